@@ -1,0 +1,1 @@
+"""What a file says about layouts, and what MLIR and LLVM make of it."""

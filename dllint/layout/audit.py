@@ -1,0 +1,119 @@
+"""Each scope's disagreements, sorted by cause, so that one cause gives one finding."""
+
+from functools import cached_property
+
+from dllint.layout.agreement import (
+    Difference,
+    Match,
+    contradictions,
+    first_omission,
+    lay_out_alike,
+    match_target,
+)
+from dllint.layout.document import Document
+from dllint.layout.llvm_layout import LlvmLayout
+from dllint.layout.misspellings import intended_attribute, intended_key
+from dllint.layout.scopes import Scope
+from dllint.layout.statements import LayoutString, TargetMention
+from dllint.layout.targets import Target
+from dllint.layout.translate import ALWAYS_IMPORTED, Exported, export
+from dllint.syntax.tables import Entry
+
+
+def audits(document: Document) -> list["Audit"]:
+    return document.derived(_audit_all)
+
+
+def _audit_all(document: Document) -> list["Audit"]:
+    return [Audit(scope) for scope in document.scopes if scope.stands_alone]
+
+
+class Audit:
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.release = scope, scope.document.release
+        self.exported: Exported = export(scope.own_pairs)
+        self.string: LayoutString | None = None  # only if LLVM takes it
+        if scope.string and scope.string.parsed.is_valid:
+            self.string = scope.string
+        self.has_string = bool(scope.string or scope.attribute("llvm.data_layout"))
+        known = [(mention, target) for mention in scope.mentions if (target := mention.target)]
+        # With one unknown target among several, the layout may well be that one's.
+        self.targets: list[tuple[TargetMention, Target]] = known * (len(known) == len(scope.mentions))
+
+    @property
+    def layout(self) -> LlvmLayout | None:
+        """What export writes. None if that is unknown, or export fails."""
+        if self.has_string:
+            return self.string and self.string.layout
+        return self.exported.layout if self.scope.is_readable else None
+
+    @property
+    def states_layout(self) -> bool:
+        return self.has_string or bool(self.exported.layout.stated)
+
+    @property
+    def is_from_compiler(self) -> bool:
+        """Whether the spec is complete in the way that MLIR's importer makes it."""
+        return all(key in self.exported.sources for key in ALWAYS_IMPORTED)
+
+    def entry_for(self, key: str) -> Entry:
+        assert self.scope.spec
+        source = self.exported.sources[key]
+        return next(entry for entry in self.scope.spec.entries if entry.key is source)
+
+    @cached_property
+    def has_other_fault(self) -> bool:
+        """Whether something with a finding of its own may be why a setting is missing."""
+        scope, dialects = self.scope, self.scope.document.dialects
+        names = {attribute.name for attribute in scope.attributes}
+        entries = scope.spec.entries if scope.spec else []
+        return (
+            not scope.is_readable
+            or scope.combination.is_broken
+            or self.exported.is_faulty
+            or (self.has_string and not self.string)
+            or any(intended_attribute(name, names) for name in names)
+            or any(entry.name and intended_key(entry.name, dialects) for entry in entries)
+        )
+
+    @cached_property
+    def matches(self) -> list[Match]:
+        if self.layout is None:
+            return []
+        return [
+            match_target(self.layout, self.has_string, target, self.release)
+            for _, target in self.targets
+        ]
+
+    @cached_property
+    def against_target(self) -> tuple[str, ...]:
+        """The keys that contradict the target, or every target if there are several."""
+        if not self.matches or not all(match.contradicted for match in self.matches):
+            return ()
+        return self.matches[0].contradicted
+
+    @cached_property
+    def omitted_for_target(self) -> Difference | None:
+        if not self.matches or self.against_target or self.layout is None:
+            return None
+        references = [layout for match in self.matches for layout in match.references]
+        if any(lay_out_alike(self.layout, reference) for reference in references):
+            return None
+        return None if self.has_other_fault else first_omission(self.scope.body.structs, self.layout, references)
+
+    @cached_property
+    def against_string(self) -> tuple[str, ...]:
+        """The spec's keys that contradict the string, unless the string is the one at fault."""
+        if not self.string or self.against_target:
+            return ()
+        return contradictions(self.exported.layout, False, self.string.layout)
+
+    @property
+    def is_in_order(self) -> bool:
+        """Whether nothing above explains a difference in sizes."""
+        return not (
+            self.against_target
+            or self.against_string
+            or self.omitted_for_target
+            or self.has_other_fault
+        )

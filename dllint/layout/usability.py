@@ -1,0 +1,68 @@
+"""Values that pass MLIR's verifier, but on which its queries or its export then fail."""
+
+from functools import lru_cache
+
+from dllint.schemas.checks import LARGEST_ALIGNMENT, is_alignment
+from dllint.schemas.entries import PROPERTY_MODELS, is_sound, numbers, value_violations
+from dllint.syntax import values as v
+
+LARGEST_WIDTH = LARGEST_SPACE = 2**24 - 1
+
+
+@lru_cache(maxsize=4096)
+def alignment_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
+    """Which alignment is wrong, its value, and what it must be."""
+    stated = numbers(key, value)
+    if stated is None:
+        return None
+    # LLVM's own default for aggregates is a:0:64.
+    if not is_alignment(stated.abi) and not (stated.abi == 0 and isinstance(key, v.StructType)):
+        return "ABI", stated.abi, _wanted(stated.abi)
+    is_zero_struct = isinstance(key, v.StructType) and stated.preferred == 0
+    if not is_alignment(stated.preferred) and not is_zero_struct:
+        return "preferred", stated.preferred, _wanted(stated.preferred)
+    if key is v.I8 and stated.abi != 8:
+        return "ABI", stated.abi, "8"
+    return None
+
+
+def _wanted(bits: int) -> str:
+    return f"at most {LARGEST_ALIGNMENT}" if bits > LARGEST_ALIGNMENT else "8 times a power of two"
+
+
+@lru_cache(maxsize=4096)
+def width_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
+    """Which width is wrong, its value, and what it must be."""
+    in_range = f"from 1 to {LARGEST_WIDTH}"
+    if isinstance(key, v.IntegerType) and key.width == 0:
+        return "width", 0, in_range
+    if isinstance(key, v.PointerType) and key.space > LARGEST_SPACE:
+        return "address space", key.space, f"at most {LARGEST_SPACE}"
+    if key is v.INDEX and isinstance(value, v.IntegerAttr):
+        if value.type is v.I1:
+            return "width", value.number, "an integer such as 64, not a boolean"
+        # Consumers read it unsigned, so `128 : i8` is a fine width.
+        is_narrow = v.bit_width(value.type) <= 8 and value.unsigned == 128
+        if not 0 < value.number <= LARGEST_WIDTH and not is_narrow:
+            return "width", value.number, in_range
+    stated = numbers(key, value)
+    if stated and isinstance(key, v.PointerType | v.PtrType | v.CirType):
+        if not 0 < stated.size <= LARGEST_WIDTH:
+            return "size", stated.size, in_range
+        if not 0 < stated.index <= stated.size:
+            return "index width", stated.index, f"from 1 to the pointer's size, {stated.size}"
+    return None
+
+
+def property_model(key: v.Value) -> str | None:
+    """The model that export holds the value of a `dlti.*` key to."""
+    is_dlti = isinstance(key, v.StringAttr) and key.text.startswith("dlti.")
+    return PROPERTY_MODELS.get(key.text[5:]) if is_dlti and isinstance(key, v.StringAttr) else None
+
+
+@lru_cache(maxsize=4096)
+def is_usable(key: v.Value, value: v.Value) -> bool:
+    if not is_sound(key, value) or alignment_problem(key, value) or width_problem(key, value):
+        return False
+    model = property_model(key)
+    return not (model and value_violations(model, value))

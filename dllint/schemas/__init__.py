@@ -1,0 +1,1 @@
+"""The shapes that entries, specs, devices, records and settings must have."""

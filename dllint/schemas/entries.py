@@ -1,0 +1,146 @@
+"""Picks the model for an entry's key, and reads the numbers out of its value."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from dllint.schemas.checks import BELOW_ABI
+from dllint.schemas.validation import Violation, violations
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+
+# MLIR's verifier checks no identifier's value but this one's.
+_VERIFIED_PROPERTIES = {"dlti.endianness": "Endianness"}
+PROPERTY_MODELS = {
+    "endianness": "Endianness",
+    "alloca_memory_space": "MemorySpace",
+    "program_memory_space": "MemorySpace",
+    "global_memory_space": "MemorySpace",
+    "default_memory_space": "MemorySpace",
+    "stack_alignment": "StackAlignment",
+    "mangling_mode": "ManglingMode",
+    "legal_int_widths": "LegalIntWidths",
+    "function_pointer_alignment": "FunctionPointerAlignment",
+}
+FIELD_MODELS = {"ptr.spec": "PointerSpec", "cir.ptr_spec": "PointerSpec"}
+_KINDS: dict[type, str] = {
+    v.StringAttr: "string",
+    v.IntegerAttr: "integer",
+    v.DenseAttr: "dense",
+    v.DenseArrayAttr: "array",
+}
+
+
+class Numbers(NamedTuple):
+    """What an entry states, in bits. `size` and `index` are for pointers."""
+
+    abi: int
+    preferred: int
+    size: int = 0
+    index: int = 0
+
+
+def model_for(key: v.Value) -> str | None:
+    """The model that MLIR's verifier holds the value of this key to."""
+    match key:
+        case v.IntegerType() | v.FloatType():
+            return "ScalarAlignment"
+        case v.IndexType():
+            return "IndexWidth"
+        case v.PointerType():
+            return "PointerLayout"
+        case v.StructType():
+            return "StructAlignment"
+        case v.PtrType():
+            return "PtrValue"
+        case v.CirType("ptr"):
+            return "CirPointerValue"
+        case v.StringAttr(text):
+            return _VERIFIED_PROPERTIES.get(text)
+    return None
+
+
+def kind(value: v.Value) -> str:
+    if isinstance(value, v.FieldsAttr | v.TableAttr):
+        return value.name
+    return _KINDS.get(type(value), "other")
+
+
+@lru_cache(maxsize=4096)
+def value_violations(model: str, value: v.Value) -> tuple[Violation, ...]:
+    """A value of the wrong kind gives that one violation, since the rest follow from it."""
+    if not value.is_whole:
+        return ()
+    found = violations(model, _as_data(model, value))
+    return tuple([violation for violation in found if violation.field == "kind"] or found)
+
+
+def shape_violations(key: v.Value, value: v.Value) -> tuple[Violation, ...]:
+    model = model_for(key)
+    return value_violations(model, value) if model else ()
+
+
+def field_violations(value: v.FieldsAttr) -> list[Violation]:
+    return violations(FIELD_MODELS[value.name], dict(value.fields))
+
+
+@lru_cache(maxsize=4096)
+def is_sound(key: v.Value, value: v.Value) -> bool:
+    """Whether the entry has the right shape, so that its numbers mean something."""
+    if not key.is_whole or not value.is_whole:
+        return False
+    found = list(shape_violations(key, value))
+    if isinstance(value, v.FieldsAttr) and value.name in FIELD_MODELS:
+        found += field_violations(value)
+    return not found
+
+
+def only_below_abi(found: tuple[Violation, ...]) -> bool:
+    return all(violation.code == BELOW_ABI for violation in found)
+
+
+@lru_cache(maxsize=4096)
+def numbers(key: v.Value, value: v.Value) -> Numbers | None:
+    """The numbers of an alignment or pointer entry; None for any other, or a misshapen one."""
+    model = model_for(key)
+    if not model or not value.is_whole or not only_below_abi(value_violations(model, value)):
+        return None
+    if isinstance(value, v.DenseAttr):
+        return _dense_numbers(model, value)
+    if isinstance(value, v.FieldsAttr) and not field_violations(value):
+        fields = {name: int(number) for name, number in value.fields}
+        size = fields["size"]
+        return Numbers(fields["abi"], fields["preferred"], size, fields.get("index", size))
+    return None
+
+
+def _dense_numbers(model: str, value: v.DenseAttr) -> Numbers | None:
+    elements = [element for element in value.elements if isinstance(element, int)]
+    if value.count > 4 or not elements:
+        return None
+    if len(elements) == 1:
+        elements *= value.count
+    if model != "PointerLayout":
+        return Numbers(elements[0], elements[-1]) if 1 <= len(elements) <= 2 else None
+    if len(elements) < 3:
+        return None
+    size, abi, preferred, *index = elements
+    return Numbers(abi, preferred, size, index[0] if index else size)
+
+
+def _as_data(model: str, value: v.Value) -> dict[str, object]:
+    data: dict[str, object] = {"kind": kind(value)}
+    match value:
+        case v.StringAttr(text):
+            # A stray byte is no valid `str` to Pydantic.
+            data["text"] = text.encode(errors="replace").decode()
+        case v.IntegerAttr(number, type_):
+            data["number"] = bool(number) if type_ is v.I1 else number
+        case v.DenseArrayAttr(element, elements):
+            data |= {"element": show(element), "elements": list(elements)}
+        case v.FieldsAttr(_, fields):
+            data |= dict(fields)
+        case v.DenseAttr(_, count, type_):
+            data |= {"element": show(type_.element), "count": count}
+            if stated := _dense_numbers(model, value):
+                data |= {"abi": stated.abi, "preferred": stated.preferred}
+    return data

@@ -1,0 +1,1 @@
+"""Bytes to located types and attributes, without parsing any op."""

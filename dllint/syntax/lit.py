@@ -1,0 +1,51 @@
+"""The conventions of LLVM's lit tests: split inputs and expected errors."""
+
+import re
+from bisect import bisect_left
+from itertools import pairwise
+from typing import NamedTuple
+
+from dllint.source import Span, line_start, text_start
+from dllint.syntax import scanning
+from dllint.syntax.needles import Haystack
+
+_MARKER = b"// -----"
+_PART_MARKER = b"//--- "  # for LLVM's split-file
+# `not` before a tool that only inspects output says nothing of the input.
+_UNDER_NOT = rb"(?:RUN:|\||&&)\s*%?not\s+(?!grep\b|FileCheck\b|filecheck\b|test\b|ls\b|diff\b)"
+_LONGEST_INDENT = 200
+
+
+class Chunk(NamedTuple):
+    span: Span
+    is_negative: bool  # expected to fail
+
+
+def chunks(haystack: Haystack) -> list[Chunk]:
+    data = haystack.data
+    commands = b"\n".join(
+        data[offset : scanning.line_end(data, offset)]
+        for offset in haystack.find_all(b"RUN:")
+        if _before(data, offset).strip(b" \t/;") == b""
+    )
+    cuts = []
+    if not commands or haystack.has(b"split-input-file"):
+        cuts += [at for at in haystack.find_all(_MARKER) if not data.startswith(b"-", at + len(_MARKER))]
+    if b"split-file" in commands:
+        cuts += haystack.find_all(_PART_MARKER)
+    cuts = sorted(cut for cut in cuts if not _before(data, cut).strip())
+    under_not = bool(commands and re.search(_UNDER_NOT, commands))
+    expected = [at for at in haystack.find_all(b"expected-error") if _is_commented(data, at)]
+    return [
+        Chunk(Span(start, end), under_not or bisect_left(expected, start) < bisect_left(expected, end))
+        for start, end in pairwise([text_start(data), *cuts, len(data)])
+    ]
+
+
+def _before(data: bytes, offset: int) -> bytes:
+    floor = max(offset - _LONGEST_INDENT, text_start(data))
+    return data[line_start(data, offset, floor) : offset]
+
+
+def _is_commented(data: bytes, offset: int) -> bool:
+    return b"//" in _before(data, offset)

@@ -1,0 +1,217 @@
+"""Reads attributes and types out of a chunk: parses them, resolves aliases, keeps locations."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from dllint import limits
+from dllint.source import Span
+from dllint.syntax import scanning
+from dllint.syntax import values as v
+from dllint.syntax.blocks import Block, statement_tokens
+from dllint.syntax.evaluate import Evaluation
+from dllint.syntax.lexer import SyntaxFault
+from dllint.syntax.parser import Node, parse
+from dllint.text import clip
+
+_HEAD = re.compile(rb'([#!][\w$.-]+)(?:<\s*([\w$.]+))?|["\[{]')
+_LONGEST_MEMOISED = 20_000
+
+
+class Alias(NamedTuple):
+    name: str  # with its `#` or `!`
+    name_span: Span
+    value_start: int
+
+
+class _Tree(NamedTuple):
+    root: Node
+    by_kind: dict[str, list[Node]]
+    fault: SyntaxFault | None
+
+
+class Term(NamedTuple):
+    """A value at its place in the file."""
+
+    node: Node
+    fragment: "Fragment"
+
+    @property
+    def value(self) -> v.Value:
+        return self.fragment.values.get(self.node, v.UNREADABLE)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.fragment.span.start + self.node.start, self.fragment.span.start + self.node.end)
+
+    @property
+    def parts(self) -> list["Term"]:
+        return [Term(part, self.fragment) for part in self.node.parts]
+
+    def resolved(self) -> "Term":
+        """Where the value is spelled out, past any aliases."""
+        target = self.fragment.targets.get(self.node.text) if self.node.kind == "alias" else None
+        return target.root if target else self
+
+
+class Fragment:
+    """One parsed piece of text: an attribute on an op, or the value of an alias."""
+
+    def __init__(self, span: Span, tree: _Tree, targets: dict[str, "Fragment"]) -> None:
+        self.span, self.targets, self._tree = span, targets, tree
+        self.values: dict[Node, v.Value] = {}
+        self.faults: list[SyntaxFault] = [tree.fault] if tree.fault else []
+        self.root: Term = Term(tree.root, self).resolved()
+
+    def terms(self, kind: str) -> list[Term]:
+        return [Term(node, self) for node in self._tree.by_kind.get(kind, ())]
+
+
+def _parse(text: bytes, spec_names: frozenset[str]) -> _Tree:
+    try:
+        root = parse(text, spec_names)
+    except SyntaxFault as fault:
+        return _Tree(Node("UNREADABLE", 0, len(text), "", ()), {}, fault.with_traceback(None))
+    by_kind: dict[str, list[Node]] = {}
+    for node in root.walk():
+        by_kind.setdefault(node.kind, []).append(node)
+    return _Tree(root, by_kind, None)
+
+
+def _evaluate(root: Node, aliases: tuple[tuple[str, v.Value], ...]) -> Evaluation:
+    return Evaluation(root, dict(aliases))
+
+
+# Compilers print the same spec in every file, and the same struct on every line.
+_parse_memoised = lru_cache(maxsize=2048)(_parse)
+_evaluate_memoised = lru_cache(maxsize=2048)(_evaluate)
+
+
+class Reader:
+    def __init__(self, data: bytes, top: Block, spec_names: frozenset[str]) -> None:
+        self.data, self._top, self._spec_names = data, top, spec_names
+        self._definitions: dict[str, Fragment] = {}
+        self._peeked: dict[bytes, v.Value] = {}
+
+    @cached_property
+    def definitions(self) -> list[Alias]:
+        """Every alias definition, in source order."""
+        found = []
+        for stretch in self._top.stretches:
+            for token in statement_tokens(self.data, *stretch):
+                before = self.data[max(token.start() - 2, 0) : token.start()].rstrip(b" ")
+                if token.lastgroup == "alias" and not before.endswith((b"<", b",")):
+                    equals = scanning.skip_trivia(self.data, token.end())
+                    start = min(scanning.skip_trivia(self.data, equals + 1), self._top.end)
+                    found.append(Alias(token[0].decode(), Span(*token.span()), start))
+        return found
+
+    @cached_property
+    def aliases(self) -> dict[str, Alias]:
+        """The first definition of each name."""
+        return {alias.name: alias for alias in reversed(self.definitions)}
+
+    def alias_at(self, offset: int) -> Alias | None:
+        """The definition that starts nearest before `offset`."""
+        index = bisect_right(self.definitions, offset, key=lambda alias: alias.name_span.start)
+        return self.definitions[index - 1] if index else None
+
+    def value_span(self, start: int) -> Span:
+        return Span(start, scanning.value_end(self.data, start, self._top.end))
+
+    def alias_extent(self, name: str) -> Span:
+        """Like `value_span`, for a value that may nest too deeply to be parsed."""
+        start = self.aliases[name].value_start
+        try:
+            return self.value_span(start)
+        except limits.LimitError:
+            return Span(start, scanning.line_end(self.data, start))
+
+    def origin(self, start: int) -> int:
+        """Where the value at `start` is spelled out, past aliases. Parses nothing."""
+        while (match := _HEAD.match(self.data, start)) and match[1] and not match[2]:
+            alias = None if b"." in match[1] else self.aliases.get(match[1].decode())
+            if alias is None or alias.value_start >= start:
+                break
+            start = alias.value_start
+        return start
+
+    def head(self, start: int) -> str:
+        """How the value at `start` begins: `#dlti.map`, `"`, `{` or an undefined alias."""
+        match = _HEAD.match(self.data, self.origin(start))
+        if match and match[2] and b"." not in match[1]:
+            return (match[1] + b"." + match[2]).decode()
+        return (match[1] or match[0]).decode() if match else ""
+
+    def read(self, span: Span) -> Fragment:
+        return self._fragment(span, self._tree(self.data[span.start : span.end], span))
+
+    def read_alias(self, name: str) -> Fragment:
+        self._define(name)
+        return self._definitions[name]
+
+    def read_text(self, text: bytes) -> Fragment:
+        """Reads text from outside the file, as if it stood at the end."""
+        span = Span(self._top.end, self._top.end + len(text))
+        return self._fragment(span, self._tree(text, span))
+
+    def peek(self, text: bytes) -> v.Value:
+        """A type from an op's body. One that is faulty or too large is no fault of the layout."""
+        if text not in self._peeked:
+            try:
+                self._peeked[text] = self.read_text(text).root.value
+            except limits.LimitError:
+                self._peeked[text] = v.UNREADABLE
+        return self._peeked[text]
+
+    def _tree(self, text: bytes, span: Span) -> _Tree:
+        if span.end - span.start > limits.ATTRIBUTE_BYTES:
+            raise limits.LimitError("attribute size", limits.ATTRIBUTE_BYTES, "bytes")
+        parser = _parse_memoised if len(text) <= _LONGEST_MEMOISED else _parse
+        return parser(text, self._spec_names)
+
+    def _visible(self, tree: _Tree, span: Span) -> Iterator[str]:
+        """The aliases that a tree uses and that are defined before it."""
+        for name in dict.fromkeys(node.text for node in tree.by_kind.get("alias", ())):
+            alias = self.aliases.get(name)
+            if alias and alias.value_start < span.start:
+                yield name
+
+    def _define(self, wanted: str) -> None:
+        """Reads an alias after all that it depends on. A loop, since chains can be long."""
+        pending, trees = [wanted], {}
+        while pending:
+            name = pending[-1]
+            if name in self._definitions:
+                pending.pop()
+            elif name in trees:
+                self._definitions[name] = self._fragment(*trees.pop(name))
+            else:
+                span = self.value_span(self.aliases[name].value_start)
+                trees[name] = span, self._tree(self.data[span.start : span.end], span)
+                pending += self._visible(trees[name][1], span)
+
+    def _fragment(self, span: Span, tree: _Tree) -> Fragment:
+        targets = {name: self.read_alias(name) for name in self._visible(tree, span)}
+        fragment = Fragment(span, tree, targets)
+        known = {name: target.root.value for name, target in targets.items()}
+        for node in tree.by_kind.get("alias", ()):
+            if node.text not in known:
+                known[node.text] = v.UNREADABLE
+                fragment.faults.append(self._undefined(node))
+        is_small = span.end - span.start <= _LONGEST_MEMOISED
+        evaluation = (_evaluate_memoised if is_small else _evaluate)(tree.root, (*known.items(),))
+        fragment.values = evaluation.values
+        fragment.faults += evaluation.faults
+        return fragment
+
+    def _undefined(self, node: Node) -> SyntaxFault:
+        span, name = Span(node.start, node.end), clip(node.text)
+        if node.text in self.aliases:
+            message = f"the alias {name} is used before its definition"
+            return SyntaxFault(span, message, "move the definition above this line")
+        return SyntaxFault(
+            span, f"the alias {name} is not defined", f"define it at the top level: {name} = ..."
+        )

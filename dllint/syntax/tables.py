@@ -1,0 +1,69 @@
+"""Specs, maps, devices and systems as lists of located entries."""
+
+from dllint.source import Span, encode
+from dllint.syntax import values as v
+from dllint.syntax.evaluate import table_items
+from dllint.syntax.lexer import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
+from dllint.syntax.printing import show
+from dllint.syntax.reader import Term
+
+
+class Entry:
+    """`key = value`, in any spelling."""
+
+    __slots__ = ("item", "key", "name", "term", "value")
+
+    def __init__(self, item: Term, pair: v.EntryAttr) -> None:
+        self.item = item  # as it stands in its table, perhaps an alias
+        self.term = item.resolved()
+        self.key, self.value = pair.key, pair.value
+        self.name = pair.key.text if isinstance(pair.key, v.StringAttr) else None
+
+    @property
+    def span(self) -> Span:
+        return self.term.span
+
+    @property
+    def label(self) -> str:
+        """The key, for messages."""
+        return show(self.key)
+
+    @property
+    def key_span(self) -> Span:
+        if self.term.node.kind == "colon_pair":
+            return Span(self.span.start, self.span.start + len(encode(self.term.node.text)))
+        return self.term.parts[0].span
+
+    @property
+    def value_term(self) -> Term:
+        """Where the value is spelled out, past any aliases."""
+        return self.term.parts[self.term.node.kind != "colon_pair"].resolved()
+
+
+class Table:
+    def __init__(self, term: Term) -> None:
+        self.term = term
+        self.name = term.node.text[1:]
+        self.items = [Term(node, term.fragment) for node in table_items(term.node)]
+        self.entries = [
+            Entry(item, pair) for item in self.items if isinstance(pair := item.value, v.EntryAttr)
+        ]
+
+    @property
+    def span(self) -> Span:
+        return self.term.span
+
+    @property
+    def head_span(self) -> Span:
+        return Span(self.span.start, min(self.span.start + len(self.name) + 1, self.span.end))
+
+    @property
+    def is_device(self) -> bool:
+        return self.name in (DEVICE, DRAFT_DEVICE)
+
+    @property
+    def is_system(self) -> bool:
+        return self.name in (SYSTEM, DRAFT_SYSTEM)
+
+    def get(self, name: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.name == name), None)

@@ -1,0 +1,35 @@
+"""Wording helpers for messages that hold users' text."""
+
+from collections.abc import Iterable
+
+_LONGEST_QUOTE = 120
+
+
+def printable(text: str) -> str:
+    """The text with line breaks, terminal escapes and stray bytes spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else _escaped(char) for char in text)
+
+
+def _escaped(char: str) -> str:
+    errors = "surrogateescape" if "\udc80" <= char <= "\udcff" else "surrogatepass"
+    return "".join(f"\\{byte:02X}" for byte in char.encode("utf-8", errors))
+
+
+def clip(text: str, longest: int = _LONGEST_QUOTE) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+
+
+def quote(text: str) -> str:
+    """The text as an MLIR string literal."""
+    return '"' + printable(text.replace("\\", "\\\\").replace('"', "\\22")) + '"'
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def series(words: Iterable[str], conjunction: str = "and") -> str:
+    *first, last = words
+    return f"{', '.join(first)} {conjunction} {last}" if first else last

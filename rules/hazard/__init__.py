@@ -1,0 +1,1 @@
+"""MLIR accepts the file, then crashes, ignores the setting or gives wrong code."""

@@ -1,0 +1,1 @@
+"""Tidiness. Off by default."""

@@ -1,0 +1,1 @@
+"""The chosen MLIR release rejects the file or crashes on it."""
