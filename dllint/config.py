@@ -95,7 +95,9 @@ def _known(names: Iterable[str]) -> list[str]:
     listed = list(names)
     for name in listed:
         if name not in catalogue.selectors():
-            raise DllintError(f"unknown rule or group {name!r}{did_you_mean(name, catalogue.selectors())}")
+            raise DllintError(
+                f"unknown rule or group {name!r}{did_you_mean(name, catalogue.selectors())}"
+            )
     return listed
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dllint import catalogue, registry
 from dllint.config import Settings
 from dllint.diagnostics import Diagnostic, Edit, Fix, Note
-from dllint.errors import DllintError
+from dllint.errors import DllintError, describe_bug
 from dllint.findings import Finding, Related
 from dllint.layout.document import Document, is_llvm_ir, read_documents
 from dllint.layout.scopes import Scope
@@ -63,10 +63,6 @@ def run_rules(haystack: Haystack, path: str, settings: Settings) -> Outcome:
                 run(rule, document)
     in_order = sorted(reported.values(), key=lambda each: each.finding.span.start)
     return Outcome(in_order, list(failures))
-
-
-def describe_bug(error: Exception) -> str:
-    return f"{type(error).__name__}: {clip(str(error))} (this is a bug in dllint)"
 
 
 def _with_context(finding: Finding, document: Document) -> Finding:

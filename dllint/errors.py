@@ -4,6 +4,13 @@
 class DllintError(Exception):
     """Bad settings, unreadable input or a question with no answer. The message is for users."""
 
+    def __str__(self) -> str:
+        return "\n".join(self.args)  # one line for each fault
+
+
+def describe_bug(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error)[:120]} (this is a bug in dllint)"
+
 
 def did_you_mean(word: str, choices: list[str]) -> str:
     """The tail of a message about an unknown word."""

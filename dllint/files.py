@@ -12,6 +12,7 @@ from dllint.errors import DllintError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
+    from typing import Any
 
     from pathspec import GitIgnoreSpec
 
@@ -89,7 +90,7 @@ def _ignores_in(folder: str) -> _Ignores:
 
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     with open(path, encoding="utf-8-sig", errors="surrogateescape") as lines:
         for line in lines:
             with suppress(ValueError, re.error):  # git skips a malformed pattern too

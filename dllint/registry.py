@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from dllint import catalogue
 
@@ -35,7 +35,7 @@ class Rule(NamedTuple):
 def load(name: str) -> Rule:
     group = catalogue.groups()[name]
     module = import_module(f"dllint.rules.{group}.{name.replace('-', '_')}")
-    severity = getattr(module, "SEVERITY", "error" if group == "verifier" else "warning")
+    severity: Any = getattr(module, "SEVERITY", "error" if group == "verifier" else "warning")
     page = (module.__doc__ or "").strip()
     return Rule(name, group, severity, page, module.check, getattr(module, "RUNS_LAST", False))
 

@@ -1,8 +1,10 @@
 """A file's bytes, spans as offsets, and lines and columns on demand."""
 
+import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 
@@ -44,7 +46,13 @@ def line_start(data: bytes, offset: int, floor: int = 0) -> int:
     return max(data.rfind(b"\r", start, offset) + 1, start)
 
 
-def locate(data: bytes, offsets: Iterable[int], *, utf16: bool = False) -> dict[int, Position]:
+def characters(data: bytes) -> int:
+    return len(data) if data.isascii() else len(decode(data))
+
+
+def locate(
+    data: bytes, offsets: Iterable[int], width: Callable[[bytes], int] = characters
+) -> dict[int, Position]:
     """The position of each offset. One sweep, so that many findings on one line stay cheap."""
     positions = {}
     line, column, previous = 1, 1, text_start(data)
@@ -58,14 +66,14 @@ def locate(data: bytes, offsets: Iterable[int], *, utf16: bool = False) -> dict[
             elif data[previous - 1 : previous + 1] == b"\r\n":
                 line -= 1
             column = 1
-        column += _length(data[start:offset], utf16)
+        column += width(data[start:offset])
         previous = max(offset, previous)
         positions[offset] = Position(line, column, offset)
     return positions
 
 
-def _length(data: bytes, utf16: bool) -> int:
-    if data.isascii():
-        return len(data)
-    text = decode(data)
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2 if utf16 else len(text)
+def line_span(data: bytes, line: int) -> Span | None:
+    """The text of a line, counted from 1, without its line break."""
+    lines = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)").finditer(data, text_start(data))
+    match = next(islice(lines, line - 1, None), None) if 0 < line <= len(data) + 1 else None
+    return Span(*match.span(1)) if match else None

@@ -1,6 +1,10 @@
 """Wording helpers for messages that hold users' text."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 _LONGEST_QUOTE = 120
 

@@ -28,7 +28,9 @@ class Difference(NamedTuple):
     def describe(self, ours: str, theirs: str) -> str:
         name = show(self.use.type, 70).removeprefix("!llvm.")
         if self.ours.size != self.theirs.size:
-            return f"{name} is {count(self.ours.size, 'byte')} {ours} and {self.theirs.size} {theirs}"
+            return (
+                f"{name} is {count(self.ours.size, 'byte')} {ours} and {self.theirs.size} {theirs}"
+            )
         pairs = enumerate(zip(self.ours.offsets, self.theirs.offsets, strict=True))
         index, (here, there) = next(pair for pair in pairs if pair[1][0] != pair[1][1])
         return f"field {index} of {name} is at offset {here} {ours} and {there} {theirs}"
@@ -101,7 +103,9 @@ def _placement(key: str, layout: LlvmLayout) -> list[int]:
     return layout.numbers(key)[: 2 if key[0] == "p" else 1]
 
 
-def first_omission(structs: Iterable[StructUse], layout: LlvmLayout, references: Iterable[LlvmLayout]) -> Difference | None:
+def first_omission(
+    structs: Iterable[StructUse], layout: LlvmLayout, references: Iterable[LlvmLayout]
+) -> Difference | None:
     """The first struct that `layout` lays out unlike every one of the references."""
     ours, theirs = llvm_model(layout), [llvm_model(reference) for reference in references]
     for use in structs:

@@ -1,5 +1,6 @@
 """Each scope's disagreements, sorted by cause, so that one cause gives one finding."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from dllint.layout.agreement import (
@@ -18,6 +19,24 @@ from dllint.layout.statements import LayoutString, TargetMention
 from dllint.layout.targets import Target
 from dllint.layout.translate import ALWAYS_IMPORTED, Exported, export
 from dllint.syntax.tables import Entry
+
+# Not a type, an attribute or a name in a dictionary.
+_LLVM_OP = rb'llvm\.(?<![!#\w.]llvm\.)(?>[\w.]+)(?!"?\s*[=,}])'
+_LOOSE_NAMES = (("data_layout", "target_triple"), ("llvm.data_layout", "llvm.target_triple"))
+
+
+def loose_pairs(document: Document) -> Iterator[tuple[LayoutString, TargetMention, Target]]:
+    """A string beside a triple in any dictionary other than a scope's own."""
+    of_scopes = {attribute.block for scope in document.scopes for attribute in scope.attributes}
+    for block, attributes in document.dictionaries.items():
+        named = {attribute.name: attribute for attribute in attributes}
+        for layout_name, triple_name in _LOOSE_NAMES[: 1 if block in of_scopes else 2]:
+            if layout_name in named and triple_name in named:
+                string = document.layout_string(named[layout_name])
+                mention = document.target_mention(named[triple_name])
+                is_stated = string and string.text and string.parsed.is_valid
+                if string and is_stated and mention and mention.target:
+                    yield string, mention, mention.target
 
 
 def audits(document: Document) -> list["Audit"]:
@@ -38,7 +57,9 @@ class Audit:
         self.has_string = bool(scope.string or scope.attribute("llvm.data_layout"))
         known = [(mention, target) for mention in scope.mentions if (target := mention.target)]
         # With one unknown target among several, the layout may well be that one's.
-        self.targets: list[tuple[TargetMention, Target]] = known * (len(known) == len(scope.mentions))
+        self.targets: list[tuple[TargetMention, Target]] = known * (
+            len(known) == len(scope.mentions)
+        )
 
     @property
     def layout(self) -> LlvmLayout | None:
@@ -56,6 +77,11 @@ class Audit:
         """Whether the spec is complete in the way that MLIR's importer makes it."""
         return all(key in self.exported.sources for key in ALWAYS_IMPORTED)
 
+    @cached_property
+    def is_bound_for_llvm(self) -> bool:
+        has_triple = any(mention.triple for mention in self.scope.mentions)
+        return has_triple or self.scope.body.first(_LLVM_OP) is not None
+
     def entry_for(self, key: str) -> Entry:
         assert self.scope.spec
         source = self.exported.sources[key]
@@ -71,7 +97,7 @@ class Audit:
             not scope.is_readable
             or scope.combination.is_broken
             or self.exported.is_faulty
-            or (self.has_string and not self.string)
+            or (self.has_string and not (self.string and not self.string.parsed.repeated_keys))
             or any(intended_attribute(name, names) for name in names)
             or any(entry.name and intended_key(entry.name, dialects) for entry in entries)
         )
@@ -90,7 +116,8 @@ class Audit:
         """The keys that contradict the target, or every target if there are several."""
         if not self.matches or not all(match.contradicted for match in self.matches):
             return ()
-        return self.matches[0].contradicted
+        repeated = self.string.parsed.repeated_keys if self.string else ()
+        return tuple(key for key in self.matches[0].contradicted if key not in repeated)
 
     @cached_property
     def omitted_for_target(self) -> Difference | None:
@@ -99,7 +126,13 @@ class Audit:
         references = [layout for match in self.matches for layout in match.references]
         if any(lay_out_alike(self.layout, reference) for reference in references):
             return None
-        return None if self.has_other_fault else first_omission(self.scope.body.structs, self.layout, references)
+        # LLVM upgrades an older release's string as it reads an .ll file.
+        is_upgraded = (
+            self.scope.document.is_llvm_ir and self.layout is self.matches[0].nearest.layout
+        )
+        if self.has_other_fault or is_upgraded:
+            return None
+        return first_omission(self.scope.body.structs, self.layout, references)
 
     @cached_property
     def against_string(self) -> tuple[str, ...]:

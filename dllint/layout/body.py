@@ -79,13 +79,20 @@ class Body:
             if name in self.reader.aliases:
                 yield name, span
 
-    def result_type(self, op: Span) -> tuple[v.Value, Span] | None:
-        """The type after the op's first `->`."""
-        arrow = self.data.find(b"->", op.end, op.end + _LONGEST_OP)
-        if arrow < 0:
-            return None
-        span = self.reader.value_span(scanning.skip_trivia(self.data, arrow + 2))
-        return self.reader.peek(self.data[span.start : span.end]), span
+    def ops(self, name: bytes) -> Iterator[Span]:
+        pattern = rb"%s(?<![\w.#!@%%]%s)(?![\w.])" % (re.escape(name), re.escape(name))
+        return (Span(*match.span()) for match in self.search(pattern))
+
+    def type_after(self, op: Span, mark: bytes) -> v.Value:
+        """The type that follows the op's first `->` or `:` outside brackets."""
+        position, end = op.end, min(op.end + _LONGEST_OP, len(self.data))
+        marks = re.compile(rb"[({]|" + mark)
+        while match := marks.search(self.data, position, end):
+            if match[0] == mark:
+                span = self.reader.value_span(scanning.skip_trivia(self.data, match.end()))
+                return self.reader.peek(self.data[span.start : span.end])
+            position = scanning.brackets_end(self.data, match.start(), end)[0]
+        return v.UNREADABLE
 
     @cached_property
     def structs(self) -> list[StructUse]:

@@ -68,7 +68,9 @@ class CirModel(Model):
         if record := as_record(type_):
             return self._record(type_, record)
         inner = _types(type_.parts)
-        numbers = [integer(word) for word in _words(type_.parts) if word.isascii() and word.isdigit()]
+        numbers = [
+            integer(word) for word in _words(type_.parts) if word.isascii() and word.isdigit()
+        ]
         match type_.name, inner, numbers:
             case name, _, _ if name in _SCALARS:
                 return _aligned(_SCALARS[name], _SCALARS[name] // 8)
@@ -101,7 +103,9 @@ class CirModel(Model):
     def _pointer(self) -> Measure:
         for key, stated in self.stock.stated.items():
             if isinstance(key, v.CirType):
-                return Measure(stated.size, stated.abi // 8, stated.preferred // 8, (key,), stated.index)
+                return Measure(
+                    stated.size, stated.abi // 8, stated.preferred // 8, (key,), stated.index_width
+                )
         return _aligned(64, 8)._replace(index_bits=64)
 
     def _record(self, type_: v.Value, record: RecordType) -> Measure:

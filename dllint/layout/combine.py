@@ -72,7 +72,9 @@ def combine(scope: "Scope") -> Combination:
     if outer.entries:
         clashes = list(_clashes(own, outer.entries, is_stock))
     if any(isinstance(key, v.StructType) for key in own):
-        entries = {key: each for key, each in entries.items() if type_class(key) is not v.StructType}
+        entries = {
+            key: each for key, each in entries.items() if type_class(key) is not v.StructType
+        }
     for key, entry in own.items():
         if key not in entries or (entry.name is None and not clashes):
             entries[key] = Placed(entry, scope)
@@ -81,7 +83,9 @@ def combine(scope: "Scope") -> Combination:
     return Combination(entries, named, clashes, outer.foreign if is_stock else scope, is_broken)
 
 
-def _clashes(own: dict[v.Value, Entry], outer: dict[v.Value, Placed], is_stock: bool) -> Iterator[Clash]:
+def _clashes(
+    own: dict[v.Value, Entry], outer: dict[v.Value, Placed], is_stock: bool
+) -> Iterator[Clash]:
     first_outer: dict[Hashable, Placed] = {}
     for key, placed in outer.items():
         first_outer.setdefault(type_class(key), placed)
@@ -117,7 +121,10 @@ def _class_clash(entries: list[Entry], outer: dict[v.Value, Placed], first: Plac
         else:
             space = outer.get(_DEFAULT_SPACE)
             listed = same or outer.get(v.PtrType(space.entry.value if space else None))
-            cause, other = Cause.PTR_RESTATED if listed else _new_space_cause(stated), listed or first
+            cause, other = (
+                Cause.PTR_RESTATED if listed else _new_space_cause(stated),
+                listed or first,
+            )
         if cause:
             return Clash(cause, entry, other)
         if isinstance(entry.key, v.StructType):

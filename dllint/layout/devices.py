@@ -21,7 +21,9 @@ class Device(NamedTuple):
 
     @property
     def id(self) -> v.Value | None:
-        return self.id_entry and (self.id_entry.value if self.is_bare else self.id_entry.key)
+        if self.id_entry is None:
+            return None
+        return self.id_entry.value if self.is_bare else self.id_entry.key
 
     @property
     def name(self) -> str:

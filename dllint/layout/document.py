@@ -1,6 +1,8 @@
 """One chunk of a file, as the rules see it."""
 
+import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,7 +13,7 @@ from dllint.layout.scopes import Scope, build_scopes
 from dllint.layout.statements import LayoutString, TargetMention, string_at
 from dllint.source import Span
 from dllint.suppression import Suppression
-from dllint.syntax import dictionaries, lit, needles
+from dllint.syntax import dictionaries, lit, needles, scanning
 from dllint.syntax import values as v
 from dllint.syntax.blocks import Block, Role
 from dllint.syntax.dictionaries import Attribute
@@ -26,7 +28,9 @@ LAYOUT_STRING = "llvm.data_layout"
 class Document:
     is_llvm_ir = False
 
-    def __init__(self, data: bytes, span: Span, stops: list[int], release: int, dialects: Dialects) -> None:
+    def __init__(
+        self, data: bytes, span: Span, stops: list[int], release: int, dialects: Dialects
+    ) -> None:
         self.data, self.span, self.release, self.dialects = data, span, release, dialects
         self._skim = skim(data, span, stops, dialects)
         self.reader = Reader(data, self._skim.top, dialects.specs)
@@ -211,13 +215,21 @@ class Document:
             return alias.name, uses
         return "", []
 
+    def is_shared_alias(self, offset: int) -> bool:
+        """Whether `offset` lies in an alias that more than layout attributes use."""
+        name, uses = self.alias_uses_around(offset)
+        return bool(uses) and self._alias_mentions[name.encode()] > len(uses) + 1
+
+    @cached_property
+    def _alias_mentions(self) -> Counter[bytes]:
+        pattern = re.compile(rb"[#!][\w$-]+(?![\w$.<-])")
+        return Counter(match[0] for match in scanning.search_code(pattern, self.data, self.span))
+
     def note_unused(self, suppressions: list[Suppression], rules_run: set[str]) -> None:
         self.unused_suppressions = [
             each
             for each in suppressions
-            if self.span.covers(each.span.start)
-            and not each.is_used
-            and each.rules <= rules_run
+            if self.span.covers(each.span.start) and not each.is_used and each.rules <= rules_run
         ]
 
 

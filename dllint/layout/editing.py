@@ -13,7 +13,11 @@ def remove_entry(data: bytes, table: Table, index: int) -> list[Change]:
     previous_end = table.items[index - 1].span.end
     comma = scanning.skip_trivia(data, previous_end)
     if not data[comma + 1 : item.start].strip():
-        following = data[item.end : scanning.line_end(data, item.end)] if b"\n" in data[comma : item.start] else b""
+        following = (
+            data[item.end : scanning.line_end(data, item.end)]
+            if b"\n" in data[comma : item.start]
+            else b""
+        )
         if b"//" not in following:  # or that comment would move up to the previous entry
             return [Change(Span(comma, item.end), "")]
     return [Change(Span(comma, comma + 1), ""), Change(item, "")]

@@ -28,7 +28,9 @@ _LONGEST_EXPANSION = 20_000
 class LlvmIrDocument(Document):
     is_llvm_ir = True
 
-    def __init__(self, data: bytes, span: Span, stops: list[int], release: int, dialects: Dialects) -> None:
+    def __init__(
+        self, data: bytes, span: Span, stops: list[int], release: int, dialects: Dialects
+    ) -> None:
         super().__init__(data, Span(span.start, span.start), stops, release, dialects)
         self.span = span
 
@@ -72,6 +74,10 @@ class _TypeDefinitions(Body):
             text = match[2]
             for _ in range(16):  # named members, to any depth that real code has
                 if b"%" in text and len(text) < _LONGEST_EXPANSION:
-                    text = re.sub(_NAME, lambda name: matches[name[0]][2] if name[0] in matches else b"?", text)
+                    text = re.sub(
+                        _NAME,
+                        lambda name: matches[name[0]][2] if name[0] in matches else b"?",
+                        text,
+                    )
             text = re.sub(rb"\s*addrspace\((\d+)\)", rb"<\1>", re.sub(_TYPE_TOKEN, respell, text))
             yield self.reader.peek(text), Span(*match.span(1))

@@ -32,6 +32,13 @@ class ParsedString(NamedTuple):
     def is_valid(self) -> bool:
         return not any(component.fault for component in self.components)
 
+    @property
+    def repeated_keys(self) -> set[str]:
+        """What the string sets twice, differently."""
+        stated = self.layout.stated
+        keyed = (each for each in self.components if each.key not in ("", "ni"))
+        return {each.key for each in keyed if each.setting != stated[each.key]}
+
 
 class _Refused(Exception):
     pass
@@ -84,7 +91,9 @@ class _ComponentReader:
                 raise _Refused("the mangling mode is m: and one of e, l, m, o, w, x, a")
             return "m", (fields[0],)
         if not letter or letter not in "eESFPAG":
-            raise _Refused("no component starts like that; there are e E m p i f v a n ni S F P A G")
+            raise _Refused(
+                "no component starts like that; there are e E m p i f v a n ni S F P A G"
+            )
         if self.is_strict and (fields or (letter in "eE" and rest)):
             raise _Refused(f"nothing may follow {letter if letter in 'eE' else clip(head)}")
         return self._single(letter, rest)
@@ -95,13 +104,21 @@ class _ComponentReader:
         if letter in "PAG":
             return letter, (self._space(rest),)
         if letter == "S":
-            return "S", (self._alignment(rest, "stack alignment", zero=not self.is_strict, lax=True),)
+            return "S", (
+                self._alignment(rest, "stack alignment", zero=not self.is_strict, lax=True),
+            )
         if rest[:1] not in ("i", "n"):
             raise _Refused("function pointer alignment is Fi or Fn, then the alignment")
-        return "F", (rest[0], self._alignment(rest[1:], "alignment", zero=not self.is_strict, lax=True))
+        return "F", (
+            rest[0],
+            self._alignment(rest[1:], "alignment", zero=not self.is_strict, lax=True),
+        )
 
     def _non_integral(self, fields: list[str]) -> Setting:
-        spaces = tuple(self._space(field) if self.is_strict else self._number(field, "address space") for field in fields)
+        spaces = tuple(
+            self._space(field) if self.is_strict else self._number(field, "address space")
+            for field in fields
+        )
         if not spaces or 0 in spaces:
             raise _Refused("ni lists address spaces other than 0, as in ni:1:2")
         return spaces
@@ -142,7 +159,9 @@ class _ComponentReader:
             raise _Refused(f"the index width {index} is above the pointer size {size}")
         return f"p{space}", (size, abi, preferred, index)
 
-    def _preferred(self, fields: list[str], abi: int, *, zero: bool = False, lax: bool = False) -> int:
+    def _preferred(
+        self, fields: list[str], abi: int, *, zero: bool = False, lax: bool = False
+    ) -> int:
         if not fields:
             return abi
         preferred = self._alignment(fields[0], "preferred alignment", zero=zero, lax=lax)

@@ -60,7 +60,9 @@ class MlirModel(Model):
                 return self._pointer([type_, self._default_ptr()], alignment=1)
             case v.ArrayType(length, element):
                 inner = self.measure(element)
-                return Measure(8 * length * inner.stride, inner.abi, inner.preferred, inner.deciders)
+                return Measure(
+                    8 * length * inner.stride, inner.abi, inner.preferred, inner.deciders
+                )
             case v.StructType():
                 return self._struct(type_)
             case v.OpaqueType(name) if name != "none" and not name.startswith("!llvm."):
@@ -112,7 +114,7 @@ class MlirModel(Model):
     def _pointer(self, keys: list[v.Value], alignment: int) -> Measure:
         for key in keys:
             if found := self.stated.get(key):
-                return Measure(found.size, *_in_bytes(found), (key,), found.index)
+                return Measure(found.size, *_in_bytes(found), (key,), found.index_width)
         return Measure(64, alignment, alignment, (), 64)
 
     def _struct(self, type_: v.StructType) -> Measure:

@@ -42,12 +42,20 @@ class RecordTable:
     def by_name(self) -> dict[str, Attribute]:
         return {entry.name: entry for entry in reversed(self.entries)}
 
-    @property
-    def is_readable(self) -> bool:
-        """False if the list of names breaks off before its closing brace."""
+    @cached_property
+    def breaks_off_at(self) -> Span | None:
+        """Where the list of names stops making sense, if it does before its closing brace."""
         data = self.document.data
-        end = self.entries[-1].value_span.end if self.entries else self.start + 1
-        return self.is_dictionary and data.startswith(b"}", scanning.skip_trivia(data, end))
+        end = scanning.skip_trivia(
+            data, self.entries[-1].value_span.end if self.entries else self.start + 1
+        )
+        if not self.is_dictionary or data.startswith(b"}", end):
+            return None
+        return Span(min(end, len(data)), min(end + 1, len(data)))
+
+    def type_of(self, record: Record) -> v.Value:
+        reader = self.document.reader
+        return reader.peek(self.document.text(reader.lenient_span(record.span.start)))
 
     def layout(self, name: str) -> v.FieldsAttr | None:
         entry = self.by_name.get(name)
@@ -73,11 +81,13 @@ class RecordTable:
             for name, span in _records_in(body):
                 # Its own alias is a better place to point at than a copy inside another record.
                 if name not in found or (use and span.start == body.ranges[0].start):
-                    found[name] = Record(name, span, found[name].use if name in found else use or span)
+                    found[name] = Record(
+                        name, span, found[name].use if name in found else use or span
+                    )
             for alias, span in body.alias_uses(_ALIAS_USE):
                 if alias not in visited:
                     visited.add(alias)
-                    value = reader.alias_extent(alias)
+                    value = reader.lenient_span(reader.aliases[alias].value_start)
                     pending.append((Body(reader, [value], []), use or span))
         return list(found.values())
 

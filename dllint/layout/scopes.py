@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from dllint.dialects import DL_SPEC, GPU_MODULE, MODULE
 from dllint.layout.body import Body
 from dllint.layout.combine import Combination, Placed, combine
+from dllint.layout.misspellings import intended_key
 from dllint.layout.mlir_model import MlirModel, Pairs, mlir_model
 from dllint.layout.statements import LayoutString, TargetMention, string_at
 from dllint.source import Span, decode
@@ -41,7 +42,9 @@ class Scope:
     def attributes(self) -> list[Attribute]:
         # A declared op may keep its spec among its properties; upstream's drop it from there.
         is_upstream = self.op.name in (MODULE, GPU_MODULE)
-        return self._attributes_in(Role.ATTRIBUTES) + self._attributes_in(Role.PROPERTIES) * (not is_upstream)
+        return self._attributes_in(Role.ATTRIBUTES) + self._attributes_in(Role.PROPERTIES) * (
+            not is_upstream
+        )
 
     def _attributes_in(self, role: Role) -> list[Attribute]:
         blocks = (block for block in self.op.blocks if block.role is role)
@@ -118,11 +121,12 @@ class Scope:
 
     def identifiers(self, name: str) -> list[Placed]:
         """The entries in force that name a DLTI property, outermost first."""
-        property_of = self.document.dialects.property_of
+        dialects = self.document.dialects
         return [
             placed
             for placed in self.combination.named
-            if property_of(placed.entry.name or "") == name
+            if dialects.property_of(key := placed.entry.name or "") == name
+            and not intended_key(key, dialects)  # a slip, with a finding of its own
         ]
 
     def setting(self, name: str) -> Placed | None:
@@ -200,7 +204,8 @@ class Scope:
 def _listed_targets(document: "Document", start: int) -> list[TargetMention]:
     """The targets in one attribute or in a list of them."""
     data, reader = document.data, document.reader
-    start, starts = reader.origin(start), []
+    start = reader.origin(start)
+    starts: list[int] = []
     if data.startswith(b"[", start):
         while data.startswith(b"," if starts else b"[", start):
             starts.append(scanning.skip_trivia(data, start + 1))

@@ -52,7 +52,9 @@ def _table_spellings(document: Document, table: Table) -> Iterator[Spelling]:
             is_taken = document.release in releases.PAIR_ENTRIES
             changes = () if is_taken else _pair_to_entry(document.data, entry)
             wanted = "#dlti.dl_entry<key, value>"
-            yield Spelling(entry.term, entry.span, "`key = value`", releases.PAIR_ENTRIES, wanted, changes)
+            yield Spelling(
+                entry.term, entry.span, "`key = value`", releases.PAIR_ENTRIES, wanted, changes
+            )
             if is_taken:
                 return  # one is enough to tell the release
 
@@ -73,7 +75,11 @@ def _respaced(data: bytes, entry: Entry, separator: str) -> Change:
 
 def _pair_to_entry(data: bytes, entry: Entry) -> list[Change]:
     start, end = entry.span
-    return [Change.insert(start, "#dlti.dl_entry<"), _respaced(data, entry, ","), Change.insert(end, ">")]
+    return [
+        Change.insert(start, "#dlti.dl_entry<"),
+        _respaced(data, entry, ","),
+        Change.insert(end, ">"),
+    ]
 
 
 def _device_spelling(document: Document, entry: Entry) -> Spelling:
@@ -81,7 +87,14 @@ def _device_spelling(document: Document, entry: Entry) -> Spelling:
     span = Span(entry.key_span.start, _separator(data, entry).end)
     if kind == "colon_pair":
         changes = [_respaced(data, entry, " =")]
-        return Spelling(entry.term, span, '`"ID" : device`', releases.DEVICE_AFTER_COLON, '"ID" = device', changes)
+        return Spelling(
+            entry.term,
+            span,
+            '`"ID" : device`',
+            releases.DEVICE_AFTER_COLON,
+            '"ID" = device',
+            changes,
+        )
     changes = [_respaced(data, entry, " :")]
     if kind == "entry":
         opening = Span(entry.span.start, data.index(b"<", entry.span.start) + 1)
@@ -102,7 +115,9 @@ def _type_spellings(fragment: Fragment) -> Iterator[Spelling]:
         if isinstance(pointer := term.value, v.PointerType) and pointer.pointee:
             opaque = show(v.PointerType(pointer.space, None))
             name = f"the typed pointer {show(pointer)}"
-            yield Spelling(term, term.span, name, releases.TYPED_POINTERS, opaque, [Change(term.span, opaque)])
+            yield Spelling(
+                term, term.span, name, releases.TYPED_POINTERS, opaque, [Change(term.span, opaque)]
+            )
     for term in fragment.terms("ptr_type"):
         if isinstance(ptr := term.value, v.PtrType) and ptr.is_whole:
             yield Spelling(term, term.span, show(ptr), _releases_with_space(ptr.space))
@@ -110,7 +125,9 @@ def _type_spellings(fragment: Fragment) -> Iterator[Spelling]:
         if term.node.text.startswith("!llvm.vec<"):
             yield Spelling(term, term.span, "!llvm.vec", releases.LLVM_VEC_TYPE, "vector<...>")
     for term in fragment.terms("vector_type"):
-        if isinstance(vector := term.value, v.VectorType) and isinstance(vector.element, v.PointerType):
+        if isinstance(vector := term.value, v.VectorType) and isinstance(
+            vector.element, v.PointerType
+        ):
             yield Spelling(term, term.span, "a vector of pointers", releases.POINTER_VECTORS)
 
 
@@ -130,7 +147,9 @@ def _entry_spellings(document: Document, entry: Entry) -> Iterator[Spelling]:
         known = releases.PROPERTIES[entry.name[5:]]
         yield Spelling(entry.term, entry.key_span, f'the key "{entry.name}"', known)
     elif isinstance(key, v.FloatType) and key.name.startswith("!"):
-        yield Spelling(entry.term, entry.key_span, f"an entry for {key.name}", releases.FLOATS[key.name][1])
+        yield Spelling(
+            entry.term, entry.key_span, f"an entry for {key.name}", releases.FLOATS[key.name][1]
+        )
     takes_dense = isinstance(key, v.IntegerType | v.FloatType | v.PointerType | v.StructType)
     if takes_dense and isinstance(value, v.DenseAttr):
         element = value.type.element
@@ -148,7 +167,9 @@ def _element_spelling(document: Document, term: Term, value: v.DenseAttr, width:
     shaped = _with_element(value.type, v.signless(int(wanted[1:])))
     changes = [Change(type_term.span, show(shaped))]
     if type_term.node.kind != "alias":
-        changes = [Change(next(part for part in type_term.parts if part.node.kind != "SHAPE").span, wanted)]
+        changes = [
+            Change(next(part for part in type_term.parts if part.node.kind != "SHAPE").span, wanted)
+        ]
     if literal and literal[0].node.kind == "STRING":  # the bytes of hex depend on the width
         text = ", ".join(map(str, value.elements))
         is_flat = len(value.type.shape or ()) == 1

@@ -65,3 +65,9 @@ def find_target(triple: str) -> Target | None:
 
     variants = tuple(row for row, _ in sorted(exact or family, key=distance))
     return Target(triple, wanted.architecture, variants, bool(exact)) if variants else None
+
+
+def owner_of(text: str) -> str | None:
+    """The architecture whose string this is, if there is just one."""
+    owners = [name for name, rows in table().items() if any(row.text == text for row in rows)]
+    return owners[0] if len(owners) == 1 else None

@@ -77,7 +77,7 @@ def _setting(target: str, key: v.Value, value: v.Value) -> Setting | None:
     stated = numbers(key, value)
     assert stated
     if isinstance(key, v.PointerType):
-        return stated.size, stated.abi, stated.preferred, stated.index
+        return stated.size, stated.abi, stated.preferred, stated.index_width
     return stated.abi, stated.preferred
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from dllint.schemas.checks import LARGEST_ALIGNMENT, is_alignment
 from dllint.schemas.entries import PROPERTY_MODELS, is_sound, numbers, value_violations
 from dllint.syntax import values as v
+from dllint.syntax.tables import Entry, Table
 
 LARGEST_WIDTH = LARGEST_SPACE = 2**24 - 1
 
@@ -49,15 +50,16 @@ def width_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
     if stated and isinstance(key, v.PointerType | v.PtrType | v.CirType):
         if not 0 < stated.size <= LARGEST_WIDTH:
             return "size", stated.size, in_range
-        if not 0 < stated.index <= stated.size:
-            return "index width", stated.index, f"from 1 to the pointer's size, {stated.size}"
+        if not 0 < stated.index_width <= stated.size:
+            return "index width", stated.index_width, f"from 1 to the pointer's size, {stated.size}"
     return None
 
 
 def property_model(key: v.Value) -> str | None:
     """The model that export holds the value of a `dlti.*` key to."""
-    is_dlti = isinstance(key, v.StringAttr) and key.text.startswith("dlti.")
-    return PROPERTY_MODELS.get(key.text[5:]) if is_dlti and isinstance(key, v.StringAttr) else None
+    if isinstance(key, v.StringAttr) and key.text.startswith("dlti."):
+        return PROPERTY_MODELS.get(key.text.removeprefix("dlti."))
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -66,3 +68,18 @@ def is_usable(key: v.Value, value: v.Value) -> bool:
         return False
     model = property_model(key)
     return not (model and value_violations(model, value))
+
+
+def unread_entries(spec: Table) -> dict[Entry, Entry | None]:
+    """The entries that no query ever reads, each with the entry that hides it, if any."""
+    unread: dict[Entry, Entry | None] = {}
+    firsts: dict[int | None, Entry] = {}
+    for entry in spec.entries:
+        key = entry.key
+        if isinstance(key, v.ArrayType):
+            unread[entry] = None
+        elif isinstance(key, v.IntegerType | v.StructType) and is_sound(key, entry.value):
+            first = firsts.setdefault(key.width if isinstance(key, v.IntegerType) else None, entry)
+            if first.key is not key:
+                unread[entry] = first
+    return unread

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from dllint.dialects import UPSTREAM
 from dllint.schemas.checks import BELOW_ABI
 from dllint.schemas.validation import Violation, violations
 from dllint.syntax import values as v
@@ -31,12 +32,12 @@ _KINDS: dict[type, str] = {
 
 
 class Numbers(NamedTuple):
-    """What an entry states, in bits. `size` and `index` are for pointers."""
+    """What an entry states, in bits. The last two are for pointers."""
 
     abi: int
     preferred: int
     size: int = 0
-    index: int = 0
+    index_width: int = 0
 
 
 def model_for(key: v.Value) -> str | None:
@@ -57,6 +58,17 @@ def model_for(key: v.Value) -> str | None:
         case v.StringAttr(text):
             return _VERIFIED_PROPERTIES.get(text)
     return None
+
+
+def takes_entry(key: v.Value) -> bool:
+    """Whether a spec may have this key. A type of an unknown dialect may well take entries."""
+    match key:
+        case v.StructType(name, members):
+            return name is None and not members
+        case v.OpaqueType(name):
+            return name.startswith("!") and name[1:].partition(".")[0] not in UPSTREAM
+    refused = v.ComplexType | v.VectorType | v.ShapedType | v.TupleType | v.FunctionType
+    return not isinstance(key, refused)
 
 
 def kind(value: v.Value) -> str:
@@ -86,7 +98,7 @@ def field_violations(value: v.FieldsAttr) -> list[Violation]:
 @lru_cache(maxsize=4096)
 def is_sound(key: v.Value, value: v.Value) -> bool:
     """Whether the entry has the right shape, so that its numbers mean something."""
-    if not key.is_whole or not value.is_whole:
+    if not key.is_whole or not value.is_whole or not takes_entry(key):
         return False
     found = list(shape_violations(key, value))
     if isinstance(value, v.FieldsAttr) and value.name in FIELD_MODELS:

@@ -114,7 +114,7 @@ class StackAlignment(Shape):
 
 
 class ManglingMode(Shape):
-    '''one of "e" (ELF), "o" (Mach-O), "w", "x" (Windows), "m" (MIPS), "a" (XCOFF), "l" (GOFF)'''
+    """one of "e" (ELF), "o" (Mach-O), "w", "x" (Windows), "m" (MIPS), "a" (XCOFF), "l" (GOFF)"""
 
     kind: Literal["string"]
     text: Literal["e", "l", "m", "o", "w", "x", "a"]

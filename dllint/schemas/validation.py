@@ -41,7 +41,9 @@ def violations(model: str, data: Mapping[str, object]) -> list[Violation]:
             field, *within = detail["loc"]
             position = int(within[0]) if within else None
             wanted = compiled.fields.get(str(field)) or compiled.description
-            found.append(Violation(str(field), position, detail["type"], wanted, detail.get("ctx", {})))
+            found.append(
+                Violation(str(field), position, detail["type"], wanted, detail.get("ctx", {}))
+            )
         return found
     return []
 

@@ -240,7 +240,9 @@ def _name_and_body(text: str) -> tuple[str, str]:
 
 
 def _is_foreign(type_: v.Value) -> bool:
-    return isinstance(type_, v.CirType) or (isinstance(type_, v.OpaqueType) and type_.name != "none")
+    return isinstance(type_, v.CirType) or (
+        isinstance(type_, v.OpaqueType) and type_.name != "none"
+    )
 
 
 def _is_memref_default(extra: v.Value) -> bool:

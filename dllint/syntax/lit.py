@@ -30,14 +30,18 @@ def chunks(haystack: Haystack) -> list[Chunk]:
     )
     cuts = []
     if not commands or haystack.has(b"split-input-file"):
-        cuts += [at for at in haystack.find_all(_MARKER) if not data.startswith(b"-", at + len(_MARKER))]
+        cuts += [
+            at for at in haystack.find_all(_MARKER) if not data.startswith(b"-", at + len(_MARKER))
+        ]
     if b"split-file" in commands:
         cuts += haystack.find_all(_PART_MARKER)
     cuts = sorted(cut for cut in cuts if not _before(data, cut).strip())
     under_not = bool(commands and re.search(_UNDER_NOT, commands))
     expected = [at for at in haystack.find_all(b"expected-error") if _is_commented(data, at)]
     return [
-        Chunk(Span(start, end), under_not or bisect_left(expected, start) < bisect_left(expected, end))
+        Chunk(
+            Span(start, end), under_not or bisect_left(expected, start) < bisect_left(expected, end)
+        )
         for start, end in pairwise([text_start(data), *cuts, len(data)])
     ]
 

@@ -109,7 +109,8 @@ def _unexpected(text: bytes, spec_names: frozenset[str], found: lark.Token) -> S
         if token.start_pos == span.start and not is_end:
             break
         parser.feed_token(token)
-    accepted = {kind for kind in parser.choices() if _accepts(parser.parser_state, kind)}
+    state = parser.parser_state
+    accepted = {kind for kind in state.parse_conf.states[state.position] if _accepts(state, kind)}
     shown = "the end" if is_end else f"'{clip(decode(text[span.start : span.end]), 40)}'"
     help = None
     if found.type == "WORD" and "STRING" in accepted:

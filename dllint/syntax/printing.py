@@ -74,7 +74,9 @@ def _type_pieces(type_: v.Type) -> list[_Piece]:
         case v.FunctionType(inputs, results):
             return ["(", *_commas(inputs), ") -> (", *_commas(results), ")"]
         case v.PointerType(space, pointee):
-            parameters = _commas([*([pointee] if pointee else []), *([str(space)] if space else [])])
+            parameters = _commas(
+                [*([pointee] if pointee else []), *([str(space)] if space else [])]
+            )
             return ["!llvm.ptr<", *parameters, ">"] if parameters else ["!llvm.ptr"]
         case v.ArrayType(length, element):
             return [f"!llvm.array<{length} x ", element, ">"]

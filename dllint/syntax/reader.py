@@ -44,7 +44,9 @@ class Term(NamedTuple):
 
     @property
     def span(self) -> Span:
-        return Span(self.fragment.span.start + self.node.start, self.fragment.span.start + self.node.end)
+        return Span(
+            self.fragment.span.start + self.node.start, self.fragment.span.start + self.node.end
+        )
 
     @property
     def parts(self) -> list["Term"]:
@@ -64,6 +66,14 @@ class Fragment:
         self.values: dict[Node, v.Value] = {}
         self.faults: list[SyntaxFault] = [tree.fault] if tree.fault else []
         self.root: Term = Term(tree.root, self).resolved()
+
+    def located_faults(self) -> Iterator[tuple[Span, str, str | None]]:
+        for fault in self.faults:
+            start, end = (min(self.span.start + offset, self.span.end) for offset in fault.span)
+            yield Span(start, end), fault.message, fault.help
+
+    def is_about_cir(self, data: bytes) -> bool:
+        return data.startswith(b"#cir.", self.span.start)
 
     def terms(self, kind: str) -> list[Term]:
         return [Term(node, self) for node in self._tree.by_kind.get(kind, ())]
@@ -121,9 +131,8 @@ class Reader:
     def value_span(self, start: int) -> Span:
         return Span(start, scanning.value_end(self.data, start, self._top.end))
 
-    def alias_extent(self, name: str) -> Span:
+    def lenient_span(self, start: int) -> Span:
         """Like `value_span`, for a value that may nest too deeply to be parsed."""
-        start = self.aliases[name].value_start
         try:
             return self.value_span(start)
         except limits.LimitError:
@@ -181,7 +190,8 @@ class Reader:
 
     def _define(self, wanted: str) -> None:
         """Reads an alias after all that it depends on. A loop, since chains can be long."""
-        pending, trees = [wanted], {}
+        pending = [wanted]
+        trees: dict[str, tuple[Span, _Tree]] = {}
         while pending:
             name = pending[-1]
             if name in self._definitions:

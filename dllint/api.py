@@ -1,0 +1,79 @@
+"""The functions of the Python API."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dllint import answers, files, overview, runner
+from dllint.config import Settings
+from dllint.diagnostics import Diagnostic
+from dllint.errors import DllintError
+from dllint.lookup import open_documents, select_scope
+from dllint.source import encode
+
+_UNNAMED = "<text>"
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    files: int
+    diagnostics: tuple[Diagnostic, ...]
+    failures: tuple[str, ...]  # a line for each file that could not be checked in full
+
+
+def check_text(
+    text: str | bytes, path: str = _UNNAMED, *, settings: Settings | None = None
+) -> list[Diagnostic]:
+    """The findings in some text. A `path` that ends in .ll makes it LLVM IR.
+
+    Raises `DllintError` if it cannot be checked in full.
+    """
+    result = runner.check_data(_as_bytes(text), path, settings or Settings())
+    if result.failures:
+        raise DllintError(*result.failures)
+    return result.diagnostics
+
+
+def check_paths(
+    paths: Iterable[str | os.PathLike[str]], *, settings: Settings | None = None
+) -> Report:
+    """The findings in some files and folders. An unreadable file is listed, not raised."""
+    settings = settings or Settings()
+    listed = [paths] if isinstance(paths, str) else paths
+    found = files.discover([os.fspath(path) for path in listed], settings, force_exclude=False)
+    checked, diagnostics, failures = 0, [], []
+    for result in map(runner.Job(settings).run, found):
+        checked += result.was_read
+        diagnostics += result.diagnostics
+        failures += [f"{result.path}: {failure}" for failure in result.failures]
+    return Report(checked, tuple(diagnostics), tuple(failures))
+
+
+def query(
+    text: str | bytes,
+    questions: Iterable[str],
+    path: str = _UNNAMED,
+    *,
+    at: int | str | None = None,
+    settings: Settings | None = None,
+) -> answers.Answers:
+    """The layouts of types and the values of properties, in the scope at a line or `@symbol`.
+
+    Raises `DllintError` if that scope is not found, is ambiguous or does not combine.
+    """
+    documents = open_documents(_as_bytes(text), path, settings or Settings())
+    listed = [questions] if isinstance(questions, str) else questions
+    return answers.answer(select_scope(documents, at), listed)
+
+
+def show(
+    text: str | bytes, path: str = _UNNAMED, *, settings: Settings | None = None
+) -> list[overview.ScopeInfo]:
+    """The outermost scopes of some text, each with the scopes inside it."""
+    return overview.describe(open_documents(_as_bytes(text), path, settings or Settings()))
+
+
+def _as_bytes(text: str | bytes) -> bytes:
+    data = encode(text) if isinstance(text, str) else text
+    files.require_text(data)
+    return data

@@ -1,0 +1,74 @@
+"""The `dllint` command. Only the module of the chosen subcommand is imported."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+from dllint import __version__
+from dllint.cli.common import FAILED, complain, new_parser
+from dllint.errors import DllintError, describe_bug
+
+COMMANDS = {
+    "check": "check files and folders (the default: `dllint PATH...` does the same)",
+    "query": "give the size and alignment of types, and the entry that decided them",
+    "show": "print the tree of scopes, with what is in force in each",
+    "convert": "convert between a layout string, a spec and a triple",
+    "rule": "list the rules, or explain one",
+    "server": "run the language server on standard input and output",
+}
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(arguments: list[str]) -> int:
+    first = arguments[0] if arguments else ""
+    if first == "--version":
+        print(f"dllint {__version__}")
+        return 0
+    if first in ("", "-h", "--help"):
+        print(_usage(), file=sys.stdout if first else sys.stderr)
+        return 0 if first else FAILED
+    name, rest = (first, arguments[1:]) if first in COMMANDS else ("check", arguments)
+    command = __import__(f"dllint.cli.{name}", fromlist=["run"])
+    parser = new_parser(name, COMMANDS[name])
+    command.configure(parser)
+    try:
+        status: int = command.run(parser.parse_intermixed_args(rest))
+    except SystemExit as exit_request:  # from argparse
+        return int(exit_request.code or 0)
+    except DllintError as error:
+        complain(*error.args)
+        return FAILED
+    return status
+
+
+def _usage() -> str:
+    commands = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: dllint [--version] COMMAND ...\n\n"
+        f"A verifier and linter for MLIR data-layout specs.\n\n{commands}\n\n"
+        "`dllint COMMAND --help` lists a command's flags."
+    )
+
+
+def run() -> None:
+    """The process's entry point. No traceback gets past it."""
+    gc.set_threshold(100_000, 20, 20)  # frequent collection only slows the imports down
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again
+        status = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else FAILED
+        if status == FAILED:
+            complain(f"{error.filename or 'cannot write the output'}: {error.strerror}")
+    except Exception as error:
+        complain(f"internal error: {describe_bug(error)}")
+        status = FAILED
+    gc.freeze()  # spares the exit a last collection
+    sys.exit(status)

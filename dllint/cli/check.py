@@ -1,0 +1,122 @@
+"""dllint check"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from dllint import files, runner
+from dllint.cli.common import FAILED, FINDINGS, add_settings_flags
+from dllint.cli.tally import Tally
+from dllint.config import load_settings
+from dllint.errors import DllintError, did_you_mean
+from dllint.output import FORMATS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TextIO
+
+    from dllint.fix import FixMode
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="files, folders, or - for standard input (default: .)",
+    )
+    add("--format", choices=FORMATS, help="default: $DLLINT_FORMAT, else full")
+    add("--output", metavar="FILE", help="write the report here")
+    add("--color", choices=("auto", "always", "never"), default="auto")
+    add_settings_flags(parser)
+    for flag, purpose in (
+        ("--select", "run only these rules and groups"),
+        ("--extend-select", "run these too"),
+        ("--ignore", "do not run these"),
+    ):
+        add(flag, action="extend", type=_names, metavar="RULE,...", help=purpose)
+    add(
+        "--fail-on",
+        choices=("warning", "error"),
+        help="the least severity that fails (default: warning)",
+    )
+    add("--stdin-filename", metavar="PATH", default="<stdin>", help="the name of standard input")
+    for flag, purpose in (
+        ("--force-exclude", "apply the exclude setting to named files too"),
+        ("--exit-zero", "exit with 0 even if there are findings"),
+        ("--report-expected", "check negative lit tests too"),
+        ("--statistics", "count the findings of each rule, on standard error"),
+        ("--fix", "apply the safe fixes"),
+        ("--unsafe-fixes", "apply all fixes, those that guess at the intent included"),
+        ("--diff", "print the fixes as a diff, and write nothing"),
+    ):
+        add(flag, action="store_true", help=purpose)
+
+
+def _names(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def run(arguments: argparse.Namespace) -> int:
+    format_name = arguments.format or os.environ.get("DLLINT_FORMAT") or "full"
+    if format_name not in FORMATS:
+        raise DllintError(
+            f"unknown DLLINT_FORMAT {format_name!r}{did_you_mean(format_name, [*FORMATS])}"
+        )
+    settings = load_settings(
+        arguments.config,
+        mlir_version=arguments.mlir_version,
+        select=arguments.select,
+        extend_select=arguments.extend_select or (),
+        ignore=arguments.ignore or (),
+        report_expected=arguments.report_expected,
+    )
+    named = arguments.paths or [files.STDIN if arguments.stdin_filename != "<stdin>" else os.curdir]
+    paths = files.discover(named, settings, force_exclude=arguments.force_exclude)
+    job = runner.Job(settings, _fix_mode(arguments), arguments.stdin_filename)
+    job.skips_stdin = arguments.force_exclude and settings.is_excluded(arguments.stdin_filename)
+    tally = Tally(len(paths))
+    results = tally.watch(runner.run_all(job, paths))
+    if arguments.diff:
+        for _ in results:  # the tally prints each diff
+            pass
+    else:
+        render = __import__(f"dllint.output.{format_name}", fromlist=["render"]).render
+        if arguments.output:
+            with _open_report(arguments.output, paths) as report:
+                report.writelines(render(results, _wants_color(arguments.color, report)))
+        else:
+            # Standard output carries the fixed text of standard input.
+            stream = sys.stderr if job.fix_mode and files.STDIN in paths else sys.stdout
+            stream.writelines(render(results, _wants_color(arguments.color, stream)))
+    tally.summarise(statistics=arguments.statistics, is_diff=arguments.diff)
+    if tally.has_failures:
+        return FAILED
+    failing = {"error", arguments.fail_on or settings.fail_on}
+    return FINDINGS if failing & tally.severities and not arguments.exit_zero else 0
+
+
+def _fix_mode(arguments: argparse.Namespace) -> FixMode | None:
+    if not (arguments.fix or arguments.unsafe_fixes or arguments.diff):
+        return None
+    from dllint.fix import FixMode
+
+    return FixMode(unsafe=arguments.unsafe_fixes, diff_only=arguments.diff)
+
+
+def _open_report(path: str, inputs: list[str]) -> TextIO:
+    if os.path.realpath(path) in map(os.path.realpath, inputs):
+        raise DllintError(f"{path}: the report would overwrite a file that is being checked")
+    try:
+        os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
+        return open(path, "w", encoding="utf-8", errors="backslashreplace")
+    except OSError as error:
+        raise DllintError(f"{path}: cannot write the report: {error.strerror}") from None
+
+
+def _wants_color(choice: str, stream: TextIO) -> bool:
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return choice == "always" or (choice == "auto" and stream.isatty() and not is_plain)

@@ -1,0 +1,67 @@
+"""Flags and messages that several subcommands share."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from dllint import files, releases
+from dllint.config import load_settings
+from dllint.errors import DllintError
+from dllint.text import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from dllint.config import Settings
+
+FINDINGS, FAILED = 1, 2
+
+
+def new_parser(command: str, summary: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=f"dllint {command}",
+        description=summary,
+        allow_abbrev=False,  # or a new flag could break a script that abbreviates an old one
+        # With a fixed width, argparse need not import `shutil` to measure the terminal.
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=100),
+    )
+
+
+def add_settings_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--mlir-version",
+        type=int,
+        choices=releases.ALL,
+        metavar=f"{releases.OLDEST}..{releases.NEWEST}",
+        help=f"the MLIR release to follow (default: {releases.NEWEST})",
+    )
+    parser.add_argument("--config", metavar="FILE", help="read the settings from this file")
+
+
+def add_scope_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--at",
+        metavar="LINE|@symbol",
+        help="the scope to ask (default: the outermost module with a layout)",
+    )
+
+
+def settings_from(arguments: argparse.Namespace) -> Settings:
+    return load_settings(arguments.config, mlir_version=arguments.mlir_version)
+
+
+def read_named(path: str) -> bytes:
+    try:
+        return files.read(path)
+    except DllintError as error:
+        raise DllintError(f"{path}: {error}") from None
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
+
+
+def complain(*lines: str, level: str = "error") -> None:
+    sys.stderr.writelines(f"dllint: {level}: {printable(line)}\n" for line in lines)

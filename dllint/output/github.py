@@ -1,0 +1,38 @@
+"""Workflow commands, which GitHub Actions shows as annotations."""
+
+from collections.abc import Iterable, Iterator
+
+from dllint.diagnostics import Diagnostic
+from dllint.output.ci import relative_path
+from dllint.output.concise import note_line, place
+from dllint.runner import FileResult
+from dllint.text import printable
+
+
+def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
+    diagnostics = [diagnostic for result in results for diagnostic in result.diagnostics]
+    # GitHub drops annotations past a small limit, so errors go first.
+    for diagnostic in sorted(diagnostics, key=lambda each: each.severity != "error"):
+        yield _command(diagnostic)
+
+
+def _command(diagnostic: Diagnostic) -> str:
+    path, start, end = relative_path(diagnostic.path), diagnostic.start, diagnostic.end
+    properties = {"file": printable(path), "line": start.line, "endLine": end.line}
+    if start.line == end.line:  # GitHub takes columns only then
+        properties |= {"col": start.column, "endColumn": end.column}
+    properties["title"] = diagnostic.rule
+    listed = ",".join(
+        f"{name}={_escape(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+    )
+    # The log hides the properties, so the message repeats the location.
+    lines = [f"{place(path, diagnostic)} {diagnostic.message} [{diagnostic.rule}]"]
+    lines += [note_line(path, note, color=False).rstrip("\n") for note in diagnostic.notes]
+    lines += [f"help: {diagnostic.help}"] if diagnostic.help else []
+    message = _escape("\n".join(lines))
+    return f"::{diagnostic.severity} {listed}::{message}\n"
+
+
+def _escape(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

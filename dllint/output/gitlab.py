@@ -1,0 +1,26 @@
+"""GitLab's code quality report."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from dllint.output.ci import relative_path, with_fingerprints
+from dllint.runner import FileResult
+
+_SEVERITIES = {"error": "major", "warning": "minor"}
+
+
+def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
+    issues = [
+        {
+            "description": diagnostic.message,
+            "check_name": diagnostic.rule,
+            "fingerprint": fingerprint,
+            "severity": _SEVERITIES[diagnostic.severity],
+            "location": {
+                "path": relative_path(diagnostic.path),
+                "lines": {"begin": diagnostic.start.line, "end": diagnostic.end.line},
+            },
+        }
+        for diagnostic, fingerprint in with_fingerprints(results)
+    ]
+    yield json.dumps(issues, indent=2) + "\n"

@@ -1,0 +1,31 @@
+"""The whole run as one JSON object."""
+
+from __future__ import annotations
+
+import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from dllint.runner import FileResult
+
+VERSION = 1
+
+
+def fields(record: object) -> dict[str, object]:
+    """Lets `json` write the API's data classes, whose fields are the format."""
+    from dataclasses import fields
+
+    return {field.name: getattr(record, field.name) for field in fields(record)}  # type: ignore[arg-type]
+
+
+def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
+    files, diagnostics = 0, []
+    for result in results:
+        files += result.was_read
+        diagnostics += result.diagnostics
+    yield f'{{"version": {VERSION}, "files": {files}, "diagnostics": ['
+    for index, diagnostic in enumerate(diagnostics):
+        yield f"{',' * bool(index)}\n  {json.dumps(diagnostic, default=fields)}"
+    yield "\n]}\n" if diagnostics else "]}\n"

@@ -1,0 +1,72 @@
+"""A spec or an entry is never read.
+
+## What it finds
+A `dlti.dl_spec` on an op that is known to open no layout scope, on an argument, or among a
+module's properties. An entry for `!llvm.array`, a second struct entry, and a second integer entry
+of one width. Ops of unknown dialects are left alone, and so are specs that hold only your own
+keys, which `dlti::query` finds on any op.
+
+## What MLIR does
+It verifies the file and answers queries from the enclosing module. Upstream, only `module` and
+`gpu.module` open a scope.
+
+## Example
+```mlir
+module {
+  func.func private @f(index) attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>}
+}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {
+  func.func private @f(index)
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.dialects import DL_SPEC, GPU_MODULE, MODULE
+from dllint.findings import Finding, Related
+from dllint.layout.document import Document
+from dllint.layout.usability import unread_entries
+from dllint.syntax.blocks import Role
+from dllint.syntax.dictionaries import Attribute
+
+_MOVE_IT = "move it to the attributes of the enclosing module or gpu.module"
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for attributes in document.dictionaries.values():
+        for attribute in attributes:
+            if attribute.name == DL_SPEC and (reason := _why_ignored(document, attribute)):
+                yield Finding(attribute.name_span, f"this spec is ignored: {reason}", _MOVE_IT)
+    for spec in document.specs:
+        for entry, winner in unread_entries(spec).items():
+            message = f"the entry for {entry.label} is never read"
+            if winner:
+                note = Related(winner.span, "this one answers instead")
+                yield Finding(
+                    entry.span,
+                    f"{message}: {winner.label} comes first",
+                    "keep one of the two",
+                    [note],
+                )
+            else:
+                yield Finding(
+                    entry.span, f"{message}: an array is laid out by its element", "remove it"
+                )
+
+
+def _why_ignored(document: Document, attribute: Attribute) -> str | None:
+    op, role = attribute.block.owner, attribute.block.role
+    if op is None or role is Role.EMBEDDED or not document.holds_spec(attribute):
+        return None
+    if role is Role.PROPERTIES and op.name in (MODULE, GPU_MODULE):
+        return "MLIR drops it from among the properties, <{...}>"
+    spec = document.table(document.term(attribute))
+    is_for_dlti = spec and any((each.name or "dlti.").startswith("dlti.") for each in spec.entries)
+    if not is_for_dlti or not document.dialects.opens_no_scope(op.name):
+        return None
+    return f"{'an argument' if role is Role.ARGUMENT else op.name} opens no layout scope"

@@ -1,0 +1,77 @@
+"""`index` is wider than a pointer, in a module that allocates memrefs.
+
+## What it finds
+A `memref.alloc` in a scope whose pointers are narrower than `index`. `index` is 64 bits unless the
+spec has an entry for it; neither a pointer entry nor a triple changes that.
+
+## What MLIR does
+It lowers the allocation to a `malloc` that takes an `i64`. On 32-bit PowerPC the callee reads the
+high half, so the example calls `malloc(0)`.
+
+## Example
+```mlir
+module attributes {llvm.target_triple = "powerpc-unknown-linux-gnu"} {
+  func.func @buffer() -> memref<100xi8> {
+    %buffer = memref.alloc() : memref<100xi8>
+    return %buffer : memref<100xi8>
+  }
+}
+```
+
+## Use instead
+```mlir
+module attributes {
+  llvm.target_triple = "powerpc-unknown-linux-gnu",
+  dlti.dl_spec = #dlti.dl_spec<index = 32>} {
+  func.func @buffer() -> memref<100xi8> {
+    %buffer = memref.alloc() : memref<100xi8>
+    return %buffer : memref<100xi8>
+  }
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.findings import Finding, Related
+from dllint.layout.audit import Audit, audits
+from dllint.layout.document import Document
+from dllint.layout.translate import entry_text
+from dllint.layout.usability import is_usable
+from dllint.source import Span
+from dllint.syntax import values as v
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for audit in audits(document):
+        scope, pointer = audit.scope, _pointer_width(audit)
+        stated = scope.combination.entries.get(v.INDEX)
+        width = scope.model.measure(v.INDEX).bits
+        if pointer is None or width <= pointer[0] or not audit.is_in_order:
+            continue
+        bits, origin = pointer
+        is_faulty = stated and not is_usable(v.INDEX, stated.entry.value)
+        if is_faulty or not (allocation := next(scope.body.ops(b"memref.alloc"), None)):
+            continue
+        entry = entry_text(v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)), document.release)
+        notes = [Related(allocation, "a memref is allocated here")]
+        yield Finding(
+            stated.entry.span if stated else origin,
+            f"index is {width} bits{'' if stated else ' by default'}, but pointers are {bits}: "
+            f"malloc will be passed an i{width} where it takes an i{bits}",
+            f"write {entry}" if stated else f"add {entry} to the module's dlti.dl_spec",
+            [Related(origin, f"pointers are {bits} bits by this"), *notes] if stated else notes,
+            scope=scope,
+        )
+
+
+def _pointer_width(audit: Audit) -> tuple[int, Span] | None:
+    if audit.string and (audit.string.text or not audit.matches):
+        return audit.string.layout.numbers("p0")[0], audit.string.span_of("p0")
+    placed = audit.scope.combination.entries.get(v.POINTER)
+    if placed and (placed.scope is audit.scope or not audit.scope.mentions):
+        return audit.scope.model.measure(v.POINTER).bits, placed.entry.span
+    if audit.matches:
+        widths = (layout.numbers("p0")[0] for match in audit.matches for layout in match.references)
+        return max(widths), audit.targets[0][0].span
+    return None

@@ -1,0 +1,120 @@
+"""A module has a known target, but not the layout that the target needs.
+
+## What it finds
+A module with a target and no layout of its own, if that changes a struct in its body. A
+`gpu.module` inherits nothing on export. Also a big-endian target or string whose spec does not say
+so, if the body loads or stores.
+
+## What MLIR does
+It derives no layout from a triple. Export folds sizes under LLVM's defaults, where `i64` is
+4-byte aligned, so the example returns 12 in place of 16. And its passes read only the spec: with no
+endianness there, `--mem2reg` takes the wrong byte of a value.
+
+## Example
+```mlir
+module attributes {llvm.target_triple = "riscv64-unknown-elf"} {
+  llvm.func @size() -> i64 {
+    %null = llvm.mlir.zero : !llvm.ptr
+    %end = llvm.getelementptr %null[1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, i64)>
+    %size = llvm.ptrtoint %end : !llvm.ptr to i64
+    llvm.return %size : i64
+  }
+}
+```
+
+## Use instead
+```mlir
+module attributes {
+  llvm.target_triple = "riscv64-unknown-elf",
+  llvm.data_layout = "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128"} {
+  llvm.func @size() -> i64 {
+    %null = llvm.mlir.zero : !llvm.ptr
+    %end = llvm.getelementptr %null[1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, i64)>
+    %size = llvm.ptrtoint %end : !llvm.ptr to i64
+    llvm.return %size : i64
+  }
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.dialects import DL_SPEC, GPU_MODULE
+from dllint.findings import Change, Finding, Related, Repair
+from dllint.layout.agreement import Difference
+from dllint.layout.audit import Audit, audits
+from dllint.layout.document import Document
+from dllint.layout.editing import add_attributes, add_entry
+from dllint.layout.translate import entry_text, spec_text
+from dllint.source import Span
+from dllint.syntax import values as v
+from dllint.text import clip
+
+_ACCESS = rb"(?:llvm|memref|affine|vector|ptr|fir|cir)\.(?:load|store)\b"
+_BIG = v.EntryAttr(v.string("dlti.endianness"), v.string("big"))
+
+
+def check(document: Document) -> Iterator[Finding]:
+    # LLVM's own tools fill in the layout of an .ll file from its triple.
+    for audit in () if document.is_llvm_ir else audits(document):
+        access = _access_in_wrong_order(audit)
+        if not audit.states_layout and audit.omitted_for_target:
+            yield _no_layout(audit, audit.omitted_for_target, needs_endianness=bool(access))
+        elif access:
+            yield _no_endianness(audit, access)
+
+
+def _access_in_wrong_order(audit: Audit) -> Span | None:
+    if audit.string:
+        is_big = audit.string.layout.is_big_endian and "e" not in audit.against_target
+    else:
+        is_big = bool(audit.matches) and all(
+            each.wanted.layout.is_big_endian for each in audit.matches
+        )
+    if not is_big or audit.scope.identifiers("endianness") or audit.has_other_fault:
+        return None
+    return audit.scope.body.first(_ACCESS)
+
+
+def _no_layout(audit: Audit, found: Difference, *, needs_endianness: bool) -> Finding:
+    scope, mention = audit.scope, audit.targets[0][0]
+    attribute = f'llvm.data_layout = "{audit.matches[0].wanted.text}"'
+    help = f"add {attribute}"
+    if scope.op.name == GPU_MODULE:
+        help += "; a gpu.module inherits no layout on export"
+    return Finding(
+        mention.span,
+        f"{scope.label} has a target but no layout: "
+        f"{found.describe('here', f'on {clip(mention.triple)}')}",
+        help,
+        [Related(found.use.span, "the struct is used here")],
+        _repair(audit, [attribute], needs_endianness),
+        scope,
+    )
+
+
+def _no_endianness(audit: Audit, access: Span) -> Finding:
+    span = audit.string.span_of("e") if audit.string else audit.targets[0][0].span
+    subject = "this layout string" if audit.string else clip(audit.targets[0][0].triple)
+    entry = entry_text(_BIG, audit.release)
+    return Finding(
+        span,
+        f"{subject} is big-endian, but no spec says so: MLIR's passes will take the first byte "
+        "of 0x0A0B0C0D for 0x0D, not 0x0A",
+        f"add {entry} to the spec" if audit.scope.spec else f"add {DL_SPEC} = #{DL_SPEC}<{entry}>",
+        [Related(access, "memory is accessed here")],
+        _repair(audit, [], needs_endianness=True),
+        audit.scope,
+    )
+
+
+def _repair(audit: Audit, attributes: list[str], needs_endianness: bool) -> Repair | None:
+    scope = audit.scope
+    changes: list[Change] = []
+    if needs_endianness and scope.spec:
+        changes.append(add_entry(scope.spec, entry_text(_BIG, audit.release)))
+    elif needs_endianness:
+        attributes = [*attributes, f"{DL_SPEC} = {spec_text([_BIG], audit.release)}"]
+    if attributes:
+        changes += add_attributes(scope, attributes)
+    return Repair("add the target's layout", changes) if changes else None

@@ -1,0 +1,42 @@
+"""A layout string sets one thing twice, differently.
+
+## What it finds
+Two components with the same head and different values, such as `e` and `E`, or two `i64`.
+
+## What MLIR does
+It accepts the string. LLVM takes the last component, while MLIR's importer takes the first.
+
+## Example
+```mlir
+module attributes {llvm.data_layout = "e-i64:64-n32:64-i64:32"} {}
+```
+
+## Use instead
+```mlir
+module attributes {llvm.data_layout = "e-i64:64-n32:64"} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.findings import Finding, Related
+from dllint.layout.document import Document
+from dllint.layout.llvm_layout import noun
+from dllint.layout.llvm_string import Component
+from dllint.text import clip
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for string in document.strings:
+        latest: dict[str, Component] = {}
+        for component in string.parsed.components:
+            earlier = latest.get(component.key)
+            if earlier and earlier.setting != component.setting and component.key != "ni":
+                first, second = clip(earlier.text), clip(component.text)
+                yield Finding(
+                    string.component_span(component),
+                    f"the {noun(component.key)} is set twice: {second} overrides {first}",
+                    "keep one of the two; LLVM takes the last, and MLIR's importer the first",
+                    [Related(string.component_span(earlier), f"set to {first} here")],
+                )
+            latest[component.key] = component

@@ -1,0 +1,54 @@
+"""A key has the prefix of an upstream dialect.
+
+## What it finds
+A key in a spec such as `"llvm.name"` or `"gpu.name"`. Of the upstream dialects only `dlti` takes
+keys.
+
+## What MLIR does
+It accepts the key while that dialect is not loaded, and rejects the file as soon as any op, type,
+attribute or pass loads it.
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<"gpu.warp_size" = 32>} {
+  gpu.module @kernels {
+  }
+}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<"acme.warp_size" = 32>} {
+  gpu.module @kernels {
+  }
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint import releases
+from dllint.dialects import UPSTREAM
+from dllint.findings import Finding
+from dllint.layout.document import Document
+from dllint.text import clip
+
+SEVERITY = "error"
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for name, entry in document.named_entries:
+        dialect, _, tail = name.partition(".")
+        if (
+            tail
+            and dialect in UPSTREAM
+            and dialect != "dlti"
+            and not document.dialects.declared_property(name)
+        ):
+            help = f'use your own dialect\'s prefix, as in "my_dialect.{clip(tail, 40)}"'
+            yield Finding(
+                entry.key_span,
+                f"{entry.label} has the prefix of the {dialect} dialect, which takes no keys; "
+                "MLIR refuses it once that dialect is loaded",
+                f'did you mean "dlti.{tail}"?' if tail in releases.PROPERTIES else help,
+            )

@@ -1,0 +1,73 @@
+"""MLIR and LLVM lay out a struct differently under the same spec.
+
+## What it finds
+A struct in the module whose size or offsets differ between MLIR's queries and the exported module.
+The usual cause is a short list of integer entries: in MLIR any one of them switches all integer
+defaults off, and in LLVM it does not. The other is that MLIR does not pad members such as `f80`.
+No entry changes that, so it is not reported under the full spec that a compiler writes;
+`dllint query` shows it.
+
+## What MLIR does
+It reports nothing. Passes that compute offsets, such as `--sroa`, disagree with the generated code:
+in the example MLIR puts the second field at offset 8, and LLVM at 1.
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>} {
+  llvm.mlir.global external @flags() : !llvm.struct<(i8, i8)>
+}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<
+  i8 = dense<8> : vector<2xi64>, i64 = dense<64> : vector<2xi64>>} {
+  llvm.mlir.global external @flags() : !llvm.struct<(i8, i8)>
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.findings import Finding, Related
+from dllint.layout.document import Document
+from dllint.layout.size_gaps import Gap, size_gaps
+from dllint.layout.translate import entry_text
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.text import count
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for gap in size_gaps(document):
+        if not gap.is_in_string:
+            yield _finding(gap, document.release)
+
+
+def _finding(gap: Gap, release: int) -> Finding:
+    scope, found = gap.audit.scope, gap.difference
+    assert scope.spec
+    culprit, measure = show(found.culprit), scope.model.measure(found.culprit)
+    entries = scope.combination.entries
+    decider = next((entries[key].entry for key in entries if key in measure.deciders), None)
+    if gap.cure and decider:
+        cause = (
+            f"in MLIR the {decider.label} entry also aligns {culprit}, to "
+            f"{count(measure.abi, 'byte')}"
+        )
+    elif gap.cure:
+        cause = f"MLIR's default aligns {culprit} to {count(measure.abi, 'byte')}, unlike LLVM's"
+    elif isinstance(found.culprit, v.VectorType | v.StructType):
+        cause = f"the two size and align {culprit} by different rules"
+    else:
+        cause = f"LLVM pads {culprit} to its alignment and MLIR does not"
+    help = f"no entry changes this; use a member type other than {culprit}, or an array of i8"
+    if gap.cure:
+        help = f"add {entry_text(gap.cure, release)}"
+    return Finding(
+        decider.span if decider and gap.cure else scope.spec.head_span,
+        f"{found.describe('in MLIR', 'in LLVM')}: {cause}",
+        help,
+        [Related(found.use.span, "the struct is used here")],
+        scope=scope,
+    )

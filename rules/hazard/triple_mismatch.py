@@ -1,0 +1,120 @@
+"""A layout is not that of its target.
+
+## What it finds
+A string or spec that contradicts the target named by `llvm.target_triple`, `cir.triple`,
+`target triple`, `#llvm.target`, `#nvvm.target` or `#rocdl.target`, or by a `target_triple` beside
+a `data_layout` in any dictionary. What a layout leaves out counts only if it changes a struct in
+the body. The target's ABI variants and older strings are its own. For an unknown system only what
+the architecture fixes is compared, and for an unknown architecture nothing.
+
+## What MLIR does
+It never compares them. Export folds sizes and offsets under the layout given, and the back end
+then uses the target's, so the code is wrong.
+
+## Example
+```mlir
+module attributes {llvm.target_triple = "riscv64-unknown-elf", llvm.data_layout = "e-p:32:32"} {
+  llvm.func @size() -> i64 {
+    %null = llvm.mlir.zero : !llvm.ptr
+    %end = llvm.getelementptr %null[1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(ptr, ptr)>
+    %size = llvm.ptrtoint %end : !llvm.ptr to i64
+    llvm.return %size : i64
+  }
+}
+```
+
+## Use instead
+```mlir
+module attributes {
+  llvm.target_triple = "riscv64-unknown-elf",
+  llvm.data_layout = "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128"} {
+  llvm.func @size() -> i64 {
+    %null = llvm.mlir.zero : !llvm.ptr
+    %end = llvm.getelementptr %null[1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(ptr, ptr)>
+    %size = llvm.ptrtoint %end : !llvm.ptr to i64
+    llvm.return %size : i64
+  }
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.findings import Finding, Related, Repair, replace
+from dllint.layout.agreement import Difference, Match, match_target
+from dllint.layout.audit import Audit, audits, loose_pairs
+from dllint.layout.document import Document
+from dllint.layout.explaining import entry_contradictions, in_words, target_note
+from dllint.layout.llvm_layout import noun
+from dllint.layout.llvm_model import llvm_model
+from dllint.layout.statements import LayoutString, TargetMention
+from dllint.layout.targets import Target, owner_of
+from dllint.layout.translate import setting_text
+from dllint.syntax.printing import show
+from dllint.text import clip, count
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for audit in audits(document):
+        if not audit.matches or not audit.states_layout:
+            continue
+        (mention, target), match = audit.targets[0], audit.matches[0]
+        if audit.against_target and audit.string:
+            yield _wrong_string(audit.string, mention, target, match)
+        elif audit.against_target:
+            yield from entry_contradictions(audit, audit.against_target)
+        elif audit.omitted_for_target:
+            yield _omission(audit, audit.omitted_for_target, mention, target, match)
+    for string, mention, target in loose_pairs(document):
+        match = match_target(string.layout, True, target, document.release)
+        if match.contradicted:
+            yield _wrong_string(string, mention, target, match)
+
+
+def _wrong_string(
+    string: LayoutString, mention: TargetMention, target: Target, match: Match
+) -> Finding:
+    key, *others = match.contradicted
+    triple = clip(mention.triple)
+    message = (
+        f"the {noun(key)} is {in_words(key, string.layout)} in this string, "
+        f"but {in_words(key, match.wanted.layout)} on {triple}"
+    )
+    if others:
+        message += f" (and {count(len(others), 'more difference')})"
+    owner = owner_of(string.text)
+    if owner and owner != target.architecture:
+        message += f"; this is a string for {owner}"
+    span = string.span if others else string.span_of(key)
+    help, repair = _use_targets_string(string, target, match)
+    return Finding(span, message, help, [target_note(mention)], repair)
+
+
+def _use_targets_string(string: LayoutString, target: Target, match: Match) -> tuple[str, Repair]:
+    wanted = match.wanted
+    source = "this target" if target.is_exact else wanted.triple
+    repair = replace(string.span, wanted.text, f"use the layout of {wanted.triple}")
+    return f'the layout of {source} is "{wanted.text}"', repair
+
+
+def _omission(
+    audit: Audit, found: Difference, mention: TargetMention, target: Target, match: Match
+) -> Finding:
+    layout = match.wanted.layout
+    key = llvm_model(layout).key_for(found.culprit)
+    message = (
+        f"this {'string' if audit.string else 'spec'} leaves out the target's layout of "
+        f"{show(found.culprit)}: {found.describe('here', f'on {clip(mention.triple)}')}"
+    )
+    notes = [target_note(mention), Related(found.use.span, "the struct is used here")]
+    if audit.string:
+        help, repair = _use_targets_string(audit.string, target, match)
+        return Finding(audit.string.span, message, help, notes, repair)
+    assert audit.scope.spec
+    help = f'a spec cannot state it; add llvm.data_layout = "{match.wanted.text}"'
+    if entry := setting_text(key, layout.effective(key), audit.release):
+        help = (
+            f"add {entry}, or the whole spec from `dllint convert --triple "
+            f"{clip(mention.triple)} --to spec`"
+        )
+    return Finding(audit.scope.spec.head_span, message, help, notes, scope=audit.scope)

@@ -1,0 +1,75 @@
+"""An entry stops the export to LLVM IR.
+
+## What it finds
+In a top-level module that has LLVM ops or a triple, and no `llvm.data_layout`: entries for `siN`,
+`uiN`, floats other than f16, f32, f64, f80 and f128, structs and `!ptr.ptr`; the key
+`"dlti.default_memory_space"`; and keys with no prefix. Keys and types of unknown dialects are left
+alone, since their own lowering may remove them.
+
+## What MLIR does
+It verifies the file, and `mlir-translate --mlir-to-llvmir` fails with "unsupported type in data
+layout" or "unsupported data layout key".
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<ui64 = dense<64> : vector<2xi64>>} {
+  llvm.func @f()
+}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>} {
+  llvm.func @f()
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.dialects import DL_SPEC, MODULE
+from dllint.findings import Finding
+from dllint.layout.audit import audits
+from dllint.layout.document import Document
+from dllint.layout.misspellings import intended_key
+from dllint.layout.usability import unread_entries
+from dllint.schemas.entries import takes_entry
+from dllint.syntax import values as v
+from dllint.syntax.tables import Entry
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for audit in audits(document):
+        scope, spec = audit.scope, audit.scope.spec
+        is_top = scope.parent is None and scope.op.name == MODULE
+        if (
+            not (is_top and spec and spec.name == DL_SPEC and audit.exported.refused)
+            or audit.has_string
+        ):
+            continue
+        refused, unread = set(audit.exported.refused), unread_entries(spec)
+        for entry in spec.entries:
+            is_ours = (
+                entry.key in refused and entry not in unread and _is_upstreams(document, entry)
+            )
+            if is_ours and audit.is_bound_for_llvm:
+                yield Finding(
+                    entry.span,
+                    f"export to LLVM IR fails on the entry for {entry.label}",
+                    f"{_instead(entry.key)}, or add an llvm.data_layout, which is then "
+                    "exported instead",
+                    scope=scope,
+                )
+
+
+def _is_upstreams(document: Document, entry: Entry) -> bool:
+    """False for another dialect's key, and for one that another rule reports."""
+    if entry.name is None:
+        return takes_entry(entry.key) and not isinstance(entry.key, v.OpaqueType | v.CirType)
+    is_unprefixed = bool(entry.name) and not all(entry.name.partition("."))
+    is_slip = intended_key(entry.name, document.dialects)
+    return entry.name == "dlti.default_memory_space" or (is_unprefixed and not is_slip)
+
+
+def _instead(key: v.Value) -> str:
+    return f"write i{key.width}" if isinstance(key, v.IntegerType) else "remove it"

@@ -1,0 +1,83 @@
+"""A DLTI property has a value of the wrong kind or range.
+
+## What it finds
+| Key | Value |
+|---|---|
+| `dlti.*_memory_space` | an integer from 0 to 16777215 |
+| `dlti.stack_alignment` | 0, or a power of two from 8 to 32768, in bits |
+| `dlti.mangling_mode` | one of `"e"`, `"l"`, `"m"`, `"o"`, `"w"`, `"x"`, `"a"` |
+| `dlti.legal_int_widths` | a non-empty `array<i32: ...>` of positive widths |
+| `dlti.function_pointer_alignment` | the attribute of that name, with a valid alignment |
+
+A dialect's attribute is a fine memory space until the spec is exported, and is reported only
+where that would happen.
+
+## What MLIR does
+It verifies the file, since it checks no property's value but the endianness. Export then aborts,
+segfaults, or writes another layout than was meant.
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.stack_alignment" = 96>} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.stack_alignment" = 128>} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.dialects import UPSTREAM
+from dllint.findings import Finding, replace
+from dllint.layout.audit import audits
+from dllint.layout.document import Document
+from dllint.layout.usability import property_model
+from dllint.schemas.entries import value_violations
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry
+
+SEVERITY = "error"
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for name, entry in document.named_entries:
+        model, value = property_model(entry.key), entry.value
+        found = value_violations(model, value) if model and model != "Endianness" else ()
+        if not found or (model == "MemorySpace" and _is_fine_unexported(document, name, entry)):
+            continue
+        span, help, repair = entry.value_term.span, None, None
+        if (
+            model == "StackAlignment"
+            and isinstance(value, v.IntegerAttr)
+            and value.number in (1, 2, 4)
+        ):
+            help = f"it is in bits, not bytes: write {8 * value.number}"
+            repair = replace(span, str(8 * value.number), "convert bytes to bits")
+        elif isinstance(value, v.StringAttr) and value.text.isdigit():
+            help = "write the number without quotes"
+        yield Finding(
+            span,
+            f"{entry.label} is {show(value)}, but must be {found[0].wanted}",
+            help,
+            repair=repair,
+        )
+
+
+def _is_fine_unexported(document: Document, name: str, entry: Entry) -> bool:
+    """`!ptr.ptr` and memrefs take attributes as memory spaces. Only export needs a number."""
+    value = entry.value
+    is_default = name == "dlti.default_memory_space"  # never exported
+    if not isinstance(value, v.OpaqueAttr) or not value.name.startswith("#"):
+        return is_default and isinstance(value, v.StringAttr | v.DictionaryAttr)
+    is_upstream = value.name[1:].partition(".")[0] in UPSTREAM
+    return is_default or not any(
+        audit.scope.is_exported
+        and not audit.has_string
+        and audit.scope.spec
+        and entry in audit.scope.spec.entries
+        and (is_upstream or audit.is_bound_for_llvm)
+        for audit in audits(document)
+    )

@@ -1,0 +1,58 @@
+"""A ClangIR record's `record_align` is below the alignment of its members.
+
+## What it finds
+A record that is not `packed`, whose entry gives a smaller alignment than its members need. Clang
+itself writes this for a packed attribute that moved no member, so the rule is off by default.
+
+## What MLIR does
+ClangIR accepts it. The type's alignment then differs from the one that the ABI lowering uses.
+
+## Example
+```mlir
+module attributes {cir.record_layouts = {Sample = #cir.record_layout<
+  arg_passing_kind = can_pass_in_regs, has_trivial_dtor = true, record_align = 4>}} {
+  cir.func private @f(!cir.struct<"Sample" {!cir.double}>)
+}
+```
+
+## Use instead
+```mlir
+module attributes {cir.record_layouts = {Sample = #cir.record_layout<
+  arg_passing_kind = can_pass_in_regs, has_trivial_dtor = true, record_align = 8>}} {
+  cir.func private @f(!cir.struct<"Sample" {!cir.double}>)
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.findings import Finding, Related
+from dllint.layout.cir_model import CirModel
+from dllint.layout.document import Document
+from dllint.layout.records import record_tables, stated_alignment
+from dllint.layout.sizes import NoLayout
+from dllint.schemas.checks import is_power_of_two
+from dllint.text import clip, quote
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for table in record_tables(document):
+        model = CirModel(table.scope.model)
+        for record in table.records:
+            layout = table.layout(record.name)
+            stated = layout and stated_alignment(layout)
+            if not stated or not is_power_of_two(stated):
+                continue
+            try:
+                needed = model.measure(table.type_of(record)).abi
+            except NoLayout:
+                continue
+            if stated < needed:
+                yield Finding(
+                    table.by_name[record.name].span,
+                    f"the record {clip(quote(record.name))} has alignment {stated}, but "
+                    f"its members need {needed}",
+                    f"write {needed}, or mark the type packed",
+                    [Related(record.span, "the record is defined here")],
+                    scope=table.scope,
+                )

@@ -1,0 +1,44 @@
+"""A suppression comment silences nothing.
+
+## What it finds
+A name in `// dllint: ignore[...]` or `ignore-file[...]` that is no rule, or whose rule ran and
+found nothing there. A rule that is switched off is given the benefit of the doubt.
+
+## What MLIR does
+Nothing: it is a comment. Left in place, it hides the next real fault on its line.
+
+## Example
+```mlir
+// dllint: ignore[invalid-width]
+module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint import catalogue
+from dllint.errors import nearest
+from dllint.findings import Finding
+from dllint.layout.document import Document
+from dllint.text import clip
+
+RUNS_LAST = True
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for suppression in document.unused_suppressions:
+        name = clip(suppression.name)
+        if not suppression.rules:
+            match = nearest(name, catalogue.selectors())
+            help = f"did you mean {match}?" if match else "`dllint rule` lists the rules"
+            yield Finding(suppression.span, f"there is no rule named {name}", help)
+        elif suppression.name != "unused-suppression":
+            where = "on this line" if suppression.covered else "in this file"
+            yield Finding(
+                suppression.span, f"there is no {name} finding to suppress {where}", "remove it"
+            )

@@ -1,0 +1,105 @@
+"""An op has a `dlti.*` attribute that does not exist, or one with the wrong kind of value.
+
+## What it finds
+A `dlti.*` name other than `dlti.dl_spec`, `dlti.target_system_spec` and `dlti.map`; one of those
+holding anything but the attribute of the same name; a layout attribute given twice, or on a
+module without its dialect's prefix; and two specs on one module.
+
+## What MLIR does
+It rejects the file. For two specs it prints an error, exits with 0, and uses the one whose name
+sorts first.
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.map<"dlti.endianness" = "big">} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.dialects import MODULE
+from dllint.errors import nearest
+from dllint.findings import Finding, Related, replace
+from dllint.layout.document import LAYOUT_STRING, Document
+from dllint.layout.misspellings import DLTI_NAMES, intended_attribute
+from dllint.layout.scopes import TRIPLE_NAMES, Scope
+from dllint.schemas.validation import repeats
+from dllint.source import decode
+from dllint.syntax.dictionaries import Attribute
+from dllint.syntax.lexer import DEVICE, DRAFT_SYSTEM, SYSTEM
+from dllint.text import clip
+
+_LAYOUT_NAMES = {*DLTI_NAMES, *TRIPLE_NAMES, LAYOUT_STRING, "cir.record_layouts"}
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for attribute in document.attributes:
+        if attribute.name in DLTI_NAMES:
+            yield from _wrong_kind(document, attribute)
+        elif attribute.name.startswith("dlti.") and attribute.name not in ("dlti.", DRAFT_SYSTEM):
+            yield _unknown_name(document, attribute)
+    named = [each for each in document.attributes if each.name in _LAYOUT_NAMES]
+    for index, first in repeats([(each.block, each.name) for each in named]):
+        message = f"this op has {named[index].name} twice"
+        note = Related(named[first].name_span, "first given here")
+        yield Finding(named[index].name_span, message, "keep one of the two", [note])
+    for scope in document.scopes:
+        if scope.op.name == MODULE:
+            yield from _on_module(scope)
+
+
+def _wrong_kind(document: Document, attribute: Attribute) -> Iterator[Finding]:
+    name, head = attribute.name, document.head(attribute)
+    if head == f"#{name}" or (name, head) == (SYSTEM, f"#{DRAFT_SYSTEM}"):
+        return
+    is_parsed = head.startswith("#dlti") or (head.startswith("#") and "." not in head)
+    if is_parsed and not document.term(attribute).value.is_whole:
+        return  # a matter for `syntax`
+    found = clip(decode(document.text(attribute.value_span)[:200]), 50) or "no value"
+    help = f"write {name} = #{name}<...>"
+    if head == '"' and name == "dlti.dl_spec":
+        help = "a layout string goes in llvm.data_layout; `dllint convert` turns one into a spec"
+    span = attribute.name_span if attribute.is_bare else attribute.value_span
+    yield Finding(span, f"{name} must hold a #{name}, but has {found}", help)
+
+
+def _unknown_name(document: Document, attribute: Attribute) -> Finding:
+    span, head = attribute.name_span, document.head(attribute)[1:]
+    message = f"{clip(attribute.name)} is not an attribute that an op can have"
+    if DEVICE in (attribute.name, head):
+        return Finding(
+            span, message, f'a device goes in {SYSTEM} = #{SYSTEM}<"ID" = #{DEVICE}<...>>'
+        )
+    if match := head if head in DLTI_NAMES else nearest(attribute.name, [*DLTI_NAMES], 0.75):
+        return Finding(span, message, f"did you mean {match}?", repair=replace(span, match))
+    return Finding(
+        span, message, f"DLTI's are {', '.join(DLTI_NAMES)}; keys go inside one of those"
+    )
+
+
+def _on_module(scope: Scope) -> Iterator[Finding]:
+    for other in scope.spec_attributes[1:]:
+        first = scope.spec_attributes[0]
+        if other.name != first.name:
+            yield Finding(
+                other.name_span,
+                f"{scope.label} has two specs, {clip(first.name)} and {clip(other.name)}",
+                "merge them into one dlti.dl_spec",
+                [Related(first.name_span, "MLIR would use this one, whose name sorts first")],
+            )
+    for attribute in scope.attributes:
+        if "." not in attribute.name:
+            is_spec = scope.document.holds_spec(attribute)
+            if match := "dlti.dl_spec" if is_spec else intended_attribute(attribute.name, ()):
+                yield Finding(
+                    attribute.name_span,
+                    f"{clip(attribute.name)} has no dialect prefix, which a module's "
+                    "attributes need",
+                    f"write {match}",
+                    repair=replace(attribute.name_span, match),
+                )

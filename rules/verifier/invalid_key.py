@@ -1,0 +1,56 @@
+"""A key is empty, or is a type that takes no entry.
+
+## What it finds
+The key `""`, and in a spec any built-in or upstream type other than integers, floats, `index`,
+`!llvm.ptr`, `!llvm.array`, `!llvm.struct<()>` and `!ptr.ptr`. Types of other dialects are left
+alone.
+
+## What MLIR does
+It rejects the file: "unexpected data layout for a built-in type", or "data layout specified for
+a type that does not support it".
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<complex<f64> = dense<32> : vector<2xi64>>} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<32> : vector<2xi64>>} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint import releases
+from dllint.findings import Finding
+from dllint.layout.document import Document
+from dllint.schemas.entries import takes_entry
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+
+_TAKE_ENTRIES = (
+    "only integers, floats, index, !llvm.ptr, !llvm.struct<()> and !ptr.ptr take entries"
+)
+
+
+def check(document: Document) -> Iterator[Finding]:
+    if document.release in releases.REFUSES_EMPTY_KEYS:
+        for table in document.tables:
+            if not table.is_system and (entry := table.get("")):
+                message = f"a key in #{table.name} is empty"
+                yield Finding(entry.key_span, message, 'name it, as in "my_dialect.name"')
+    for entry in document.entries:
+        if not takes_entry(entry.key):
+            yield Finding(entry.key_span, f"{entry.label} takes no layout entry", _help(entry.key))
+
+
+def _help(key: v.Value) -> str:
+    match key:
+        case v.StructType():
+            return "write !llvm.struct<()>, whose entry applies to every struct"
+        case v.VectorType():
+            return "a spec cannot describe vectors; the v components of llvm.data_layout can"
+        case v.ComplexType(element):
+            return f"its layout follows from that of {show(element)}"
+    return _TAKE_ENTRIES

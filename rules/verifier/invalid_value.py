@@ -1,0 +1,92 @@
+"""An entry's value has the wrong shape for its key.
+
+## What it finds
+| Key | Value |
+|---|---|
+| integer, float | dense, signless i64, `[abi]` or `[abi, preferred]` |
+| `!llvm.struct<()>` | the same, of any signedness |
+| `!llvm.ptr` | dense i64, `[size, abi, preferred]` or `[size, abi, preferred, index]` |
+| `index` | an integer |
+| `!ptr.ptr` | a `#ptr.spec` whose fields are multiples of 8 |
+| `"dlti.endianness"` | `"big"` or `"little"` |
+
+## What MLIR does
+It rejects the file, and points at the op.
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = 64>} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint import releases
+from dllint.errors import nearest
+from dllint.findings import Finding, replace
+from dllint.layout.document import Document
+from dllint.layout.field_faults import field_findings
+from dllint.schemas.checks import BELOW_ABI
+from dllint.schemas.entries import model_for, shape_violations, takes_entry
+from dllint.schemas.validation import Violation, description
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry
+from dllint.text import count
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for entry in document.entries:
+        found = [
+            each for each in shape_violations(entry.key, entry.value) if each.code != BELOW_ABI
+        ]
+        if found and takes_entry(entry.key) and not isinstance(entry.key, v.CirType):
+            yield _finding(entry, found[0], releases.element_type(document.release))
+    for term, value in document.field_attributes:
+        if value.name == "ptr.spec":
+            yield from field_findings(term, value, "PointerSpec")
+
+
+def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
+    span, value = entry.value_term.span, entry.value
+    wanted = description(model_for(entry.key) or "")
+    if not isinstance(entry.key, v.IntegerType | v.FloatType | v.PointerType | v.StructType):
+        message = f"{entry.label} is {show(value)}, but must be {wanted}"
+        match = (
+            isinstance(value, v.StringAttr)
+            and entry.name
+            and nearest(value.text, ["big", "little"])
+        )
+        if match:
+            return Finding(
+                span, message, f'did you mean "{match}"?', repair=replace(span, f'"{match}"')
+            )
+        return Finding(span, message)
+    if not isinstance(value, v.DenseAttr):
+        message = f"{entry.label} is {show(value)}, but must be a dense {element} value"
+    elif violation.field == "count":
+        message = (
+            f"{entry.label} has {count(value.count, 'element')}, but must have {violation.wanted}"
+        )
+    else:
+        message = (
+            f"{entry.label} has elements of {show(value.type.element)}, but they must be {element}"
+        )
+    return Finding(span, message, f"write {wanted} in bits, as in {_example(entry, element)}")
+
+
+def _example(entry: Entry, element: str) -> str:
+    """Keeps the user's numbers where there are the right number of them."""
+    counts = (3, 4) if isinstance(entry.key, v.PointerType) else (2, 1)
+    items = entry.value.items if isinstance(entry.value, v.ListAttr) else (entry.value,)
+    given: list[int | str] = [item.number for item in items if isinstance(item, v.IntegerAttr)]
+    if isinstance(entry.value, v.DenseArrayAttr | v.DenseAttr):
+        given = [number for number in entry.value.elements if isinstance(number, int)]
+    if len(given) not in counts:
+        given = (given[:1] or [64]) * counts[0]
+    return f"dense<[{', '.join(map(str, given))}]> : vector<{len(given)}x{element}>"

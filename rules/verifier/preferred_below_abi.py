@@ -1,0 +1,52 @@
+"""A preferred alignment is below the ABI alignment.
+
+## What it finds
+An entry or a `#ptr.spec` whose preferred alignment is the smaller of the two. The ABI alignment
+comes first, so most often the two are swapped.
+
+## What MLIR does
+It rejects the file, without naming the entry.
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<[64, 32]> : vector<2xi64>>} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<[32, 64]> : vector<2xi64>>} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.findings import Finding
+from dllint.layout.document import Document
+from dllint.layout.field_faults import field_span
+from dllint.schemas.checks import BELOW_ABI
+from dllint.schemas.entries import field_violations, numbers, shape_violations
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for entry in document.entries:
+        found = shape_violations(entry.key, entry.value)
+        if found and (stated := numbers(entry.key, entry.value)):
+            message, help = _words(entry.label, stated.abi, stated.preferred)
+            yield Finding(entry.value_term.span, message, help)
+    for term, value in document.field_attributes:
+        if value.name == "ptr.spec" and any(
+            each.code == BELOW_ABI for each in field_violations(value)
+        ):
+            fields = dict(value.fields)
+            message, help = _words("this #ptr.spec", int(fields["abi"]), int(fields["preferred"]))
+            yield Finding(field_span(term, "preferred"), message, help)
+
+
+def _words(subject: str, abi: int, preferred: int) -> tuple[str, str]:
+    message = f"{subject} has preferred alignment {preferred}, below its ABI alignment {abi}"
+    if abi < 0:
+        return message, "MLIR reads a negative alignment as a huge one; make it positive"
+    return (
+        message,
+        f"raise the preferred alignment to {abi}, or swap the two: the ABI one comes first",
+    )

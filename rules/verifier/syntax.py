@@ -1,0 +1,47 @@
+"""A layout attribute is malformed.
+
+## What it finds
+Text that does not parse as a DLTI attribute, a literal that does not fit its type, and an alias
+that is undefined, defined too late or defined twice. Inside an attribute, a comment with an
+unbalanced bracket or quote is malformed too.
+
+## What MLIR does
+It stops at the first such error. To find the end of an attribute it counts brackets, those in
+comments included.
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<[32, 64]> : vector<3xi64>>} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<[32, 64]> : vector<2xi64>>} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.findings import Finding, Related
+from dllint.layout.document import Document
+from dllint.text import clip
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for fragment in document.fragments:
+        if not fragment.is_about_cir(document.data):
+            for span, message, help in fragment.located_faults():
+                yield Finding(span, message, help)
+    yield from _redefinitions(document)
+
+
+def _redefinitions(document: Document) -> Iterator[Finding]:
+    for alias in document.reader.definitions if document.alias_uses else ():
+        first = document.reader.aliases[alias.name]
+        if alias is not first and alias.name in document.alias_uses:
+            yield Finding(
+                alias.name_span,
+                f"the alias {clip(alias.name)} is defined twice",
+                "rename one of them, or put `// -----` between separate inputs",
+                [Related(first.name_span, "first defined here")],
+            )

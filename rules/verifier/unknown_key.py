@@ -1,0 +1,45 @@
+"""A `dlti.*` key does not exist.
+
+## What it finds
+A key in a spec that has DLTI's prefix but is none of its properties, in any release. The help
+names the nearest one. Keys in maps and devices are free, and are not checked.
+
+## What MLIR does
+It rejects the file: "unknown data layout entry name".
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_address_space" = 5 : ui64>} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_memory_space" = 5 : ui64>} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint import releases
+from dllint.errors import nearest
+from dllint.findings import Finding, replace
+from dllint.layout.document import Document
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for name, entry in document.named_entries:
+        prefix, _, tail = name.partition(".")
+        if prefix != "dlti" or not tail or tail in releases.PROPERTIES:
+            continue
+        message = f"{entry.label} is not a DLTI key"
+        if match := nearest(tail, list(releases.PROPERTIES)):
+            key = f'"dlti.{match}"'
+            yield Finding(
+                entry.key_span, message, f"did you mean {key}?", repair=replace(entry.key_span, key)
+            )
+        else:
+            known = [
+                name for name, since in releases.PROPERTIES.items() if document.release in since
+            ]
+            help = f"DLTI's keys are {', '.join(known)}; give your own keys your dialect's prefix"
+            yield Finding(entry.key_span, message, help)

@@ -1,0 +1,72 @@
+"""A layout is spelled for another MLIR release than the chosen one.
+
+## What it finds
+Element types, typed pointer keys, entry and device syntax, keys, types and attributes that only
+other releases take. There is one finding for each attribute, and `--fix` respells what has an
+equivalent. Choose the release with `--mlir-version` or the `mlir-version` setting.
+
+## What MLIR does
+It rejects the file, often with no more than "expected '='".
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<i64, dense<64> : vector<2xi32>>>} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<i64, dense<64> : vector<2xi64>>>} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint import releases
+from dllint.findings import Finding, Related, Repair
+from dllint.layout.document import Document
+from dllint.layout.spellings import Spelling, spellings
+from dllint.syntax.reader import Fragment
+
+
+def check(document: Document) -> Iterator[Finding]:
+    found = list(spellings(document))
+    refused: dict[Fragment, list[Spelling]] = {}
+    for spelling in found:
+        if document.release not in spelling.releases:
+            refused.setdefault(spelling.term.fragment, []).append(spelling)
+    if refused:
+        fitting = [each for each in releases.ALL if all(each in used.releases for used in found)]
+        for group in refused.values():
+            yield _finding(document, sorted(group, key=lambda each: each.span.start), fitting)
+
+
+def _finding(document: Document, group: list[Spelling], fitting: list[int]) -> Finding:
+    first, chosen = group[0], f"MLIR {document.release}"
+    message = f"{first.name} is for {releases.describe(first.releases)}"
+    message += (
+        f"; {chosen} wants {first.wanted}" if first.wanted else f"; {chosen} does not have it"
+    )
+    if len(group) > 1:
+        message += f" (and {len(group) - 1} more in this attribute)"
+    other_kinds = {each.name: each for each in reversed(group) if each.name != first.name}
+    notes = [
+        Related(each.span, f"{each.name} is for {releases.describe(each.releases)}")
+        for each in list(other_kinds.values())[::-1][:5]
+    ]
+    advice, repair = [], None
+    if changes := [change for each in group for change in each.changes]:
+        # An alias may serve the program too, where another type means another program.
+        is_safe = not document.is_shared_alias(first.span.start)
+        repair = Repair(f"respell for {chosen}", changes, is_safe, [each.span for each in group])
+        advice.append(f"run with --fix{'' if is_safe else ' --unsafe-fixes'} to respell it")
+    if fitting:
+        advice.append(
+            f"if the project uses {releases.describe(fitting)}, set mlir-version = {fitting[-1]}"
+        )
+    return Finding(
+        first.span,
+        message,
+        ", or, ".join(advice) or f"remove it, or respell it for {chosen}",
+        notes,
+        repair,
+    )
