@@ -13,7 +13,6 @@ Setting = tuple[int | str, ...]
 DEFAULTS: dict[str, Setting] = {
     "e": ("e",),
     "p0": (64, 64, 64, 64),
-    "i1": (8, 8),
     "i8": (8, 8),
     "i16": (16, 16),
     "i32": (32, 32),

@@ -13,6 +13,7 @@ from dllint.text import clip, quote
 
 _LARGEST_NUMBER = 2**24 - 1
 _LAX_LARGEST_ALIGNMENT = 262144
+_FIELDS_READ = {"i": 2, "f": 2, "v": 2, "a": 2, "p": 4}
 _POINTER_HEAD = r"p([ue]*)(\d*)(?:\((.*)\))?"
 
 
@@ -74,10 +75,12 @@ class _ComponentReader:
         letter, rest = head[:1], head[1:]
         if not text:
             raise _Refused("it is empty; remove the extra '-'")
+        # Old releases stop reading after the fields that they want.
+        is_end_read = letter == "n" or len(fields) <= _FIELDS_READ.get(letter, 0) + 1
+        if not self.is_strict and text.endswith(":") and is_end_read:
+            raise _Refused("it ends in ':'")
         if letter == "s":  # obsolete, and skipped by LLVM
             return "", ()
-        if not self.is_strict and text.endswith(":"):
-            raise _Refused("it ends in ':'")
         if head == "ni":
             return "ni", self._non_integral(fields)
         if letter == "n":

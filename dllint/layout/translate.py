@@ -25,6 +25,7 @@ _PROPERTY_KEYS = {
 _PROPERTY_NAMES = {key: name for name, key in _PROPERTY_KEYS.items()}
 _FLOATS = ("f16", "f32", "f64", "f80", "f128")
 # Import writes these even where the string leaves them out, since MLIR's defaults differ.
+# LLVM has no default of its own for i1, which import makes a byte.
 ALWAYS_IMPORTED = ("p0", "i1", "i8", "i16", "i32", "i64", "f16", "f64", "f128", "e")
 
 
@@ -115,7 +116,9 @@ def _property_value(key: str, setting: Setting) -> v.Value:
 
 def import_layout(layout: LlvmLayout, release: int) -> tuple[list[v.EntryAttr], list[str]]:
     """The entries for a layout, types first, and the keys that no entry can hold."""
-    implied = {key: DEFAULTS[key] for key in ALWAYS_IMPORTED if key not in layout.stated}
+    implied = {
+        key: DEFAULTS.get(key, (8, 8)) for key in ALWAYS_IMPORTED if key not in layout.stated
+    }
     entries, lost = [], []
     for key, setting in {**layout.stated, **implied}.items():
         if key in ("A", "P", "G", "S") and setting == (0,):

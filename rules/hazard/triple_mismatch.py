@@ -60,7 +60,9 @@ def check(document: Document) -> Iterator[Finding]:
             continue
         (mention, target), match = audit.targets[0], audit.matches[0]
         if audit.against_target and audit.string:
-            yield _wrong_string(audit.string, mention, target, match)
+            yield _wrong_string(
+                audit.string, mention, target, match._replace(contradicted=audit.against_target)
+            )
         elif audit.against_target:
             yield from entry_contradictions(audit, audit.against_target)
         elif audit.omitted_for_target:
@@ -84,7 +86,7 @@ def _wrong_string(
         message += f" (and {count(len(others), 'more difference')})"
     owner = owner_of(string.text)
     if owner and owner != target.architecture:
-        message += f"; this is a string for {owner}"
+        message = f"this is the layout of {owner}, not of {target.architecture}: {message}"
     span = string.span if others else string.span_of(key)
     help, repair = _use_targets_string(string, target, match)
     return Finding(span, message, help, [target_note(mention)], repair)

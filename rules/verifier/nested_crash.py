@@ -53,16 +53,16 @@ def _message(clash: Clash) -> str:
         )
     if inner.key is not outer.key:
         return (
-            f"MLIR crashes on integer entries in nested specs: {inner.label} here, "
+            f"MLIR segfaults on integer entries in nested specs: {inner.label} here, "
             f"{outer.label} in enclosing {around}"
         )
     if inner.value is outer.value:
         return (
-            f"MLIR crashes because {inner.label} is set both here and in enclosing "
+            f"MLIR segfaults because {inner.label} is set both here and in enclosing "
             f"{around}, even to the same value"
         )
     return (
-        f"MLIR crashes because {inner.label} is {brief(inner.value)} here and "
+        f"MLIR segfaults because {inner.label} is {brief(inner.value)} here and "
         f"{brief(outer.value)} in enclosing {around}"
     )
 

@@ -1,0 +1,16 @@
+# dllint shares a long run between processes by itself, so pre-commit need not.
+- id: dllint
+  name: dllint
+  description: Check MLIR data layouts.
+  entry: dllint check --force-exclude
+  language: python
+  files: \.(mlir|fir|cir|ll)$
+  require_serial: true
+
+- id: dllint-fix
+  name: dllint --fix
+  description: Check MLIR data layouts, and apply the safe fixes.
+  entry: dllint check --force-exclude --fix
+  language: python
+  files: \.(mlir|fir|cir|ll)$
+  require_serial: true

@@ -1,0 +1,142 @@
+"""Times dllint against mlir-opt-22, as whole processes in turn: python -m tests.bench [PART...]
+
+The parts are `compare`, `growth` and `server`. Linux only. Install dllint as users do, not with
+-e, so that it has bytecode; $DLLINT names the command.
+"""
+
+import asyncio
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from tests.bench import inputs
+
+DLLINT = os.environ.get("DLLINT", str(Path(sys.executable).with_name("dllint")))
+MLIR_OPT = ["mlir-opt-22", "--emit-bytecode", "-o", os.devnull]
+MB = 10**6
+
+
+def seconds(command, statuses=(0,)):
+    started = time.perf_counter()
+    status = subprocess.run(command, stdout=subprocess.DEVNULL).returncode
+    elapsed = time.perf_counter() - started
+    assert status in statuses, f"{command[:4]} exited with {status}"
+    return elapsed
+
+
+def peak_megabytes(command):
+    """Measured from a small parent, since a child's peak starts at its parent's size."""
+    probe = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return int(subprocess.check_output([sys.executable, "-c", probe, *command])) * 1024 / MB
+
+
+def written(name, text):
+    Path(name).write_text(text)
+    return name
+
+
+def compare():
+    small = inputs.functions(2000)
+    large = written("ops.mlir", inputs.ops(20 * MB))
+    source = written("source.mlir", inputs.ops(13 * MB))  # the generic form is longer
+    subprocess.run(
+        ["mlir-opt-22", "--mlir-print-op-generic", source, "-o", "generic.mlir"], check=True
+    )
+    specs, body = [inputs.compiler_spec(n) for n in range(50)], inputs.functions(7000)
+    many = [written(f"{n}.mlir", inputs.module(specs[n % 50], body)) for n in range(1000)]
+    rows = [
+        ("small, no layout", [written("plain.mlir", small)], 40),
+        ("small, 18-entry spec", [written("spec.mlir", inputs.module(specs[0], small))], 30),
+        ("ops with a spec, a triple and structs", [large], 5),
+        ("the same in generic form", ["generic.mlir"], 5),
+        ("hex constants", [written("hex.mlir", inputs.hex_constants(100 * MB))], 9),
+        ("1,000 files, 50 specs", many, 3),
+    ]
+    print(
+        "| Input | Largest file | dllint | mlir-opt | Ratio | Peak memory "
+        "|\n|---|---|---|---|---|---|"
+    )
+    for name, files, rounds in rows:
+        command = [DLLINT, "check", *files]
+        memory = peak_megabytes(command)  # this run also warms the caches
+        times = [
+            (seconds(command), sum(seconds([*MLIR_OPT, file]) for file in files))
+            for _ in range(rounds)
+        ]
+        ours, theirs = (median(column) for column in zip(*times, strict=True))
+        size = max(map(os.path.getsize, files))
+        shown = f"{size / MB:.0f} MB" if size > MB else f"{size / 1000:.0f} KB"
+        print(
+            f"| {name} | {shown} | {ours:.3f} s | {theirs:.3f} s | {ours / theirs:.2g}x | "
+            f"{memory:.0f} MB |",
+            flush=True,
+        )
+
+
+def growth():
+    print("| Input | Counts | Time | Peak memory |\n|---|---|---|---|")
+    for name, (make, count) in inputs.GROWTH.items():
+        times, memories = [], []
+        for size in (count, 10 * count):
+            command = [DLLINT, "check", written("growth.mlir", make(size))]
+            memories.append(f"{peak_megabytes(command):.0f}")
+            times.append(f"{median(seconds(command, (0, 1)) for _ in range(3)):.2f}")
+        counts = f"{count:,} → {10 * count:,}"
+        print(
+            f"| {name} | {counts} | {' → '.join(times)} s | {' → '.join(memories)} MB |", flush=True
+        )
+
+
+async def _server_latencies(text, edits):
+    from lsprotocol import types as lsp
+    from pytest_lsp import make_test_lsp_client
+
+    client, uri = make_test_lsp_client(), Path("edited.mlir").absolute().as_uri()
+    await client.start_io(DLLINT, "server")
+    await client.initialize_session(lsp.InitializeParams(lsp.ClientCapabilities()))
+    client.text_document_did_open(
+        lsp.DidOpenTextDocumentParams(lsp.TextDocumentItem(uri, "mlir", 0, text))
+    )
+    await client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+    latencies = []
+    for version in range(1, edits + 1):  # each edit makes a spec that is new, and faulty
+        edited = text.replace("dl_spec<", f"dl_spec<index = -{version}, ")
+        change = lsp.TextDocumentContentChangeWholeDocument(edited)
+        document = lsp.VersionedTextDocumentIdentifier(version=version, uri=uri)
+        started = time.perf_counter()
+        client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, [change]))
+        await client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+        latencies.append(1000 * (time.perf_counter() - started))
+        assert len(client.diagnostics[uri]) == 1
+    await client.shutdown_session()
+    await client.stop()
+    return latencies
+
+
+def server():
+    text = inputs.ops(165_000)
+    latency = median(asyncio.run(_server_latencies(text, edits=100)))
+    print(
+        f"Server: {latency:.1f} ms from an edit of a {len(text.splitlines()):,}-line file "
+        "to its diagnostics"
+    )
+
+
+def main():
+    parts = {part.__name__: part for part in (compare, growth, server)}
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in sys.argv[1:] or parts:
+            parts[name]()
+            print()
+
+
+if __name__ == "__main__":
+    main()

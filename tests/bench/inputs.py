@@ -1,0 +1,102 @@
+"""Generates the benchmark's inputs."""
+
+import random
+
+import dllint
+
+TRIPLE = "x86_64-unknown-linux-gnu"
+# A short spec makes dllint read every struct in the body; a compiler's full one need not.
+SHORT_SPEC = ", ".join(f"i{bits} = dense<{bits}> : vector<2xi64>" for bits in (8, 16, 32, 64))
+MEMBERS = ("i8", "i16", "i32", "i64", "f32", "f64", "ptr", "array<3 x i16>")
+RECORD = (
+    "#cir.record_layout<arg_passing_kind = can_pass_in_regs, has_trivial_dtor = true, "
+    "record_align = 4>"
+)
+
+
+def module(spec, body):
+    return (
+        f'module attributes {{dlti.dl_spec = {spec}, llvm.target_triple = "{TRIPLE}"}} '
+        f"{{\n{body}}}\n"
+    )
+
+
+def compiler_spec(variant=0):
+    """18 entries. Variants differ in the pointer size of one made-up address space."""
+    extra = f"!llvm.ptr<{variant + 1}> = dense<64> : vector<4xi64>, "
+    return dllint.convert("spec", triple=TRIPLE).text.replace("<", f"<{extra}", 1)
+
+
+def functions(size):
+    """About `size` bytes of LLVM-dialect functions, over 200 distinct structs."""
+    rng = random.Random(0)
+    structs = [
+        f'!llvm.struct<"s{n}", ({", ".join(rng.choices(MEMBERS, k=4))})>' for n in range(200)
+    ]
+    pieces, length = [], 0
+    while length < size:
+        lines = [f"  llvm.func @f{len(pieces)}(%p: !llvm.ptr, %v0: i64) -> i64 {{"]
+        for n in range(6):
+            struct = rng.choice(structs)
+            lines += [
+                f"    %s{n} = llvm.alloca %v0 x {struct} {{alignment = 8 : i64}} : (i64) "
+                "-> !llvm.ptr",
+                f"    %g{n} = llvm.getelementptr %p[%v{n}, 1] : (!llvm.ptr, i64) -> "
+                f"!llvm.ptr, {struct}",
+                f"    %l{n} = llvm.load %g{n} {{alignment = 8 : i64}} : !llvm.ptr -> i64",
+                f"    %v{n + 1} = llvm.add %l{n}, %v{n} : i64",
+                f"    llvm.store %v{n + 1}, %s{n} : i64, !llvm.ptr",
+            ]
+        pieces.append("\n".join([*lines, "    llvm.return %v6 : i64", "  }\n"]))
+        length += len(pieces[-1])
+    return "".join(pieces)
+
+
+def ops(size):
+    return module(f"#dlti.dl_spec<{SHORT_SPEC}>", functions(size))
+
+
+def hex_constants(size):
+    count, digits = 10, random.Random(0).randbytes(size // 20).hex().upper()
+    type_ = f"{len(digits) // 2}xi8"
+    body = "".join(
+        f'  memref.global constant @w{n} : memref<{type_}> = dense<"0x{n:02}{digits[2:]}">\n'
+        for n in range(count)
+    )
+    return module(compiler_spec(), body)
+
+
+def _spec_of(items):
+    return f"module attributes {{dlti.dl_spec = #dlti.dl_spec<{items}>}} {{}}"
+
+
+def _siblings(count, separator, entry="index = {}"):
+    modules = separator.join(_spec_of(entry.format(8 + n % 57)) for n in range(count))
+    return f'module attributes {{dlti.dl_spec = #dlti.dl_spec<"acme.k" = 0>}} {{ {modules} }}\n'
+
+
+def _aliases(count):
+    chain = "".join(f"#a{n + 1} = #a{n}\n" for n in range(count))
+    return f"#a0 = 32\n{chain}{_spec_of(f'index = #a{count}')}\n"
+
+
+def _records(count):
+    types = "".join(f'!r{n} = !cir.struct<"R{n}" {{!cir.int<s, 32>}}>\n' for n in range(count))
+    table = ", ".join(f"R{n} = {RECORD}" for n in range(count))
+    uses = "".join(f"  cir.func private @f{n}(!r{n})\n" for n in range(count))
+    return f"{types}module attributes {{cir.record_layouts = {{{table}}}}} {{\n{uses}}}\n"
+
+
+# Each makes an input from a count, and gives the smaller of the two counts to measure.
+GROWTH = {
+    "ops (KB)": (lambda count: ops(1000 * count), 5000),
+    "entries": (
+        lambda count: _spec_of(", ".join(f'"acme.k{n}" = {n}' for n in range(count))),
+        3000,
+    ),
+    "sibling modules": (lambda count: _siblings(count, "\n"), 1000),
+    "sibling modules on one line": (lambda count: _siblings(count, " "), 1000),
+    "aliases": (_aliases, 3000),
+    "records": (_records, 2000),
+    "findings on one line": (lambda count: _siblings(count, " ", '"acme.k" = {}'), 1000),
+}

@@ -1,0 +1,71 @@
+"""Runs the real tools."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from tests.helpers import tool
+
+# Debian's builds, which have the query pass.
+RELEASES = [16, 19, 22]
+# To compare verdicts with others too, put them on PATH as mlir-opt-NN.
+VERDICT_RELEASES = RELEASES + [
+    each for each in (17, 18, 20, 21) if shutil.which(f"mlir-opt-{each}")
+]
+
+
+def call(name, *arguments, text="", cwd=None):
+    return subprocess.run(
+        [tool(name), *map(str, arguments)],
+        input=text,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        cwd=cwd,
+        env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"},
+        timeout=120,
+    )
+
+
+def output(name, *arguments, text="", cwd=None):
+    done = call(name, *arguments, text=text, cwd=cwd)
+    if done.returncode:
+        pytest.fail(f"{name} failed: {done.stderr[:2000]}\n{text[:2000]}")
+    return done.stdout
+
+
+def outcome(done):
+    if done.returncode not in (0, 1) or "LLVM ERROR" in done.stderr:
+        return "crash"
+    # MLIR prints some errors and still exits with 0.
+    return "reject" if done.returncode or "error:" in done.stderr else "accept"
+
+
+def verdict(text, release=22):
+    return outcome(call(f"mlir-opt-{release}", "--allow-unregistered-dialect", text=text))
+
+
+def export(text):
+    return call("mlir-translate-22", "--mlir-to-llvmir", text=text)
+
+
+def query_ops(types):
+    ops = "".join(f'"test.data_layout_query"() : () -> {type_}\n' for type_ in types)
+    return f"func.func @queries() {{\n{ops}return\n}}"
+
+
+def mlir_answers(text, release=22, depth=1):
+    """What the query pass gives for each of the `query_ops` in a text, in dllint's terms."""
+    pipeline = "builtin.module(" * depth + "func.func(test-data-layout-query)" + ")" * depth
+    printed = output(f"mlir-opt-{release}", f"--pass-pipeline={pipeline}", text=text)
+    answers = []
+    for line in printed.splitlines():
+        if "test.data_layout_query" in line:
+            numbers = dict(re.findall(r"[{ ](\w+) = (?:{minimal_size = )?(\d+) : index", line))
+            names = ("bitsize", "size", "alignment", "preferred")
+            found = [int(numbers[name]) for name in names]
+            answers.append((*found, int(numbers.get("index", 0)), "scalable" in line))
+    return answers

@@ -1,0 +1,94 @@
+"""Small conveniences that most tests share."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import dllint
+from dllint.config import load_settings
+
+ROOT = Path(__file__).resolve().parent.parent
+COMMAND = [sys.executable, "-m", "dllint"]
+X86 = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+OLD_X86 = X86.replace("-i128:128", "")
+LINUX = 'llvm.target_triple = "x86_64-unknown-linux-gnu"'
+
+
+def settings(**flags):
+    return load_settings(os.devnull, **flags)
+
+
+def check(text, path="test.mlir", **flags):
+    return dllint.check_text(text, path, settings=settings(**flags))
+
+
+def rules(text, path="test.mlir", **flags):
+    return [diagnostic.rule for diagnostic in check(text, path, **flags)]
+
+
+def marked(text, item):
+    """The text that a diagnostic or a note points at."""
+    return text.encode()[item.start.offset : item.end.offset].decode()
+
+
+def spec(entries):
+    return f"dlti.dl_spec = #dlti.dl_spec<{entries}>"
+
+
+def module(*attributes, body="", op="module"):
+    header = f" attributes {{{', '.join(attributes)}}}" if attributes else ""
+    return f"{op}{header} {{\n{body}\n}}\n"
+
+
+def nest(*entry_lists):
+    """Modules @m0, @m1, ..., each inside the one before."""
+    text = ""
+    for depth, entries in reversed(list(enumerate(entry_lists))):
+        text = module(spec(entries), body=text, op=f"module @m{depth}")
+    return text
+
+
+def dense(*numbers, element="i64"):
+    return f"dense<[{', '.join(map(str, numbers))}]> : vector<{len(numbers)}x{element}>"
+
+
+def using(struct):
+    return f"llvm.mlir.global external @g() : !llvm.struct<({struct})>"
+
+
+def environment(**extra):
+    inherited = {name: value for name, value in os.environ.items() if name != "DLLINT_FORMAT"}
+    return {**inherited, "PYTHONPATH": str(ROOT), **extra}
+
+
+def run(*arguments, cwd=ROOT, stdin="", env=None, **options):
+    """Runs dllint as a process of its own."""
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        cwd=cwd,
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env=environment(**env or {}),
+        **options,
+    )
+
+
+def tool(name):
+    """The path of a program. Without it the test is skipped, except in CI, which has them all."""
+    folders = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    path = shutil.which(name, path=folders)
+    if path is None:
+        if os.environ.get("DLLINT_TEST_REQUIRE_TOOLS"):
+            pytest.fail(f"{name} is not installed")
+        pytest.skip(f"{name} is not installed")
+    return path
+
+
+def case_count(quick):
+    """Generated tests run a quick share unless DLLINT_TEST_CASES asks for more."""
+    return int(os.environ.get("DLLINT_TEST_CASES", quick))
