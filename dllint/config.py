@@ -45,21 +45,14 @@ class Settings:
             return False
         key = tuple(patterns)
         if key not in self._matchers:
-            self._matchers[key] = _matcher(patterns)
+            from pathspec import GitIgnoreSpec
+
+            self._matchers[key] = GitIgnoreSpec.from_lines(patterns).match_file
         root, path = os.path.abspath(self.root), os.path.abspath(path)
         is_inside = path.startswith(os.path.join(root, ""))
         # Folders above the project must not match, or a checkout under build/ is all skipped.
         relative = os.path.relpath(path, root) if is_inside else os.path.basename(path)
         return path != root and self._matchers[key](relative + "/" * is_folder)
-
-
-def _matcher(patterns: list[str]) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines(patterns).match_file
-    except ValueError:
-        raise DllintError(f"not a valid path pattern: {', '.join(patterns)}") from None
 
 
 def load_settings(

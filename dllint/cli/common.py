@@ -64,4 +64,5 @@ def print_lines(lines: Iterable[str]) -> None:
 
 
 def complain(*lines: str, level: str = "error") -> None:
+    sys.stdout.flush()  # keeps the order where both streams go to one place
     sys.stderr.writelines(f"dllint: {level}: {printable(line)}\n" for line in lines)

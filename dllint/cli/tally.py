@@ -52,7 +52,8 @@ class Tally:
             self._shows_progress = False
 
     def _record(self, result: FileResult) -> None:
-        complain(*(f"{result.path}: {failure}" for failure in result.failures))
+        for failure in result.failures:
+            complain(f"{result.path}: {failure}")
         self.has_failures |= bool(result.failures)
         self.severities |= {diagnostic.severity for diagnostic in result.diagnostics}
         self._findings.update((each.rule, each.severity) for each in result.diagnostics)

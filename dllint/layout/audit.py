@@ -127,8 +127,8 @@ class Audit:
         if any(lay_out_alike(self.layout, reference) for reference in references):
             return None
         # LLVM upgrades an older release's string as it reads an .ll file.
-        is_upgraded = (
-            self.scope.document.is_llvm_ir and self.layout is self.matches[0].nearest.layout
+        is_upgraded = self.scope.document.is_llvm_ir and any(
+            row.layout.stated == self.layout.stated for row in self.targets[0][1].variants
         )
         if self.has_other_fault or is_upgraded:
             return None

@@ -95,13 +95,20 @@ def _clashes(
             classes.setdefault(type_class(key), []).append(entry)
         elif key in outer and outer[key].entry.value is not entry.value:
             yield Clash(Cause.OTHER_VALUE, entry, outer[key])
+    # String keys are merged first, so the default space may come from either side.
+    space = outer[_DEFAULT_SPACE].entry if _DEFAULT_SPACE in outer else own.get(_DEFAULT_SPACE)
+    default_ptr = v.PtrType(space.value if space else None)
     # A declared spec combines its type entries in its own C++, of which dllint knows nothing.
     for kind, entries in classes.items() if is_stock else ():
-        if kind in first_outer and (clash := _class_clash(entries, outer, first_outer[kind])):
+        if kind in first_outer and (
+            clash := _class_clash(entries, outer, first_outer[kind], default_ptr)
+        ):
             yield clash
 
 
-def _class_clash(entries: list[Entry], outer: dict[v.Value, Placed], first: Placed) -> Clash | None:
+def _class_clash(
+    entries: list[Entry], outer: dict[v.Value, Placed], first: Placed, default_ptr: v.Value
+) -> Clash | None:
     """The first failure within one class, which is the one that MLIR meets."""
     if isinstance(first.entry.key, v.IntegerType | v.FloatType | v.IndexType):
         entry = next((entry for entry in entries if entry.key in outer), entries[0])
@@ -119,8 +126,7 @@ def _class_clash(entries: list[Entry], outer: dict[v.Value, Placed], first: Plac
             other = same or first
             cause = Cause.POINTER_RESTATED if same else _new_space_cause(stated)
         else:
-            space = outer.get(_DEFAULT_SPACE)
-            listed = same or outer.get(v.PtrType(space.entry.value if space else None))
+            listed = same or outer.get(default_ptr)
             cause, other = (
                 Cause.PTR_RESTATED if listed else _new_space_cause(stated),
                 listed or first,

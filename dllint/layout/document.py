@@ -11,7 +11,7 @@ from dllint.config import Settings
 from dllint.dialects import DL_SPEC, MODULE, Dialects, with_declared
 from dllint.layout.scopes import Scope, build_scopes
 from dllint.layout.statements import LayoutString, TargetMention, string_at
-from dllint.source import Span
+from dllint.source import Span, decode
 from dllint.suppression import Suppression
 from dllint.syntax import dictionaries, lit, needles, scanning
 from dllint.syntax import values as v
@@ -20,6 +20,7 @@ from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.reader import Fragment, Reader, Term
 from dllint.syntax.skimmer import FIELD_ATTRIBUTES, skim
 from dllint.syntax.tables import Entry, Table
+from dllint.text import clip
 
 T = TypeVar("T")
 LAYOUT_STRING = "llvm.data_layout"
@@ -78,6 +79,15 @@ class Document:
 
     def head(self, attribute: Attribute) -> str:
         return "" if attribute.is_bare else self.reader.head(attribute.value_span.start)
+
+    def glimpse(self, attribute: Attribute) -> str:
+        """The start of a value of any kind, for messages."""
+        first = re.compile(scanning.STRING + rb"|[^\s<\[{(]*[<\[{(]?")
+        start, end = attribute.value_span
+        text = decode(
+            self.data[start : scanning.match_end(first, self.data, start, min(end, start + 200))]
+        )
+        return clip(text + "..." * text.endswith((*"<[{(",)), 60) or "no value"
 
     def fragment(self, span: Span) -> Fragment:
         if span not in self._read:

@@ -39,17 +39,20 @@ def spellings(document: Document) -> Iterator[Spelling]:
 
 
 def _table_spellings(document: Document, table: Table) -> Iterator[Spelling]:
-    if table.name in releases.ATTRIBUTES and (table.entries or not table.items):
-        known = releases.ATTRIBUTES[table.name]
+    known = releases.ATTRIBUTES.get(table.name, releases.ALL)
+    if table.entries or not table.items:  # else it is the draft, which has a rule of its own
         yield Spelling(table.term, table.head_span, f"#{table.name}", known)
-        if document.release not in known:
-            return
+    for spelling in _entry_syntax(document, table):
+        # Respelling is no help in an attribute that the release does not have.
+        yield spelling if document.release in known else spelling._replace(wanted=None, changes=())
+
+
+def _entry_syntax(document: Document, table: Table) -> Iterator[Spelling]:
+    is_taken = document.release in releases.PAIR_ENTRIES
     for entry in table.entries:
-        kind = entry.term.node.kind
         if table.name == SYSTEM:
             yield _device_spelling(document, entry)
-        elif kind == "pair":
-            is_taken = document.release in releases.PAIR_ENTRIES
+        elif entry.term.node.kind == "pair":
             changes = () if is_taken else _pair_to_entry(document.data, entry)
             wanted = "#dlti.dl_entry<key, value>"
             yield Spelling(

@@ -1,5 +1,6 @@
 """The Pydantic model of dllint.toml, from which docs/dllint.schema.json is generated."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
@@ -25,6 +26,19 @@ def _dotted(name: str) -> str:
     return name
 
 
+def _pattern(text: str) -> str:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([text])
+    except (ValueError, re.error):
+        raise ValueError(
+            f"not a valid pattern in the syntax of .gitignore: {clip(text)!r}"
+        ) from None
+    return text
+
+
+Pattern = Annotated[str, AfterValidator(_pattern)]
 Selector = _one_of("rule or group", catalogue.selectors())
 Property = _one_of("DLTI property", list(releases.PROPERTIES))
 DottedName = Annotated[str, AfterValidator(_dotted)]
@@ -68,8 +82,8 @@ class SettingsTable(_Table):
     ignore: list[Selector] = Field(  # type: ignore[valid-type]
         [], description="Rules and groups not to run."
     )
-    exclude: list[str] = Field([], description="Paths to skip, as .gitignore patterns.")
-    per_file_ignores: dict[str, list[Selector]] = Field(  # type: ignore[valid-type]
+    exclude: list[Pattern] = Field([], description="Paths to skip, as .gitignore patterns.")
+    per_file_ignores: dict[Pattern, list[Selector]] = Field(  # type: ignore[valid-type]
         {}, description="Rules and groups not to run on the paths that match each pattern."
     )
     severity: dict[Selector, Literal["warning", "error"]] = Field(  # type: ignore[valid-type]

@@ -29,7 +29,7 @@ _TOKEN = re.compile(
     rb"|(?P<symbol>@(?:[\w$.]+|%(string)s)(?:::@(?:[\w$.]+|%(string)s))*)|(?P<stray>\S[\x80-\xbf]*))"
     % {b"string": scanning.STRING, b"comment": scanning.COMMENT}
 )
-_SHAPE = re.compile(rb"(?:\s*(?:\d+|[?*]|\[\s*\d+(?:\s*x\s*\d+)*\s*\])\s*x)+")
+_SHAPE = re.compile(rb"(?:_(?:\d+|[?*]|\[_\d+(?:_x_\d+)*_\])_x)+".replace(b"_", scanning.TRIVIA))
 _SCALAR_TYPE = re.compile(r"[su]?i\d+|index|none")
 _INNER_NAME = re.compile(rb"<\s*([A-Za-z_][\w$.]*)")
 
@@ -99,7 +99,8 @@ class Lexer:
             yield Token(self.previous, text, start, end_pos=self.position)
             if takes_shape and (shape := _SHAPE.match(self.text, self.position)):
                 self.previous, self.position = "SHAPE", shape.end()
-                yield Token("SHAPE", shape[0].decode(), shape.start(), end_pos=shape.end())
+                text = re.sub(scanning.COMMENT, b"", shape[0]).decode()
+                yield Token("SHAPE", text, shape.start(), end_pos=shape.end())
 
     def _classify(self, group: str, text: str, start: int) -> tuple[str, str]:
         inside = self.brackets[-1].head if self.brackets else ""

@@ -5,7 +5,8 @@ An `llvm.alloca` whose result is not in the scope's alloca space, where the spec
 target makes that space non-zero. On amdgcn, also a `memref.alloca` with no memory space.
 
 ## What MLIR does
-It verifies and exports the file. The AMDGPU back end then aborts.
+It verifies the file. LLVM then refuses the exported module or, if the target is set only after
+export, its AMDGPU back end aborts. Neither gives a source location.
 
 ## Example
 ```mlir

@@ -29,7 +29,6 @@ from dllint.layout.document import LAYOUT_STRING, Document
 from dllint.layout.misspellings import DLTI_NAMES, intended_attribute
 from dllint.layout.scopes import TRIPLE_NAMES, Scope
 from dllint.schemas.validation import repeats
-from dllint.source import decode
 from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.lexer import DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.text import clip
@@ -60,7 +59,7 @@ def _wrong_kind(document: Document, attribute: Attribute) -> Iterator[Finding]:
     is_parsed = head.startswith("#dlti") or (head.startswith("#") and "." not in head)
     if is_parsed and not document.term(attribute).value.is_whole:
         return  # a matter for `syntax`
-    found = clip(decode(document.text(attribute.value_span)[:200]), 50) or "no value"
+    found = document.glimpse(attribute)
     help = f"write {name} = #{name}<...>"
     if head == '"' and name == "dlti.dl_spec":
         help = "a layout string goes in llvm.data_layout; `dllint convert` turns one into a spec"

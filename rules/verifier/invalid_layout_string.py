@@ -23,7 +23,6 @@ from dllint import releases
 from dllint.findings import Finding
 from dllint.layout.document import LAYOUT_STRING, Document
 from dllint.layout.llvm_string import parse_string
-from dllint.source import decode
 from dllint.text import clip, quote
 
 
@@ -41,7 +40,7 @@ def check(document: Document) -> Iterator[Finding]:
         head = document.head(attribute) if attribute.name == LAYOUT_STRING else '"'
         is_undefined_alias = head.startswith("#") and "." not in head
         if head != '"' and not is_undefined_alias:
-            found = clip(decode(document.text(attribute.value_span)[:200]), 50) or "no value"
+            found = document.glimpse(attribute)
             help = 'write it like "e-m:e-i64:64"; a spec goes in dlti.dl_spec'
             yield Finding(
                 attribute.span, f"{LAYOUT_STRING} must hold a string, but has {found}", help

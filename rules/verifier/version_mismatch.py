@@ -60,13 +60,11 @@ def _finding(document: Document, group: list[Spelling], fitting: list[int]) -> F
         repair = Repair(f"respell for {chosen}", changes, is_safe, [each.span for each in group])
         advice.append(f"run with --fix{'' if is_safe else ' --unsafe-fixes'} to respell it")
     if fitting:
-        advice.append(
-            f"if the project uses {releases.describe(fitting)}, set mlir-version = {fitting[-1]}"
-        )
+        advice.append(f"set mlir-version = {fitting[-1]} if the project uses that release")
     return Finding(
         first.span,
         message,
-        ", or, ".join(advice) or f"remove it, or respell it for {chosen}",
+        ", or ".join(advice) or f"remove it, or respell it for {chosen}",
         notes,
         repair,
     )

@@ -1,0 +1,195 @@
+"""`dllint check`: finding files, flags, exit codes and formats."""
+
+import json
+import os
+
+import pytest
+
+import dllint
+from dllint import registry
+from dllint.output import FORMATS
+from tests.helpers import module, nest, run, spec
+
+ERROR, WARNING, CLEAN = nest("index = 0"), nest('"endianness" = "big"'), nest("index = 32")
+
+
+def paths(out):
+    return [diagnostic["path"] for diagnostic in json.loads(out)["diagnostics"]]
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+@pytest.mark.parametrize(
+    ("text", "flags", "status"),
+    [
+        (CLEAN, [], 0),
+        (ERROR, [], 1),
+        (WARNING, [], 1),
+        (WARNING, ["--fail-on", "error"], 0),
+        (ERROR, ["--exit-zero", "--exit-zero"], 0),
+        ("\0\1\2", ["--exit-zero"], 2),
+    ],
+)
+def test_exit_codes(cli, write, format_name, text, flags, status):
+    assert cli(write("a.mlir", text), "--format", format_name, *flags)[0] == status
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ([], ["invalid-width", "misspelled-name"]),
+        (["--select", "invalid-width"], ["invalid-width"]),
+        (["--select", "verifier", "--extend-select", "misspelled-name"], ["misspelled-name"]),
+        (["--ignore", "invalid-width", "--ignore", "syntax,misspelled-name"], []),
+        (["--ignore", "hazard", "--extend-select", "invalid-width"], ["invalid-width"]),
+    ],
+)
+def test_selection(cli, write, flags, expected):
+    _, out, _ = cli("--format", "json", *flags, write("a.mlir", ERROR + WARNING))
+    assert [each["rule"] for each in json.loads(out)["diagnostics"]] == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--select", "invalid-widht"], "did you mean invalid-width?"),
+        (["rule", "nested"], "unknown rule"),
+        (["--mlir-version", "15"], "invalid choice"),
+        (["--config", "gone.toml"], "gone.toml: No such file"),
+        (["query", "gone.mlir", "i8"], "gone.mlir: No such file"),
+        (["convert", "--to", "spec"], "give one of"),
+        ([], "usage"),
+    ],
+)
+def test_usage_errors(cli, arguments, message):
+    status, out, err = cli(*arguments)
+    assert (status, out) == (2, "")
+    assert message in err
+
+
+def test_version(cli):
+    assert cli("--version") == (0, f"dllint {dllint.__version__}\n", "")
+
+
+def test_folders(cli, write):
+    for name in (
+        "b.fir",
+        "a.mlir",
+        "odd [dir] é/c.cir",
+        "notes.txt",
+        "out/d.mlir",
+        "keep/e.mlir",
+        "keep/f.mlir",
+    ):
+        write(name, ERROR)
+    write(".git/x.mlir", ERROR)
+    write(".gitignore", "out/\nf.mlir\ne.mlir\n!\n")
+    write("keep/.gitignore", "!e.mlir\n")
+    assert paths(cli("check", "--format", "json")[1]) == [
+        "a.mlir",
+        "b.fir",
+        "keep/e.mlir",
+        "odd [dir] é/c.cir",
+    ]
+    named = cli("--format", "json", "keep", "notes.txt", "out", "./notes.txt")[1]
+    assert paths(named) == ["keep/e.mlir", "notes.txt", "out/d.mlir"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"ML\xefR\x01", "bytecode"),
+        (ERROR.encode("utf-16"), "UTF-16"),
+        (ERROR.encode("utf-16-le"), "UTF-16"),
+        (b"\x7fELF\0\0", "binary"),
+    ],
+)
+def test_other_files_are_still_checked(cli, write, content, cause):
+    write("a.mlir", content)
+    write("b.mlir", ERROR)
+    status, out, err = cli("--format", "json", "a.mlir", "gone.mlir", "b.mlir")
+    first, second = err.splitlines()
+    assert (status, paths(out), json.loads(out)["files"]) == (2, ["b.mlir"], 1)
+    assert first.startswith("dllint: error: a.mlir: ")
+    assert cause in first
+    assert second == "dllint: error: gone.mlir: No such file or directory"
+
+
+def test_a_bug_in_one_rule_hides_no_other(cli, write, monkeypatch):
+    load = registry.load
+
+    def faulty(name):
+        return load(name)._replace(check=lambda _: 1 / 0) if name == "syntax" else load(name)
+
+    monkeypatch.setattr(registry, "load", faulty)
+    write("a.mlir", ERROR)
+    write("b.mlir", ERROR)
+    status, out, err = cli("--format", "json", ".")
+    assert (status, paths(out)) == (2, ["a.mlir", "b.mlir"])
+    assert err.count("internal error in rule syntax") == 2
+
+
+def test_standard_input(tmp_path):
+    assert run("--format", "concise", "-", stdin=ERROR, cwd=tmp_path).stdout.startswith(
+        "<stdin>:1:"
+    )
+    named = run("-", "--stdin-filename", "a.ll", stdin='target datalayout = "q"', cwd=tmp_path)
+    assert named.stdout.startswith("a.ll:1:22: error")
+
+
+def test_output_file_statistics_and_format_variable(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("DLLINT_FORMAT", "json")
+    write("a.mlir", ERROR * 2 + WARNING)
+    status, out, err = cli("a.mlir", "--output", "reports/r.json", "--statistics")
+    assert (status, out, paths((tmp_path / "reports/r.json").read_text())) == (
+        1,
+        "",
+        ["a.mlir"] * 3,
+    )
+    assert err.split() == ["2", "error", "invalid-width", "1", "warning", "misspelled-name"]
+    assert cli("a.mlir", "--output", "a.mlir")[0] == 2
+    assert (tmp_path / "a.mlir").read_text() == ERROR * 2 + WARNING
+
+
+def test_long_lines_are_clipped_around_the_span(cli, write):
+    padding = ", ".join(f'"a.宽{number}" = 1' for number in range(300))
+    _, out, _ = cli(write("a.mlir", nest(f"{padding}, index = 0, {padding.replace('a.', 'b.')}")))
+    source, carets = out.splitlines()[1:3]
+    before = source[: source.index("index = 0")]
+    assert len(source) < 120
+    assert carets.index("^") == len(before) + before.count("宽")
+    assert carets.count("^") == len("index = 0")
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+def test_users_text_stays_text(cli, write, format_name):
+    key = '"dlti.\\0A::error::x\\1B[31m%0A\u2028\u202e"'
+    name = "::a\n::warning::b,\x1b[2J.mlir" if os.name == "posix" else "a.mlir"
+    write(name, module(spec(f"{key} = 1")) + "// \x1b[2J\n")
+    _, out, _ = cli("--format", format_name, name)
+    assert all(line.isprintable() for line in out.split("\n"))
+    commands = [line for line in out.split("\n") if line.lstrip().startswith("::")]
+    assert len(commands) == (format_name == "github")
+    if commands:
+        assert commands[0].startswith("::error file=%3A%3Aa")
+        assert "%250A" in commands[0]
+
+
+def test_fingerprints_survive_edits_and_tell_twins_apart(cli, write):
+    def fingerprints(text):
+        report = json.loads(cli("--format", "gitlab", write("a.mlir", text))[1])
+        assert {issue["location"]["path"] for issue in report} == {"a.mlir"}
+        return [issue["fingerprint"] for issue in report]
+
+    assert len(set(fingerprints(ERROR * 2))) == 2
+    assert fingerprints(ERROR * 2) == fingerprints("// moved\n" + ERROR * 2)
+
+
+def test_clean_reports_are_empty_but_well_formed(cli, write):
+    write("a.mlir", CLEAN)
+    assert json.loads(cli("--format", "gitlab", ".")[1]) == []
+    assert json.loads(cli("--format", "sarif", ".")[1])["runs"][0]["results"] == []
+    assert json.loads(cli("--format", "json", ".")[1]) == {
+        "version": 1,
+        "files": 1,
+        "diagnostics": [],
+    }

@@ -1,0 +1,146 @@
+"""--fix, --unsafe-fixes and --diff."""
+
+import errno
+import os
+
+import pytest
+
+from tests.helpers import LINUX, X86, module, nest, run, spec, using
+
+OLD = nest("#dlti.dl_entry<i64, dense<64> : vector<2xi32>>")
+NEW = OLD.replace("xi32", "xi64")
+
+
+@pytest.mark.parametrize(
+    ("release", "before", "after"),
+    [
+        (22, "index = 8, index = 8, index = 8", "index = 8"),
+        (22, "index = 8, // one\n  index = 8 // two\n", "index = 8 // one\n   // two\n"),
+        (
+            22,
+            "index = 8,\n  index = 8,\n  f32 = dense<32> : vector<1xi32>",
+            "index = 8,\n  f32 = dense<32> : vector<1xi64>",
+        ),
+        (
+            22,
+            'i8 = dense<"0x0800000010000000"> : vector<2xi32>',
+            "i8 = dense<[8, 16]> : vector<2xi64>",
+        ),
+        (
+            22,
+            "!llvm.ptr<i8, 3> = dense<32> : vector<3xi32>",
+            "!llvm.ptr<3> = dense<32> : vector<3xi64>",
+        ),
+        (19, "index = 8, index = 8", "#dlti.dl_entry<index, 8>"),
+        (19, "index // why\n = 8", "#dlti.dl_entry<index // why\n , 8>"),
+        (16, "i8 = dense<8> : tensor<2xi64>", "#dlti.dl_entry<i8, dense<8> : tensor<2xi32>>"),
+    ],
+)
+def test_safe_fixes(cli, write, release, before, after):
+    path = write("a.mlir", nest(before))
+    assert cli("--fix", "--mlir-version", release, path)[:2] == (0, "")
+    assert path.read_text() == nest(after)
+
+
+BIG_ENDIAN = 'llvm.target_triple = "mips-linux-gnu"'
+STORE = "llvm.store %a, %b : i32, !llvm.ptr"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (nest('"dlti.endianess" = "big"'), nest('"dlti.endianness" = "big"')),
+        (
+            nest("f64 = dense<[4, 8]> : vector<2xi64>"),
+            nest("f64 = dense<[32, 64]> : vector<2xi64>"),
+        ),
+        (
+            nest("!llvm.ptr = dense<[32, 4, 4]> : vector<3xi64>"),
+            nest("!llvm.ptr = dense<[32, 32, 32]> : vector<3xi64>"),
+        ),
+        (module(LINUX, 'llvm.data_layout = "E"'), module(LINUX, f'llvm.data_layout = "{X86}"')),
+        (
+            module(LINUX, body=using("i8, i64")),
+            module(LINUX, f'llvm.data_layout = "{X86}"', body=using("i8, i64")),
+        ),
+        (
+            module(BIG_ENDIAN, body=STORE),
+            module(BIG_ENDIAN, spec('"dlti.endianness" = "big"'), body=STORE),
+        ),
+        (
+            module(BIG_ENDIAN, spec(""), body=STORE),
+            module(BIG_ENDIAN, spec('"dlti.endianness" = "big"'), body=STORE),
+        ),
+        (
+            "#r = #cir.record_layout<align_in_bytes = 4, can_pass_in_registers = false, "
+            "has_trivial_destructor = true>",
+            "#r = #cir.record_layout<arg_passing_kind = cannot_pass_in_regs, "
+            "has_trivial_dtor = true, record_align = 4>",
+        ),
+        # The program uses this alias too.
+        (
+            f"#a = dense<8> : vector<2xi32>\n{nest('i8 = #a')}acme.constant #a",
+            f"#a = dense<8> : vector<2xi64>\n{nest('i8 = #a')}acme.constant #a",
+        ),
+    ],
+)
+def test_unsafe_fixes(cli, write, before, after):
+    path = write("a.mlir", before)
+    assert cli("--fix", path)[0] == 1
+    assert path.read_text() == before
+    assert cli("--fix", "--unsafe-fixes", path)[0] == 0
+    assert path.read_text() == after
+
+
+def test_only_its_own_bytes_change(cli, write, tmp_path):
+    def saved(text):
+        return b"\xef\xbb\xbf// \xff\r\n" + text.replace("\n", "\r\n").rstrip().encode()
+
+    path = write("real/a.mlir", saved(OLD))
+    path.chmod(0o751)
+    (tmp_path / "link.mlir").symlink_to(path)
+    assert cli("--fix", "link.mlir") == (0, "", "Fixed 1 finding in 1 file.\n")
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (saved(NEW), 0o751)
+    assert (tmp_path / "link.mlir").is_symlink()
+
+
+def test_a_failed_write_leaves_the_original(cli, write, monkeypatch, tmp_path):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    path = write("a.mlir", OLD)
+    status, out, err = cli("--fix", path)
+    assert (status, path.read_text(), list(tmp_path.iterdir())) == (2, OLD, [path])
+    assert "No space left" in err
+    assert "version-mismatch" in out
+
+
+def test_diff_writes_nothing(cli, write):
+    path = write("a.mlir", OLD)
+    status, out, _ = cli("--diff", "a.mlir")
+    assert (status, path.read_text()) == (1, OLD)
+    assert f"-{OLD.splitlines()[0]}\n+{NEW.splitlines()[0]}\n" in out
+
+
+def test_negative_tests_are_never_touched(cli, write):
+    negative = f"// expected-error @below {{{{i64}}}}\n{OLD}// -----\n"
+    path = write("a.mlir", negative + OLD)
+    assert cli("--fix", "--report-expected", path)[0] == 1
+    assert path.read_text() == negative + NEW
+
+
+def test_stale_check_lines_are_pointed_out(cli, write):
+    write(
+        "a.mlir", f"// CHECK: vector<2xi32>\n// CHECK-SAME: i64, dense<64>  : vector<2xi32>\n{OLD}"
+    )
+    notes = [line for line in cli("--fix", "a.mlir")[2].splitlines() if "CHECK" in line]
+    assert notes == [
+        "a.mlir:2:1: note: this CHECK line quotes `dense<64> : vector<2xi32>`, which a fix changed"
+    ]
+
+
+def test_standard_input_is_fixed_to_standard_output(tmp_path):
+    done = run("--fix", "-", stdin=OLD + nest("index = 0"), cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (1, NEW + nest("index = 0"))
+    assert "invalid-width" in done.stderr

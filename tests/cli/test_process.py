@@ -1,0 +1,134 @@
+"""dllint as a process: limits, signals, locales, terminals and start-up."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from dllint import limits, runner
+from dllint.cli import tally
+from tests.helpers import COMMAND, environment, module, nest, run, settings
+
+resource = pytest.importorskip("resource", reason="these tests need a POSIX system")
+ERROR = nest("index = 0")
+
+
+def capped():
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+
+
+def doubled(first, pair):
+    sigil = first[0]
+    lines = [f"{sigil}a{n + 1} = {pair.replace('X', f'{sigil}a{n}')}" for n in range(100)]
+    return "\n".join([first, *lines, ""])
+
+
+PAST_A_LIMIT = {
+    "attribute size": lambda: nest(f'"a.k" = [{"1, " * (limits.ATTRIBUTE_BYTES // 3)}1]'),
+    "attribute nesting": lambda: nest(f'"a.k" = {"[" * 10**5}{"]" * 10**5}'),
+    "op nesting": lambda: "module {" * 10**5 + ERROR + "}" * 10**5,
+    "number length": lambda: nest(f"index = {'9' * 10**6}"),
+}
+
+
+@pytest.mark.parametrize("name", PAST_A_LIMIT)
+def test_limits(write, name):
+    done = run(write("a.mlir", PAST_A_LIMIT[name]()), preexec_fn=capped)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert f"{name} limit" in done.stderr
+
+
+def test_the_file_size_limit(write):
+    path = write("a.mlir", "")
+    os.truncate(path, limits.FILE_BYTES + 1)
+    assert "file size limit" in run(path, preexec_fn=capped).stderr
+
+
+def test_just_within_the_limits(write):
+    depth = limits.ATTRIBUTE_NESTING - 4
+    inner = nest(f'"a.k" = {"[" * depth}{"]" * depth}, index = 0')
+    levels = limits.OP_NESTING - 1
+    path = write("a.mlir", "module {" * levels + inner + "}" * levels)
+    assert run(path, preexec_fn=capped).returncode == 1
+    assert run("show", "--format", "json", path, preexec_fn=capped).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (doubled("#a0 = [1]", "[X, X]") + nest('"a.k" = #a100', '"a.k" = [#a99, #a99]'), 0),
+        (doubled("#a0 = [1]", "[X, X]") + nest('"a.k" = #a100', '"a.k" = #a99'), 1),
+        (
+            doubled("!a0 = i64", "!llvm.struct<(X, i8, X)>")
+            + module('llvm.target_triple = "x86_64"', body="a.b !a100"),
+            1,
+        ),
+        (nest("i8 = dense<8> : tensor<100000000000xi64>"), 1),
+    ],
+    ids=["equal", "conflicting", "struct", "splat"],
+)
+def test_nothing_is_expanded(write, text, status):
+    done = run(write("a.mlir", text), preexec_fn=capped)
+    assert (done.returncode, done.stderr) == (status, "")
+    assert len(done.stdout) < 3000
+
+
+def start(*arguments):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([*COMMAND, *arguments], env=environment(), **pipes)
+
+
+def test_a_closed_pipe_ends_quietly(write):
+    with start(write("a.mlir", ERROR * 2000)) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_an_interrupt_ends_quietly():
+    with start("-") as process:
+        process.stdin.write(b" " * 2**20)  # more than a pipe holds, so it has started reading
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate()[1], process.returncode) == (b"", 130)
+
+
+def test_any_locale(write):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = run(write("a.mlir", nest('"dlti.é" = 1')), env=ascii_only)
+    assert (done.returncode, done.stderr) == (1, "")
+    assert '"dlti.é"' in done.stdout
+
+
+@pytest.mark.parametrize(("text", "is_heavy"), [("module {}", False), (ERROR, True)])
+def test_heavy_imports_wait_until_needed(write, text, is_heavy):
+    path = write("a.mlir", text)
+    run(path)  # stores the tables
+    imports = run(path, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
+    assert ("lark" in imports, "pydantic_core" in imports) == (is_heavy, is_heavy)
+    assert "pydantic" not in imports
+
+
+def test_several_processes_give_the_same_results_in_order(write, monkeypatch):
+    paths = [str(write(f"{n}.mlir", nest(f"index = -{n + 1}"))) for n in range(120)]
+    job = runner.Job(settings())
+    shared = list(runner._run_in_processes(job, paths, processes=2))
+    assert [each.diagnostics for each in shared] == [job.run(path).diagnostics for path in paths]
+
+
+def test_progress_shows_on_a_terminal_only(cli, write, monkeypatch):
+    monkeypatch.setattr(tally, "_SECONDS_BEFORE_PROGRESS", 0)
+    write("a.mlir", "module {}")
+    assert cli(".")[2] == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert cli(".")[2] == "\r\x1b[KChecked 1 of 1 files\r\x1b[K"
+
+
+@pytest.mark.parametrize(("variables", "has_color"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_color_on_a_terminal(cli, write, monkeypatch, variables, has_color):
+    monkeypatch.setattr(os, "environ", variables)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert ("\x1b[" in cli(write("a.mlir", ERROR))[1]) == has_color

@@ -1,0 +1,190 @@
+"""What each rule's page says of MLIR is true of its bad example, and not of the corrected one."""
+
+import re
+
+import pytest
+
+from dllint import catalogue, registry
+from tests.differential.llvm import call, export, mlir_answers, outcome, output, query_ops, verdict
+from tests.helpers import module, rules, spec
+
+# No cir-opt is packaged.
+NOT_RUNNABLE = ("invalid-record-layout", "missing-record-layout", "record-underaligned")
+VERIFIER = [name for name in sorted(catalogue.expand(["verifier"])) if name not in NOT_RUNNABLE]
+HAZARDS = [name for name in sorted(catalogue.expand(["hazard"])) if name not in NOT_RUNNABLE]
+FIRST_BYTE = """
+llvm.func @first_byte() -> i8 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %word = llvm.mlir.constant(0x0A0B0C0D : i32) : i32
+  %slot = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  llvm.store %word, %slot : i32, !llvm.ptr
+  %byte = llvm.load %slot : !llvm.ptr -> i8
+  llvm.return %byte : i8
+}"""
+
+
+def on_examples(name, observe):
+    return [observe(example) for example in registry.load(name).examples()]
+
+
+def with_body(text, body):
+    """Adds ops to the innermost module of an example."""
+    opening = list(re.finditer(r"}\s*{", text))[-1].end()
+    return f"{text[:opening]}\n{body}\n{text[opening:]}"
+
+
+def llvm_ir(text):
+    return output("mlir-translate-22", "--mlir-to-llvmir", text=text)
+
+
+def returned(text):
+    """The constant that the one function compiles to."""
+    optimised = output("opt-22", "-O1", "-S", text=llvm_ir(text))
+    return int(re.search(r"ret i\d+ (\d+)", optimised)[1])
+
+
+def first_byte(text):
+    return returned(output("mlir-opt-22", "--mem2reg", text=text))
+
+
+@pytest.mark.parametrize("name", VERIFIER)
+def test_verifier_examples(name):
+    assert on_examples(name, verdict) == ["crash" if name == "nested-crash" else "reject", "accept"]
+
+
+@pytest.mark.parametrize("name", HAZARDS)
+def test_hazard_examples_verify(name):
+    assert on_examples(name, verdict) == [
+        "reject" if name == "reserved-key" else "accept",
+        "accept",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "failure"),
+    [
+        ("invalid-alignment", "crash"),
+        ("invalid-width", "crash"),
+        ("unusable-value", "crash"),
+        ("unexportable-entry", "reject"),
+    ],
+)
+def test_export_fails(name, failure):
+    assert on_examples(name, lambda text: outcome(export(text))) == [failure, "accept"]
+
+
+@pytest.mark.parametrize(("name", "wrong"), [("missing-layout", 12), ("triple-mismatch", 8)])
+def test_sizeof_is_wrong(name, wrong):
+    assert on_examples(name, returned) == [wrong, 16]
+
+
+def test_without_endianness_mem2reg_takes_the_wrong_byte():
+    string = 'llvm.data_layout = "E-i64:64"'
+    bad, good = (
+        module(string, *more, body=FIRST_BYTE) for more in ([], [spec('"dlti.endianness" = "big"')])
+    )
+    assert (rules(bad), first_byte(bad), returned(bad)) == (["missing-layout"], 0x0D, 0x0A)
+    assert (rules(good), first_byte(good)) == ([], 0x0A)
+
+
+def test_spec_and_string_give_different_results():
+    def with_and_without_mem2reg(text):
+        return first_byte(with_body(text, FIRST_BYTE)), returned(with_body(text, FIRST_BYTE))
+
+    assert on_examples("spec-string-mismatch", with_and_without_mem2reg) == [
+        (0x0A, 0x0D),
+        (0x0D, 0x0D),
+    ]
+
+
+def test_sroa_reads_the_wrong_field():
+    second_byte = """
+    llvm.func @second_byte() -> i8 {
+      %one = llvm.mlir.constant(1 : i32) : i32
+      %seven = llvm.mlir.constant(7 : i8) : i8
+      %nine = llvm.mlir.constant(9 : i8) : i8
+      %slot = llvm.alloca %one x !llvm.struct<(i8, i8, array<7 x i8>)> : (i32) -> !llvm.ptr
+      %field = llvm.getelementptr %slot[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, i8, array<7 x i8>)>
+      %last = llvm.getelementptr %slot[8] : (!llvm.ptr) -> !llvm.ptr, i8
+      llvm.store %seven, %field : i8, !llvm.ptr
+      llvm.store %nine, %last : i8, !llvm.ptr
+      %value = llvm.load %field : !llvm.ptr -> i8
+      llvm.return %value : i8
+    }"""
+
+    def after_sroa(text):
+        return returned(output("mlir-opt-22", "--sroa", text=with_body(text, second_byte)))
+
+    assert on_examples("size-mismatch", after_sroa) == [9, 7]
+
+
+def test_llvm_refuses_the_alloca():
+    def compiles_with_a_later_target(text):
+        untargeted = llvm_ir(text.replace("llvm.target_triple", "acme.triple"))
+        return (
+            call("llc-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", text=untargeted).returncode
+            == 0
+        )
+
+    name = "alloca-address-space"
+    assert on_examples(name, lambda text: export(text).returncode == 0) == [False, True]
+    assert on_examples(name, compiles_with_a_later_target) == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("space", "lowered_to", "expected"),
+    [
+        ("", "!llvm.ptr", ["alloca-address-space"]),
+        (", #gpu.address_space<private>", "!llvm.ptr<5>", []),
+    ],
+)
+def test_where_a_memref_alloca_lands_on_amdgcn(space, lowered_to, expected):
+    kernel = f"""gpu.func @f(%i: index, %x: f32) kernel {{
+      %slot = memref.alloca() : memref<4xf32{space}>
+      memref.store %x, %slot[%i] : memref<4xf32{space}>
+      gpu.return
+    }}"""
+    text = module(body=kernel, op="gpu.module @k [#rocdl.target]")
+    lowered = output("mlir-opt-22", "--convert-gpu-to-rocdl=chipset=gfx90a", text=text)
+    assert re.search(r"llvm.alloca .* -> (.*)", lowered)[1] == lowered_to
+    assert rules(text) == rules(lowered) == expected
+
+
+def test_malloc_is_asked_for_nothing():
+    def first_argument(text):
+        lowered = output(
+            "mlir-opt-22",
+            "--convert-to-llvm=dynamic=true",
+            "--reconcile-unrealized-casts",
+            text=text,
+        )
+        return re.search(r"li 3, (\d+)", output("llc-22", text=llvm_ir(lowered)))[1]
+
+    assert on_examples("index-wider-than-pointer", first_argument) == ["0", "100"]
+
+
+def test_the_outer_identifier_answers():
+    def alloca_space(text):
+        pipeline = (
+            "--pass-pipeline=builtin.module(builtin.module(func.func(test-data-layout-query)))"
+        )
+        printed = output("mlir-opt-22", pipeline, text=with_body(text, query_ops(["i8"])))
+        return re.search(r"[{ ]alloca_memory_space = (\d+)", printed)[1]
+
+    assert on_examples("ambiguous-key", alloca_space) == ["5", "3"]
+
+
+def test_the_spec_on_a_function_is_ignored():
+    def index_width(text):
+        return mlir_answers(
+            text.replace("(index)", "()").replace("\n}", f"\n{query_ops(['index'])}\n}}")
+        )[0][0]
+
+    assert on_examples("ignored-spec", index_width) == [64, 32]
+
+
+def test_the_misspelled_string_is_not_exported():
+    assert on_examples("misspelled-name", lambda text: "datalayout" in llvm_ir(text)) == [
+        False,
+        True,
+    ]

@@ -1,0 +1,62 @@
+"""What must hold for any bytes. The fuzzer and the property tests both drive these."""
+
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+
+import dllint
+from dllint.layout.llvm_string import parse_string
+from dllint.limits import LimitError
+from dllint.runner import check_data
+from dllint.source import decode, encode
+from tests.helpers import settings
+
+
+@cache
+def _every_rule(release):
+    return settings(select=["all"], mlir_version=release)
+
+
+def check_any_bytes(data, path="fuzz.mlir"):
+    """Nothing but a limit stops a check, and every span lies inside the file."""
+    release = (22, 22, 19, 16)[len(data) % 4]
+    try:
+        result = check_data(data, path, _every_rule(release))
+    except LimitError:
+        return []
+    assert all("limit" in failure for failure in result.failures), (result.failures, data)
+    for diagnostic in result.diagnostics:
+        edits = diagnostic.fix.edits if diagnostic.fix else ()
+        for item in (diagnostic, *diagnostic.notes, *edits):
+            assert 0 <= item.start.offset <= item.end.offset <= len(data), (diagnostic, data)
+        assert all(first.end.offset <= second.start.offset for first, second in pairwise(edits)), (
+            data
+        )
+        assert diagnostic.message.isprintable()
+    return result.diagnostics
+
+
+def skimmer(data):
+    check_any_bytes(data)
+    with suppress(dllint.DllintError):
+        dllint.show(data)
+
+
+def attribute(data):
+    text = b"#a = 8\n!t = i8\nmodule attributes {dlti.dl_spec = #dlti.dl_spec<%s>} {}" % data
+    check_any_bytes(text)
+    with suppress(dllint.DllintError):
+        dllint.query(text, ["index", "struct<(i8, ptr, f80)>", decode(data)])
+        dllint.convert("string", text=text)
+
+
+def string(data):
+    with suppress(LimitError):
+        parsed = parse_string(decode(data))
+        if parsed.is_valid:  # printing and reading back gives the same layout
+            assert parse_string(str(parsed.layout)).layout.stated == parsed.layout.stated
+            check_any_bytes(encode(dllint.convert("spec", string=decode(data)).text))
+    header = (
+        b'target triple = "x86_64-linux"\n%%S = type {i8, i64}\ntarget datalayout = "%s"' % data
+    )
+    check_any_bytes(header, "fuzz.ll")

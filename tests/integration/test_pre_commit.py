@@ -1,0 +1,46 @@
+"""The hooks, under the real pre-commit."""
+
+import os
+import subprocess
+
+from tests.helpers import nest, tool
+
+CONFIG = """
+repos:
+  - repo: {repository}
+    rev: {revision}
+    hooks:
+      - id: dllint
+      - id: dllint-fix
+"""
+
+
+def test_hooks(repository, git, write, tmp_path):
+    revision = git(repository, "rev-parse", "HEAD").strip()
+    project = write(
+        "project/.pre-commit-config.yaml", CONFIG.format(repository=repository, revision=revision)
+    ).parent
+    write("project/dllint.toml", 'exclude = ["vendor/"]')
+    write("project/good.mlir", nest("index = 32"))
+    write("project/vendor/bad.mlir", nest("index = 0"))
+    repeated = write("project/with space.mlir", nest("index = 32, index = 32"))
+    git(project, "init")
+    git(project, "add", ".")
+
+    def hook(name, *files):
+        command = [tool("pre-commit"), "run", name, "--verbose", "--files", *files]
+        variables = {**os.environ, "PRE_COMMIT_HOME": str(tmp_path / "cache")}
+        return subprocess.run(command, cwd=project, env=variables, capture_output=True, text=True)
+
+    good = hook("dllint", "good.mlir", "vendor/bad.mlir")
+    assert good.returncode == 0, good.stdout
+    assert good.stdout.splitlines()[-1].startswith("- duration")  # dllint itself printed nothing
+    assert hook("dllint", "vendor/bad.mlir").returncode == 0
+
+    bad = hook("dllint", "good.mlir", repeated.name)
+    assert bad.returncode == 1
+    assert "with space.mlir:1:" in bad.stdout
+
+    assert "files were modified" in hook("dllint-fix", repeated.name).stdout
+    assert repeated.read_text() == nest("index = 32")
+    assert hook("dllint", repeated.name).returncode == 0

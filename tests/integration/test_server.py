@@ -1,0 +1,147 @@
+"""The language server, under a real client."""
+
+import pytest
+import pytest_lsp
+from lsprotocol import types as lsp
+
+from tests.helpers import COMMAND, environment, module, nest, spec
+
+CONFIG = pytest_lsp.ClientServerConfig([*COMMAND, "server"], server_env=environment())
+
+
+@pytest_lsp.fixture(config=CONFIG)
+async def client(lsp_client: pytest_lsp.LanguageClient):
+    await lsp_client.initialize_session(lsp.InitializeParams(lsp.ClientCapabilities()))
+    yield
+    await lsp_client.shutdown_session()
+
+
+class Editor:
+    """One open file. Positions are in UTF-16 units, as the protocol has them by default."""
+
+    def __init__(self, client, path):
+        self.client, self.uri, self.text, self.version = client, path.as_uri(), None, 0
+        self.document = lsp.TextDocumentIdentifier(self.uri)
+
+    async def type(self, text):
+        if self.text is None:
+            item = lsp.TextDocumentItem(self.uri, "mlir", 0, text)
+            self.client.text_document_did_open(lsp.DidOpenTextDocumentParams(item))
+        else:
+            self.version += 1
+            document = lsp.VersionedTextDocumentIdentifier(self.version, self.uri)
+            change = lsp.TextDocumentContentChangeWholeDocument(text)
+            self.client.text_document_did_change(
+                lsp.DidChangeTextDocumentParams(document, [change])
+            )
+        self.text = text
+        await self.client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+        return list(self.client.diagnostics[self.uri])
+
+    def position(self, index):
+        *above, line = self.text[:index].split("\n")
+        return lsp.Position(len(above), len(line.encode("utf-16-le")) // 2)
+
+    def index(self, position):
+        return next(
+            index for index in range(len(self.text) + 1) if self.position(index) == position
+        )
+
+    def at(self, text):
+        return self.position(self.text.rindex(text))
+
+    async def hover(self, text):
+        found = await self.client.text_document_hover_async(
+            lsp.HoverParams(self.document, self.at(text))
+        )
+        return found and found.contents.value
+
+    async def complete(self, index):
+        return await self.client.text_document_completion_async(
+            lsp.CompletionParams(self.document, self.position(index))
+        )
+
+    async def actions(self, diagnostic):
+        parameters = lsp.CodeActionParams(
+            self.document, diagnostic.range, lsp.CodeActionContext([diagnostic])
+        )
+        return await self.client.text_document_code_action_async(parameters)
+
+    async def apply(self, edits):
+        text = self.text
+        for edit in reversed(edits):
+            text = (
+                text[: self.index(edit.range.start)]
+                + edit.new_text
+                + text[self.index(edit.range.end) :]
+            )
+        return await self.type(text)
+
+
+@pytest.fixture
+def editor(client, tmp_path):
+    return Editor(client, tmp_path / "my file.mlir")
+
+
+async def test_diagnostics_follow_edits(editor):
+    (conflict,) = await editor.type(nest('"a.😀" = 0, "a.k" = 1', '"a.😀" = 0, "a.k" = 2'))
+    assert (conflict.code, conflict.range.start) == ("nested-conflict", editor.at('"a.k" = 2'))
+    assert conflict.related_information[0].location.range.start == editor.at('"a.k" = 1')
+    assert await editor.type(editor.text.replace("= 2", "= 1")) == []
+
+
+async def test_a_fix_and_a_suppression(editor):
+    faulty = nest('"a.😀" = 0, i8 = dense<8> : vector<2xi32>')
+    fix, ignore = await editor.actions(*await editor.type(faulty))
+    assert await editor.apply(fix.edit.changes[editor.uri]) == []
+    assert editor.text == faulty.replace("xi32", "xi64")
+    await editor.type(faulty)
+    assert await editor.apply(ignore.edit.changes[editor.uri]) == []
+    assert editor.text == f"// dllint: ignore[version-mismatch]\n{faulty}"
+
+
+async def test_hover(editor):
+    body = 'acme.op "😀" : !llvm.struct<(i8, ptr)>, vector<4xi16> // i64'
+    entries = (
+        "i8 = dense<8> : vector<2xi64>, i32 = dense<[16, 32]> : vector<2xi64>, "
+        '"dlti.stack_alignment" = 64'
+    )
+    await editor.type(module(spec(entries), body=body))
+    assert "4 bytes (32 bits), ABI alignment 2" in await editor.hover("i32 =")
+    assert "alignment of the stack" in await editor.hover("stack_")
+    assert "16 bytes" in await editor.hover("struct<")
+    assert "index width 64" in await editor.hover("ptr)")
+    assert "decided by i32" in await editor.hover("i16>")
+    assert [await editor.hover(text) for text in ("acme", "i64", "😀")] == [None] * 3
+
+
+async def test_settings_and_completion(editor, write):
+    write("dllint.toml", 'mlir-version = 17\nignore = ["invalid-width"]')
+    assert await editor.type(nest("#dlti.dl_entry<index, 0>")) == []
+    await editor.type('module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<"dlti.e')
+    items = await editor.complete(len(editor.text))
+    assert [item.label for item in items] == [
+        "dlti.endianness",
+        "dlti.alloca_memory_space",
+        "dlti.stack_alignment",
+    ]
+    await editor.apply([items[0].text_edit])
+    assert editor.text.endswith('<"dlti.endianness"')
+    await editor.type(editor.text + ', "')
+    assert not await editor.complete(len(editor.text))
+
+
+async def test_bad_settings_are_shown(editor, write):
+    write("dllint.toml", "ignoer = []")
+    assert len(await editor.type(nest("index = 0"))) == 1
+    assert "did you mean ignore?" in editor.client.messages[0].message
+
+
+async def test_half_typed_text(editor):
+    text = nest('i8 = dense<8> : vector<2xi64>, "dlti.endianness" = "big"', "index = 32")
+    for length in range(1, len(text), 3):
+        diagnostics = await editor.type(text[:length])
+        assert all(diagnostic.code for diagnostic in diagnostics)
+        await editor.hover(editor.text[-1])
+        await editor.complete(length)
+    assert await editor.type(text) == []

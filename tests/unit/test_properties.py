@@ -1,0 +1,91 @@
+"""Seeded properties that hold for any input."""
+
+import random
+import re
+
+import pytest
+
+from dllint import registry
+from tests.differential.generators import nested_file
+from tests.fuzz.targets import check_any_bytes
+from tests.helpers import ROOT, case_count, check
+
+SAMPLES = sorted(path for path in (ROOT / "samples").rglob("*") if path.suffix in (".mlir", ".cir"))
+VALID = [path.read_text() for path in SAMPLES]
+VALID += [example for rule in registry.load_all() for example in rule.examples()]
+FRAGMENTS = [
+    *'<>(){}[]",=:#!\\/-\n\r\0',
+    "//",
+    "0x",
+    "99999999999999999999",
+    "#dlti.map<",
+    "é",
+    "x",
+]
+
+
+def mutate(rng, data):
+    start = rng.randrange(len(data) + 1)
+    end = min(start + rng.choice([0, 1, 1, 5, 30]), len(data))
+    other = rng.randrange(len(data) + 1)
+    inserted = rng.choice([b"", rng.choice(FRAGMENTS).encode(), data[other : other + 20], b"\xff"])
+    return data[:start] + inserted + data[end:]
+
+
+def test_mutations_give_spans_inside_the_file():
+    findings = 0
+    for seed in range(case_count(2000)):
+        rng = random.Random(seed)
+        data = rng.choice(VALID).encode()
+        for _ in range(rng.randint(1, 3)):
+            data = mutate(rng, data)
+        findings += len(check_any_bytes(data))
+    assert findings
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
+def test_truncations_give_spans_inside_the_file(sample):
+    data = sample.read_bytes()
+    found = [check_any_bytes(data[:length]) for length in range(len(data))]
+    assert found[0] == []
+
+
+def findings(text):
+    return sorted((each.rule, each.message) for each in check(text, select=["all"]))
+
+
+def respace(rng, text):
+    """Changes the white space between tokens, and adds comments there."""
+    gaps = [" ", "  ", "\n", "\t", "\r\n", " // a comment\n"]
+    tokens = r'"(?:[^"\\\n]|\\.)*"|//.*\n|(\s+)'
+    return re.sub(tokens, lambda match: rng.choice(gaps) if match[1] else match[0], text)
+
+
+def test_reformatting_changes_no_finding():
+    for seed in range(case_count(600)):
+        rng = random.Random(seed)
+        text = nested_file(rng, 22) if seed % 2 else rng.choice(VALID)
+        respaced = respace(rng, text)
+        assert findings(respaced) == findings(text), respaced
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda data: b"\xef\xbb\xbf" + data,
+        lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: data.replace(b"\n", b"\r"),
+        lambda data: data.replace(b"  ", b"\t"),
+        lambda data: data.rstrip(),
+        lambda data: data.replace(b"// ", "// é😀 ".encode()),
+        lambda data: data.replace(b"// ", b"// \xe9\xff\0 "),
+    ],
+    ids=["bom", "crlf", "cr", "tabs", "no final newline", "non-ascii", "stray bytes"],
+)
+def test_files_as_people_save_them(save):
+    for sample in SAMPLES:
+        data = sample.read_bytes()
+        clean, saved = (
+            [(each.message, each.start.line) for each in check(text)] for text in (data, save(data))
+        )
+        assert saved == clean

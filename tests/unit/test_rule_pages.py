@@ -1,0 +1,53 @@
+"""Each rule's page is complete, and its examples do what it says."""
+
+import re
+
+import pytest
+
+from dllint import catalogue, registry
+from tests.helpers import check, rules
+
+each_rule = pytest.mark.parametrize("rule", registry.load_all(), ids=catalogue.groups())
+
+
+@each_rule
+def test_headings(rule):
+    headings = re.findall(r"(?m)^## (.*)", rule.page)
+    assert headings == ["What it finds", "What MLIR does", "Example", "Use instead"]
+
+
+@each_rule
+def test_bad_example_gives_this_finding_alone(rule):
+    (diagnostic,) = check(rule.examples()[0], extend_select=[rule.name])
+    assert diagnostic.rule == rule.name
+    assert diagnostic.end.offset > diagnostic.start.offset
+
+
+@each_rule
+def test_corrected_example_is_clean(rule):
+    assert rules(rule.examples()[1], extend_select=[rule.name]) == []
+
+
+@each_rule
+def test_any_fix_cures_the_bad_example(rule, cli, write):
+    path = write("example.mlir", rule.examples()[0])
+    (diagnostic,) = check(rule.examples()[0], extend_select=[rule.name])
+    status, _, _ = cli("--unsafe-fixes", "--extend-select", rule.name, path)
+    assert status == (0 if diagnostic.fix else 1)
+
+
+def test_the_reference_is_current(matches_file):
+    lines = [
+        "# Rules\n",
+        "<!-- Generated from the docstrings in rules/. To update: DLLINT_TEST_UPDATE=1 "
+        "pytest -->\n",
+        "`dllint rule NAME` prints the same pages. The groups are:\n",
+        "- **verifier**: the chosen MLIR release rejects the file or crashes on it.",
+        "- **hazard**: MLIR accepts the file, then crashes, ignores a setting or gives wrong code.",
+        "- **pedantic**: tidiness. Off by default.\n",
+        "| Rule | Group | Severity | Finds |\n|---|---|---|---|",
+    ]
+    every = registry.load_all()
+    lines += [f"| [{r.name}](#{r.name}) | {r.group} | {r.severity} | {r.summary} |" for r in every]
+    lines += [f"\n## {rule.name}\n\n" + rule.page.replace("\n## ", "\n### ") for rule in every]
+    matches_file("docs/rules.md", "\n".join(lines) + "\n")

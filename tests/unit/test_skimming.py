@@ -1,0 +1,117 @@
+"""Finding layouts and their ops among syntax that dllint does not know."""
+
+import pytest
+
+import dllint
+from tests.helpers import check, marked, module, nest, rules, spec
+
+BIG, LITTLE = spec('"dlti.endianness" = "big"'), spec('"dlti.endianness" = "little"')
+INNER = module(LITTLE)
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        'acme.say "} { // \\" <"',
+        "// } module {",
+        "acme.op #acme.url<http://x> {\n}",
+        "acme.op {link = #acme.url<a // b>}",
+        "acme.if %a >= %b -> (i32) [x => y] {\n} else {\n}",
+        '%0:2 = "acme.op"() <{a = {b = {c = {d}}}}> ({\n^bb0(%a: i32):\n}, {\n}) : () -> (i1, i1)',
+        f'acme.blob dense<"0x{"7B" * 5000}">',
+        "acme.op // a lone carriage return ends a comment\racme.op {\n}",
+        "module {}",
+        "acme.op\n" * 20_000,
+    ],
+    ids=range(10),
+)
+def test_noise_changes_no_nesting(noise):
+    assert rules(module(BIG, body=f"{noise}\n{INNER}\n{noise}")) == ["nested-conflict"]
+    assert rules(module(body=module(BIG, body=noise) + INNER)) == []
+
+
+@pytest.mark.parametrize(
+    "outer",
+    [
+        "module @a attributes {SPEC} { BODY }",
+        "builtin.module\n  @a\n  attributes // why\n  {SPEC}\n  { BODY }",
+        '"builtin.module"() <{sym_name = "a"}> ({ BODY }) {SPEC} : () -> ()',
+        '"builtin.module" () ({\n^bb0:\nBODY\n})\n{sym_name = "a", SPEC}\n: () -> ()',
+        "gpu.module @a <#gpu.select_object<0>> [#acme.target<flags = {fast}>] attributes "
+        "{SPEC} {BODY}",
+        "module {} module @a attributes {x.y = {a = 1}, SPEC, x.z} { BODY } module {}",
+    ],
+)
+def test_op_forms(outer):
+    (diagnostic,) = check(outer.replace("SPEC", BIG).replace("BODY", INNER))
+    assert diagnostic.notes[-1].message.endswith("module @a")
+
+
+def test_siblings_on_one_line_are_independent():
+    assert (
+        rules(f"module {{ module attributes {{{BIG}}} {{}} module attributes {{{LITTLE}}} {{}} }}")
+        == []
+    )
+
+
+def test_each_enclosing_layout_gets_a_note():
+    text = nest('"a.k" = 1', "index = 32", "", '"a.k" = 2')
+    (diagnostic,) = check(text)
+    assert marked(text, diagnostic.notes[0]) == '"a.k" = 1'
+    assert [note.message[-3:] for note in diagnostic.notes[1:]] == ["@m2", "@m1", "@m0"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "// CHECK: dlti.dl_spec = #dlti.dl_spec<{{.*}}",
+        'acme.op {text = "dlti.dl_spec = #dlti.dl_spec<oops"}',
+        "acme.op {options = {dlti.anything = 1}}",
+        "func.func private @f(%a: i32 {dlti.anything = 1})",
+        'transform.dlti.query ["dlti.x"] at %0 : (!a.b) -> !a.b',
+        'acme.op {acme.other = #dlti.dl_spec<"dlti.endianness" = "middle">}',
+        '#unused = #dlti.dl_spec<"dlti.endianness" = "middle">',
+        "#dlti_size = 4\nacme.op {size = #dlti_size}",
+    ],
+)
+def test_what_is_no_layout(text):
+    assert rules(text) == []
+
+
+def test_parse_time_checks_apply_anywhere():
+    assert rules("acme.op [#acme.wrap<#dlti.map<i8 = 1, i8 = 2>>]") == ["duplicate-key"]
+
+
+def test_positions_count_characters_and_bytes():
+    text = (
+        '\ufeff// é\r\nmodule attributes {a.b = "é😀",\tdlti.dl_spec = #dlti.dl_spec<index = 0>} {}'
+    )
+    (diagnostic,) = check(text)
+    assert diagnostic.start == dllint.Position(2, 61, text.encode().index(b"index"))
+
+
+FAULTY = module(spec("index = 0"))
+SPLIT, EXPECTED = "// -----\n", "// expected-error @below {{no}}\n"
+ALIASED = "#l = #dlti.dl_spec<>\n" + module("dlti.dl_spec = #l")
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (FAULTY + SPLIT + FAULTY, [1, 5]),
+        (EXPECTED + FAULTY + SPLIT + FAULTY, [6]),
+        (EXPECTED + FAULTY + "// ------\n" + FAULTY, []),
+        ("// RUN: opt %s\n" + EXPECTED + SPLIT + FAULTY, []),
+        ("// RUN: opt -split-input-file %s\n" + EXPECTED + SPLIT + FAULTY, [4]),
+        ("// RUN: not opt %s\n" + FAULTY, []),
+        ("// RUN: opt %s | not grep x\n" + FAULTY, [2]),
+        (ALIASED + SPLIT + ALIASED, []),
+        ("// RUN: split-file %s %t\n" + ALIASED + "//--- b.mlir\n" + ALIASED, []),
+    ],
+)
+def test_lit_conventions(text, lines):
+    assert [diagnostic.start.line for diagnostic in check(text)] == lines
+
+
+def test_report_expected():
+    assert rules(EXPECTED + FAULTY, report_expected=True) == ["invalid-width"]
