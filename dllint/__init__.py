@@ -4,13 +4,20 @@ __version__ = "0.1.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dllint.answers import Answers, FieldLayout, Origin, PropertyAnswer, Sizes, TypeAnswer
     from dllint.api import Report, check_paths, check_text, query, show
     from dllint.config import Settings, load_settings
-    from dllint.conversion import Conversion, convert
     from dllint.diagnostics import Diagnostic, Edit, Fix, Note
     from dllint.errors import DllintError
-    from dllint.overview import ScopeEntry, ScopeInfo
+    from dllint.questions.answers import (
+        Answers,
+        FieldLayout,
+        Origin,
+        PropertyAnswer,
+        Sizes,
+        TypeAnswer,
+    )
+    from dllint.questions.conversion import Conversion, convert
+    from dllint.questions.overview import ScopeEntry, ScopeInfo
     from dllint.source import Position
 
 __all__ = [
@@ -39,7 +46,16 @@ __all__ = [
     "query",
     "show",
 ]
-_MODULES = ("errors", "config", "source", "diagnostics", "api", "answers", "overview", "conversion")
+_MODULES = (
+    "errors",
+    "config",
+    "source",
+    "diagnostics",
+    "api",
+    "questions.answers",
+    "questions.overview",
+    "questions.conversion",
+)
 
 if not TYPE_CHECKING:
 

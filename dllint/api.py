@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from dllint import answers, files, overview, runner
+from dllint import files, runner
 from dllint.config import Settings
 from dllint.diagnostics import Diagnostic
 from dllint.errors import DllintError
-from dllint.lookup import open_documents, select_scope
+from dllint.questions import answers, overview
+from dllint.questions.lookup import open_documents, select_scope
 from dllint.source import encode
 
 _UNNAMED = "<text>"

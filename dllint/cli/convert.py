@@ -3,8 +3,8 @@
 import argparse
 
 from dllint.cli import common
-from dllint.conversion import convert
 from dllint.errors import DllintError
+from dllint.questions.conversion import convert
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

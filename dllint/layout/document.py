@@ -259,8 +259,9 @@ def read_documents(
         kind = LlvmIrDocument
     else:
         declared = (name for each in settings.dialects for name in (*each.scopes, *each.specs))
-        words = {*needles.LAYOUT, b"module", *map(str.encode, declared)}
-        stops = sorted(offset for word in words for offset in haystack.find_all(word))
+        words = {b"module", *map(str.encode, declared)}
+        stops = [offset for word in words for offset in haystack.find_all(word)]
+        stops = sorted(stops + haystack.layout_mentions())
     for span, is_negative in lit.chunks(haystack):
         if not is_negative or negative_too or settings.report_expected:
             inside = stops[bisect_right(stops, span.start - 1) : bisect_right(stops, span.end - 1)]

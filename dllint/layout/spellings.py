@@ -27,6 +27,7 @@ class Spelling(NamedTuple):
 
 def spellings(document: Document) -> Iterator[Spelling]:
     """Those that the chosen release takes are listed too: they tell which release a file is for."""
+    taken = {releases.ALL}  # one spelling for each range is enough to tell
     for table in document.tables:
         yield from _table_spellings(document, table)
     for fragment in document.fragments:
@@ -35,7 +36,10 @@ def spellings(document: Document) -> Iterator[Spelling]:
             name = term.node.text
             yield Spelling(term, term.span, name, releases.ATTRIBUTES[name[1:]])
     for entry in document.entries:
-        yield from _entry_spellings(document, entry)
+        for spelling in _entry_spellings(document, entry, taken):
+            if document.release in spelling.releases:
+                taken.add(spelling.releases)
+            yield spelling
 
 
 def _table_spellings(document: Document, table: Table) -> Iterator[Spelling]:
@@ -144,11 +148,12 @@ def _releases_with_space(space: v.Value | None) -> range:
     return releases.PTR_WITH_ANY_SPACE
 
 
-def _entry_spellings(document: Document, entry: Entry) -> Iterator[Spelling]:
+def _entry_spellings(document: Document, entry: Entry, taken: set[range]) -> Iterator[Spelling]:
     key, value = entry.key, entry.value
     if entry.name and entry.name.startswith("dlti.") and entry.name[5:] in releases.PROPERTIES:
         known = releases.PROPERTIES[entry.name[5:]]
-        yield Spelling(entry.term, entry.key_span, f'the key "{entry.name}"', known)
+        if known not in taken:
+            yield Spelling(entry.term, entry.key_span, f'the key "{entry.name}"', known)
     elif isinstance(key, v.FloatType) and key.name.startswith("!"):
         yield Spelling(
             entry.term, entry.key_span, f"an entry for {key.name}", releases.FLOATS[key.name][1]
@@ -157,12 +162,13 @@ def _entry_spellings(document: Document, entry: Entry) -> Iterator[Spelling]:
     if takes_dense and isinstance(value, v.DenseAttr):
         element = value.type.element
         if isinstance(element, v.IntegerType) and element.width in (32, 64):
-            yield _element_spelling(document, entry.value_term, value, element.width)
+            known = releases.I32_ELEMENTS if element.width == 32 else releases.I64_ELEMENTS
+            if known not in taken:
+                yield _element_spelling(document, entry.value_term, value, known)
 
 
-def _element_spelling(document: Document, term: Term, value: v.DenseAttr, width: int) -> Spelling:
-    known = releases.I32_ELEMENTS if width == 32 else releases.I64_ELEMENTS
-    name = f"a dense value of i{width}"
+def _element_spelling(document: Document, term: Term, value: v.DenseAttr, known: range) -> Spelling:
+    name = f"a dense value of {show(value.type.element)}"
     if document.release in known:
         return Spelling(term, term.span, name, known)
     wanted = releases.element_type(document.release)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from dllint.answers import Answers, Origin, PropertyAnswer, Sizes, TypeAnswer
-from dllint.overview import ScopeEntry, ScopeInfo
+from dllint.questions.answers import Answers, Origin, PropertyAnswer, Sizes, TypeAnswer
+from dllint.questions.overview import ScopeEntry, ScopeInfo
 from dllint.text import clip, count, printable
 
 _DEFAULTS = {"endianness": "MLIR's passes assume little", "memory_space": "space 0 applies"}

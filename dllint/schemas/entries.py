@@ -40,6 +40,7 @@ class Numbers(NamedTuple):
     index_width: int = 0
 
 
+@lru_cache(maxsize=4096)
 def model_for(key: v.Value) -> str | None:
     """The model that MLIR's verifier holds the value of this key to."""
     match key:
@@ -60,6 +61,7 @@ def model_for(key: v.Value) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def takes_entry(key: v.Value) -> bool:
     """Whether a spec may have this key. A type of an unknown dialect may well take entries."""
     match key:

@@ -4,12 +4,12 @@ import re
 
 from lsprotocol import types as lsp
 
-from dllint.answers import Oracle
 from dllint.errors import DllintError
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
-from dllint.lookup import open_documents, scope_around
 from dllint.output.answers import type_lines
+from dllint.questions.answers import Oracle
+from dllint.questions.lookup import open_documents, scope_around
 from dllint.schemas.entries import numbers
 from dllint.server.buffer import Buffer
 from dllint.server.meanings import MEANINGS

@@ -3,19 +3,15 @@
 This is all that runs on a file without layouts, so it imports nothing.
 """
 
-# Parts of the names that matter and of their likely misspellings.
-LAYOUT = (
-    b"dlti",
-    b"l_spec",
-    b"ata_lay",
-    b"atalay",
-    b"ataLay",
-    b"llvm.data",
-    b"ripl",
-    b"record_layout",
-    b"ptr.spec",
-    b"ptr_spec",
-)
+# Parts of the names that matter and of their likely misspellings. Each costs a pass over the
+# file, so names share one where they can, and what stands before it tells them from other words.
+_LAYOUT: dict[bytes, tuple[bytes, ...]] = {
+    b"dlti": (b"",),
+    b"spec": (b"l_", b"ptr.", b"ptr_"),
+    b"ayout": (b"ata_l", b"atal", b"ataL", b"ata_L", b"record_l", b"llvm.l"),
+    b"llvm.data": (b"",),
+    b"ripl": (b"",),
+}
 # These make a file worth reading, but need no stop while skimming it.
 _ALSO_RELEVANT = (b"m.target", b"rocdl.target", b"dllint:")
 _BLOB_BYTES = 4096
@@ -26,6 +22,7 @@ class Haystack:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
+        self._mentions: list[int] | None = None
         self._stretches: list[tuple[int, int]] = []
         start = position = 0
         while (opening := data.find(b'"0x', position)) >= 0:
@@ -52,6 +49,16 @@ class Haystack:
                 offset = self.data.find(needle, offset + len(needle), end)
         return offsets
 
+    def layout_mentions(self) -> list[int]:
+        if self._mentions is None:
+            self._mentions = [
+                offset
+                for needle, leads in _LAYOUT.items()
+                for offset in self.find_all(needle)
+                if self.data.endswith(leads, 0, offset)
+            ]
+        return self._mentions
+
     def may_hold_layout(self, declared_specs: list[str]) -> bool:
-        needles = (*LAYOUT, *_ALSO_RELEVANT, *(name.encode() for name in declared_specs))
-        return any(self.has(needle) for needle in needles)
+        others = (*_ALSO_RELEVANT, *(name.encode() for name in declared_specs))
+        return bool(self.layout_mentions()) or any(self.has(needle) for needle in others)

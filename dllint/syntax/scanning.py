@@ -14,7 +14,8 @@ WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012
 
 _TRIVIA = re.compile(TRIVIA)
 _REST_OF_LINE = re.compile(rb"[^\n\r]*")
-_PUNCTUATION = re.compile(rb'[-=]>|//|\\.|["<>()\[\]{}]')
+# Simple strings and innermost <...> come as one token, which needs no attention.
+_PUNCTUATION = re.compile(rb'"[\w. ]{0,200}"|<[\w ,]{0,200}>|[-=]>|//|\\.|["<>()\[\]{}]')
 _ATOM = re.compile(rb"-?\s*[#!@]?(?:[\w$.]|-(?!>)|::@|(?<=[eE])\+)*")
 _QUOTE_OR_COMMENT = re.compile(rb'\\.|"|//')
 _DIALECT_NAME_BEFORE = re.compile(rb"[#!](?!dlti\b|llvm\b|ptr\.|cir\.)[\w$.]+\Z")
@@ -74,6 +75,8 @@ def brackets_end(data: bytes, opening: int, end: int, *, comments: bool = True) 
             stack.append((_CLOSERS[token], match.start()))
             if len(stack) > limits.ATTRIBUTE_NESTING:
                 raise limits.LimitError("attribute nesting", limits.ATTRIBUTE_NESTING, "levels")
+        elif not stack:
+            return position, True
         elif len(token) == 1 or (token == b"=>" and stack[-1][0] == b">"):
             token = token[-1:]
             if stack[-1][0] != token:

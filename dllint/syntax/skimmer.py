@@ -1,7 +1,7 @@
 """Walks a file knowing only strings, comments and braces, and stops at each needle.
 
-One regular expression swallows whatever lies between needles, so the cost in Python is per
-needle and per large region, not per op.
+Whatever lies between needles is leapt over or swallowed by one regular expression, so the cost
+in Python is per needle and per large region, not per op.
 """
 
 import re
@@ -12,6 +12,7 @@ from dllint.dialects import Dialects
 from dllint.source import Span
 from dllint.syntax import scanning
 from dllint.syntax.blocks import FLAT_TEXT, NESTED_BRACES, Block
+from dllint.syntax.leaping import LEAP_BYTES, leap
 
 # Bounded repeats: the matcher keeps state for each round, and owners are looked for by stretch.
 _SWALLOW_ALL = re.compile(rb"(?:%s|%s){0,64}" % (FLAT_TEXT, NESTED_BRACES))
@@ -37,7 +38,7 @@ class _Skimmer:
         self.data, self.chunk, self.dialects = data, chunk, dialects
         self.block = Block(chunk.start - 1, chunk.end, None)
         self.result = Skim(self.block, [], {})
-        self.position = chunk.start
+        self.position = self.next_leap = chunk.start
 
     def run(self, needles: list[int]) -> Skim:
         data = self.data
@@ -59,8 +60,7 @@ class _Skimmer:
         in_comment = False
         while self.position < stop:
             start, block = self.position, self.block
-            swallow = _SWALLOW_FLAT if block.wants_braces else _SWALLOW_ALL
-            self.position = scanning.match_end(swallow, data, start, stop)
+            self.position = self._skip_text(start, stop)
             in_comment = False
             if self.position > start:
                 block.stretches.append((start, self.position))
@@ -79,6 +79,18 @@ class _Skimmer:
                 self.position = scanning.line_end(data, start)
                 in_comment = True
         return in_comment and self.position > stop
+
+    def _skip_text(self, start: int, stop: int) -> int:
+        """Skips text that ends at the depth where it starts. It may skip none."""
+        if self.block.wants_braces:
+            return scanning.match_end(_SWALLOW_FLAT, self.data, start, stop)
+        if self.next_leap <= start < stop - 2 * LEAP_BYTES:
+            landing = leap(self.data, start)
+            if landing - start < LEAP_BYTES // 2:  # this part of the file is not simple enough
+                self.next_leap = start + LEAP_BYTES
+            if landing > start:
+                return landing
+        return scanning.match_end(_SWALLOW_ALL, self.data, start, stop)
 
     def _open(self, offset: int) -> None:
         parent = self.block

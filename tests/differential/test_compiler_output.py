@@ -79,8 +79,8 @@ def compiled(triple, source, level="-O0"):
     return output("clang-22", *flags, text=source)
 
 
-def imported(llvm_ir):
-    return output("mlir-translate-22", "--import-llvm", text=llvm_ir)
+def imported(llvm_ir, *flags):
+    return output("mlir-translate-22", "--import-llvm", *flags, text=llvm_ir)
 
 
 @pytest.mark.parametrize("triple", [*COMMON_TARGETS, *TRIPLES][: case_count(len(COMMON_TARGETS))])
@@ -88,9 +88,8 @@ def test_clang(triple):
     for level in ("-O0", "-O2"):
         llvm_ir = compiled(triple, C_PROGRAM, level)
         assert rules(llvm_ir, "a.ll", select=["all"]) == []
-        custom = imported(llvm_ir)
-        assert rules(custom, select=["all"]) == []
-    assert rules(output("mlir-opt-22", "--mlir-print-op-generic", text=custom)) == []
+        assert rules(imported(llvm_ir), select=["all"]) == []
+    assert rules(imported(llvm_ir, "--mlir-print-op-generic"), select=["all"]) == []
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,8 @@ def test_sroa_reads_the_wrong_field():
       %seven = llvm.mlir.constant(7 : i8) : i8
       %nine = llvm.mlir.constant(9 : i8) : i8
       %slot = llvm.alloca %one x !llvm.struct<(i8, i8, array<7 x i8>)> : (i32) -> !llvm.ptr
-      %field = llvm.getelementptr %slot[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, i8, array<7 x i8>)>
+      %field = llvm.getelementptr %slot[0, 1]
+        : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, i8, array<7 x i8>)>
       %last = llvm.getelementptr %slot[8] : (!llvm.ptr) -> !llvm.ptr, i8
       llvm.store %seven, %field : i8, !llvm.ptr
       llvm.store %nine, %last : i8, !llvm.ptr

@@ -13,8 +13,8 @@ import atheris
 
 with atheris.instrument_imports(include=["dllint"], enable_loader_override=False):
     import dllint.api
-    import dllint.conversion
     import dllint.engine
+    import dllint.questions.conversion
     import dllint.registry
 
     RULES = dllint.registry.load_all()

@@ -27,7 +27,8 @@ NODE_SCRIPT = """
 const [pattern, lines] = JSON.parse(require("fs").readFileSync(0, "utf8"));
 const matches = lines.map((line) => new RegExp(pattern.regexp).exec(line)).filter(Boolean);
 const fields = ["file", "line", "column", "severity", "code"];
-console.log(JSON.stringify(matches.map((match) => fields.map((name) => match[pattern[name]] ?? null))));
+const rows = matches.map((match) => fields.map((name) => match[pattern[name]] ?? null));
+console.log(JSON.stringify(rows));
 """
 
 

@@ -1,5 +1,7 @@
 """Finding layouts and their ops among syntax that dllint does not know."""
 
+import random
+
 import pytest
 
 import dllint
@@ -45,6 +47,22 @@ def test_noise_changes_no_nesting(noise):
 def test_op_forms(outer):
     (diagnostic,) = check(outer.replace("SPEC", BIG).replace("BODY", INNER))
     assert diagnostic.notes[-1].message.endswith("module @a")
+
+
+def test_leaping_over_long_bodies_changes_no_nesting():
+    simple = [
+        '"a.b"() <{c = "d/e"}> ({\n"a.b"() {f = {}}\n}) : () -> ()\n',
+        "a.b {\n" * 20 + "}" * 20 + "\n",
+    ]
+    tricky = ['a.b "}"\n', 'a.b "{" "}" "{"\n', "// {\n", 'a.b "\\"{"\n']
+    for seed in range(10):
+        rng = random.Random(seed)
+        noise = "".join(rng.choices(simple + tricky, [6000, 2, 1, 1, 1, 1], k=6000))
+        assert rules(module(BIG, body=f"{noise}a.b {{{noise}{INNER}}}")) == ["nested-conflict"]
+        assert rules(f'"builtin.module"() ({{{INNER}{noise}}}) {{{BIG}}} : () -> ()') == [
+            "nested-conflict"
+        ]
+        assert rules(module(body=module(BIG, body=noise) + noise + INNER)) == []
 
 
 def test_siblings_on_one_line_are_independent():

@@ -14,13 +14,13 @@ def in_map(entries):
     [
         "- 1", "0x3f800000 : f32", "1.5e+3 : bf16", "unit", '@a::@"b c"', '"x" : i32', "[]", "{}",
         "{ptr, index = 1}", "array<i32>", "array<i1: true, false>", "array<f32: 1.0>",
-        "dense<> : tensor<0xi64>", "dense<(1, 2)> : tensor<1xcomplex<i64>>", "
-        ""dense<true> : vector<2xi1>",
-        'dense<"x"> : tensor<1x!a.b>', "dense<[[1], [2]]> : tensor<2x1xi8>", "affine_map<(d0) -> (d0)>",
-        'loc("a.c":1:1)', "distinct[0]<1>", "#a.b<http://c>", '#a<"x>">', "#a.b<x> : i32", "#dlti<map<>>",
-        "(i32, f32) -> (i1)", "() -> none", "memref<?x4xf32, strided<[?, 1], offset: ?>, 3>",
-        "memref<*xf32>", "vector<2 x [4] x i8>", "tuple<>", "!llvm.func<void (i8, ...)>",
+        "dense<> : tensor<0xi64>", "dense<(1, 2)> : tensor<1xcomplex<i64>>", "#dlti<map<>>",
+        "dense<true> : vector<2xi1>", 'dense<"x"> : tensor<1x!a.b>', "affine_map<(d0) -> (d0)>",
+        "dense<[[1], [2]]> : tensor<2x1xi8>", 'loc("a.c":1:1)', "distinct[0]<1>", '#a<"x>">',
+        "#a.b<http://c>", "#a.b<x> : i32", "(i32, f32) -> (i1)", "() -> none", "memref<*xf32>",
+        "memref<?x4xf32, strided<[?, 1], offset: ?>, 3>", "vector<2 x [4] x i8>", "tuple<>",
         '!llvm.struct<"s", packed (i8, array<2 x struct<(ptr<1>)>>)>', "!cir.array<!cir.bool x 4>",
+        "!llvm.func<void (i8, ...)>",
     ],
 )  # fmt: skip
 def test_values_that_parse(value):

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from dllint.answers import LONGEST_VALUE
 from dllint.layout.devices import devices, system_in_force
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
-from dllint.lookup import own_problem
+from dllint.questions.answers import LONGEST_VALUE
+from dllint.questions.lookup import own_problem
 from dllint.source import Position, locate
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry

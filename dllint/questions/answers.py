@@ -17,7 +17,7 @@ from dllint.layout.scopes import Scope
 from dllint.layout.sizes import Measure, NoLayout
 from dllint.layout.statements import LayoutString
 from dllint.layout.translate import export, import_layout, llvm_key
-from dllint.lookup import line_of, require_answers
+from dllint.questions.lookup import line_of, require_answers
 from dllint.source import encode
 from dllint.syntax import values as v
 from dllint.syntax.printing import show

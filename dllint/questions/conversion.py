@@ -14,7 +14,7 @@ from dllint.layout.scopes import Scope
 from dllint.layout.targets import find_target, table
 from dllint.layout.translate import export, import_layout, spec_text
 from dllint.layout.usability import is_usable
-from dllint.lookup import open_documents, require_answers, select_scope
+from dllint.questions.lookup import open_documents, require_answers, select_scope
 from dllint.source import encode
 from dllint.syntax import values as v
 from dllint.syntax.printing import show

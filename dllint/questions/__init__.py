@@ -1,0 +1,1 @@
+"""What `dllint query`, `show` and `convert` work out."""

@@ -1,0 +1,40 @@
+"""Skips simple text many times faster than a regular expression can.
+
+In compiler output, long runs have no comments, and no braces or quotes inside strings. Deleting
+all but braces and quotes proves that, and shows which braces stay open, without a loop in Python.
+"""
+
+LEAP_BYTES = 2**16
+_NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"{}\n\r')
+_DEEPEST = 16
+
+
+def leap(data: bytes, start: int) -> int:
+    """An offset ahead of `start` and at its depth of braces, or `start` if the text is not simple.
+
+    Like `start`, it lies outside strings and comments.
+    """
+    end = data.rfind(b"\n", start, start + LEAP_BYTES) + 1
+    window = data[start:end] if end else b""
+    # The searches for one byte are far quicker, and settle most windows.
+    if (
+        not window
+        or (b"/" in window and b"//" in window)
+        or (b"\\" in window and _has_escaped_mark(window))
+    ):
+        return start
+    braces = window.translate(None, _NOT_STRUCTURE).replace(b'""', b"").translate(None, b"\n\r")
+    for _ in range(_DEEPEST):
+        braces = braces.replace(b"{}", b"")
+    if braces.strip(b"{"):  # a brace in a string, or the end of the current block
+        return start
+    still_open, closing = len(braces), end
+    while still_open:  # back to the first brace that stays open
+        opening = data.rfind(b"{", start, closing)
+        still_open += data.count(b"}", opening, closing) - 1
+        closing = opening
+    return closing
+
+
+def _has_escaped_mark(window: bytes) -> bool:
+    return any(b"\\" + mark in window for mark in (b'"', b"{", b"}"))
