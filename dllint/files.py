@@ -114,7 +114,7 @@ def read(path: str) -> bytes:
         else:
             with open(path, "rb", buffering=0) as file:
                 size = os.fstat(file.fileno()).st_size
-                _check_size(size)
+                limits.require("file size", size)
                 data = file.read() if size else _read_stream(file.fileno())
     except OSError as error:
         raise DllintError(error.strerror or "cannot be read") from None
@@ -128,13 +128,8 @@ def _read_stream(descriptor: int) -> bytes:
     buffer = BytesIO()
     while piece := os.read(descriptor, 2**20):
         buffer.write(piece)
-        _check_size(buffer.tell())
+        limits.require("file size", buffer.tell())
     return buffer.getvalue()
-
-
-def _check_size(size: int) -> None:
-    if size > limits.FILE_BYTES:
-        raise limits.LimitError("file size", limits.FILE_BYTES, "bytes")
 
 
 def require_text(data: bytes) -> None:

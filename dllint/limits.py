@@ -2,13 +2,24 @@
 
 from dllint.errors import DllintError
 
-FILE_BYTES = 512 * 2**20
-ATTRIBUTE_BYTES = 4 * 2**20
-ATTRIBUTE_NESTING = 128
-OP_NESTING = 1024
-NUMBER_DIGITS = 1000
+LIMITS = {
+    "file size": (512 * 2**20, "bytes"),
+    "attribute size": (4 * 2**20, "bytes"),
+    "attribute nesting": (128, "levels"),
+    "op nesting": (1024, "levels"),
+    "number length": (1000, "digits"),
+}
 
 
 class LimitError(DllintError):
-    def __init__(self, name: str, bound: int, unit: str) -> None:
-        super().__init__(f"over the {name} limit of {bound:,} {unit}")
+    pass
+
+
+def bound(name: str) -> int:
+    return LIMITS[name][0]
+
+
+def require(name: str, amount: int) -> None:
+    most, unit = LIMITS[name]
+    if amount > most:
+        raise LimitError(f"over the {name} limit of {most:,} {unit}")

@@ -20,7 +20,9 @@ def run(arguments: argparse.Namespace) -> int:
     settings, data = common.settings_from(arguments), common.read_named(arguments.file)
     scopes = api.show(data, arguments.file, settings=settings)
     if arguments.format == "json":
-        sys.setrecursionlimit(5 * limits.OP_NESTING)  # `json` recurses thrice for each scope
+        sys.setrecursionlimit(
+            5 * limits.bound("op nesting")
+        )  # `json` recurses thrice for each scope
         print(json.dumps({"version": VERSION, "scopes": scopes}, default=fields, indent=2))
     else:
         common.print_lines(scope_lines(scopes) if scopes else ["No module: MLIR's defaults apply."])

@@ -82,10 +82,15 @@ class Audit:
         has_triple = any(mention.triple for mention in self.scope.mentions)
         return has_triple or self.scope.body.first(_LLVM_OP) is not None
 
-    def entry_for(self, key: str) -> Entry:
-        assert self.scope.spec
-        source = self.exported.sources[key]
-        return next(entry for entry in self.scope.spec.entries if entry.key is source)
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """The entry behind each key of the exported layout."""
+        firsts = (
+            {entry.key: entry for entry in reversed(self.scope.spec.entries)}
+            if self.scope.spec
+            else {}
+        )
+        return {key: firsts[source] for key, source in self.exported.sources.items()}
 
     @cached_property
     def has_other_fault(self) -> bool:

@@ -120,7 +120,7 @@ class Body:
             if prefix or self.data[span.start - 1] != ord("."):  # not another dialect's struct
                 text = b"!llvm." + self.data[span.start : span.end]
                 yield self.reader.peek(text), Span(span.start - prefix, span.end)
-        if any(name.startswith("!") for name in self.reader.aliases):
+        if self.reader.has_type_aliases:
             for name, span in self.alias_uses():
                 if self.reader.head(span.start).startswith("!llvm"):
                     yield self.reader.peek(name.encode()), span

@@ -58,15 +58,15 @@ def entry_contradictions(audit: Audit, keys: Sequence[str]) -> Iterator[Finding]
         return f"the {noun(key)} is {in_words(key, own)} here, but {in_words(key, other)} {where}"
 
     if len(keys) > _MOST_SEPARATE:
-        first, *rest = sorted(keys, key=lambda key: audit.entry_for(key).span)
+        first, *rest = sorted(keys, key=lambda key: audit.entries[key].span)
         yield Finding(
-            audit.entry_for(first).span,
+            audit.entries[first].span,
             f"{contrast(first)} (and {count(len(rest), 'more difference')})",
             "this looks like another target's spec; `dllint convert --to spec` writes "
             "the right one",
             [
                 origin(first),
-                *(Related(audit.entry_for(key).span, contrast(key)) for key in rest[:_MOST_NOTES]),
+                *(Related(audit.entries[key].span, contrast(key)) for key in rest[:_MOST_NOTES]),
             ],
             scope=audit.scope,
         )
@@ -76,5 +76,5 @@ def entry_contradictions(audit: Audit, keys: Sequence[str]) -> Iterator[Finding]
         if key[0] in "ifpS" and 8 * own.numbers(key)[0] == other.numbers(key)[0]:
             help += "; these are bits, not bytes"
         yield Finding(
-            audit.entry_for(key).span, contrast(key), help, [origin(key)], scope=audit.scope
+            audit.entries[key].span, contrast(key), help, [origin(key)], scope=audit.scope
         )

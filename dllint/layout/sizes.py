@@ -50,7 +50,10 @@ class Model(ABC):
     def measure(self, type_: v.Value) -> Measure:
         """Raises `NoLayout`. Each type is measured once, however often aliases repeat it."""
         if type_ not in self._measures:
-            self._measures[type_] = self._measure(type_)
+            measure = self._measure(type_)
+            if measure.bits >= 2**64:
+                raise no_layout(type_, "its size in bits overflows 64 bits")
+            self._measures[type_] = measure
         return self._measures[type_]
 
     def footprint(self, type_: v.Value) -> int:

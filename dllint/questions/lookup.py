@@ -67,7 +67,8 @@ def _at_line(documents: list[Document], number: int) -> Scope:
         for each in document.scopes
         if each.span.start <= line.end and line.start < each.span.end
     ]
-    innermost = [each for each in touching if not set(each.children) & set(touching)]
+    parents = {each.parent for each in touching}
+    innermost = [each for each in touching if each not in parents]
     if len(innermost) > 1:
         raise _ambiguous(f"line {number} holds several scopes", innermost)
     return innermost[0] if innermost else scope_around(document, line.start)

@@ -142,8 +142,7 @@ class Lexer:
                 head = "LLVM_STRUCT"
             self.brackets.append(_Bracket(head, start, self.resume_at))
             self.resume_at = None
-            if len(self.brackets) > limits.ATTRIBUTE_NESTING:
-                raise limits.LimitError("attribute nesting", limits.ATTRIBUTE_NESTING, "levels")
+            limits.require("attribute nesting", len(self.brackets))
         elif mark in ">)]}" and self.brackets:
             bracket = self.brackets.pop()
             if bracket.head in _NEED_BODY and self.comments and mark == ">":

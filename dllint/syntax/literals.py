@@ -29,6 +29,5 @@ def unknown_escape(literal: bytes) -> int | None:
 
 
 def integer(digits: str) -> int:
-    if len(digits) > limits.NUMBER_DIGITS:
-        raise limits.LimitError("number length", limits.NUMBER_DIGITS, "digits")
+    limits.require("number length", len(digits))
     return int(digits, 16 if "x" in digits else 10)

@@ -123,6 +123,10 @@ class Reader:
         """The first definition of each name."""
         return {alias.name: alias for alias in reversed(self.definitions)}
 
+    @cached_property
+    def has_type_aliases(self) -> bool:
+        return any(name.startswith("!") for name in self.aliases)
+
     def alias_at(self, offset: int) -> Alias | None:
         """The definition that starts nearest before `offset`."""
         index = bisect_right(self.definitions, offset, key=lambda alias: alias.name_span.start)
@@ -176,8 +180,7 @@ class Reader:
         return self._peeked[text]
 
     def _tree(self, text: bytes, span: Span) -> _Tree:
-        if span.end - span.start > limits.ATTRIBUTE_BYTES:
-            raise limits.LimitError("attribute size", limits.ATTRIBUTE_BYTES, "bytes")
+        limits.require("attribute size", span.end - span.start)
         parser = _parse_memoised if len(text) <= _LONGEST_MEMOISED else _parse
         return parser(text, self._spec_names)
 

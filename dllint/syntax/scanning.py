@@ -73,8 +73,7 @@ def brackets_end(data: bytes, opening: int, end: int, *, comments: bool = True) 
                 position = min(line_end(data, position), end)
         elif token in _CLOSERS:
             stack.append((_CLOSERS[token], match.start()))
-            if len(stack) > limits.ATTRIBUTE_NESTING:
-                raise limits.LimitError("attribute nesting", limits.ATTRIBUTE_NESTING, "levels")
+            limits.require("attribute nesting", len(stack))
         elif not stack:
             return position, True
         elif len(token) == 1 or (token == b"=>" and stack[-1][0] == b">"):

@@ -95,8 +95,7 @@ class _Skimmer:
     def _open(self, offset: int) -> None:
         parent = self.block
         self.block = Block(offset, self.chunk.end, parent)
-        if self.block.depth > limits.OP_NESTING:
-            raise limits.LimitError("op nesting", limits.OP_NESTING, "levels")
+        limits.require("op nesting", self.block.depth)
         if parent.wants_braces:
             # Every brace of a scope op matters, with or without a needle in it.
             owner = parent.current_op(self.data)
@@ -118,9 +117,11 @@ class _Skimmer:
         opening = scanning.skip_trivia(self.data, name_end)
         if opening >= self.chunk.end or self.data[opening] != ord("<"):
             return name_end
-        end, balanced = scanning.brackets_end(self.data, opening, self.chunk.end)
+        bound = min(self.chunk.end, opening + limits.bound("attribute size") + 1)
+        end, balanced = scanning.brackets_end(self.data, opening, bound)
         if not balanced and (match := re.compile(_NEXT_STATEMENT).search(self.data, opening, end)):
             return match.start()
+        limits.require("attribute size", end - opening)
         return end
 
     def _keep(self, block: Block) -> None:

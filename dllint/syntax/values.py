@@ -26,8 +26,7 @@ class _Interning(type):
             value = super().__call__()
             children = _values_in(fields)
             depth = 1 + max((child.depth for child in children), default=0)
-            if depth > limits.ATTRIBUTE_NESTING:
-                raise limits.LimitError("attribute nesting", limits.ATTRIBUTE_NESTING, "levels")
+            limits.require("attribute nesting", depth)
             is_whole = cls is not Unreadable and all(child.is_whole for child in children)
             vars(value).update(zip(cls.__match_args__, fields, strict=True))
             vars(value).update(depth=depth, is_whole=is_whole)

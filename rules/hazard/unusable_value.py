@@ -31,7 +31,7 @@ from collections.abc import Iterator
 
 from dllint.dialects import UPSTREAM
 from dllint.findings import Finding, replace
-from dllint.layout.audit import audits
+from dllint.layout.audit import Audit, audits
 from dllint.layout.document import Document
 from dllint.layout.usability import property_model
 from dllint.schemas.entries import value_violations
@@ -73,11 +73,15 @@ def _is_fine_unexported(document: Document, name: str, entry: Entry) -> bool:
     if not isinstance(value, v.OpaqueAttr) or not value.name.startswith("#"):
         return is_default and isinstance(value, v.StringAttr | v.DictionaryAttr)
     is_upstream = value.name[1:].partition(".")[0] in UPSTREAM
-    return is_default or not any(
-        audit.scope.is_exported
-        and not audit.has_string
-        and audit.scope.spec
-        and entry in audit.scope.spec.entries
-        and (is_upstream or audit.is_bound_for_llvm)
-        for audit in audits(document)
-    )
+    exporters = document.derived(_exporters).get(entry, [])
+    return is_default or not any(is_upstream or audit.is_bound_for_llvm for audit in exporters)
+
+
+def _exporters(document: Document) -> dict[Entry, list[Audit]]:
+    """The scopes that would export each entry."""
+    found: dict[Entry, list[Audit]] = {}
+    for audit in audits(document):
+        if audit.scope.is_exported and audit.scope.spec and not audit.has_string:
+            for entry in audit.scope.spec.entries:
+                found.setdefault(entry, []).append(audit)
+    return found

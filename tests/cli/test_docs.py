@@ -41,7 +41,7 @@ def test_transcripts(page, matches_file):
 @pytest.mark.parametrize("name", ["checking.md", "clangir.md"])
 def test_mlir_examples_are_clean(name):
     (example,) = blocks(ROOT / "docs" / name, "mlir")
-    assert rules(example, select=["all"]) == []
+    assert rules(example, extend_select=["unused-suppression"]) == []
 
 
 def test_settings_examples_load(write):

@@ -27,7 +27,7 @@ def doubled(first, pair):
 
 
 PAST_A_LIMIT = {
-    "attribute size": lambda: nest(f'"a.k" = [{"1, " * (limits.ATTRIBUTE_BYTES // 3)}1]'),
+    "attribute size": lambda: nest(f'"a.k" = [{"1, " * limits.bound("attribute size")}1]'),
     "attribute nesting": lambda: nest(f'"a.k" = {"[" * 10**5}{"]" * 10**5}'),
     "op nesting": lambda: "module {" * 10**5 + ERROR + "}" * 10**5,
     "number length": lambda: nest(f"index = {'9' * 10**6}"),
@@ -43,14 +43,14 @@ def test_limits(write, name):
 
 def test_the_file_size_limit(write):
     path = write("a.mlir", "")
-    os.truncate(path, limits.FILE_BYTES + 1)
+    os.truncate(path, limits.bound("file size") + 1)
     assert "file size limit" in run(path, preexec_fn=capped).stderr
 
 
 def test_just_within_the_limits(write):
-    depth = limits.ATTRIBUTE_NESTING - 4
+    depth = limits.bound("attribute nesting") - 4
     inner = nest(f'"a.k" = {"[" * depth}{"]" * depth}, index = 0')
-    levels = limits.OP_NESTING - 1
+    levels = limits.bound("op nesting") - 1
     path = write("a.mlir", "module {" * levels + inner + "}" * levels)
     assert run(path, preexec_fn=capped).returncode == 1
     assert run("show", "--format", "json", path, preexec_fn=capped).returncode == 0

@@ -79,6 +79,7 @@ def test_properties(question, value):
     [
         ("memref<4xf32>", "has no layout"),
         ("!acme.thing", "its own dialect"),
+        (f"array<{2**62} x i64>", "overflows"),
         ("!nowhere", "not defined"),
         ("vector<4x>", "expected a type"),
         ("endianess", "did you mean endianness?"),
