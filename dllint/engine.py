@@ -7,8 +7,9 @@ from dllint import catalogue, registry
 from dllint.config import Settings
 from dllint.diagnostics import Diagnostic, Edit, Fix, Note
 from dllint.errors import DllintError, describe_bug
+from dllint.files import is_llvm_ir
 from dllint.findings import Finding, Related
-from dllint.layout.document import Document, is_llvm_ir, read_documents
+from dllint.layout.document import Document, read_documents
 from dllint.layout.scopes import Scope
 from dllint.registry import Rule
 from dllint.source import Position, Span, locate
@@ -32,7 +33,7 @@ class Outcome(NamedTuple):
 def run_rules(haystack: Haystack, path: str, settings: Settings) -> Outcome:
     names = settings.rules_for(path)
     rules = [registry.load(name) for name in catalogue.groups() if name in names]
-    suppressions = Suppressions(haystack, b";" if is_llvm_ir(path) else b"//")
+    suppressions = Suppressions(haystack, b";" if is_llvm_ir(path, haystack.data) else b"//")
     reported: dict[tuple[Span, str, str], Reported] = {}
     failures: dict[str, None] = {}
 

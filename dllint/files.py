@@ -57,7 +57,7 @@ def _walk(top: str, settings: Settings) -> Iterator[str]:
         for entry in entries:
             path = entry.name if folder == os.curdir else entry.path
             is_folder = entry.is_dir(follow_symlinks=False) and entry.name != ".git"
-            is_wanted = is_folder or (entry.name.endswith(SUFFIXES) and entry.is_file())
+            is_wanted = is_folder or (entry.name.lower().endswith(SUFFIXES) and entry.is_file())
             if not is_wanted or _is_ignored(path, is_folder, ignores):
                 continue
             if settings.is_excluded(path, is_folder=is_folder):
@@ -104,6 +104,13 @@ def _is_ignored(path: str, is_folder: bool, ignores: _Ignores) -> bool:
         if verdict is not None:
             return verdict
     return False
+
+
+def is_llvm_ir(path: str, data: bytes) -> bool:
+    """By the suffix. Without a known one, as from `clang -emit-llvm -o -`, by the header."""
+    if path.lower().endswith(SUFFIXES):
+        return path.lower().endswith(".ll")
+    return bool(re.search(rb"(?m)^target (datalayout|triple) =", data[:_SNIFFED_BYTES]))
 
 
 def read(path: str) -> bytes:

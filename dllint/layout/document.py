@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from dllint.config import Settings
 from dllint.dialects import DL_SPEC, MODULE, Dialects, with_declared
+from dllint.files import is_llvm_ir
 from dllint.layout.scopes import Scope, build_scopes
 from dllint.layout.statements import LayoutString, TargetMention, string_at
 from dllint.source import Span, decode
@@ -243,17 +244,13 @@ class Document:
         ]
 
 
-def is_llvm_ir(path: str) -> bool:
-    return path.endswith(".ll")
-
-
 def read_documents(
     haystack: needles.Haystack, path: str, settings: Settings, *, negative_too: bool = False
 ) -> Iterator[Document]:
     """The chunks of a file, less its negative tests."""
     dialects = with_declared(settings.dialects)
     kind, stops = Document, []
-    if is_llvm_ir(path):
+    if is_llvm_ir(path, haystack.data):
         from dllint.layout.llvm_ir import LlvmIrDocument
 
         kind = LlvmIrDocument

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lsprotocol import types as lsp
 
 from dllint.diagnostics import Diagnostic
-from dllint.layout.document import is_llvm_ir
+from dllint.files import is_llvm_ir
 from dllint.server.buffer import Buffer
 from dllint.source import Span, decode, line_start, text_start
 
@@ -48,6 +48,6 @@ def _suppression(buffer: Buffer, diagnostic: Diagnostic) -> tuple[Span, str]:
     start = line_start(data, diagnostic.start.offset, text_start(data))
     lead = data[start : diagnostic.start.offset]
     indent = decode(lead[: len(lead) - len(lead.lstrip())])
-    comment = ";" if is_llvm_ir(buffer.path) else "//"
+    comment = ";" if is_llvm_ir(buffer.path, data) else "//"
     line_break = "\r\n" if b"\r\n" in data else "\n"
     return Span(start, start), f"{indent}{comment} dllint: ignore[{diagnostic.rule}]{line_break}"

@@ -136,6 +136,12 @@ def test_standard_input(tmp_path):
     assert named.stdout.startswith("a.ll:1:22: error")
 
 
+def test_llvm_ir_is_known_by_its_suffix_or_its_header(cli, write):
+    write("A.LL", 'target datalayout = "q"')
+    write("piped", '; ModuleID = 1\ntarget datalayout = "q"')
+    assert paths(cli("--format", "json", ".", "piped")[1]) == ["A.LL", "piped"]
+
+
 def test_output_file_statistics_and_format_variable(cli, write, tmp_path, monkeypatch):
     monkeypatch.setenv("DLLINT_FORMAT", "json")
     write("a.mlir", ERROR * 2 + WARNING)
