@@ -8,7 +8,7 @@ from dllint import files, runner
 from dllint.config import Settings
 from dllint.diagnostics import Diagnostic
 from dllint.errors import DllintError
-from dllint.questions import answers, overview
+from dllint.questions import answers, asking, overview
 from dllint.questions.lookup import open_documents, select_scope
 from dllint.source import encode
 
@@ -64,7 +64,7 @@ def query(
     """
     documents = open_documents(_as_bytes(text), path, settings or Settings())
     listed = [questions] if isinstance(questions, str) else questions
-    return answers.answer(select_scope(documents, at), listed)
+    return asking.answer(select_scope(documents, at), listed)
 
 
 def show(

@@ -72,7 +72,12 @@ def _with_context(finding: Finding, document: Document) -> Finding:
     scope = finding.scope or document.scope_at(offset)
     if scope and (finding.scope or not scope.body_holds(offset)):
         scope = scope.parent
-    return finding._replace(notes=[*finding.notes, *uses, *_enclosing(scope)])
+    repair = finding.repair
+    if repair:  # an alias that is used twice must still be changed once
+        repair = repair._replace(
+            changes=sorted(dict.fromkeys(repair.changes), key=lambda each: each.span)
+        )
+    return finding._replace(notes=[*finding.notes, *uses, *_enclosing(scope)], repair=repair)
 
 
 def _alias_uses(finding: Finding, document: Document) -> Iterator[Related]:
@@ -107,8 +112,7 @@ def to_diagnostics(
     for rule, finding in reported:
         fix = None
         if repair := finding.repair:
-            changes = sorted(repair.changes, key=lambda change: change.span)
-            edits = tuple(Edit(*ends(change.span), change.text) for change in changes)
+            edits = tuple(Edit(*ends(change.span), change.text) for change in repair.changes)
             fix = Fix(printable(repair.message), repair.is_safe, edits)
         diagnostics.append(
             Diagnostic(

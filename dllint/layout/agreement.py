@@ -3,15 +3,16 @@
 Contradictions always count. An omission counts only if it changes a struct in the body.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from dllint.layout.body import StructUse
+from dllint.layout.body import StructUse, parts_of
 from dllint.layout.llvm_layout import LlvmLayout, Setting
 from dllint.layout.llvm_model import llvm_model
 from dllint.layout.sizes import Measure, Model, NoLayout
 from dllint.layout.targets import Target, Variant
+from dllint.source import Span
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.text import count
@@ -20,13 +21,14 @@ from dllint.text import count
 class Difference(NamedTuple):
     """A struct that two models lay out differently."""
 
-    use: StructUse
+    type: v.StructType
+    span: Span  # where the body uses it
     ours: Measure
     theirs: Measure
     culprit: v.Value  # the member type that is to blame
 
     def describe(self, ours: str, theirs: str) -> str:
-        name = show(self.use.type, 70).removeprefix("!llvm.")
+        name = show(self.type, 70).removeprefix("!llvm.")
         if self.ours.size != self.theirs.size:
             return (
                 f"{name} is {count(self.ours.size, 'byte')} {ours} and {self.theirs.size} {theirs}"
@@ -85,7 +87,9 @@ def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: i
     wanted = target.current(release, None if keys or conflicts[nearest] else nearest)
     # A newer release's string is as good as the chosen release's.
     newer = range(release, max(nearest.releases[-1], release) + 1)
-    references = {target.current(each, row).layout: None for row in rows for each in newer}
+    references = {
+        target.current(each, row).layout: None for row in (*rows, nearest) for each in newer
+    }
     return Match(tuple(keys), nearest, wanted, tuple(references))
 
 
@@ -122,19 +126,13 @@ def difference(use: StructUse, ours: Model, theirs: Model) -> Difference | None:
         return None
     if (here.size, here.offsets) == (there.size, there.offsets):
         return None
-    return Difference(use, here, there, _culprit(use.type, ours, theirs))
+    span = use.laid_out_at()
+    return span and Difference(use.type, span, here, there, _culprit(use.type, ours, theirs))
 
 
 def _culprit(type_: v.Value, ours: Model, theirs: Model) -> v.Value:
-    for member in _members(type_):
+    for member in parts_of(type_):
         here, there = ours.measure(member), theirs.measure(member)
         if (here.abi, ours.footprint(member)) != (there.abi, theirs.footprint(member)):
             return _culprit(member, ours, theirs)
     return type_
-
-
-def _members(type_: v.Value) -> Iterator[v.Value]:
-    if isinstance(type_, v.ArrayType):
-        yield type_.element
-    elif isinstance(type_, v.StructType):
-        yield from type_.members or ()

@@ -141,10 +141,14 @@ class Audit:
 
     @cached_property
     def against_string(self) -> tuple[str, ...]:
-        """The spec's keys that contradict the string, unless the string is the one at fault."""
-        if not self.string or self.against_target:
+        """The spec's keys that contradict the string, less those where the string is at fault."""
+        if not self.string:
             return ()
-        return contradictions(self.exported.layout, False, self.string.layout)
+        keys = contradictions(self.exported.layout, False, self.string.layout)
+        if self.against_target:
+            wrong = contradictions(self.exported.layout, False, self.matches[0].wanted.layout)
+            return tuple(key for key in keys if key in wrong)
+        return keys
 
     @property
     def is_in_order(self) -> bool:

@@ -13,13 +13,24 @@ from dllint.syntax.reader import Reader
 
 _STRUCT_DEPTH = 12  # of brackets; the structs inside a deeper one are still found
 _ALIAS_USE = rb"![\w$-]+(?![\w$.<-])"
-_MEMORY_OPS = rb"llvm\.(?:alloca|getelementptr|load|store|mlir\.global)"
 _LONGEST_OP = 2000
+# The ops that tell whether a struct mentioned after them is in memory or just a value.
+_TELLING_OP = (
+    rb"llvm\.(?<![!#]llvm\.)(?:(?P<memory>alloca|getelementptr|load|store|mlir\.global|byval|byref|sret)"
+    rb"|(?P<value>insertvalue|extractvalue)|call|return|func|br|cond_br|mlir\.|intr\.|cmpxchg)"
+)
 
 
 class StructUse(NamedTuple):
     type: v.StructType
-    span: Span
+    mentions: list[Span]  # the first place of each text that holds it
+    body: "Body"
+
+    def laid_out_at(self) -> Span | None:
+        """A mention for which its layout matters. Costs a search, so ask only about suspects."""
+        if self.type.name is not None:
+            return self.mentions[0]
+        return next((span for span in self.mentions if not self.body.is_transient(span)), None)
 
 
 @cache
@@ -28,12 +39,13 @@ def _struct_pattern() -> re.Pattern[bytes]:
     inside = rb"(?>(?:%s)*)" % text
     for _ in range(_STRUCT_DEPTH):
         inside = rb"(?>(?:%s|<%s>)*)" % (text, inside)
-    return re.compile(rb"struct<(?<!cir\.struct<)%s>" % inside)
+    return re.compile(rb"struct(?<!cir\.struct)\s*<%s>" % inside)
 
 
 class Body:
     def __init__(self, reader: Reader, regions: list[Span], holes: list[Span]) -> None:
         self.reader, self.data = reader, reader.data
+        self._transient: dict[bytes, bool] = {}
         self.ranges: list[Span] = []
         pending = sorted(holes, reverse=True)
         for start, end in regions:
@@ -89,7 +101,9 @@ class Body:
         marks = re.compile(rb"[({]|" + mark)
         while match := marks.search(self.data, position, end):
             if match[0] == mark:
-                span = self.reader.value_span(scanning.skip_trivia(self.data, match.end()))
+                start = scanning.skip_trivia(self.data, match.end())
+                start = scanning.skip_trivia(self.data, start + self.data.startswith(b"(", start))
+                span = self.reader.value_span(start)
                 return self.reader.peek(self.data[span.start : span.end])
             position = scanning.brackets_end(self.data, match.start(), end)[0]
         return v.UNREADABLE
@@ -97,45 +111,65 @@ class Body:
     @cached_property
     def structs(self) -> list[StructUse]:
         """Each struct with a body, nested ones too, at its first mention."""
-        found: dict[v.StructType, Span] = {}
-        seen: set[v.Value] = set()
+        found: dict[v.StructType, list[Span]] = {}
         for type_, span in self._mentioned_types():
-            pending = [type_]
+            pending, seen = [type_], {type_}
             while pending:
                 inner = pending.pop()
-                if inner in seen:
-                    continue
-                seen.add(inner)
                 if isinstance(inner, v.StructType) and inner.members and inner.is_whole:
-                    pending += inner.members
-                    if not self._is_descriptor_in_registers(inner):
-                        found[inner] = span
-                elif isinstance(inner, v.ArrayType):
-                    pending.append(inner.element)
-        return [StructUse(*each) for each in found.items()]
+                    found.setdefault(inner, []).append(span)
+                pending += [part for part in dict.fromkeys(parts_of(inner)) if part not in seen]
+                seen.update(parts_of(inner))
+        return [StructUse(struct, mentions, self) for struct, mentions in found.items()]
 
     def _mentioned_types(self) -> Iterator[tuple[v.Value, Span]]:
-        for span in self.first_uses(_struct_pattern()) if self.has(b"struct<") else ():
+        for span in self.first_uses(_struct_pattern()) if self.has(b"struct") else ():
             prefix = len(b"!llvm.") * self.data.endswith(b"!llvm.", 0, span.start)
             if prefix or self.data[span.start - 1] != ord("."):  # not another dialect's struct
-                text = b"!llvm." + self.data[span.start : span.end]
+                text = b"!llvm.struct" + self.data[span.start + len(b"struct") : span.end].lstrip()
                 yield self.reader.peek(text), Span(span.start - prefix, span.end)
         if self.reader.has_type_aliases:
             for name, span in self.alias_uses():
                 if self.reader.head(span.start).startswith("!llvm"):
                     yield self.reader.peek(name.encode()), span
 
-    def _is_descriptor_in_registers(self, struct: v.StructType) -> bool:
-        """Lowering makes a struct of every memref. Until one is stored, it has no layout."""
-        members = struct.members or ()
-        kinds = [type(member) for member in members]
-        is_descriptor = (
-            struct.name is None
-            and kinds[:3] == [v.PointerType, v.PointerType, v.IntegerType]
-            and kinds[3:] in ([], [v.ArrayType, v.ArrayType])
-        )
-        return is_descriptor and not self._stores_descriptors
+    def is_transient(self, mention: Span) -> bool:
+        """Whether lowering made this struct just to pass values around.
+
+        Memref descriptors, multiple results and overflow flags stay in registers, where a struct
+        has no layout. The arguments of `gpu.printf` are laid out only after the target is known.
+        """
+        text = self.data[mention.start : mention.end]
+        if text not in self._transient:
+            self._transient[text] = text in self._printf_packs or self._stays_in_registers(text)
+        return self._transient[text]
+
+    def _stays_in_registers(self, text: bytes) -> bool:
+        if not self.has(b"llvm.insertvalue") and not self.has(b"llvm.extractvalue"):
+            return False
+        telling, is_taken_apart = re.compile(_TELLING_OP), False
+        for span in self.ranges:
+            previous, kind = span.start, None
+            for mention in re.compile(re.escape(text)).finditer(self.data, *span):
+                start = max(previous, mention.start() - _LONGEST_OP)
+                for op in telling.finditer(self.data, start, mention.start()):
+                    kind = op.lastgroup
+                if kind == "memory":
+                    return False
+                previous, is_taken_apart = mention.end(), is_taken_apart or kind == "value"
+        return is_taken_apart
 
     @cached_property
-    def _stores_descriptors(self) -> bool:
-        return any(self.search(rb"%s(?=.{0,%d}?struct<\(ptr)" % (_MEMORY_OPS, _LONGEST_OP)))
+    def _printf_packs(self) -> set[bytes]:
+        packs = set()
+        for call in self.search(rb"@vprintf(?<!func @vprintf)"):
+            alloca = self.data.rfind(b"llvm.alloca", 0, call.start())
+            if alloca >= 0 and (pack := _struct_pattern().search(self.data, alloca, call.start())):
+                packs.add(b"!llvm." + pack[0])
+        return packs
+
+
+def parts_of(type_: v.Value) -> tuple[v.Value, ...]:
+    if isinstance(type_, v.StructType):
+        return type_.members or ()
+    return (type_.element,) if isinstance(type_, v.ArrayType) else ()

@@ -1,7 +1,10 @@
 """Text changes that several rules' repairs need."""
 
-from dllint.findings import Change
+from dllint.findings import Change, Repair, replace
+from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
+from dllint.layout.statements import LayoutString
+from dllint.layout.targets import Variant
 from dllint.source import Span
 from dllint.syntax import scanning
 from dllint.syntax.tables import Table
@@ -42,3 +45,29 @@ def add_attributes(scope: Scope, texts: list[str]) -> list[Change]:
     if len(scope.regions) == 1 and scope.is_exported:
         return [Change.insert(scope.regions[0].start - 1, f"attributes {{{text}}} ")]
     return []
+
+
+def is_only_spec(scope: Scope) -> bool:
+    """Whether entries can be added without meeting those of a nested spec, which crashes MLIR."""
+    pending = list(scope.children)
+    while pending:
+        if (child := pending.pop()).spec:
+            return False
+        pending += child.children
+    return not (scope.parent and scope.parent.combination.entries)
+
+
+def entry_addition(scope: Scope, text: str) -> Repair | None:
+    spec = scope.spec
+    is_own = spec and scope.span.covers(spec.span.start)  # not an alias, which others may use
+    if not spec or not is_own or not is_only_spec(scope):
+        return None
+    return Repair(f"add {text}", [add_entry(spec, text)])
+
+
+def string_replacement(document: Document, string: LayoutString, variant: Variant) -> Repair | None:
+    """None for an alias with several uses, which may be for different targets."""
+    name, uses = document.alias_uses_around(string.span.start)
+    if len(uses) > 1 and document.reader.aliases[name].value_start == string.span.start - 1:
+        return None
+    return replace(string.span, variant.text, f"use the layout of {variant.triple}")

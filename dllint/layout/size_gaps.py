@@ -62,7 +62,7 @@ def _cure(audit: Audit, layout: LlvmLayout, culprit: v.Value) -> v.EntryAttr | N
     llvm = llvm_model(layout)
     key = llvm.key_for(culprit)
     entry = as_entry(key, layout.effective(key) or (), audit.release)
-    if entry is None:
+    if entry is None or entry.key in audit.scope.combination.entries:
         return None
     cured = mlir_model(((entry.key, entry.value),), audit.release)
     is_alike = cured.measure(culprit).abi == llvm.measure(culprit).abi

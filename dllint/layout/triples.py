@@ -44,6 +44,7 @@ _SYSTEMS = {
 _NEUTRAL = r"|unknown|none|pc|elf|(gnu|musl)?eabi(hf)?|gnu|musl|nvidia|amd|ibm"
 # Fields that change even the pointer size or the alignment of basic types.
 _FLAVOURS = ("x32", "ilp32", "abin32", "elfiamcu", "lv2", "nacl")
+_GNU_LIKE = ("gnu", "mingw", "cyg", "itanium")  # Windows without MSVC's layout
 _FORMATS = ("macho", "coff", "elf")
 
 
@@ -68,7 +69,7 @@ def normalise(text: str) -> Triple:
         system = BARE
     elif fields and fields[-1] in _FORMATS and (system, fields[-1]) != ("linux", "elf"):
         system = None  # an object format that is not the system's usual one
-    elif system == "windows" and any(field.startswith(("gnu", "mingw", "cyg")) for field in fields):
+    elif system == "windows" and any(field.startswith(_GNU_LIKE) for field in fields):
         system = "mingw"
     return Triple(architecture, system, flavour)
 

@@ -8,8 +8,8 @@ from dllint.errors import DllintError
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
 from dllint.output.answers import type_lines
-from dllint.questions.answers import Oracle
 from dllint.questions.lookup import open_documents, scope_around
+from dllint.questions.types import WITHOUT_PREFIX, TypeOracle
 from dllint.schemas.entries import numbers
 from dllint.server.buffer import Buffer
 from dllint.server.meanings import MEANINGS
@@ -60,7 +60,7 @@ def _about_entry(entry: Entry, scope: Scope) -> list[str]:
 
 def _layout_of(type_: v.Value, scope: Scope) -> str:
     try:
-        answer = Oracle(scope).about_value(type_, f"{show(type_)} in {scope.label}")
+        answer = TypeOracle(scope).about_value(type_, f"{show(type_)} in {scope.label}")
     except DllintError as error:
         return _code([str(error)])
     return _code(list(type_lines(answer)))
@@ -87,7 +87,5 @@ def _type_at(document: Document, offset: int) -> tuple[v.Value, Span] | None:
     if data.startswith(b"<", end):
         end = scanning.brackets_end(data, end, document.span.end)[0]
     text = data[start:end]
-    type_ = reader.peek(
-        b"!llvm." + text if re.match(rb"(ptr|struct|array)\b(?!\.)", text) else text
-    )
+    type_ = reader.peek(b"!llvm." + text if re.match(WITHOUT_PREFIX.encode(), text) else text)
     return (type_, Span(start, end)) if isinstance(type_, v.Type) and type_.is_whole else None

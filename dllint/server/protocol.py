@@ -80,11 +80,6 @@ def create_server() -> Server:
         server.buffers.pop(uri, None)
         server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
 
-    @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-    def settings_changed(parameters: lsp.DidChangeWatchedFilesParams) -> None:
-        for uri in list(server.buffers):
-            server.check(uri)
-
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     def hovered(parameters: lsp.HoverParams) -> lsp.Hover | None:
         if buffer := server.buffers.get(parameters.text_document.uri):

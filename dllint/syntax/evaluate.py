@@ -77,6 +77,10 @@ class Evaluation:
         name, body = _name_and_body(node.text)
         if name == "#llvm.address_space" and re.fullmatch(r"<(\d+|0x[\da-fA-F]+)>", body):
             body = f"<{integer(body[1:-1])}>"
+        elif name == "affine_map":
+            body = _with_standard_names(body)
+        elif name.startswith("@"):
+            name = re.sub(r'@"([A-Za-z_][\w$.]*)"', r"@\1", name)
         return v.OpaqueAttr(name, body, self._optional_type(node))
 
     def _entry(self, node: Node) -> v.Value:
@@ -237,6 +241,17 @@ def _name_and_body(text: str) -> tuple[str, str]:
     name = re.split(r"[<(\[]", text, maxsplit=1)[0]
     spacing = r'("(?:[^"\\]|\\.)*")|(?<=\w)(\s)\s*(?=\w)|\s+'
     return name.strip(), re.sub(spacing, r"\1\2", text[len(name) :])
+
+
+def _with_standard_names(affine_map: str) -> str:
+    """The names of dimensions and symbols mean nothing."""
+    dimensions, _, symbols = affine_map.partition("->")[0].partition("[")
+    names = {
+        name: f"{letter}{number}"
+        for letter, declared in (("d", dimensions), ("s", symbols))
+        for number, name in enumerate(re.findall(r"\w+", declared))
+    }
+    return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), affine_map)
 
 
 def _is_foreign(type_: v.Value) -> bool:

@@ -176,6 +176,8 @@ class Lexer:
         if names_a_field or inside in ("FIELDS", "FUNCTION_POINTER"):
             return ("BOOL" if word in ("true", "false") and not names_a_field else "WORD"), word
         if word in _LLVM_WORDS and inside.startswith("LLVM_"):
+            if self.text.startswith(b"<", self._next_offset()):  # a space may come first here
+                self.position = self._next_offset()
             return self._dialect_name(f"!llvm.{word}", start)
         if word in _KEYWORDS:
             return _KEYWORDS[word], word
@@ -231,7 +233,7 @@ class Lexer:
         if kind in _NEED_BODY and not self._has_body():
             help = f"an empty one is {name}<>" if kind == "TABLE" else None
             raise SyntaxFault(span, f"expected '<' after {name}", help)
-        if not kind and name.startswith(("#dlti.", "#dlti<")):
+        if not kind and name.partition(".")[0] == "#dlti":
             known = [f"#{attribute}" for attribute in releases.ATTRIBUTES]
         elif not kind and name.startswith("!llvm.") and name[6:] not in _LLVM_WORDS:
             known = [f"!llvm.{word}" for word in sorted(_LLVM_WORDS)]

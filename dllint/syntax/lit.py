@@ -13,6 +13,7 @@ _MARKER = b"// -----"
 _PART_MARKER = b"//--- "  # for LLVM's split-file
 # `not` before a tool that only inspects output says nothing of the input.
 _UNDER_NOT = rb"(?:RUN:|\||&&)\s*%?not\s+(?!grep\b|FileCheck\b|filecheck\b|test\b|ls\b|diff\b)"
+_CUSTOM_MARKER = rb"""split-input-file=(?:"([^"]+)"|'([^']+)'|([^\s"']+))"""
 _LONGEST_INDENT = 200
 
 
@@ -29,15 +30,16 @@ def chunks(haystack: Haystack) -> list[Chunk]:
         if _before(data, offset).strip(b" \t/;") == b""
     )
     cuts = []
-    if not commands or haystack.has(b"split-input-file"):
-        cuts += [
-            at for at in haystack.find_all(_MARKER) if not data.startswith(b"-", at + len(_MARKER))
-        ]
+    if custom := commands and re.search(_CUSTOM_MARKER, commands):
+        cuts += haystack.find_all(custom[1] or custom[2] or custom[3])
+    elif not commands or haystack.has(b"split-input-file"):
+        markers = haystack.find_all(_MARKER)
+        cuts += [at for at in markers if not data.startswith(b"-", at + len(_MARKER))]
     if b"split-file" in commands:
         cuts += haystack.find_all(_PART_MARKER)
     cuts = sorted(cut for cut in cuts if not _before(data, cut).strip())
     under_not = bool(commands and re.search(_UNDER_NOT, commands))
-    expected = [at for at in haystack.find_all(b"expected-error") if _is_commented(data, at)]
+    expected = [at for at in haystack.find_all(b"expected-error") if _is_directive(data, at)]
     return [
         Chunk(
             Span(start, end), under_not or bisect_left(expected, start) < bisect_left(expected, end)
@@ -51,5 +53,8 @@ def _before(data: bytes, offset: int) -> bytes:
     return data[line_start(data, offset, floor) : offset]
 
 
-def _is_commented(data: bytes, offset: int) -> bool:
-    return b"//" in _before(data, offset)
+def _is_directive(data: bytes, offset: int) -> bool:
+    """False for a mention in a string or in prose."""
+    before = _before(data, offset)
+    has_arguments = re.compile(rb"expected-error(-re)?\s*[@{]").match(data, offset)
+    return before.rstrip().endswith(b"//") or (b"//" in before and bool(has_arguments))

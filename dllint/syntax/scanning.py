@@ -19,6 +19,7 @@ _PUNCTUATION = re.compile(rb'"[\w. ]{0,200}"|<[\w ,]{0,200}>|[-=]>|//|\\.|["<>()
 _ATOM = re.compile(rb"-?\s*[#!@]?(?:[\w$.]|-(?!>)|::@|(?<=[eE])\+)*")
 _QUOTE_OR_COMMENT = re.compile(rb'\\.|"|//')
 _DIALECT_NAME_BEFORE = re.compile(rb"[#!](?!dlti\b|llvm\b|ptr\.|cir\.)[\w$.]+\Z")
+_AFTER_OP_NAME = re.compile(rb'"%s\(' % TRIVIA)
 _CLOSERS = {b"<": b">", b"(": b")", b"[": b"]", b"{": b"}"}
 
 
@@ -156,7 +157,9 @@ def search_code(pattern: re.Pattern[bytes], data: bytes, within: Span) -> Iterat
         for match in pattern.finditer(data, *within):
             latest[:] = [match]
             start = match.start()
-            is_op_name = data[start - 1 : start] == b'"' and data.startswith(b'"', match.end())
+            is_op_name = data[start - 1 : start] == b'"' and bool(
+                _AFTER_OP_NAME.match(data, match.end())
+            )
             yield start - is_op_name
 
     return (latest[0] for _ in in_code(data, starts(), within.start))

@@ -2,9 +2,9 @@
 
 ## What it finds
 A `dlti.dl_spec` on an op that is known to open no layout scope, on an argument, or among a
-module's properties. An entry for `!llvm.array`, a second struct entry, and a second integer entry
-of one width. Ops of unknown dialects are left alone, and so are specs that hold only your own
-keys, which `dlti::query` finds on any op.
+module's properties, and a spec under another name on a `gpu.module`. An entry for `!llvm.array`, a
+second struct entry, and a second integer entry of one width. Ops of unknown dialects are left
+alone, and so are specs that hold only your own keys, which `dlti::query` finds on any op.
 
 ## What MLIR does
 It verifies the file and answers queries from the enclosing module. Upstream, only `module` and
@@ -30,6 +30,7 @@ from collections.abc import Iterator
 from dllint.dialects import DL_SPEC, GPU_MODULE, MODULE
 from dllint.findings import Finding, Related
 from dllint.layout.document import Document
+from dllint.layout.misspellings import intended_attribute
 from dllint.layout.usability import unread_entries
 from dllint.syntax.blocks import Role
 from dllint.syntax.dictionaries import Attribute
@@ -40,7 +41,10 @@ _MOVE_IT = "move it to the attributes of the enclosing module or gpu.module"
 def check(document: Document) -> Iterator[Finding]:
     for attributes in document.dictionaries.values():
         for attribute in attributes:
-            if attribute.name == DL_SPEC and (reason := _why_ignored(document, attribute)):
+            if attribute.name != DL_SPEC and _is_misnamed_on_gpu_module(document, attribute):
+                message = f"this spec is ignored: a gpu.module reads only the one named {DL_SPEC}"
+                yield Finding(attribute.name_span, message, f"name it {DL_SPEC}")
+            elif attribute.name == DL_SPEC and (reason := _why_ignored(document, attribute)):
                 yield Finding(attribute.name_span, f"this spec is ignored: {reason}", _MOVE_IT)
     for spec in document.specs:
         for entry, winner in unread_entries(spec).items():
@@ -65,8 +69,23 @@ def _why_ignored(document: Document, attribute: Attribute) -> str | None:
         return None
     if role is Role.PROPERTIES and op.name in (MODULE, GPU_MODULE):
         return "MLIR drops it from among the properties, <{...}>"
-    spec = document.table(document.term(attribute))
-    is_for_dlti = spec and any((each.name or "dlti.").startswith("dlti.") for each in spec.entries)
-    if not is_for_dlti or not document.dialects.opens_no_scope(op.name):
+    if not _is_for_dlti(document, attribute) or not document.dialects.opens_no_scope(op.name):
         return None
     return f"{'an argument' if role is Role.ARGUMENT else op.name} opens no layout scope"
+
+
+def _is_misnamed_on_gpu_module(document: Document, attribute: Attribute) -> bool:
+    op, name = attribute.block.owner, attribute.name
+    return (
+        op is not None
+        and (op.name, attribute.block.role) == (GPU_MODULE, Role.ATTRIBUTES)
+        and document.head(attribute) == f"#{DL_SPEC}"
+        and not (name.startswith("dlti.") or intended_attribute(name, ()))  # other rules' cases
+        and _is_for_dlti(document, attribute)
+    )
+
+
+def _is_for_dlti(document: Document, attribute: Attribute) -> bool:
+    spec = document.table(document.term(attribute))
+    entries = spec.entries if spec else []
+    return any(entry.name is None or entry.name.startswith("dlti.") for entry in entries)

@@ -22,12 +22,14 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f32 = dense<32> : vector<2xi64>>
 
 from collections.abc import Iterator
 
-from dllint.findings import Change, Finding, Repair
+from dllint import releases
+from dllint.findings import Change, Finding, Related, Repair
 from dllint.layout.document import Document
+from dllint.layout.mlir_model import mlir_model
 from dllint.layout.sizes import power_of_two_above
 from dllint.layout.usability import alignment_problem
 from dllint.schemas.checks import LARGEST_ALIGNMENT, is_alignment
-from dllint.schemas.entries import is_sound
+from dllint.schemas.entries import is_sound, numbers
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry
 
@@ -35,33 +37,58 @@ SEVERITY = "error"
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for entry in document.entries:
-        problem = alignment_problem(entry.key, entry.value)
-        if problem is None or not is_sound(entry.key, entry.value):
-            continue
-        which, bits, wanted = problem
-        message = f"{entry.label} has {which} alignment {bits}, but it must be {wanted}"
-        repair = None
-        if entry.key is v.I8 and is_alignment(bits):
-            help = f"LLVM needs i8 byte-aligned; write [8, {bits}] to prefer more"
-        elif bits in (1, 2, 4):
-            help = f"alignments are in bits, not bytes: write {8 * bits}"
-            repair = _in_bits(entry)
-        else:
-            nearest = min(max(power_of_two_above(bits), 8), LARGEST_ALIGNMENT)
-            help = (
-                f"alignments are in bits, from 8 to {LARGEST_ALIGNMENT}; the nearest is {nearest}"
-            )
-        yield Finding(entry.span, message, help, repair=repair)
+    for spec in document.specs:
+        faulty = [
+            (entry, problem)
+            for entry in spec.entries
+            if (problem := alignment_problem(entry.key, entry.value))
+            and is_sound(entry.key, entry.value)
+        ]
+        # Legal alone, but beside a slip of bytes for bits they are the same slip.
+        suspects = [entry for entry in spec.entries if faulty and _looks_like_bytes(entry)]
+        for entry, (which, bits, wanted) in faulty:
+            message = f"{entry.label} has {which} alignment {bits}, but it must be {wanted}"
+            if bits in (1, 2, 4):
+                yield _bytes_for_bits(entry, message, bits, suspects)
+                suspects = []
+            else:
+                yield Finding(entry.span, message, _help(entry, bits))
 
 
-def _in_bits(entry: Entry) -> Repair | None:
-    """Scales every number that is small enough to be in bytes."""
-    term = entry.value_term
-    largest_in_bytes = 16 if isinstance(entry.key, v.IntegerType | v.FloatType) else 8
+def _help(entry: Entry, bits: int) -> str:
+    if entry.key is v.I8 and is_alignment(bits):
+        return f"LLVM needs i8 byte-aligned; write [8, {bits}] to prefer more"
+    nearest = min(max(power_of_two_above(bits), 8), LARGEST_ALIGNMENT)
+    return f"alignments are in bits, from 8 to {LARGEST_ALIGNMENT}; the nearest is {nearest}"
+
+
+def _looks_like_bytes(entry: Entry) -> bool:
+    """Whether the alignment is legal, and is the type's size in bytes."""
+    stated = numbers(entry.key, entry.value)
+    if not stated or alignment_problem(entry.key, entry.value):
+        return False
+    if isinstance(entry.key, v.IntegerType | v.FloatType):
+        return stated.abi == mlir_model((), releases.NEWEST).measure(entry.key).size
+    return stated.size == stated.abi == 8
+
+
+def _bytes_for_bits(entry: Entry, message: str, bits: int, suspects: list[Entry]) -> Finding:
+    terms = [each.value_term for each in (entry, *suspects)]
+    largest = [
+        16 if isinstance(each.key, v.IntegerType | v.FloatType) else 8
+        for each in (entry, *suspects)
+    ]
     changes = [
         Change(term._replace(node=node).span, str(8 * int(node.text)))
+        for term, largest_in_bytes in zip(terms, largest, strict=True)
         for node in term.node.walk()
         if node.kind == "NUMBER" and node.text.isdigit() and int(node.text) <= largest_in_bytes
     ]
-    return Repair("convert bytes to bits", changes, rewritten=[term.span]) if changes else None
+    repair = Repair("convert bytes to bits", changes, rewritten=[term.span for term in terms])
+    return Finding(
+        entry.span,
+        message,
+        f"alignments are in bits, not bytes: write {8 * bits}",
+        [Related(each.span, f"{each.label} looks like bytes too") for each in suspects],
+        repair if changes else None,
+    )

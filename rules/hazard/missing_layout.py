@@ -44,8 +44,8 @@ from dllint.findings import Change, Finding, Related, Repair
 from dllint.layout.agreement import Difference
 from dllint.layout.audit import Audit, audits
 from dllint.layout.document import Document
-from dllint.layout.editing import add_attributes, add_entry
-from dllint.layout.translate import entry_text, spec_text
+from dllint.layout.editing import add_attributes, add_entry, is_only_spec
+from dllint.layout.translate import entry_text, import_layout, spec_text
 from dllint.source import Span
 from dllint.syntax import values as v
 from dllint.text import clip
@@ -87,7 +87,7 @@ def _no_layout(audit: Audit, found: Difference, *, needs_endianness: bool) -> Fi
         f"{scope.label} has a target but no layout: "
         f"{found.describe('here', f'on {clip(mention.triple)}')}",
         help,
-        [Related(found.use.span, "the struct is used here")],
+        [Related(found.span, "the struct is used here")],
         _repair(audit, [attribute], needs_endianness),
         scope,
     )
@@ -114,7 +114,9 @@ def _repair(audit: Audit, attributes: list[str], needs_endianness: bool) -> Repa
     if needs_endianness and scope.spec:
         changes.append(add_entry(scope.spec, entry_text(_BIG, audit.release)))
     elif needs_endianness:
-        attributes = [*attributes, f"{DL_SPEC} = {spec_text([_BIG], audit.release)}"]
+        layout = audit.string.layout if audit.string else audit.matches[0].wanted.layout
+        entries = import_layout(layout, audit.release)[0] if is_only_spec(scope) else [_BIG]
+        attributes = [*attributes, f"{DL_SPEC} = {spec_text(entries, audit.release)}"]
     if attributes:
         changes += add_attributes(scope, attributes)
     return Repair("add the target's layout", changes) if changes else None

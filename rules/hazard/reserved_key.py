@@ -49,6 +49,6 @@ def check(document: Document) -> Iterator[Finding]:
             yield Finding(
                 entry.key_span,
                 f"{entry.label} has the prefix of the {dialect} dialect, which takes no keys; "
-                "MLIR refuses it once that dialect is loaded",
+                "MLIR refuses it whenever that dialect is loaded",
                 f'did you mean "dlti.{tail}"?' if tail in releases.PROPERTIES else help,
             )

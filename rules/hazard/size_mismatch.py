@@ -31,6 +31,7 @@ from collections.abc import Iterator
 
 from dllint.findings import Finding, Related
 from dllint.layout.document import Document
+from dllint.layout.editing import entry_addition
 from dllint.layout.size_gaps import Gap, size_gaps
 from dllint.layout.translate import entry_text
 from dllint.syntax import values as v
@@ -62,12 +63,15 @@ def _finding(gap: Gap, release: int) -> Finding:
     else:
         cause = f"LLVM pads {culprit} to its alignment and MLIR does not"
     help = f"no entry changes this; use a member type other than {culprit}, or an array of i8"
+    repair = None
     if gap.cure:
-        help = f"add {entry_text(gap.cure, release)}"
+        entry = entry_text(gap.cure, release)
+        help, repair = f"add {entry}", entry_addition(scope, entry)
     return Finding(
         decider.span if decider and gap.cure else scope.spec.head_span,
         f"{found.describe('in MLIR', 'in LLVM')}: {cause}",
         help,
-        [Related(found.use.span, "the struct is used here")],
-        scope=scope,
+        [Related(found.span, "the struct is used here")],
+        repair,
+        scope,
     )

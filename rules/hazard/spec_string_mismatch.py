@@ -28,6 +28,7 @@ from collections.abc import Iterator
 from dllint.findings import Finding, Related
 from dllint.layout.audit import audits
 from dllint.layout.document import Document
+from dllint.layout.editing import entry_addition
 from dllint.layout.explaining import entry_contradictions, string_note
 from dllint.layout.llvm_model import llvm_model
 from dllint.layout.size_gaps import size_gaps
@@ -51,7 +52,8 @@ def check(document: Document) -> Iterator[Finding]:
                 "`dllint convert`",
                 [
                     string_note(audit.string, key),
-                    Related(found.use.span, "the struct is used here"),
+                    Related(found.span, "the struct is used here"),
                 ],
-                scope=audit.scope,
+                entry_addition(audit.scope, entry_text(cure, document.release)),
+                audit.scope,
             )

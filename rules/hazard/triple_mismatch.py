@@ -40,16 +40,18 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding, Related, Repair, replace
+from dllint.findings import Finding, Related
 from dllint.layout.agreement import Difference, Match, match_target
 from dllint.layout.audit import Audit, audits, loose_pairs
 from dllint.layout.document import Document
+from dllint.layout.editing import entry_addition, string_replacement
 from dllint.layout.explaining import entry_contradictions, in_words, target_note
 from dllint.layout.llvm_layout import noun
 from dllint.layout.llvm_model import llvm_model
 from dllint.layout.statements import LayoutString, TargetMention
-from dllint.layout.targets import Target, owner_of
+from dllint.layout.targets import owner_of
 from dllint.layout.translate import setting_text
+from dllint.layout.triples import normalise
 from dllint.syntax.printing import show
 from dllint.text import clip, count
 
@@ -58,65 +60,61 @@ def check(document: Document) -> Iterator[Finding]:
     for audit in audits(document):
         if not audit.matches or not audit.states_layout:
             continue
-        (mention, target), match = audit.targets[0], audit.matches[0]
+        mention, match = audit.targets[0][0], audit.matches[0]
         if audit.against_target and audit.string:
-            yield _wrong_string(
-                audit.string, mention, target, match._replace(contradicted=audit.against_target)
-            )
+            match = match._replace(contradicted=audit.against_target)
+            yield _wrong_string(document, audit.string, mention, match)
         elif audit.against_target:
             yield from entry_contradictions(audit, audit.against_target)
         elif audit.omitted_for_target:
-            yield _omission(audit, audit.omitted_for_target, mention, target, match)
+            yield _omission(audit, audit.omitted_for_target, mention, match)
     for string, mention, target in loose_pairs(document):
         match = match_target(string.layout, True, target, document.release)
         if match.contradicted:
-            yield _wrong_string(string, mention, target, match)
+            yield _wrong_string(document, string, mention, match)
 
 
 def _wrong_string(
-    string: LayoutString, mention: TargetMention, target: Target, match: Match
+    document: Document, string: LayoutString, mention: TargetMention, match: Match
 ) -> Finding:
     key, *others = match.contradicted
-    triple = clip(mention.triple)
     message = (
         f"the {noun(key)} is {in_words(key, string.layout)} in this string, "
-        f"but {in_words(key, match.wanted.layout)} on {triple}"
+        f"but {in_words(key, match.wanted.layout)} on {clip(mention.triple)}"
     )
     if others:
         message += f" (and {count(len(others), 'more difference')})"
-    owner = owner_of(string.text)
-    if owner and owner != target.architecture:
-        message = f"this is the layout of {owner}, not of {target.architecture}: {message}"
-    span = string.span if others else string.span_of(key)
-    help, repair = _use_targets_string(string, target, match)
-    return Finding(span, message, help, [target_note(mention)], repair)
+    owner, architecture = owner_of(string.text), normalise(mention.triple).architecture
+    if owner and owner != architecture:
+        message = f"this is the layout of {owner}, not of {architecture}: {message}"
+    return Finding(
+        string.span if others else string.span_of(key),
+        message,
+        _string_help(mention, match),
+        [target_note(mention)],
+        string_replacement(document, string, match.wanted),
+    )
 
 
-def _use_targets_string(string: LayoutString, target: Target, match: Match) -> tuple[str, Repair]:
-    wanted = match.wanted
-    source = "this target" if target.is_exact else wanted.triple
-    repair = replace(string.span, wanted.text, f"use the layout of {wanted.triple}")
-    return f'the layout of {source} is "{wanted.text}"', repair
+def _string_help(mention: TargetMention, match: Match) -> str:
+    source = "this target" if mention.target and mention.target.is_exact else match.wanted.triple
+    return f'the layout of {source} is "{match.wanted.text}"'
 
 
-def _omission(
-    audit: Audit, found: Difference, mention: TargetMention, target: Target, match: Match
-) -> Finding:
-    layout = match.wanted.layout
-    key = llvm_model(layout).key_for(found.culprit)
+def _omission(audit: Audit, found: Difference, mention: TargetMention, match: Match) -> Finding:
+    scope, triple, layout = audit.scope, clip(mention.triple), match.wanted.layout
     message = (
         f"this {'string' if audit.string else 'spec'} leaves out the target's layout of "
-        f"{show(found.culprit)}: {found.describe('here', f'on {clip(mention.triple)}')}"
+        f"{show(found.culprit)}: {found.describe('here', f'on {triple}')}"
     )
-    notes = [target_note(mention), Related(found.use.span, "the struct is used here")]
+    notes = [target_note(mention), Related(found.span, "the struct is used here")]
     if audit.string:
-        help, repair = _use_targets_string(audit.string, target, match)
-        return Finding(audit.string.span, message, help, notes, repair)
-    assert audit.scope.spec
-    help = f'a spec cannot state it; add llvm.data_layout = "{match.wanted.text}"'
+        repair = string_replacement(scope.document, audit.string, match.wanted)
+        return Finding(audit.string.span, message, _string_help(mention, match), notes, repair)
+    assert scope.spec
+    key = llvm_model(layout).key_for(found.culprit)
+    help, repair = f'a spec cannot state it; add llvm.data_layout = "{match.wanted.text}"', None
     if entry := setting_text(key, layout.effective(key), audit.release):
-        help = (
-            f"add {entry}, or the whole spec from `dllint convert --triple "
-            f"{clip(mention.triple)} --to spec`"
-        )
-    return Finding(audit.scope.spec.head_span, message, help, notes, scope=audit.scope)
+        help = f"add {entry}, or the whole spec from `dllint convert --triple {triple} --to spec`"
+        repair = None if key in audit.entries else entry_addition(scope, entry)
+    return Finding(scope.spec.head_span, message, help, notes, repair, scope)

@@ -24,9 +24,10 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding, replace
+from dllint.findings import Finding
 from dllint.layout.audit import audits, loose_pairs
 from dllint.layout.document import Document
+from dllint.layout.editing import string_replacement
 from dllint.layout.explaining import target_note
 from dllint.text import clip
 
@@ -40,13 +41,13 @@ def check(document: Document) -> Iterator[Finding]:
     for string, mention, target in [*pairs, *loose_pairs(document)]:
         rows = [row for row in target.variants if row.layout.stated == string.layout.stated]
         if rows and all(row.releases[-1] < document.release for row in rows):
-            current = target.current(document.release, rows[0]).text
-            if current != rows[0].text:
+            current = target.current(document.release, rows[0])
+            if current.text != rows[0].text:
                 yield Finding(
                     string.span,
                     f"this was the layout of {clip(mention.triple)} up to LLVM "
                     f"{rows[0].releases[-1]}",
-                    f'in LLVM {document.release} it is "{current}"',
+                    f'in LLVM {document.release} it is "{current.text}"',
                     [target_note(mention)],
-                    replace(string.span, current, f"use the string of LLVM {document.release}"),
+                    string_replacement(document, string, current),
                 )

@@ -36,11 +36,23 @@ def check(document: Document) -> Iterator[Finding]:
             refused.setdefault(spelling.term.fragment, []).append(spelling)
     if refused:
         fitting = [each for each in releases.ALL if all(each in used.releases for used in found)]
-        for group in refused.values():
-            yield _finding(document, sorted(group, key=lambda each: each.span.start), fitting)
+        for fragment, uses in refused.items():
+            group = sorted({each.span: each for each in uses}.values(), key=lambda each: each.span)
+            yield _finding(document, group, fitting, _serves_layouts_only(document, fragment, uses))
 
 
-def _finding(document: Document, group: list[Spelling], fitting: list[int]) -> Finding:
+def _serves_layouts_only(document: Document, fragment: Fragment, uses: list[Spelling]) -> bool:
+    """An alias may serve the program or another key too, where a new type is a new meaning."""
+    start = fragment.span.start
+    is_one_value = uses[0].term == fragment.root and fragment.root.node.kind != "table"
+    if is_one_value and len(document.alias_uses_around(start)[1]) > len(uses):
+        return False
+    return not document.is_shared_alias(start)
+
+
+def _finding(
+    document: Document, group: list[Spelling], fitting: list[int], is_safe: bool
+) -> Finding:
     first, chosen = group[0], f"MLIR {document.release}"
     message = f"{first.name} is for {releases.describe(first.releases)}"
     message += (
@@ -55,8 +67,6 @@ def _finding(document: Document, group: list[Spelling], fitting: list[int]) -> F
     ]
     advice, repair = [], None
     if changes := [change for each in group for change in each.changes]:
-        # An alias may serve the program too, where another type means another program.
-        is_safe = not document.is_shared_alias(first.span.start)
         repair = Repair(f"respell for {chosen}", changes, is_safe, [each.span for each in group])
         advice.append(f"run with --fix{'' if is_safe else ' --unsafe-fixes'} to respell it")
     if fitting:

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+import dllint
 from tests.helpers import LINUX, X86, module, nest, run, spec, using
 
 OLD = nest("#dlti.dl_entry<i64, dense<64> : vector<2xi32>>")
@@ -43,6 +44,7 @@ def test_safe_fixes(cli, write, release, before, after):
 
 
 BIG_ENDIAN = 'llvm.target_triple = "mips-linux-gnu"'
+MIPS_SPEC = dllint.convert("spec", triple="mips-linux-gnu").text
 STORE = "llvm.store %a, %b : i32, !llvm.ptr"
 
 
@@ -65,7 +67,21 @@ STORE = "llvm.store %a, %b : i32, !llvm.ptr"
         ),
         (
             module(BIG_ENDIAN, body=STORE),
-            module(BIG_ENDIAN, spec('"dlti.endianness" = "big"'), body=STORE),
+            module(BIG_ENDIAN, f"dlti.dl_spec = {MIPS_SPEC}", body=STORE),
+        ),
+        (
+            nest(
+                "f32 = dense<4> : vector<1xi64>, f64 = dense<8> : vector<1xi64>, i8 = "
+                "dense<8> : vector<1xi64>"
+            ),
+            nest(
+                "f32 = dense<32> : vector<1xi64>, f64 = dense<64> : vector<1xi64>, i8 = "
+                "dense<8> : vector<1xi64>"
+            ),
+        ),
+        (
+            "#a = dense<8> : vector<2xi32>\n" + nest('i8 = #a, "acme.tile" = #a'),
+            "#a = dense<8> : vector<2xi64>\n" + nest('i8 = #a, "acme.tile" = #a'),
         ),
         (
             module(BIG_ENDIAN, spec(""), body=STORE),
@@ -90,6 +106,30 @@ def test_unsafe_fixes(cli, write, before, after):
     assert path.read_text() == before
     assert cli("--fix", "--unsafe-fixes", path)[0] == 0
     assert path.read_text() == after
+
+
+def test_an_alias_with_several_uses_is_changed_once(cli, write):
+    aliases = (
+        "#v = dense<64> : vector<2xi32>\n#e = #dlti.dl_entry<f32, dense<32> : vector<2xi32>>\n"
+    )
+    text = aliases + nest("f64 = #v, i64 = #v, #e") + nest("f64 = #v, #e")
+    path = write("a.mlir", text)
+    assert cli("--fix", path)[0] == 0
+    assert path.read_text() == text.replace("xi32", "xi64")
+
+
+def test_a_string_that_two_targets_share_is_left_alone(cli, write):
+    users = (module(triple, "llvm.data_layout = #l") for triple in (LINUX, BIG_ENDIAN))
+    status, _, err = cli("--unsafe-fixes", write("a.mlir", f'#l = "{X86}"\n{"".join(users)}'))
+    assert (status, err) == (1, "")
+
+
+@pytest.mark.parametrize(
+    "more", [[], [spec("index = 32")], [spec("i32 = dense<32> : vector<2xi64>")]]
+)
+def test_adding_a_layout_leaves_no_new_finding(cli, write, more):
+    path = write("a.mlir", module(BIG_ENDIAN, *more, body=f"{STORE}\n{using('i8, i8, ptr, i64')}"))
+    assert cli("--unsafe-fixes", path)[:2] == (0, "")
 
 
 def test_only_its_own_bytes_change(cli, write, tmp_path):

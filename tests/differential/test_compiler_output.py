@@ -110,6 +110,26 @@ def test_flang(triple, tmp_path):
             assert rules(text, path, select=["all"]) == []
 
 
+@pytest.mark.parametrize("form", [[], ["--mlir-print-op-generic", "--mlir-print-debuginfo"]])
+@pytest.mark.parametrize(
+    ("target", "lowering"),
+    [
+        ("#nvvm.target", "--convert-gpu-to-nvvm"),
+        ("#rocdl.target", "--convert-gpu-to-rocdl=chipset=gfx90a runtime=HIP"),
+    ],
+)
+def test_gpu_lowering(target, lowering, form):
+    kernel = """gpu.func @k(%a: i32, %b: i64, %m: memref<?xi64, 3>, %i: index) kernel {
+      %sum, %carry = arith.addui_extended %b, %b : i64, i1
+      memref.store %sum, %m[%i] : memref<?xi64, 3>
+      gpu.printf "%d %ld", %a, %b : i32, i64
+      gpu.return
+    }"""
+    lowered = output("mlir-opt-22", lowering, *form, text=f"gpu.module @g [{target}] {{{kernel}}}")
+    assert "struct<(i64, i1)>" in lowered
+    assert rules(lowered) == []
+
+
 def test_a_true_finding_on_imported_code():
     """Import drops ARM's vector alignment, and export then moves the field."""
     source = """

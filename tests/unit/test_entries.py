@@ -64,6 +64,11 @@ def test_entries(entries, expected):
     ("specs", "expected"),
     [
         (['"a.k" = 128', '"a.k" = 0x80 : i64'], []),
+        (
+            ['"a.k" = affine_map<(i)[n] -> (i + n)>', '"a.k" = affine_map<(d0)[s0] -> (d0 + s0)>'],
+            [],
+        ),
+        (['"a.k" = @a', '"a.k" = @"a"'], []),
         (['"a.k" = 128', '"a.k" = 128 : i32'], ["nested-conflict"]),
         (['"a.k" = 1', '"a.k" = 2', ""], ["nested-conflict"]),
         (['"a.k" = 1', '"a.k" = 2', '"a.k" = 1'], ["nested-conflict"]),
@@ -146,6 +151,8 @@ CPU = '"dlti.device_id" = 0 : ui32, "dlti.device_type" = "CPU"'
         (f"func.func private @f(i8 {{{spec('index = 32')}}})", ["ignored-spec"]),
         (f"acme.unit attributes {{{spec('index = 32')}}} {{}}", []),
         ("func.func private @f() attributes {" + spec('"acme.tile" = 4') + "}", []),
+        (module("a.layout = #dlti.dl_spec<index = 32>", op="gpu.module @g"), ["ignored-spec"]),
+        (module('a.b = #dlti<"text">'), ["syntax"]),
         (system(""), ["invalid-device"]),
         (system('#dlti.target_device_spec<"a" = 1>'), ["invalid-device"]),
         (system('"A" = #dlti.target_device_spec<i8 = 1>'), ["invalid-device"]),

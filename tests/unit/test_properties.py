@@ -8,7 +8,7 @@ import pytest
 from dllint import registry
 from tests.differential.generators import nested_file
 from tests.fuzz.targets import check_any_bytes
-from tests.helpers import ROOT, case_count, check
+from tests.helpers import ROOT, case_count, check, rules
 
 SAMPLES = sorted(path for path in (ROOT / "samples").rglob("*") if path.suffix in (".mlir", ".cir"))
 VALID = [path.read_text() for path in SAMPLES]
@@ -48,6 +48,18 @@ def test_truncations_give_spans_inside_the_file(sample):
     data = sample.read_bytes()
     found = [check_any_bytes(data[:length]) for length in range(len(data))]
     assert found[0] == []
+
+
+def test_fixes_settle_and_never_break_the_syntax(cli, write):
+    for seed in range(case_count(150)):
+        rng = random.Random(seed)
+        text = nested_file(rng, rng.choice([16, 22])) if seed % 2 else rng.choice(VALID)
+        release = rng.choice([16, 19, 22])
+        path = write("a.mlir", respace(rng, text))
+        command = ("--unsafe-fixes", "--select", "all", "--mlir-version", release, path)
+        cli(*command)
+        assert ("syntax" in rules(path.read_bytes())) == ("syntax" in rules(text)), seed
+        assert "Fixed" not in cli(*command)[2], seed
 
 
 def findings(text):

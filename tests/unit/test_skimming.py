@@ -124,6 +124,8 @@ ALIASED = "#l = #dlti.dl_spec<>\n" + module("dlti.dl_spec = #l")
         ("// RUN: not opt %s\n" + FAULTY, []),
         ("// RUN: opt %s | not grep x\n" + FAULTY, [2]),
         (ALIASED + SPLIT + ALIASED, []),
+        ("// there is no expected-error here\n" + FAULTY, [2]),
+        ('// RUN: opt --split-input-file="// ===" %s\n' + ALIASED + "// ===\n" + ALIASED, []),
         ("// RUN: split-file %s %t\n" + ALIASED + "//--- b.mlir\n" + ALIASED, []),
     ],
 )

@@ -11,6 +11,7 @@ PAIR = using("i8, i64")
 LOAD = "%0 = llvm.load %p : !llvm.ptr -> i8"
 ALLOCA = "%0 = llvm.alloca %n x i32 : (i32) -> !llvm.ptr"
 AMDGCN = 'llvm.target_triple = "amdgcn-amd-amdhsa"'
+BIG_APCS = "E-m:e-p:32:32-Fi8-f64:32:64-v64:32:64-v128:32:128-a:0:32-n32-S32"
 FULL_SPEC = f"dlti.dl_spec = {dllint.convert('spec', string=X86).text}"
 
 
@@ -47,6 +48,7 @@ def test_no_struct_tells_a_current_string_from_its_target():
         ("amd64-unknown-freebsd14.0", "x86_64-unknown-freebsd"),
         ("x86_64-w64-mingw32", "x86_64-w64-windows-gnu"),
         ("i686-pc-windows-msvc19.33.0", "i686-pc-windows-msvc"),
+        ("i686-pc-windows-itanium", "i686-w64-windows-gnu"),
         ("i586-linux", "i386-unknown-linux-gnu"),
         ("aarch64-none-linux-android34", "aarch64-linux-android"),
         ("ppc64le-linux", "powerpc64le-unknown-linux-gnu"),
@@ -76,6 +78,12 @@ def test_triples_as_people_write_them(written, same_as):
         ([LINUX], PAIR, ["missing-layout"]),
         ([LINUX], using("array<2 x struct<(i32, i64)>>"), ["missing-layout"]),
         ([LINUX, spec("index = 64")], PAIR, ["missing-layout"]),
+        ([LINUX], "a.b : !llvm.array<2 x struct <(i8, struct <(i64)>)>>", ["missing-layout"]),
+        (
+            [LINUX, string("e-n7"), spec('"dlti.endianness" = "big"')],
+            "",
+            ["triple-mismatch", "spec-string-mismatch"],
+        ),
         ([LINUX, string("e")], PAIR, ["triple-mismatch"]),
         ([LINUX, string(OLD_X86)], PAIR, []),
         ([LINUX, string(OLD_X86)], using("i64, i128"), ["triple-mismatch"]),
@@ -89,6 +97,7 @@ def test_triples_as_people_write_them(written, same_as):
         ([triple("x86_64-acme-acmeos"), string(X86.replace("m:e", "m:l"))], "", []),
         ([triple("x86_64-acme-acmeos"), string("e-p:32:32")], "", ["triple-mismatch"]),
         ([triple("x86_64-acme-acmeos")], PAIR, ["missing-layout"]),
+        ([triple("armeb-netbsd"), string(BIG_APCS)], PAIR, []),
         ([triple("i386-acme-acmeos")], PAIR, []),
         ([triple("acme-linux"), string("E")], PAIR, []),
         # One cause, one finding.
@@ -117,6 +126,8 @@ def test_triples_as_people_write_them(written, same_as):
             ["alloca-address-space"],
         ),
         ([AMDGCN], "%0 = memref.alloca() : memref<4xf32, #gpu.address_space<private>>", []),
+        ([AMDGCN], ALLOCA.replace("-> !llvm.ptr", "-> (!llvm.ptr)"), ["alloca-address-space"]),
+        ([AMDGCN], 'a.b loc("llvm.alloca")\na.c : () -> !llvm.ptr', []),
         ([string("A5")], ALLOCA, ["alloca-address-space"]),
         ([LINUX], ALLOCA + "<5>", []),
         ([string("p:32:32")], "%0 = memref.alloc() : memref<4xf32>", ["index-wider-than-pointer"]),
@@ -160,12 +171,12 @@ def test_a_devices_structs_are_not_the_hosts():
     assert rules(module(LINUX, body=f"module {{{PAIR}}}")) == ["missing-layout"]
 
 
-def test_memref_descriptors_count_only_in_memory():
-    descriptor = "!llvm.struct<(ptr<5>, ptr<5>, i64, array<1 x i64>, array<1 x i64>)>"
-    assert rules(module(AMDGCN, body=f"%0 = llvm.mlir.poison : {descriptor}")) == []
-    assert rules(module(AMDGCN, body=f"%0 = llvm.load %p : !llvm.ptr -> {descriptor}")) == [
-        "missing-layout"
-    ]
+def test_a_struct_that_stays_in_registers_has_no_layout():
+    result = "!llvm.struct<(i64, i1)>"
+    body = f"%0 = llvm.call @f() : () -> {result}\n%1 = llvm.extractvalue %0[1] : {result}\n"
+    assert rules(module(LINUX, body=body)) == []
+    stored = f"{body}llvm.store %0, %p : {result}, !llvm.ptr"
+    assert rules(module(LINUX, body=stored)) == ["missing-layout"]
 
 
 def test_the_chosen_release_decides_what_is_current():
