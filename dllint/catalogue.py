@@ -27,7 +27,8 @@ def selectors() -> list[str]:
 
 def expand(names: list[str]) -> set[str]:
     """The rules that some rule and group names stand for."""
-    return {rule for rule, group in groups().items() if {rule, group, ALL} & set(names)}
+    wanted = set(GROUPS if ALL in names else names)
+    return {rule for rule, group in groups().items() if rule in wanted or group in wanted}
 
 
 def adjust(enabled: set[str], added: list[str], ignored: list[str]) -> set[str]:

@@ -26,7 +26,7 @@ class Suppressions:
     def __init__(self, haystack: Haystack, comment: bytes) -> None:
         self.all = [
             suppression
-            for offset in haystack.find_all(b"dllint:")
+            for offset in haystack.find_in_comments(b"dllint:")
             for suppression in _read(haystack.data, offset, comment)
         ]
         self._whole_file = [each for each in self.all if each.covered is None]

@@ -7,7 +7,7 @@ import os
 import sys
 
 from dllint import __version__
-from dllint.cli.common import FAILED, complain, new_parser
+from dllint.cli.common import FAILED, complain, flush_output, new_parser
 from dllint.errors import DllintError, describe_bug
 
 COMMANDS = {
@@ -55,11 +55,14 @@ def _usage() -> str:
 def run() -> None:
     """The process's entry point. No traceback gets past it."""
     gc.set_threshold(100_000, 20, 20)  # frequent collection only slows the imports down
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        for stream in (sys.stdout, sys.stderr):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    except AttributeError:  # started without one of them, so there is nowhere to report
+        sys.exit(FAILED)
     try:
         status = main(sys.argv[1:])
-        sys.stdout.flush()
+        flush_output()
     except KeyboardInterrupt:
         status = _INTERRUPTED
     except OSError as error:

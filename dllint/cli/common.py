@@ -63,6 +63,11 @@ def print_lines(lines: Iterable[str]) -> None:
     sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
 
 
+def flush_output() -> None:
+    if not sys.stdout.closed:  # the language server closes it as it stops
+        sys.stdout.flush()
+
+
 def complain(*lines: str, level: str = "error") -> None:
-    sys.stdout.flush()  # keeps the order where both streams go to one place
+    flush_output()  # keeps the order where both streams go to one place
     sys.stderr.writelines(f"dllint: {level}: {printable(line)}\n" for line in lines)

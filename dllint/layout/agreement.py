@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from dllint.layout.body import StructUse, parts_of
+from dllint.layout.body import Body, StructUse, parts_of
 from dllint.layout.llvm_layout import LlvmLayout, Setting
 from dllint.layout.llvm_model import llvm_model
 from dllint.layout.sizes import Measure, Model, NoLayout
@@ -16,6 +16,9 @@ from dllint.source import Span
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.text import count
+
+# Shows whether two models align structs as such differently.
+_ANY_STRUCT = v.StructType(None, (v.I8,), False)
 
 
 class Difference(NamedTuple):
@@ -108,15 +111,30 @@ def _placement(key: str, layout: LlvmLayout) -> list[int]:
 
 
 def first_omission(
-    structs: Iterable[StructUse], layout: LlvmLayout, references: Iterable[LlvmLayout]
+    body: Body, layout: LlvmLayout, references: Iterable[LlvmLayout]
 ) -> Difference | None:
     """The first struct that `layout` lays out unlike every one of the references."""
     ours, theirs = llvm_model(layout), [llvm_model(reference) for reference in references]
-    for use in structs:
+    for use in body.structs if all(may_differ(body, ours, model) for model in theirs) else ():
         found = [difference(use, ours, model) for model in theirs]
         if all(found):
             return found[0]
     return None
+
+
+def may_differ(body: Body, ours: Model, theirs: Model) -> bool:
+    """Structs differ only if their parts do, and a body has far fewer of those."""
+    try:
+        return any(
+            _is_placed_differently(each, ours, theirs) for each in (*body.leaves, _ANY_STRUCT)
+        )
+    except NoLayout:
+        return True
+
+
+def _is_placed_differently(type_: v.Value, ours: Model, theirs: Model) -> bool:
+    here = ours.measure(type_).abi, ours.footprint(type_)
+    return here != (theirs.measure(type_).abi, theirs.footprint(type_))
 
 
 def difference(use: StructUse, ours: Model, theirs: Model) -> Difference | None:
@@ -132,7 +150,6 @@ def difference(use: StructUse, ours: Model, theirs: Model) -> Difference | None:
 
 def _culprit(type_: v.Value, ours: Model, theirs: Model) -> v.Value:
     for member in parts_of(type_):
-        here, there = ours.measure(member), theirs.measure(member)
-        if (here.abi, ours.footprint(member)) != (there.abi, theirs.footprint(member)):
+        if _is_placed_differently(member, ours, theirs):
             return _culprit(member, ours, theirs)
     return type_

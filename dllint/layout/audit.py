@@ -137,7 +137,7 @@ class Audit:
         )
         if self.has_other_fault or is_upgraded:
             return None
-        return first_omission(self.scope.body.structs, self.layout, references)
+        return first_omission(self.scope.body, self.layout, references)
 
     @cached_property
     def against_string(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -113,21 +113,24 @@ class Body:
         """Each struct with a body, nested ones too, at its first mention."""
         found: dict[v.StructType, list[Span]] = {}
         for type_, span in self._mentioned_types():
-            pending, seen = [type_], {type_}
-            while pending:
-                inner = pending.pop()
-                if isinstance(inner, v.StructType) and inner.members and inner.is_whole:
-                    found.setdefault(inner, []).append(span)
-                pending += [part for part in dict.fromkeys(parts_of(inner)) if part not in seen]
-                seen.update(parts_of(inner))
+            for struct in _contents(type_)[0]:
+                found.setdefault(struct, []).append(span)
         return [StructUse(struct, mentions, self) for struct, mentions in found.items()]
+
+    @cached_property
+    def leaves(self) -> frozenset[v.Value]:
+        """The types that the structs are made of."""
+        return frozenset[v.Value]().union(*(_contents(use.type)[1] for use in self.structs))
 
     def _mentioned_types(self) -> Iterator[tuple[v.Value, Span]]:
         for span in self.first_uses(_struct_pattern()) if self.has(b"struct") else ():
-            prefix = len(b"!llvm.") * self.data.endswith(b"!llvm.", 0, span.start)
-            if prefix or self.data[span.start - 1] != ord("."):  # not another dialect's struct
-                text = b"!llvm.struct" + self.data[span.start + len(b"struct") : span.end].lstrip()
-                yield self.reader.peek(text), Span(span.start - prefix, span.end)
+            start, end = span
+            if self.data.endswith(b"!llvm.", 0, start):
+                start -= len(b"!llvm.")
+                yield self.reader.peek(self.data[start:end]), Span(start, end)
+            elif self.data[start - 1] != ord("."):  # not another dialect's struct
+                parameters = self.data[start + len(b"struct") : end].lstrip()
+                yield self.reader.peek(b"!llvm.struct" + parameters), span
         if self.reader.has_type_aliases:
             for name, span in self.alias_uses():
                 if self.reader.head(span.start).startswith("!llvm"):
@@ -167,6 +170,21 @@ class Body:
             if alloca >= 0 and (pack := _struct_pattern().search(self.data, alloca, call.start())):
                 packs.add(b"!llvm." + pack[0])
         return packs
+
+
+@lru_cache(maxsize=4096)
+def _contents(type_: v.Value) -> tuple[list[v.StructType], set[v.Value]]:
+    """The structs with members in a type, itself included, and the types that have no parts."""
+    pending, seen = [type_], {type_}
+    for inner in pending:  # grows
+        pending += [part for part in dict.fromkeys(parts_of(inner)) if part not in seen]
+        seen.update(parts_of(inner))
+    structs = [
+        each
+        for each in pending
+        if isinstance(each, v.StructType) and each.members and each.is_whole
+    ]
+    return structs, {each for each in seen if not parts_of(each)}
 
 
 def parts_of(type_: v.Value) -> tuple[v.Value, ...]:

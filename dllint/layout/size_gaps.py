@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from dllint.dialects import DL_SPEC
-from dllint.layout.agreement import Difference, difference, lay_out_alike
+from dllint.layout.agreement import Difference, difference, lay_out_alike, may_differ
 from dllint.layout.audit import Audit, audits
 from dllint.layout.document import Document
 from dllint.layout.llvm_layout import LlvmLayout
@@ -36,7 +36,7 @@ def _find(audit: Audit) -> list[Gap]:
     # What is left under a compiler's full spec is MLIR's own arithmetic, which no entry changes.
     if audit.is_from_compiler and lay_out_alike(export(scope.own_pairs).layout, layout):
         return []
-    if not audit.is_in_order:
+    if not audit.is_in_order or not may_differ(scope.body, scope.model, llvm_model(layout)):
         return []
     gaps: dict[v.Value, Gap] = {}
     for use in scope.body.structs:

@@ -4,7 +4,7 @@ In compiler output, long runs have no comments, and no braces or quotes inside s
 all but braces and quotes proves that, and shows which braces stay open, without a loop in Python.
 """
 
-LEAP_BYTES = 2**16
+LEAP_BYTES = 2**14
 _NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"{}\n\r')
 _DEEPEST = 16
 

@@ -26,20 +26,22 @@ def chunks(haystack: Haystack) -> list[Chunk]:
     data = haystack.data
     commands = b"\n".join(
         data[offset : scanning.line_end(data, offset)]
-        for offset in haystack.find_all(b"RUN:")
+        for offset in haystack.find_in_comments(b"RUN:")
         if _before(data, offset).strip(b" \t/;") == b""
     )
     cuts = []
     if custom := commands and re.search(_CUSTOM_MARKER, commands):
         cuts += haystack.find_all(custom[1] or custom[2] or custom[3])
     elif not commands or haystack.has(b"split-input-file"):
-        markers = haystack.find_all(_MARKER)
+        markers = haystack.find_in_comments(_MARKER)
         cuts += [at for at in markers if not data.startswith(b"-", at + len(_MARKER))]
     if b"split-file" in commands:
         cuts += haystack.find_all(_PART_MARKER)
     cuts = sorted(cut for cut in cuts if not _before(data, cut).strip())
     under_not = bool(commands and re.search(_UNDER_NOT, commands))
-    expected = [at for at in haystack.find_all(b"expected-error") if _is_directive(data, at)]
+    expected = [
+        at for at in haystack.find_in_comments(b"expected-error") if _is_directive(data, at)
+    ]
     return [
         Chunk(
             Span(start, end), under_not or bisect_left(expected, start) < bisect_left(expected, end)

@@ -40,6 +40,10 @@ class Haystack:
     def has(self, needle: bytes) -> bool:
         return any(self.data.find(needle, start, end) >= 0 for start, end in self._stretches)
 
+    def find_in_comments(self, needle: bytes) -> list[int]:
+        """Compiler output has no comments, and a search for one byte shows that far sooner."""
+        return self.find_all(needle) if self.has(b"/") or self.has(b";") else []
+
     def find_all(self, needle: bytes) -> list[int]:
         offsets = []
         for start, end in self._stretches:

@@ -99,6 +99,15 @@ _parse_memoised = lru_cache(maxsize=2048)(_parse)
 _evaluate_memoised = lru_cache(maxsize=2048)(_evaluate)
 
 
+@lru_cache(maxsize=4096)
+def _standalone_value(text: bytes, spec_names: frozenset[str]) -> v.Value | None:
+    """None if the text uses aliases, which makes its value depend on the file."""
+    tree = _parse_memoised(text, spec_names)
+    if "alias" in tree.by_kind:
+        return None
+    return Evaluation(tree.root, {}).values.get(tree.root, v.UNREADABLE)
+
+
 class Reader:
     def __init__(self, data: bytes, top: Block, spec_names: frozenset[str]) -> None:
         self.data, self._top, self._spec_names = data, top, spec_names
@@ -174,7 +183,8 @@ class Reader:
         """A type from an op's body. One that is faulty or too large is no fault of the layout."""
         if text not in self._peeked:
             try:
-                self._peeked[text] = self.read_text(text).root.value
+                known = len(text) <= _LONGEST_MEMOISED and _standalone_value(text, self._spec_names)
+                self._peeked[text] = known or self.read_text(text).root.value
             except limits.LimitError:
                 self._peeked[text] = v.UNREADABLE
         return self._peeked[text]

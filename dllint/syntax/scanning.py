@@ -137,7 +137,7 @@ def in_code(data: bytes, offsets: Iterable[int], floor: int) -> Iterator[int]:
     for offset in offsets:
         if offset < cursor:
             continue
-        cursor = line_start(data, offset, cursor)
+        cursor = max(data.rfind(b"\n", cursor, offset), cursor)  # no string or comment spans lines
         while cursor <= offset and (match := _QUOTE_OR_COMMENT.search(data, cursor, offset)):
             cursor = match.end()
             if match[0] == b'"':

@@ -39,12 +39,12 @@ module attributes {
 
 from collections.abc import Iterator
 
+from dllint.advice.editing import add_attributes, add_entry, is_only_spec
 from dllint.dialects import DL_SPEC, GPU_MODULE
 from dllint.findings import Change, Finding, Related, Repair
 from dllint.layout.agreement import Difference
 from dllint.layout.audit import Audit, audits
 from dllint.layout.document import Document
-from dllint.layout.editing import add_attributes, add_entry, is_only_spec
 from dllint.layout.translate import entry_text, import_layout, spec_text
 from dllint.source import Span
 from dllint.syntax import values as v

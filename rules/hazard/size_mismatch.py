@@ -29,9 +29,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
+from dllint.advice.editing import entry_addition
 from dllint.findings import Finding, Related
 from dllint.layout.document import Document
-from dllint.layout.editing import entry_addition
 from dllint.layout.size_gaps import Gap, size_gaps
 from dllint.layout.translate import entry_text
 from dllint.syntax import values as v

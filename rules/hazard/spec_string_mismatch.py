@@ -25,11 +25,11 @@ module attributes {
 
 from collections.abc import Iterator
 
+from dllint.advice.editing import entry_addition
+from dllint.advice.explaining import entry_contradictions, string_note
 from dllint.findings import Finding, Related
 from dllint.layout.audit import audits
 from dllint.layout.document import Document
-from dllint.layout.editing import entry_addition
-from dllint.layout.explaining import entry_contradictions, string_note
 from dllint.layout.llvm_model import llvm_model
 from dllint.layout.size_gaps import size_gaps
 from dllint.layout.translate import entry_text

@@ -40,12 +40,12 @@ module attributes {
 
 from collections.abc import Iterator
 
+from dllint.advice.editing import entry_addition, string_replacement
+from dllint.advice.explaining import entry_contradictions, in_words, target_note
 from dllint.findings import Finding, Related
 from dllint.layout.agreement import Difference, Match, match_target
 from dllint.layout.audit import Audit, audits, loose_pairs
 from dllint.layout.document import Document
-from dllint.layout.editing import entry_addition, string_replacement
-from dllint.layout.explaining import entry_contradictions, in_words, target_note
 from dllint.layout.llvm_layout import noun
 from dllint.layout.llvm_model import llvm_model
 from dllint.layout.statements import LayoutString, TargetMention

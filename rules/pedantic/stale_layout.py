@@ -24,11 +24,11 @@ module attributes {
 
 from collections.abc import Iterator
 
+from dllint.advice.editing import string_replacement
+from dllint.advice.explaining import target_note
 from dllint.findings import Finding
 from dllint.layout.audit import audits, loose_pairs
 from dllint.layout.document import Document
-from dllint.layout.editing import string_replacement
-from dllint.layout.explaining import target_note
 from dllint.text import clip
 
 

@@ -25,10 +25,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from dllint import releases
+from dllint.advice.field_faults import field_span
 from dllint.findings import Change, Finding, Repair
 from dllint.layout.devices import DRAFT_TYPE, Device, devices
 from dllint.layout.document import Document
-from dllint.layout.field_faults import field_span
 from dllint.layout.records import RECORD_LAYOUT, model_of
 from dllint.syntax import values as v
 from dllint.syntax.lexer import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM

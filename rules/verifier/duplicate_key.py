@@ -24,9 +24,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
+from dllint.advice.editing import remove_entry
 from dllint.findings import Finding, Related, Repair
 from dllint.layout.document import Document
-from dllint.layout.editing import remove_entry
 from dllint.layout.records import record_tables
 from dllint.schemas.validation import repeats
 from dllint.syntax.printing import show

@@ -25,9 +25,9 @@ module attributes {cir.record_layouts = {Vec3 = #cir.record_layout<
 
 from collections.abc import Iterator
 
+from dllint.advice.field_faults import field_findings
 from dllint.findings import Finding
 from dllint.layout.document import Document
-from dllint.layout.field_faults import field_findings
 from dllint.layout.records import RECORD_LAYOUT, TABLE_NAME, RecordTable, model_of, record_tables
 from dllint.schemas.entries import shape_violations
 from dllint.syntax import values as v

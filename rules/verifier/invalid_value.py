@@ -27,10 +27,10 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>
 from collections.abc import Iterator
 
 from dllint import releases
+from dllint.advice.field_faults import field_findings
 from dllint.errors import nearest
 from dllint.findings import Finding, replace
 from dllint.layout.document import Document
-from dllint.layout.field_faults import field_findings
 from dllint.schemas.checks import BELOW_ABI
 from dllint.schemas.entries import model_for, shape_violations, takes_entry
 from dllint.schemas.validation import Violation, description

@@ -94,7 +94,22 @@ def growth():
         )
 
 
-async def _server_latencies(text, edits):
+def edits(text):
+    """Each makes a spec that is new, so that nothing about it is cached."""
+    return [text.replace("dl_spec<", f"dl_spec<index = {width}, ") for width in range(8, 108)]
+
+
+def _recheck_times(text):
+    from dllint import load_settings
+    from dllint.server.buffer import Buffer
+
+    for edited in edits(text):
+        started = time.perf_counter()
+        Buffer("", "edited.mlir", edited.encode(), load_settings(), "utf-16").check()
+        yield 1000 * (time.perf_counter() - started)
+
+
+async def _round_trips(text):
     from lsprotocol import types as lsp
     from pytest_lsp import make_test_lsp_client
 
@@ -106,26 +121,25 @@ async def _server_latencies(text, edits):
     )
     await client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
     latencies = []
-    for version in range(1, edits + 1):  # each edit makes a spec that is new, and faulty
-        edited = text.replace("dl_spec<", f"dl_spec<index = -{version}, ")
+    for version, edited in enumerate(edits(text), 1):
         change = lsp.TextDocumentContentChangeWholeDocument(edited)
         document = lsp.VersionedTextDocumentIdentifier(version=version, uri=uri)
         started = time.perf_counter()
         client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, [change]))
         await client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
         latencies.append(1000 * (time.perf_counter() - started))
-        assert len(client.diagnostics[uri]) == 1
+        assert not client.diagnostics[uri]
     await client.shutdown_session()
     await client.stop()
     return latencies
 
 
 def server():
-    text = inputs.ops(165_000)
-    latency = median(asyncio.run(_server_latencies(text, edits=100)))
+    text = inputs.ops(141_000)
+    recheck, round_trip = median(_recheck_times(text)), median(asyncio.run(_round_trips(text)))
     print(
-        f"Server: {latency:.1f} ms from an edit of a {len(text.splitlines()):,}-line file "
-        "to its diagnostics"
+        f"Server, {len(text.splitlines()):,} lines: re-check {recheck:.0f} ms, round trip "
+        f"{round_trip:.0f} ms"
     )
 
 

@@ -1,10 +1,12 @@
 """The language server, under a real client."""
 
+import json
+
 import pytest
 import pytest_lsp
 from lsprotocol import types as lsp
 
-from tests.helpers import COMMAND, environment, module, nest, spec
+from tests.helpers import COMMAND, environment, module, nest, run, spec
 
 CONFIG = pytest_lsp.ClientServerConfig([*COMMAND, "server"], server_env=environment())
 
@@ -145,3 +147,17 @@ async def test_half_typed_text(editor):
         await editor.hover(editor.text[-1])
         await editor.complete(length)
     assert await editor.type(text) == []
+
+
+def test_a_session_ends_cleanly():
+    messages = [
+        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
+        {"id": 2, "method": "shutdown"},
+        {"method": "exit"},
+    ]
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
+    done = run(
+        "server", stdin="".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert '"hoverProvider"' in done.stdout

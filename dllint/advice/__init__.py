@@ -1,0 +1,1 @@
+"""Wording and repairs that rules build their findings from."""
