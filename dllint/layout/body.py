@@ -6,6 +6,7 @@ from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from dllint.layout.transience import Transience
 from dllint.source import Span
 from dllint.syntax import scanning
 from dllint.syntax import values as v
@@ -14,11 +15,6 @@ from dllint.syntax.reader import Reader
 _STRUCT_DEPTH = 12  # of brackets; the structs inside a deeper one are still found
 _ALIAS_USE = rb"![\w$-]+(?![\w$.<-])"
 _LONGEST_OP = 2000
-# The ops that tell whether a struct mentioned after them is in memory or just a value.
-_TELLING_OP = (
-    rb"llvm\.(?<![!#]llvm\.)(?:(?P<memory>alloca|getelementptr|load|store|mlir\.global|byval|byref|sret)"
-    rb"|(?P<value>insertvalue|extractvalue)|call|return|func|br|cond_br|mlir\.|intr\.|cmpxchg)"
-)
 
 
 class StructUse(NamedTuple):
@@ -30,7 +26,7 @@ class StructUse(NamedTuple):
         """A mention for which its layout matters. Costs a search, so ask only about suspects."""
         if self.type.name is not None:
             return self.mentions[0]
-        return next((span for span in self.mentions if not self.body.is_transient(span)), None)
+        return next((span for span in self.mentions if not self.body.transience.covers(span)), None)
 
 
 @cache
@@ -45,7 +41,6 @@ def _struct_pattern() -> re.Pattern[bytes]:
 class Body:
     def __init__(self, reader: Reader, regions: list[Span], holes: list[Span]) -> None:
         self.reader, self.data = reader, reader.data
-        self._transient: dict[bytes, bool] = {}
         self.ranges: list[Span] = []
         pending = sorted(holes, reverse=True)
         for start, end in regions:
@@ -136,40 +131,9 @@ class Body:
                 if self.reader.head(span.start).startswith("!llvm"):
                     yield self.reader.peek(name.encode()), span
 
-    def is_transient(self, mention: Span) -> bool:
-        """Whether lowering made this struct just to pass values around.
-
-        Memref descriptors, multiple results and overflow flags stay in registers, where a struct
-        has no layout. The arguments of `gpu.printf` are laid out only after the target is known.
-        """
-        text = self.data[mention.start : mention.end]
-        if text not in self._transient:
-            self._transient[text] = text in self._printf_packs or self._stays_in_registers(text)
-        return self._transient[text]
-
-    def _stays_in_registers(self, text: bytes) -> bool:
-        if not self.has(b"llvm.insertvalue") and not self.has(b"llvm.extractvalue"):
-            return False
-        telling, is_taken_apart = re.compile(_TELLING_OP), False
-        for span in self.ranges:
-            previous, kind = span.start, None
-            for mention in re.compile(re.escape(text)).finditer(self.data, *span):
-                start = max(previous, mention.start() - _LONGEST_OP)
-                for op in telling.finditer(self.data, start, mention.start()):
-                    kind = op.lastgroup
-                if kind == "memory":
-                    return False
-                previous, is_taken_apart = mention.end(), is_taken_apart or kind == "value"
-        return is_taken_apart
-
     @cached_property
-    def _printf_packs(self) -> set[bytes]:
-        packs = set()
-        for call in self.search(rb"@vprintf(?<!func @vprintf)"):
-            alloca = self.data.rfind(b"llvm.alloca", 0, call.start())
-            if alloca >= 0 and (pack := _struct_pattern().search(self.data, alloca, call.start())):
-                packs.add(b"!llvm." + pack[0])
-        return packs
+    def transience(self) -> Transience:
+        return Transience(self, _struct_pattern())
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from dllint import load_settings
+from dllint.limits import LIMITS
 from tests.helpers import COMMAND, ROOT, environment, rules
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -70,3 +71,9 @@ def test_links(page):
 
 def test_ci_runs_the_readmes_test_command():
     assert blocks(ROOT / "README.md", "sh")[1] in (ROOT / ".ci/run").read_text()
+
+
+def test_the_documented_limits_are_the_real_ones():
+    page = (ROOT / "docs/measurements.md").read_text(encoding="utf-8")
+    for name, (most, unit) in LIMITS.items():
+        assert f"| {name} | {most:,} {unit}" in page
