@@ -24,7 +24,7 @@ def device_description(rng, release):
     return f"dlti.target_system_spec = #dlti.target_system_spec<{', '.join(devices)}>"
 
 
-@pytest.mark.parametrize(("source", "target"), permutations((16, 19, 22), 2))
+@pytest.mark.parametrize(("source", "target"), list(permutations((16, 19, 22), 2)))
 def test_fix_moves_a_spec(source, target, cli, write):
     for seed in range(case_count(12)):
         rng = random.Random(seed)
