@@ -141,9 +141,8 @@ def _write(path: str, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(descriptor)
-        with suppress(
-            OSError, AttributeError
-        ):  # only root may give files away; Windows has no owners
+        # Only root may give files away, and Windows has no owners.
+        with suppress(OSError, AttributeError):
             os.chown(draft, os.stat(target).st_uid, os.stat(target).st_gid)
         shutil.copymode(target, draft)
         os.replace(draft, target)

@@ -83,9 +83,9 @@ INDEX_QUERY = _since(19)
 SCALABLE_SIZES = _since(18)
 
 
-def element_type(release: int) -> str:
-    """The element type of dense alignment values."""
-    return "i32" if release in I32_ELEMENTS else "i64"
+def element_bits(release: int) -> int:
+    """The width of the elements of dense alignment values."""
+    return 32 if release in I32_ELEMENTS else 64
 
 
 def describe(releases: range | list[int]) -> str:

@@ -7,6 +7,7 @@ from dllint import releases
 from dllint.dialects import UPSTREAM
 from dllint.findings import Change
 from dllint.layout.document import Document
+from dllint.schemas.entries import DenseKey
 from dllint.source import Span
 from dllint.syntax import scanning
 from dllint.syntax import values as v
@@ -158,8 +159,7 @@ def _entry_spellings(document: Document, entry: Entry, taken: set[range]) -> Ite
         yield Spelling(
             entry.term, entry.key_span, f"an entry for {key.name}", releases.FLOATS[key.name][1]
         )
-    takes_dense = isinstance(key, v.IntegerType | v.FloatType | v.PointerType | v.StructType)
-    if takes_dense and isinstance(value, v.DenseAttr):
+    if isinstance(key, DenseKey) and isinstance(value, v.DenseAttr):
         element = value.type.element
         if isinstance(element, v.IntegerType) and element.width in (32, 64):
             known = releases.I32_ELEMENTS if element.width == 32 else releases.I64_ELEMENTS
@@ -171,9 +171,10 @@ def _element_spelling(document: Document, term: Term, value: v.DenseAttr, known:
     name = f"a dense value of {show(value.type.element)}"
     if document.release in known:
         return Spelling(term, term.span, name, known)
-    wanted = releases.element_type(document.release)
+    element = v.signless(releases.element_bits(document.release))
+    wanted = show(element)
     *literal, type_term = term.parts
-    shaped = _with_element(value.type, v.signless(int(wanted[1:])))
+    shaped = _with_element(value.type, element)
     changes = [Change(type_term.span, show(shaped))]
     if type_term.node.kind != "alias":
         changes = [
@@ -184,7 +185,7 @@ def _element_spelling(document: Document, term: Term, value: v.DenseAttr, known:
         is_flat = len(value.type.shape or ()) == 1
         changes.append(Change(literal[0].span, f"[{text}]" if len(value.elements) > 1 else text))
         changes *= is_flat or len(value.elements) == 1
-    fits = all(isinstance(element, int) and 0 <= element < 2**31 for element in value.elements)
+    fits = all(isinstance(number, int) and 0 <= number < 2**31 for number in value.elements)
     return Spelling(term, term.span, name, known, show(shaped), changes * fits)
 
 

@@ -57,9 +57,7 @@ class Audit:
         self.has_string = bool(scope.string or scope.attribute("llvm.data_layout"))
         known = [(mention, target) for mention in scope.mentions if (target := mention.target)]
         # With one unknown target among several, the layout may well be that one's.
-        self.targets: list[tuple[TargetMention, Target]] = known * (
-            len(known) == len(scope.mentions)
-        )
+        self.targets = known if len(known) == len(scope.mentions) else []
 
     @property
     def layout(self) -> LlvmLayout | None:
@@ -102,7 +100,8 @@ class Audit:
             not scope.is_readable
             or scope.combination.is_broken
             or self.exported.is_faulty
-            or (self.has_string and not (self.string and not self.string.parsed.repeated_keys))
+            or (self.has_string and not self.string)
+            or bool(self.string and self.string.parsed.repeated_keys)
             or any(intended_attribute(name, names) for name in names)
             or any(entry.name and intended_key(entry.name, dialects) for entry in entries)
         )

@@ -13,8 +13,7 @@ from dllint.syntax import values as v
 from dllint.syntax.reader import Reader
 
 _STRUCT_DEPTH = 12  # of brackets; the structs inside a deeper one are still found
-_ALIAS_USE = rb"![\w$-]+(?![\w$.<-])"
-_LONGEST_OP = 2000
+_ALIAS_USE = b"!" + scanning.ALIAS_NAME
 
 
 class StructUse(NamedTuple):
@@ -92,7 +91,7 @@ class Body:
 
     def type_after(self, op: Span, mark: bytes) -> v.Value:
         """The type that follows the op's first `->` or `:` outside brackets."""
-        position, end = op.end, min(op.end + _LONGEST_OP, len(self.data))
+        position, end = op.end, min(op.end + scanning.LONGEST_OP, len(self.data))
         marks = re.compile(rb"[({]|" + mark)
         while match := marks.search(self.data, position, end):
             if match[0] == mark:

@@ -5,14 +5,13 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.dialects import DL_SPEC
+from dllint.layout.mlir_model import DEFAULT_SPACE
 from dllint.schemas.entries import Numbers, is_sound, numbers
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry
 
 if TYPE_CHECKING:
     from dllint.layout.scopes import Scope
-
-_DEFAULT_SPACE = v.string("dlti.default_memory_space")
 
 
 class Placed(NamedTuple):
@@ -96,7 +95,7 @@ def _clashes(
         elif key in outer and outer[key].entry.value is not entry.value:
             yield Clash(Cause.OTHER_VALUE, entry, outer[key])
     # String keys are merged first, so the default space may come from either side.
-    space = outer[_DEFAULT_SPACE].entry if _DEFAULT_SPACE in outer else own.get(_DEFAULT_SPACE)
+    space = outer[DEFAULT_SPACE].entry if DEFAULT_SPACE in outer else own.get(DEFAULT_SPACE)
     default_ptr = v.PtrType(space.value if space else None)
     # A declared spec combines its type entries in its own C++, of which dllint knows nothing.
     for kind, entries in classes.items() if is_stock else ():

@@ -1,7 +1,7 @@
 """One chunk of a file, as the rules see it."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -233,14 +233,18 @@ class Document:
 
     @cached_property
     def _alias_mentions(self) -> Counter[bytes]:
-        pattern = re.compile(rb"[#!][\w$-]+(?![\w$.<-])")
+        pattern = re.compile(b"[#!]" + scanning.ALIAS_NAME)
         return Counter(match[0] for match in scanning.search_code(pattern, self.data, self.span))
 
     def note_unused(self, suppressions: list[Suppression], rules_run: set[str]) -> None:
+        """`suppressions` are the whole file's, in source order."""
+        first, last = (
+            bisect_left(suppressions, end, key=lambda each: each.span.start) for end in self.span
+        )
         self.unused_suppressions = [
             each
-            for each in suppressions
-            if self.span.covers(each.span.start) and not each.is_used and each.rules <= rules_run
+            for each in suppressions[first:last]
+            if not each.is_used and each.rules <= rules_run
         ]
 
 

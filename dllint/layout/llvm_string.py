@@ -24,6 +24,10 @@ class Component(NamedTuple):
     setting: Setting
     fault: str | None
 
+    @property
+    def refusal(self) -> str:
+        return f"LLVM refuses the component {clip(quote(self.text))}: {self.fault}"
+
 
 class ParsedString(NamedTuple):
     components: tuple[Component, ...]

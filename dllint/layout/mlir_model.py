@@ -18,7 +18,7 @@ from dllint.schemas.entries import Numbers, numbers
 from dllint.syntax import values as v
 
 DEFAULT_INDEX_BITS = 64
-_DEFAULT_SPACE = v.string("dlti.default_memory_space")
+DEFAULT_SPACE = v.string("dlti.default_memory_space")
 Pairs = tuple[tuple[v.Value, v.Value], ...]
 
 
@@ -109,7 +109,7 @@ class MlirModel(Model):
         )
 
     def _default_ptr(self) -> v.Value:
-        return v.PtrType(self.values.get(_DEFAULT_SPACE))
+        return v.PtrType(self.values.get(DEFAULT_SPACE))
 
     def _pointer(self, keys: list[v.Value], alignment: int) -> Measure:
         for key in keys:

@@ -22,7 +22,7 @@ _RECORD = (
     rb"!cir\.(?:struct|record|union)<\s*(?:(?:struct|union|class)\s*)?(%s)"
     rb"(?=(?:\s*(?:packed|padded))*\s*\{)" % scanning.STRING
 )
-_ALIAS_USE = rb"(?:!|\#(?!loc))[\w$-]+(?![\w$.<-])"
+_ALIAS_USE = rb"(?:!|\#(?!loc))" + scanning.ALIAS_NAME
 
 
 class Record(NamedTuple):

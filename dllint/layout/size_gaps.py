@@ -34,7 +34,7 @@ def _find(audit: Audit) -> list[Gap]:
     if layout is None or not scope.spec or scope.spec.name != DL_SPEC:
         return []
     # What is left under a compiler's full spec is MLIR's own arithmetic, which no entry changes.
-    if audit.is_from_compiler and lay_out_alike(export(scope.own_pairs).layout, layout):
+    if audit.is_from_compiler and lay_out_alike(audit.exported.layout, layout):
         return []
     if not audit.is_in_order or not may_differ(scope.body, scope.model, llvm_model(layout)):
         return []

@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dllint.source import Span
+from dllint.syntax import scanning
 
 if TYPE_CHECKING:
     from dllint.layout.body import Body
 
-_LONGEST_OP = 2000
 # The ops that tell whether a struct mentioned after them is in memory or just a value.
 _TELLING_OP = (
     rb"llvm\.(?<![!#]llvm\.)(?:(?P<memory>alloca|getelementptr|load|store|mlir\.global|byval|byref|sret)"
@@ -39,7 +39,7 @@ class Transience:
         for span in self.body.ranges:
             previous, kind = span.start, None
             for mention in re.compile(re.escape(text)).finditer(self.data, *span):
-                start = max(previous, mention.start() - _LONGEST_OP)
+                start = max(previous, mention.start() - scanning.LONGEST_OP)
                 for op in telling.finditer(self.data, start, mention.start()):
                     kind = op.lastgroup
                 if kind == "memory":

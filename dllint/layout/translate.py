@@ -97,7 +97,7 @@ def as_entry(key: str, setting: Setting, release: int) -> v.EntryAttr | None:
         type_ = v.PointerType(int(key[1:]), None)
     else:
         return None
-    element = v.I32 if release in releases.I32_ELEMENTS else v.I64
+    element = v.signless(releases.element_bits(release))
     return v.EntryAttr(type_, v.dense_vector(tuple(map(int, setting)), element))
 
 

@@ -15,6 +15,7 @@ from dllint.layout.targets import find_target, table
 from dllint.layout.translate import export, import_layout, spec_text
 from dllint.layout.usability import is_usable
 from dllint.questions.lookup import open_documents, require_answers, select_scope
+from dllint.schemas.entries import DenseKey
 from dllint.source import encode
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
@@ -71,11 +72,9 @@ def _from_scope(scope: Scope, to: Form, release: int) -> Conversion:
 
 
 def _for_release(value: v.Value, key: v.Value, release: int) -> v.Value:
-    if not isinstance(value, v.DenseAttr) or not isinstance(
-        key, v.IntegerType | v.FloatType | v.PointerType | v.StructType
-    ):
+    if not isinstance(value, v.DenseAttr) or not isinstance(key, DenseKey):
         return value
-    element = v.I32 if release in releases.I32_ELEMENTS else v.I64
+    element = v.signless(releases.element_bits(release))
     return v.DenseAttr(value.elements, value.count, v.VectorType((value.count,), (False,), element))
 
 
@@ -94,12 +93,7 @@ def _from_triple(triple: str, to: Form, release: int) -> Conversion:
 
 def _from_string(text: str, to: Form, release: int) -> Conversion:
     parsed = parse_string(text, release)
-    faults = [
-        f"LLVM refuses the component {clip(quote(each.text))}: {each.fault}"
-        for each in parsed.components
-        if each.fault
-    ]
-    if faults:
+    if faults := [each.refusal for each in parsed.components if each.fault]:
         raise DllintError(*faults)
     if to == "string":
         return Conversion(text, ())

@@ -22,6 +22,8 @@ PROPERTY_MODELS = {
     "legal_int_widths": "LegalIntWidths",
     "function_pointer_alignment": "FunctionPointerAlignment",
 }
+# The keys whose value is a dense list of numbers.
+DenseKey = v.IntegerType | v.FloatType | v.PointerType | v.StructType
 FIELD_MODELS = {"ptr.spec": "PointerSpec", "cir.ptr_spec": "PointerSpec"}
 _KINDS: dict[type, str] = {
     v.StringAttr: "string",

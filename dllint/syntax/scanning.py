@@ -10,6 +10,8 @@ from dllint.source import Span, line_start
 STRING = rb'"(?>[^"\\\n\r]*(?:\\.[^"\\\n\r]*)*)"'
 COMMENT = rb"//[^\n\r]*"
 TRIVIA = rb"(?>\s*(?://[^\n\r]*\s*)*)"
+ALIAS_NAME = rb"[\w$-]+(?![\w$.<-])"  # after its `#` or `!`
+LONGEST_OP = 2000  # bytes between an op's name and its types
 WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$")
 
 _TRIVIA = re.compile(TRIVIA)

@@ -23,18 +23,16 @@ from dllint import releases
 from dllint.findings import Finding
 from dllint.layout.document import LAYOUT_STRING, Document
 from dllint.layout.llvm_string import parse_string
-from dllint.text import clip, quote
 
 
 def check(document: Document) -> Iterator[Finding]:
     for string in document.strings:
         for component in string.parsed.components:
             if component.fault:
-                message = (
-                    f"LLVM refuses the component {clip(quote(component.text))}: {component.fault}"
-                )
                 yield Finding(
-                    string.component_span(component), message, _other_releases(component.text)
+                    string.component_span(component),
+                    component.refusal,
+                    _other_releases(component.text),
                 )
     for attribute in document.attributes:
         head = document.head(attribute) if attribute.name == LAYOUT_STRING else '"'

@@ -32,7 +32,7 @@ from dllint.errors import nearest
 from dllint.findings import Finding, replace
 from dllint.layout.document import Document
 from dllint.schemas.checks import BELOW_ABI
-from dllint.schemas.entries import model_for, shape_violations, takes_entry
+from dllint.schemas.entries import DenseKey, model_for, shape_violations, takes_entry
 from dllint.schemas.validation import Violation, description
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
@@ -46,7 +46,7 @@ def check(document: Document) -> Iterator[Finding]:
             each for each in shape_violations(entry.key, entry.value) if each.code != BELOW_ABI
         ]
         if found and takes_entry(entry.key) and not isinstance(entry.key, v.CirType):
-            yield _finding(entry, found[0], releases.element_type(document.release))
+            yield _finding(entry, found[0], f"i{releases.element_bits(document.release)}")
     for term, value in document.field_attributes:
         if value.name == "ptr.spec":
             yield from field_findings(term, value, "PointerSpec")
@@ -55,7 +55,7 @@ def check(document: Document) -> Iterator[Finding]:
 def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
     span, value = entry.value_term.span, entry.value
     wanted = description(model_for(entry.key) or "")
-    if not isinstance(entry.key, v.IntegerType | v.FloatType | v.PointerType | v.StructType):
+    if not isinstance(entry.key, DenseKey):
         message = f"{entry.label} is {show(value)}, but must be {wanted}"
         match = (
             isinstance(value, v.StringAttr)

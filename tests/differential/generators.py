@@ -14,7 +14,7 @@ def alignments(rng):
 
 def dense(rng, numbers, release):
     """In any of the ways that MLIR takes."""
-    element = releases.element_type(release)
+    element = f"i{releases.element_bits(release)}"
     literal = f"[{', '.join(rng.choice([str, hex])(number) for number in numbers)}]"
     if len(set(numbers)) == 1 and rng.random() < 0.5:
         literal = str(numbers[0])
