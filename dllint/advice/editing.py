@@ -26,10 +26,14 @@ def remove_entry(data: bytes, table: Table, index: int) -> list[Change]:
     return [Change(Span(comma, comma + 1), ""), Change(item, "")]
 
 
-def add_entry(table: Table, text: str) -> Change:
-    if table.items:
-        return Change.insert(table.items[-1].span.end, f", {text}")
-    return Change.insert(table.head_span.end + 1, text)
+def add_entry(scope: Scope, text: str) -> list[Change]:
+    """Empty for a spec behind an alias, which other scopes may use."""
+    spec = scope.spec
+    if not spec or not scope.span.covers(spec.span.start):
+        return []
+    if spec.items:
+        return [Change.insert(spec.items[-1].span.end, f", {text}")]
+    return [Change.insert(spec.head_span.end + 1, text)]
 
 
 def add_attributes(scope: Scope, texts: list[str]) -> list[Change]:
@@ -58,11 +62,8 @@ def is_only_spec(scope: Scope) -> bool:
 
 
 def entry_addition(scope: Scope, text: str) -> Repair | None:
-    spec = scope.spec
-    is_own = spec and scope.span.covers(spec.span.start)  # not an alias, which others may use
-    if not spec or not is_own or not is_only_spec(scope):
-        return None
-    return Repair(f"add {text}", [add_entry(spec, text)])
+    changes = add_entry(scope, text)
+    return Repair(f"add {text}", changes) if changes and is_only_spec(scope) else None
 
 
 def string_replacement(document: Document, string: LayoutString, variant: Variant) -> Repair | None:

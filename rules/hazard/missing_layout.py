@@ -112,7 +112,7 @@ def _repair(audit: Audit, attributes: list[str], needs_endianness: bool) -> Repa
     scope = audit.scope
     changes: list[Change] = []
     if needs_endianness and scope.spec:
-        changes.append(add_entry(scope.spec, entry_text(_BIG, audit.release)))
+        changes += add_entry(scope, entry_text(_BIG, audit.release))
     elif needs_endianness:
         layout = audit.string.layout if audit.string else audit.matches[0].wanted.layout
         entries = import_layout(layout, audit.release)[0] if is_only_spec(scope) else [_BIG]

@@ -118,6 +118,14 @@ def test_an_alias_with_several_uses_is_changed_once(cli, write):
     assert path.read_text() == text.replace("xi32", "xi64")
 
 
+def test_a_spec_that_two_targets_share_gains_no_endianness(cli, write):
+    users = (module(triple, "dlti.dl_spec = #l", body=STORE) for triple in (LINUX, BIG_ENDIAN))
+    text = f"#l = #dlti.dl_spec<index = 32>\n{''.join(users)}"
+    path = write("a.mlir", text)
+    assert "[missing-layout]" in cli("--unsafe-fixes", path)[1]
+    assert path.read_text() == text
+
+
 def test_a_string_that_two_targets_share_is_left_alone(cli, write):
     users = (module(triple, "llvm.data_layout = #l") for triple in (LINUX, BIG_ENDIAN))
     status, _, err = cli("--unsafe-fixes", write("a.mlir", f'#l = "{X86}"\n{"".join(users)}'))
