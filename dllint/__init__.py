@@ -5,10 +5,10 @@ __version__ = "0.1.0"
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dllint.api import Report, check_paths, check_text, query, show
-    from dllint.config import Settings, load_settings
-    from dllint.diagnostics import Diagnostic, Edit, Fix, Note
-    from dllint.errors import DllintError
-    from dllint.questions.answers import (
+    from dllint.base.errors import DllintError
+    from dllint.base.source import Position
+    from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
+    from dllint.queries.answers import (
         Answers,
         FieldLayout,
         Origin,
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
         Sizes,
         TypeAnswer,
     )
-    from dllint.questions.conversion import Conversion, convert
-    from dllint.questions.overview import ScopeEntry, ScopeInfo
-    from dllint.source import Position
+    from dllint.queries.conversion import Conversion, convert
+    from dllint.queries.overview import ScopeEntry, ScopeInfo
+    from dllint.settings.config import Settings, load_settings
 
 __all__ = [
     "Answers",
@@ -47,14 +47,14 @@ __all__ = [
     "show",
 ]
 _MODULES = (
-    "errors",
-    "config",
-    "source",
-    "diagnostics",
+    "base.errors",
+    "settings.config",
+    "base.source",
+    "check.diagnostics",
     "api",
-    "questions.answers",
-    "questions.overview",
-    "questions.conversion",
+    "queries.answers",
+    "queries.overview",
+    "queries.conversion",
 )
 
 if not TYPE_CHECKING:

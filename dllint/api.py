@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from dllint import files, runner
-from dllint.config import Settings
-from dllint.diagnostics import Diagnostic
-from dllint.errors import DllintError
-from dllint.questions import answers, asking, overview
-from dllint.questions.lookup import open_documents, select_scope
-from dllint.source import encode
+from dllint.base.errors import DllintError
+from dllint.base.source import encode
+from dllint.check import runner
+from dllint.check.diagnostics import Diagnostic
+from dllint.inputs import files
+from dllint.queries import answers, asking, overview
+from dllint.queries.lookup import open_documents, select_scope
+from dllint.settings.config import Settings
 
 _UNNAMED = "<text>"
 

@@ -7,8 +7,8 @@ import os
 import sys
 
 from dllint import __version__
+from dllint.base.errors import DllintError, describe_bug
 from dllint.cli.common import FAILED, complain, flush_output, new_parser
-from dllint.errors import DllintError, describe_bug
 
 COMMANDS = {
     "check": "check files and folders (the default: `dllint PATH...` does the same)",

@@ -6,18 +6,19 @@ import argparse
 import os
 import sys
 
-from dllint import files, runner
+from dllint.base.errors import DllintError, did_you_mean
+from dllint.check import runner
 from dllint.cli.common import FAILED, FINDINGS, add_settings_flags
-from dllint.cli.tally import Tally
-from dllint.config import load_settings
-from dllint.errors import DllintError, did_you_mean
+from dllint.cli.summary import Tally
+from dllint.inputs import files
 from dllint.output import FORMATS
+from dllint.settings.config import load_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TextIO
 
-    from dllint.fix import FixMode
+    from dllint.check.fix import FixMode
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -102,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _fix_mode(arguments: argparse.Namespace) -> FixMode | None:
     if not (arguments.fix or arguments.unsafe_fixes or arguments.diff):
         return None
-    from dllint.fix import FixMode
+    from dllint.check.fix import FixMode
 
     return FixMode(unsafe=arguments.unsafe_fixes, diff_only=arguments.diff)
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 import argparse
 import sys
 
-from dllint import files, releases
-from dllint.config import load_settings
-from dllint.errors import DllintError
-from dllint.text import printable
+from dllint.base.errors import DllintError
+from dllint.base.wording import printable
+from dllint.facts import releases
+from dllint.inputs import files
+from dllint.settings.config import load_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from dllint.config import Settings
+    from dllint.settings.config import Settings
 
 FINDINGS, FAILED = 1, 2
 

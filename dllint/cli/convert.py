@@ -2,9 +2,9 @@
 
 import argparse
 
+from dllint.base.errors import DllintError
 from dllint.cli import common
-from dllint.errors import DllintError
-from dllint.questions.conversion import convert
+from dllint.queries.conversion import convert
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

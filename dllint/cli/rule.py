@@ -2,8 +2,9 @@
 
 import argparse
 
-from dllint import catalogue, registry
-from dllint.errors import DllintError, did_you_mean
+from dllint.base.errors import DllintError, did_you_mean
+from dllint.check import registry
+from dllint.settings import rule_names
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names = list(catalogue.groups())
+    names = list(rule_names.groups())
     if arguments.name is None:
         width = max(map(len, names))
         for rule in registry.load_all():

@@ -3,7 +3,7 @@
 import argparse
 from importlib.util import find_spec
 
-from dllint.errors import DllintError
+from dllint.base.errors import DllintError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,8 @@ import argparse
 import json
 import sys
 
-from dllint import api, limits
+from dllint import api
+from dllint.base import limits
 from dllint.cli import common
 from dllint.output.answers import scope_lines
 from dllint.output.json import VERSION, fields

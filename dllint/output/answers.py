@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from dllint.questions.answers import Answers, Origin, PropertyAnswer, Sizes, TypeAnswer
-from dllint.questions.overview import ScopeEntry, ScopeInfo
-from dllint.text import clip, count, printable
+from dllint.base.wording import clip, count, printable
+from dllint.queries.answers import Answers, Origin, PropertyAnswer, Sizes, TypeAnswer
+from dllint.queries.overview import ScopeEntry, ScopeInfo
 
 _DEFAULTS = {"endianness": "MLIR's passes assume little", "memory_space": "space 0 applies"}
 

@@ -5,8 +5,8 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from dllint.diagnostics import Diagnostic
-from dllint.runner import FileResult
+from dllint.check.diagnostics import Diagnostic
+from dllint.check.runner import FileResult
 
 
 def relative_path(path: str) -> str:

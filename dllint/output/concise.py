@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dllint.text import printable
+from dllint.base.wording import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from dllint.diagnostics import Diagnostic, Note
-    from dllint.runner import FileResult
+    from dllint.check.diagnostics import Diagnostic, Note
+    from dllint.check.runner import FileResult
 
 _CODES = {"error": "1;31", "warning": "1;33", "note": "1;36", "help": "1;32", "gutter": "34"}
 

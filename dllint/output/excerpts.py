@@ -2,10 +2,10 @@
 
 import unicodedata
 
-from dllint.diagnostics import Fix
-from dllint.source import decode, encode, line_start, text_start
-from dllint.syntax import scanning
-from dllint.text import printable
+from dllint.base.source import decode, encode, line_start, text_start
+from dllint.base.wording import printable
+from dllint.check.diagnostics import Fix
+from dllint.scan import scanning
 
 _WIDTH = 110
 _CONTEXT = 30

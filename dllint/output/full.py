@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from dllint.base.wording import count, series
 from dllint.output.concise import headline, note_line, paint
-from dllint.text import count, series
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from dllint.diagnostics import Diagnostic, Note
-    from dllint.runner import FileResult
+    from dllint.check.diagnostics import Diagnostic, Note
+    from dllint.check.runner import FileResult
 
 
 def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:

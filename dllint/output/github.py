@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from dllint.diagnostics import Diagnostic
+from dllint.base.wording import printable
+from dllint.check.diagnostics import Diagnostic
+from dllint.check.runner import FileResult
 from dllint.output.ci import relative_path
 from dllint.output.concise import note_line, place
-from dllint.runner import FileResult
-from dllint.text import printable
 
 
 def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator
 
+from dllint.check.runner import FileResult
 from dllint.output.ci import relative_path, with_fingerprints
-from dllint.runner import FileResult
 
 _SEVERITIES = {"error": "major", "warning": "minor"}
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from dllint import __version__, registry
-from dllint.diagnostics import Diagnostic, Edit, Fix, Note
+from dllint import __version__
+from dllint.check import registry
+from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
+from dllint.check.runner import FileResult
 from dllint.output.ci import relative_path, with_fingerprints
-from dllint.runner import FileResult
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

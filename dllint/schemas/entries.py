@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from dllint.dialects import UPSTREAM
+from dllint.facts.dialects import UPSTREAM
 from dllint.schemas.checks import BELOW_ABI
 from dllint.schemas.validation import Violation, violations
 from dllint.syntax import values as v

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from lsprotocol import types as lsp
 
-from dllint.diagnostics import Diagnostic
-from dllint.files import is_llvm_ir
+from dllint.base.source import Span, decode, line_start, text_start
+from dllint.check.diagnostics import Diagnostic
+from dllint.inputs.files import is_llvm_ir
 from dllint.server.buffer import Buffer
-from dllint.source import Span, decode, line_start, text_start
 
 
 def within(buffer: Buffer, selection: lsp.Range) -> Iterator[lsp.CodeAction]:

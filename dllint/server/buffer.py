@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from lsprotocol import types as lsp
 
-from dllint.config import Settings
-from dllint.diagnostics import Diagnostic, Note
-from dllint.runner import check_data
-from dllint.source import Span, characters, decode, encode, line_span, locate
+from dllint.base.source import Span, characters, decode, encode, line_span, locate
+from dllint.check.diagnostics import Diagnostic, Note
+from dllint.check.runner import check_data
+from dllint.settings.config import Settings
 
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
 

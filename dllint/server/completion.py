@@ -4,11 +4,11 @@ import re
 
 from lsprotocol import types as lsp
 
-from dllint import releases
+from dllint.base.source import Span, line_start
+from dllint.facts import releases
+from dllint.scan import scanning
 from dllint.server.buffer import Buffer
 from dllint.server.meanings import MEANINGS
-from dllint.source import Span, line_start
-from dllint.syntax import scanning
 
 _LOOKBACK = 100_000
 

@@ -4,21 +4,21 @@ import re
 
 from lsprotocol import types as lsp
 
-from dllint.errors import DllintError
-from dllint.layout.document import Document
-from dllint.layout.scopes import Scope
+from dllint.base.errors import DllintError
+from dllint.base.source import Span, line_start
+from dllint.base.wording import printable
+from dllint.model.document import Document
+from dllint.model.scopes import Scope
 from dllint.output.answers import type_lines
-from dllint.questions.lookup import open_documents, scope_around
-from dllint.questions.types import WITHOUT_PREFIX, TypeOracle
+from dllint.queries.lookup import open_documents, scope_around
+from dllint.queries.types import WITHOUT_PREFIX, TypeOracle
+from dllint.scan import scanning
 from dllint.schemas.entries import numbers
 from dllint.server.buffer import Buffer
 from dllint.server.meanings import MEANINGS
-from dllint.source import Span, line_start
-from dllint.syntax import scanning
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
-from dllint.text import printable
 
 _DIMENSIONS = rb"(?:\d*x)+(?=[a-z])"
 

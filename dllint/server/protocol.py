@@ -8,11 +8,11 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from dllint import __version__
-from dllint.config import Settings, load_settings
-from dllint.errors import DllintError, describe_bug
+from dllint.base.errors import DllintError, describe_bug
+from dllint.base.source import encode
 from dllint.server import actions, completion, hover
 from dllint.server.buffer import Buffer
-from dllint.source import encode
+from dllint.settings.config import Settings, load_settings
 
 
 class Server(LanguageServer):

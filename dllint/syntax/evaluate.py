@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Mapping
 
-from dllint.source import Span, encode
+from dllint.base.source import Span, encode
+from dllint.base.wording import clip
+from dllint.scan.literals import integer, string_text
 from dllint.syntax import numbers
 from dllint.syntax import values as v
 from dllint.syntax.lexer import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM, SyntaxFault
-from dllint.syntax.literals import integer, string_text
 from dllint.syntax.numbers import fault
 from dllint.syntax.parser import Node
 from dllint.syntax.printing import show
-from dllint.text import clip
 
 _WIDEST_INTEGER = 2**24 - 1
 _IDENTITY_MAP = r"<\(([^()]*)\)->\(\1\)>"

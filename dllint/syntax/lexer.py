@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from lark import Token
 
-from dllint import limits, releases
-from dllint.errors import nearest
-from dllint.source import Span, decode
-from dllint.syntax import scanning
-from dllint.syntax.literals import unknown_escape
-from dllint.syntax.skimmer import FIELD_ATTRIBUTES
-from dllint.text import clip
+from dllint.base import limits
+from dllint.base.errors import nearest
+from dllint.base.source import Span, decode
+from dllint.base.wording import clip
+from dllint.facts import releases
+from dllint.scan import scanning
+from dllint.scan.literals import unknown_escape
+from dllint.scan.skimmer import FIELD_ATTRIBUTES
 
 MAP = "dlti.map"
 SYSTEM, DEVICE = "dlti.target_system_spec", "dlti.target_device_spec"

@@ -4,14 +4,14 @@ import math
 import re
 import struct
 
-from dllint import releases
-from dllint.source import Span
+from dllint.base.source import Span
+from dllint.base.wording import clip, count
+from dllint.facts import releases
+from dllint.scan.literals import integer
 from dllint.syntax import values as v
 from dllint.syntax.lexer import SyntaxFault
-from dllint.syntax.literals import integer
 from dllint.syntax.parser import Node
 from dllint.syntax.printing import show
-from dllint.text import clip, count
 
 _PACKING = {"f16": "e", "f32": "f", "f64": "d"}
 

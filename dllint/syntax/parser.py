@@ -9,10 +9,10 @@ from typing import Any
 import lark
 import lark.lexer
 
-from dllint.source import Span, decode
+from dllint.base.source import Span, decode
+from dllint.base.wording import clip, series
 from dllint.stored import stored
 from dllint.syntax.lexer import PUNCTUATION, Lexer, SyntaxFault
-from dllint.text import clip, series
 
 _GRAMMAR = os.path.join(os.path.dirname(__file__), "grammar.lark")
 _DROPPED = {*PUNCTUATION, "CIR_ANGLE", "CIR_CLOSE"}

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from dllint.base.wording import clip, quote
 from dllint.syntax import values as v
-from dllint.text import clip, quote
 
 _Piece = v.Value | str
 _CLOSING = {"{": "}", "(": ")", "[": "]", "<": ">"}

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from dllint import limits
-from dllint.source import Span
-from dllint.syntax import scanning
+from dllint.base import limits
+from dllint.base.source import Span
+from dllint.base.wording import clip
+from dllint.scan import scanning
+from dllint.scan.blocks import Block, statement_tokens
 from dllint.syntax import values as v
-from dllint.syntax.blocks import Block, statement_tokens
 from dllint.syntax.evaluate import Evaluation
 from dllint.syntax.lexer import SyntaxFault
 from dllint.syntax.parser import Node, parse
-from dllint.text import clip
 
 _HEAD = re.compile(rb'([#!][\w$.-]+)(?:<\s*([\w$.]+))?|["\[{]')
 _LONGEST_MEMOISED = 20_000

@@ -1,6 +1,6 @@
 """Specs, maps, devices and systems as lists of located entries."""
 
-from dllint.source import Span, encode
+from dllint.base.source import Span, encode
 from dllint.syntax import values as v
 from dllint.syntax.evaluate import table_items
 from dllint.syntax.lexer import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any, ClassVar, dataclass_transform
 from weakref import WeakValueDictionary
 
-from dllint import limits
+from dllint.base import limits
 
 _INTERNED: WeakValueDictionary[tuple[Any, ...], Value] = WeakValueDictionary()
 

@@ -36,11 +36,11 @@ module attributes {llvm.target_triple = "amdgcn-amd-amdhsa"} {
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding, Related
-from dllint.layout.audit import Audit, audits
-from dllint.layout.document import Document
+from dllint.analysis.consistency import Audit, audits
+from dllint.base.wording import clip
+from dllint.lint.findings import Finding, Related
+from dllint.model.document import Document
 from dllint.syntax import values as v
-from dllint.text import clip
 
 SEVERITY = "error"
 

@@ -28,11 +28,11 @@ module @outer {
 
 from collections.abc import Iterator
 
-from dllint import releases
-from dllint.findings import Finding, Related
-from dllint.layout.combine import Placed
-from dllint.layout.document import Document
-from dllint.layout.scopes import Scope
+from dllint.facts import releases
+from dllint.lint.findings import Finding, Related
+from dllint.model.combine import Placed
+from dllint.model.document import Document
+from dllint.model.scopes import Scope
 from dllint.syntax.printing import brief
 
 SEVERITY = "error"

@@ -24,8 +24,8 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 import re
 from collections.abc import Iterator
 
-from dllint.findings import Finding
-from dllint.layout.document import Document
+from dllint.lint.findings import Finding
+from dllint.model.document import Document
 from dllint.schemas.entries import value_violations
 from dllint.syntax import values as v
 from dllint.syntax.printing import show

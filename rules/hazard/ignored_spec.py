@@ -27,13 +27,13 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {
 
 from collections.abc import Iterator
 
-from dllint.dialects import DL_SPEC, GPU_MODULE, MODULE
-from dllint.findings import Finding, Related
-from dllint.layout.document import Document
-from dllint.layout.misspellings import intended_attribute
-from dllint.layout.usability import unread_entries
-from dllint.syntax.blocks import Role
-from dllint.syntax.dictionaries import Attribute
+from dllint.facts.dialects import DL_SPEC, GPU_MODULE, MODULE
+from dllint.lint.findings import Finding, Related
+from dllint.model.document import Document
+from dllint.model.misspellings import intended_attribute
+from dllint.scan.blocks import Role
+from dllint.scan.dictionaries import Attribute
+from dllint.sizes.entry_limits import unread_entries
 
 _MOVE_IT = "move it to the attributes of the enclosing module or gpu.module"
 

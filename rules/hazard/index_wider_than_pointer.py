@@ -33,12 +33,12 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding, Related
-from dllint.layout.audit import Audit, audits
-from dllint.layout.document import Document
-from dllint.layout.translate import entry_text
-from dllint.layout.usability import is_usable
-from dllint.source import Span
+from dllint.analysis.consistency import Audit, audits
+from dllint.base.source import Span
+from dllint.lint.findings import Finding, Related
+from dllint.model.document import Document
+from dllint.sizes.entry_limits import is_usable
+from dllint.sizes.translate import entry_text
 from dllint.syntax import values as v
 
 

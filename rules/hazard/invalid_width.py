@@ -23,9 +23,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding
-from dllint.layout.document import Document
-from dllint.layout.usability import width_problem
+from dllint.lint.findings import Finding
+from dllint.model.document import Document
+from dllint.sizes.entry_limits import width_problem
 from dllint.syntax import values as v
 from dllint.syntax.printing import brief
 

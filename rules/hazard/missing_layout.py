@@ -39,16 +39,16 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.advice.editing import add_attributes, add_entry, is_only_spec
-from dllint.dialects import DL_SPEC, GPU_MODULE
-from dllint.findings import Change, Finding, Related, Repair
-from dllint.layout.agreement import Difference
-from dllint.layout.audit import Audit, audits
-from dllint.layout.document import Document
-from dllint.layout.translate import entry_text, import_layout, spec_text
-from dllint.source import Span
+from dllint.analysis.compare import Difference
+from dllint.analysis.consistency import Audit, audits
+from dllint.base.source import Span
+from dllint.base.wording import clip
+from dllint.facts.dialects import DL_SPEC, GPU_MODULE
+from dllint.lint.findings import Change, Finding, Related, Repair
+from dllint.lint.repairs import add_attributes, add_entry, is_only_spec
+from dllint.model.document import Document
+from dllint.sizes.translate import entry_text, import_layout, spec_text
 from dllint.syntax import values as v
-from dllint.text import clip
 
 _ACCESS = rb"(?:llvm|memref|affine|vector|ptr|fir|cir)\.(?:load|store)\b"
 _BIG = v.EntryAttr(v.string("dlti.endianness"), v.string("big"))

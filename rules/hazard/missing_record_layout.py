@@ -29,10 +29,10 @@ module attributes {cir.record_layouts = {Lock = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding, Related
-from dllint.layout.document import Document
-from dllint.layout.records import TABLE_NAME, record_tables
-from dllint.text import clip, quote
+from dllint.base.wording import clip, quote
+from dllint.lint.findings import Finding, Related
+from dllint.model.document import Document
+from dllint.model.records import TABLE_NAME, record_tables
 
 
 def check(document: Document) -> Iterator[Finding]:

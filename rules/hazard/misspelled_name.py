@@ -20,11 +20,11 @@ module attributes {llvm.data_layout = "E-p:32:32"} {}
 
 from collections.abc import Iterator
 
-from dllint.dialects import MODULE
-from dllint.findings import Finding, replace
-from dllint.layout.document import Document
-from dllint.layout.misspellings import intended_attribute, intended_key
-from dllint.text import clip
+from dllint.base.wording import clip
+from dllint.facts.dialects import MODULE
+from dllint.lint.findings import Finding, replace
+from dllint.model.document import Document
+from dllint.model.misspellings import intended_attribute, intended_key
 
 
 def check(document: Document) -> Iterator[Finding]:

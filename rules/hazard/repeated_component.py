@@ -19,11 +19,11 @@ module attributes {llvm.data_layout = "e-i64:64-n32:64"} {}
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding, Related
-from dllint.layout.document import Document
-from dllint.layout.llvm_layout import noun
-from dllint.layout.llvm_string import Component
-from dllint.text import clip
+from dllint.base.wording import clip
+from dllint.lint.findings import Finding, Related
+from dllint.llvm.layout import noun
+from dllint.llvm.string import Component
+from dllint.model.document import Document
 
 
 def check(document: Document) -> Iterator[Finding]:

@@ -27,11 +27,11 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"acme.warp_size" = 32>} {
 
 from collections.abc import Iterator
 
-from dllint import releases
-from dllint.dialects import UPSTREAM
-from dllint.findings import Finding
-from dllint.layout.document import Document
-from dllint.text import clip
+from dllint.base.wording import clip
+from dllint.facts import releases
+from dllint.facts.dialects import UPSTREAM
+from dllint.lint.findings import Finding
+from dllint.model.document import Document
 
 SEVERITY = "error"
 

@@ -29,14 +29,14 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.advice.editing import entry_addition
-from dllint.findings import Finding, Related
-from dllint.layout.document import Document
-from dllint.layout.size_gaps import Gap, size_gaps
-from dllint.layout.translate import entry_text
+from dllint.analysis.size_gaps import Gap, size_gaps
+from dllint.base.wording import count
+from dllint.lint.findings import Finding, Related
+from dllint.lint.repairs import entry_addition
+from dllint.model.document import Document
+from dllint.sizes.translate import entry_text
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
-from dllint.text import count
 
 
 def check(document: Document) -> Iterator[Finding]:

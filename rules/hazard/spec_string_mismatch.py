@@ -25,14 +25,14 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.advice.editing import entry_addition
-from dllint.advice.explaining import entry_contradictions, string_note
-from dllint.findings import Finding, Related
-from dllint.layout.audit import audits
-from dllint.layout.document import Document
-from dllint.layout.llvm_model import llvm_model
-from dllint.layout.size_gaps import size_gaps
-from dllint.layout.translate import entry_text
+from dllint.analysis.consistency import audits
+from dllint.analysis.size_gaps import size_gaps
+from dllint.lint.advice import entry_contradictions, string_note
+from dllint.lint.findings import Finding, Related
+from dllint.lint.repairs import entry_addition
+from dllint.model.document import Document
+from dllint.sizes.llvm_model import llvm_model
+from dllint.sizes.translate import entry_text
 from dllint.syntax.printing import show
 
 

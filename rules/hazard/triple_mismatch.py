@@ -40,20 +40,20 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.advice.editing import entry_addition, string_replacement
-from dllint.advice.explaining import entry_contradictions, in_words, target_note
-from dllint.findings import Finding, Related
-from dllint.layout.agreement import Difference, Match, match_target
-from dllint.layout.audit import Audit, audits, loose_pairs
-from dllint.layout.document import Document
-from dllint.layout.llvm_layout import noun
-from dllint.layout.llvm_model import llvm_model
-from dllint.layout.statements import LayoutString, TargetMention
-from dllint.layout.targets import owner_of
-from dllint.layout.translate import setting_text
-from dllint.layout.triples import normalise
+from dllint.analysis.compare import Difference, Match, match_target
+from dllint.analysis.consistency import Audit, audits, loose_pairs
+from dllint.base.wording import clip, count
+from dllint.lint.advice import entry_contradictions, in_words, target_note
+from dllint.lint.findings import Finding, Related
+from dllint.lint.repairs import entry_addition, string_replacement
+from dllint.llvm.layout import noun
+from dllint.llvm.targets import owner_of
+from dllint.llvm.triples import normalise
+from dllint.model.document import Document
+from dllint.model.statements import LayoutString, TargetMention
+from dllint.sizes.llvm_model import llvm_model
+from dllint.sizes.translate import setting_text
 from dllint.syntax.printing import show
-from dllint.text import clip, count
 
 
 def check(document: Document) -> Iterator[Finding]:

@@ -27,13 +27,13 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>
 
 from collections.abc import Iterator
 
-from dllint.dialects import DL_SPEC, MODULE
-from dllint.findings import Finding
-from dllint.layout.audit import audits
-from dllint.layout.document import Document
-from dllint.layout.misspellings import intended_key
-from dllint.layout.usability import unread_entries
+from dllint.analysis.consistency import audits
+from dllint.facts.dialects import DL_SPEC, MODULE
+from dllint.lint.findings import Finding
+from dllint.model.document import Document
+from dllint.model.misspellings import intended_key
 from dllint.schemas.entries import takes_entry
+from dllint.sizes.entry_limits import unread_entries
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry
 

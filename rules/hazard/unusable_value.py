@@ -29,12 +29,12 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.stack_alignment" = 128>} {
 
 from collections.abc import Iterator
 
-from dllint.dialects import UPSTREAM
-from dllint.findings import Finding, replace
-from dllint.layout.audit import Audit, audits
-from dllint.layout.document import Document
-from dllint.layout.usability import property_model
+from dllint.analysis.consistency import Audit, audits
+from dllint.facts.dialects import UPSTREAM
+from dllint.lint.findings import Finding, replace
+from dllint.model.document import Document
 from dllint.schemas.entries import value_violations
+from dllint.sizes.entry_limits import property_model
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry

@@ -23,11 +23,11 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding
-from dllint.layout.document import Document
-from dllint.layout.translate import setting_text
+from dllint.base.wording import count, series
+from dllint.lint.findings import Finding
+from dllint.model.document import Document
+from dllint.sizes.translate import setting_text
 from dllint.syntax import values as v
-from dllint.text import count, series
 
 _COMMON_WIDTHS = (8, 16, 32, 64)
 

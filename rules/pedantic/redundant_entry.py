@@ -23,10 +23,10 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {
 
 from collections.abc import Iterator
 
-from dllint.dialects import GPU_MODULE
-from dllint.findings import Finding, Related
-from dllint.layout.document import Document
-from dllint.layout.translate import llvm_key
+from dllint.facts.dialects import GPU_MODULE
+from dllint.lint.findings import Finding, Related
+from dllint.model.document import Document
+from dllint.sizes.translate import llvm_key
 from dllint.syntax.printing import brief
 
 

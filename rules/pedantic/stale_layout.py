@@ -24,12 +24,12 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.advice.editing import string_replacement
-from dllint.advice.explaining import target_note
-from dllint.findings import Finding
-from dllint.layout.audit import audits, loose_pairs
-from dllint.layout.document import Document
-from dllint.text import clip
+from dllint.analysis.consistency import audits, loose_pairs
+from dllint.base.wording import clip
+from dllint.lint.advice import target_note
+from dllint.lint.findings import Finding
+from dllint.lint.repairs import string_replacement
+from dllint.model.document import Document
 
 
 def check(document: Document) -> Iterator[Finding]:

@@ -21,11 +21,11 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {}
 
 from collections.abc import Iterator
 
-from dllint import catalogue
-from dllint.errors import nearest
-from dllint.findings import Finding
-from dllint.layout.document import Document
-from dllint.text import clip
+from dllint.base.errors import nearest
+from dllint.base.wording import clip
+from dllint.lint.findings import Finding
+from dllint.model.document import Document
+from dllint.settings import rule_names
 
 RUNS_LAST = True
 
@@ -34,7 +34,7 @@ def check(document: Document) -> Iterator[Finding]:
     for suppression in document.unused_suppressions:
         name = clip(suppression.name)
         if not suppression.rules:
-            match = nearest(name, catalogue.selectors())
+            match = nearest(name, rule_names.selectors())
             help = f"did you mean {match}?" if match else "`dllint rule` lists the rules"
             yield Finding(suppression.span, f"there is no rule named {name}", help)
         elif suppression.name != "unused-suppression":

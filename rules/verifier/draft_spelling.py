@@ -24,16 +24,16 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 from collections import Counter
 from collections.abc import Iterator
 
-from dllint import releases
-from dllint.advice.field_faults import field_span
-from dllint.findings import Change, Finding, Repair
-from dllint.layout.devices import DRAFT_TYPE, Device, devices
-from dllint.layout.document import Document
-from dllint.layout.records import RECORD_LAYOUT, model_of
+from dllint.base.wording import count, quote
+from dllint.facts import releases
+from dllint.lint.field_faults import field_span
+from dllint.lint.findings import Change, Finding, Repair
+from dllint.model.devices import DRAFT_TYPE, Device, devices
+from dllint.model.document import Document
+from dllint.model.records import RECORD_LAYOUT, model_of
 from dllint.syntax import values as v
 from dllint.syntax.lexer import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.syntax.tables import Table
-from dllint.text import count, quote
 
 _ON_A_BRANCH = "on a branch that reads the draft, ignore this rule"
 _PASSING_KINDS = {"true": "can_pass_in_regs", "false": "cannot_pass_in_regs"}

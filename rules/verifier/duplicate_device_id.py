@@ -24,11 +24,11 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding, Related
-from dllint.layout.devices import Device, devices
-from dllint.layout.document import Document
+from dllint.base.source import Span
+from dllint.lint.findings import Finding, Related
+from dllint.model.devices import Device, devices
+from dllint.model.document import Document
 from dllint.schemas.validation import repeats
-from dllint.source import Span
 from dllint.syntax.printing import brief
 
 

@@ -24,14 +24,14 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.advice.editing import remove_entry
-from dllint.findings import Finding, Related, Repair
-from dllint.layout.document import Document
-from dllint.layout.records import record_tables
+from dllint.base.wording import clip, quote
+from dllint.lint.findings import Finding, Related, Repair
+from dllint.lint.repairs import remove_entry
+from dllint.model.document import Document
+from dllint.model.records import record_tables
 from dllint.schemas.validation import repeats
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Table
-from dllint.text import clip, quote
 
 
 def check(document: Document) -> Iterator[Finding]:

@@ -22,16 +22,16 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {}
 
 from collections.abc import Iterator
 
-from dllint.dialects import MODULE
-from dllint.errors import nearest
-from dllint.findings import Finding, Related, replace
-from dllint.layout.document import LAYOUT_STRING, Document
-from dllint.layout.misspellings import DLTI_NAMES, intended_attribute
-from dllint.layout.scopes import TRIPLE_NAMES, Scope
+from dllint.base.errors import nearest
+from dllint.base.wording import clip
+from dllint.facts.dialects import MODULE
+from dllint.lint.findings import Finding, Related, replace
+from dllint.model.document import LAYOUT_STRING, Document
+from dllint.model.misspellings import DLTI_NAMES, intended_attribute
+from dllint.model.scopes import TRIPLE_NAMES, Scope
+from dllint.scan.dictionaries import Attribute
 from dllint.schemas.validation import repeats
-from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.lexer import DEVICE, DRAFT_SYSTEM, SYSTEM
-from dllint.text import clip
 
 _LAYOUT_NAMES = {*DLTI_NAMES, *TRIPLE_NAMES, LAYOUT_STRING, "cir.record_layouts"}
 

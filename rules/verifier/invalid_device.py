@@ -23,9 +23,9 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding
-from dllint.layout.devices import DRAFT_ID, DRAFT_TYPE, devices
-from dllint.layout.document import Document
+from dllint.lint.findings import Finding
+from dllint.model.devices import DRAFT_ID, DRAFT_TYPE, devices
+from dllint.model.document import Document
 from dllint.schemas.entries import kind
 from dllint.schemas.validation import violations
 from dllint.syntax import values as v

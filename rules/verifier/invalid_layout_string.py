@@ -19,10 +19,10 @@ module attributes {llvm.data_layout = "e-p:32:32-i64:64"} {}
 
 from collections.abc import Iterator
 
-from dllint import releases
-from dllint.findings import Finding
-from dllint.layout.document import LAYOUT_STRING, Document
-from dllint.layout.llvm_string import parse_string
+from dllint.facts import releases
+from dllint.lint.findings import Finding
+from dllint.llvm.string import parse_string
+from dllint.model.document import LAYOUT_STRING, Document
 
 
 def check(document: Document) -> Iterator[Finding]:

@@ -25,15 +25,15 @@ module attributes {cir.record_layouts = {Vec3 = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.advice.field_faults import field_findings
-from dllint.findings import Finding
-from dllint.layout.document import Document
-from dllint.layout.records import RECORD_LAYOUT, TABLE_NAME, RecordTable, model_of, record_tables
+from dllint.base.wording import clip, quote
+from dllint.lint.field_faults import field_findings
+from dllint.lint.findings import Finding
+from dllint.model.document import Document
+from dllint.model.records import RECORD_LAYOUT, TABLE_NAME, RecordTable, model_of, record_tables
 from dllint.schemas.entries import shape_violations
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
-from dllint.text import clip, quote
 
 _VOID = v.CirType("void", ())
 

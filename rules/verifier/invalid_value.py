@@ -26,18 +26,18 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>
 
 from collections.abc import Iterator
 
-from dllint import releases
-from dllint.advice.field_faults import field_findings
-from dllint.errors import nearest
-from dllint.findings import Finding, replace
-from dllint.layout.document import Document
+from dllint.base.errors import nearest
+from dllint.base.wording import count
+from dllint.facts import releases
+from dllint.lint.field_faults import field_findings
+from dllint.lint.findings import Finding, replace
+from dllint.model.document import Document
 from dllint.schemas.checks import BELOW_ABI
 from dllint.schemas.entries import DenseKey, model_for, shape_violations, takes_entry
 from dllint.schemas.validation import Violation, description
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
-from dllint.text import count
 
 
 def check(document: Document) -> Iterator[Finding]:

@@ -31,11 +31,11 @@ module @host {
 
 from collections.abc import Iterator
 
-from dllint.dialects import DL_SPEC
-from dllint.findings import Finding, Related
-from dllint.layout.combine import CRASHES, Cause, Clash
-from dllint.layout.document import Document
-from dllint.layout.scopes import Scope
+from dllint.facts.dialects import DL_SPEC
+from dllint.lint.findings import Finding, Related
+from dllint.model.combine import CRASHES, Cause, Clash
+from dllint.model.document import Document
+from dllint.model.scopes import Scope
 from dllint.schemas.entries import numbers
 from dllint.syntax import values as v
 from dllint.syntax.printing import brief, show

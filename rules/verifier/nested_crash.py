@@ -28,9 +28,9 @@ module {
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding, Related
-from dllint.layout.combine import CRASHES, Cause, Clash
-from dllint.layout.document import Document
+from dllint.lint.findings import Finding, Related
+from dllint.model.combine import CRASHES, Cause, Clash
+from dllint.model.document import Document
 from dllint.syntax import values as v
 from dllint.syntax.printing import brief
 

@@ -20,9 +20,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<[32, 64]> : vector<2
 
 from collections.abc import Iterator
 
-from dllint.advice.field_faults import field_span
-from dllint.findings import Finding
-from dllint.layout.document import Document
+from dllint.lint.field_faults import field_span
+from dllint.lint.findings import Finding
+from dllint.model.document import Document
 from dllint.schemas.checks import BELOW_ABI
 from dllint.schemas.entries import field_violations, numbers, shape_violations
 

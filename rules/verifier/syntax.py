@@ -22,9 +22,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<[32, 64]> : vector<2
 
 from collections.abc import Iterator
 
-from dllint.findings import Finding, Related
-from dllint.layout.document import Document
-from dllint.text import clip
+from dllint.base.wording import clip
+from dllint.lint.findings import Finding, Related
+from dllint.model.document import Document
 
 
 def check(document: Document) -> Iterator[Finding]:

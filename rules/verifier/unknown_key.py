@@ -20,10 +20,10 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_memory_space" = 5 :
 
 from collections.abc import Iterator
 
-from dllint import releases
-from dllint.errors import nearest
-from dllint.findings import Finding, replace
-from dllint.layout.document import Document
+from dllint.base.errors import nearest
+from dllint.facts import releases
+from dllint.lint.findings import Finding, replace
+from dllint.model.document import Document
 
 
 def check(document: Document) -> Iterator[Finding]:

@@ -21,10 +21,10 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<i64, dense<64> : 
 
 from collections.abc import Iterator
 
-from dllint import releases
-from dllint.advice.spellings import Spelling, spellings
-from dllint.findings import Finding, Related, Repair
-from dllint.layout.document import Document
+from dllint.facts import releases
+from dllint.lint.findings import Finding, Related, Repair
+from dllint.lint.spellings import Spelling, spellings
+from dllint.model.document import Document
 from dllint.syntax.reader import Fragment
 
 

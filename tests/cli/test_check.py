@@ -6,7 +6,7 @@ import os
 import pytest
 
 import dllint
-from dllint import registry
+from dllint.check import registry
 from dllint.output import FORMATS
 from tests.helpers import module, nest, run, spec
 

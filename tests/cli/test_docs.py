@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from dllint import load_settings
-from dllint.limits import LIMITS
+from dllint.base.limits import LIMITS
 from tests.helpers import COMMAND, ROOT, environment, rules
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from dllint import limits, runner
-from dllint.cli import tally
+from dllint.base import limits
+from dllint.check import runner
+from dllint.cli import summary
 from tests.helpers import COMMAND, environment, module, nest, run, settings
 
 resource = pytest.importorskip("resource", reason="these tests need a POSIX system")
@@ -120,7 +121,7 @@ def test_several_processes_give_the_same_results_in_order(write, monkeypatch):
 
 
 def test_progress_shows_on_a_terminal_only(cli, write, monkeypatch):
-    monkeypatch.setattr(tally, "_SECONDS_BEFORE_PROGRESS", 0)
+    monkeypatch.setattr(summary, "_SECONDS_BEFORE_PROGRESS", 0)
     write("a.mlir", "module {}")
     assert cli(".")[2] == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)

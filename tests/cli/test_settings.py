@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from dllint.schemas.settings import SettingsTable
+from dllint.settings.schema import SettingsTable
 from tests.helpers import ROOT, nest, run
 
 ERROR = nest("index = 0")

@@ -1,6 +1,6 @@
 """Seeded generators of specs, types and layout strings."""
 
-from dllint import releases
+from dllint.facts import releases
 
 WIDTHS = [1, 7, 8, 16, 24, 32, 48, 63, 64, 65, 128, 256]
 LLVM_FLOATS = ["f16", "bf16", "f32", "f64", "f80", "f128"]

@@ -4,8 +4,8 @@ import random
 import re
 
 import dllint
-from dllint.layout.llvm_string import parse_string
-from dllint.layout.targets import table
+from dllint.llvm.string import parse_string
+from dllint.llvm.targets import table
 from tests.differential import generators
 from tests.differential.llvm import export, output
 from tests.helpers import case_count, module, rules

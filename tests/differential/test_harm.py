@@ -4,14 +4,15 @@ import re
 
 import pytest
 
-from dllint import catalogue, registry
+from dllint.check import registry
+from dllint.settings import rule_names
 from tests.differential.llvm import call, export, mlir_answers, outcome, output, query_ops, verdict
 from tests.helpers import module, rules, spec
 
 # No cir-opt is packaged.
 NOT_RUNNABLE = ("invalid-record-layout", "missing-record-layout", "record-underaligned")
-VERIFIER = [name for name in sorted(catalogue.expand(["verifier"])) if name not in NOT_RUNNABLE]
-HAZARDS = [name for name in sorted(catalogue.expand(["hazard"])) if name not in NOT_RUNNABLE]
+VERIFIER = [name for name in sorted(rule_names.expand(["verifier"])) if name not in NOT_RUNNABLE]
+HAZARDS = [name for name in sorted(rule_names.expand(["hazard"])) if name not in NOT_RUNNABLE]
 FIRST_BYTE = """
 llvm.func @first_byte() -> i8 {
   %one = llvm.mlir.constant(1 : i32) : i32

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from dllint import releases
+from dllint.facts import releases
 from tests.differential import generators
 from tests.differential.llvm import mlir_answers, query_ops
 from tests.helpers import case_count, module, spec

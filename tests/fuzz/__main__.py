@@ -12,14 +12,15 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["dllint"], enable_loader_override=False):
-    import dllint.api
     import dllint.engine
     import dllint.questions.conversion
     import dllint.registry
 
+    import dllint.api
+
     RULES = dllint.registry.load_all()
 
-from dllint.layout.targets import table
+from dllint.llvm.targets import table
 from tests.differential import generators
 from tests.fuzz import targets
 

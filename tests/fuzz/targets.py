@@ -5,10 +5,10 @@ from functools import cache
 from itertools import pairwise
 
 import dllint
-from dllint.layout.llvm_string import parse_string
-from dllint.limits import LimitError
-from dllint.runner import check_data
-from dllint.source import decode, encode
+from dllint.base.limits import LimitError
+from dllint.base.source import decode, encode
+from dllint.check.runner import check_data
+from dllint.llvm.string import parse_string
 from tests.helpers import settings
 
 

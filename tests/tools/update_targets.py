@@ -1,4 +1,4 @@
-"""Regenerates dllint/layout/targets.tsv: python -m tests.tools.update_targets CLANG...
+"""Regenerates dllint/llvm/targets.tsv: python -m tests.tools.update_targets CLANG...
 
 Name one clang of each release that the table should cover.
 """
@@ -9,8 +9,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from dllint.layout.targets import TABLE
-from dllint.layout.triples import normalise
+from dllint.llvm.targets import TABLE
+from dllint.llvm.triples import normalise
 
 # Where several triples normalise alike, the first is the one that dllint suggests.
 TRIPLES = """

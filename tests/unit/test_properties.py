@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from dllint import registry
+from dllint.check import registry
 from tests.differential.generators import nested_file
 from tests.fuzz.targets import check_any_bytes
 from tests.helpers import ROOT, case_count, check, rules

@@ -4,10 +4,11 @@ import re
 
 import pytest
 
-from dllint import catalogue, registry
+from dllint.check import registry
+from dllint.settings import rule_names
 from tests.helpers import check, rules
 
-each_rule = pytest.mark.parametrize("rule", registry.load_all(), ids=catalogue.groups())
+each_rule = pytest.mark.parametrize("rule", registry.load_all(), ids=rule_names.groups())
 
 
 @each_rule

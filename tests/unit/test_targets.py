@@ -3,7 +3,7 @@
 import pytest
 
 import dllint
-from dllint.layout.targets import find_target, table
+from dllint.llvm.targets import find_target, table
 from tests.helpers import LINUX, OLD_X86, X86, check, dense, module, rules, spec, using
 
 ROWS = [row for rows in table().values() for row in rows]

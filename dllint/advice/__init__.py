@@ -1,1 +1,0 @@
-"""Wording and repairs that rules build their findings from."""

@@ -1,0 +1,1 @@
+"""Conclusions from the model that several rules share."""

@@ -1,0 +1,155 @@
+"""Whether a scope's spec, string and target agree.
+
+Contradictions always count. An omission counts only if it changes a struct in the body.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from dllint.base.source import Span
+from dllint.base.wording import count
+from dllint.llvm.layout import LlvmLayout, Setting
+from dllint.llvm.targets import Target, Variant
+from dllint.model.body import Body, StructUse, parts_of
+from dllint.sizes.llvm_model import llvm_model
+from dllint.sizes.measures import Measure, Model, NoLayout
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+
+# Shows whether two models align structs as such differently.
+_ANY_STRUCT = v.StructType(None, (v.I8,), False)
+
+
+class Difference(NamedTuple):
+    """A struct that two models lay out differently."""
+
+    type: v.StructType
+    span: Span  # where the body uses it
+    ours: Measure
+    theirs: Measure
+    culprit: v.Value  # the member type that is to blame
+
+    def describe(self, ours: str, theirs: str) -> str:
+        name = show(self.type, 70).removeprefix("!llvm.")
+        if self.ours.size != self.theirs.size:
+            return (
+                f"{name} is {count(self.ours.size, 'byte')} {ours} and {self.theirs.size} {theirs}"
+            )
+        pairs = enumerate(zip(self.ours.offsets, self.theirs.offsets, strict=True))
+        index, (here, there) = next(pair for pair in pairs if pair[1][0] != pair[1][1])
+        return f"field {index} of {name} is at offset {here} {ours} and {there} {theirs}"
+
+
+class Match(NamedTuple):
+    """How a layout stands to a target."""
+
+    contradicted: tuple[str, ...]  # keys
+    nearest: Variant  # the target's string that the layout is most like
+    wanted: Variant  # the string to suggest
+    references: tuple[LlvmLayout, ...]  # a struct is right if any of these lays it out alike
+
+
+def contradicts(key: str, setting: Setting, other: LlvmLayout) -> bool:
+    theirs = other.effective(key)
+    if theirs is None or (key == "S" and (0,) in (setting, theirs)):
+        return False
+    if key in ("n", "ni"):
+        return set(setting) != set(theirs)
+    if key[0] in "ifvap":
+        # A preferred alignment equal to the ABI one is just the short spelling written out.
+        preferred = 2 if key[0] == "p" else 1
+        if setting[preferred] == setting[preferred - 1]:
+            theirs = (*theirs[:preferred], setting[preferred], *theirs[preferred + 1 :])
+    return setting != theirs
+
+
+def claims(layout: LlvmLayout, is_string: bool) -> dict[str, Setting]:
+    """What a layout commits to. A string always gives endianness and pointer size."""
+    implied = {key: layout.effective(key) or () for key in ("e", "p0")} if is_string else {}
+    return {**implied, **layout.stated}
+
+
+@lru_cache(maxsize=512)
+def contradictions(layout: LlvmLayout, is_string: bool, other: LlvmLayout) -> tuple[str, ...]:
+    stated = claims(layout, is_string)
+    return tuple(key for key, setting in stated.items() if contradicts(key, setting, other))
+
+
+@lru_cache(maxsize=512)
+def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: int) -> Match:
+    """A value is the target's own if any of its ABI variants or releases has it."""
+    conflicts = {row: contradictions(layout, is_string, row.layout) for row in target.variants}
+    nearest = min(conflicts, key=lambda row: len(conflicts[row]))
+    keys = [key for key in conflicts[nearest] if all(key in each for each in conflicts.values())]
+    rows = [nearest]
+    if not target.is_exact:
+        rows = [target.current(release, row) for row in target.variants if not row.abi]
+        fixed = (key for key in keys if len({row.layout.effective(key) for row in rows}) == 1)
+        keys = [key for key in fixed if key not in ("m", "S", "F")]
+    wanted = target.current(release, None if keys or conflicts[nearest] else nearest)
+    # A newer release's string is as good as the chosen release's.
+    newer = range(release, max(nearest.releases[-1], release) + 1)
+    references = {
+        target.current(each, row).layout: None for row in (*rows, nearest) for each in newer
+    }
+    return Match(tuple(keys), nearest, wanted, tuple(references))
+
+
+@lru_cache(maxsize=512)
+def lay_out_alike(first: LlvmLayout, second: LlvmLayout) -> bool:
+    """Whether no struct can tell two layouts apart, so that no body need be read."""
+    return all(
+        _placement(key, first) == _placement(key, second)
+        for key in {*first.stated, *second.stated}
+        if key[0] in "ifvap"
+    )
+
+
+def _placement(key: str, layout: LlvmLayout) -> list[int]:
+    return layout.numbers(key)[: 2 if key[0] == "p" else 1]
+
+
+def first_omission(
+    body: Body, layout: LlvmLayout, references: Iterable[LlvmLayout]
+) -> Difference | None:
+    """The first struct that `layout` lays out unlike every one of the references."""
+    ours, theirs = llvm_model(layout), [llvm_model(reference) for reference in references]
+    for use in body.structs if all(may_differ(body, ours, model) for model in theirs) else ():
+        found = [difference(use, ours, model) for model in theirs]
+        if all(found):
+            return found[0]
+    return None
+
+
+def may_differ(body: Body, ours: Model, theirs: Model) -> bool:
+    """Structs differ only if their parts do, and a body has far fewer of those."""
+    try:
+        return any(
+            _is_placed_differently(each, ours, theirs) for each in (*body.leaves, _ANY_STRUCT)
+        )
+    except NoLayout:
+        return True
+
+
+def _is_placed_differently(type_: v.Value, ours: Model, theirs: Model) -> bool:
+    here = ours.measure(type_).abi, ours.footprint(type_)
+    return here != (theirs.measure(type_).abi, theirs.footprint(type_))
+
+
+def difference(use: StructUse, ours: Model, theirs: Model) -> Difference | None:
+    try:
+        here, there = ours.measure(use.type), theirs.measure(use.type)
+    except NoLayout:
+        return None
+    if (here.size, here.offsets) == (there.size, there.offsets):
+        return None
+    span = use.laid_out_at()
+    return span and Difference(use.type, span, here, there, _culprit(use.type, ours, theirs))
+
+
+def _culprit(type_: v.Value, ours: Model, theirs: Model) -> v.Value:
+    for member in parts_of(type_):
+        if _is_placed_differently(member, ours, theirs):
+            return _culprit(member, ours, theirs)
+    return type_

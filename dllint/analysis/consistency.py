@@ -1,0 +1,160 @@
+"""Each scope's disagreements, sorted by cause, so that one cause gives one finding."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from dllint.analysis.compare import (
+    Difference,
+    Match,
+    contradictions,
+    first_omission,
+    lay_out_alike,
+    match_target,
+)
+from dllint.llvm.layout import LlvmLayout
+from dllint.llvm.targets import Target
+from dllint.model.document import Document
+from dllint.model.misspellings import intended_attribute, intended_key
+from dllint.model.scopes import Scope
+from dllint.model.statements import LayoutString, TargetMention
+from dllint.sizes.translate import ALWAYS_IMPORTED, Exported, export
+from dllint.syntax.tables import Entry
+
+# Not a type, an attribute or a name in a dictionary.
+_LLVM_OP = rb'llvm\.(?<![!#\w.]llvm\.)(?>[\w.]+)(?!"?\s*[=,}])'
+_LOOSE_NAMES = (("data_layout", "target_triple"), ("llvm.data_layout", "llvm.target_triple"))
+
+
+def loose_pairs(document: Document) -> Iterator[tuple[LayoutString, TargetMention, Target]]:
+    """A string beside a triple in any dictionary other than a scope's own."""
+    of_scopes = {attribute.block for scope in document.scopes for attribute in scope.attributes}
+    for block, attributes in document.dictionaries.items():
+        named = {attribute.name: attribute for attribute in attributes}
+        for layout_name, triple_name in _LOOSE_NAMES[: 1 if block in of_scopes else 2]:
+            if layout_name in named and triple_name in named:
+                string = document.layout_string(named[layout_name])
+                mention = document.target_mention(named[triple_name])
+                is_stated = string and string.text and string.parsed.is_valid
+                if string and is_stated and mention and mention.target:
+                    yield string, mention, mention.target
+
+
+def audits(document: Document) -> list["Audit"]:
+    return document.derived(_audit_all)
+
+
+def _audit_all(document: Document) -> list["Audit"]:
+    return [Audit(scope) for scope in document.scopes if scope.stands_alone]
+
+
+class Audit:
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.release = scope, scope.document.release
+        self.exported: Exported = export(scope.own_pairs)
+        self.string: LayoutString | None = None  # only if LLVM takes it
+        if scope.string and scope.string.parsed.is_valid:
+            self.string = scope.string
+        self.has_string = bool(scope.string or scope.attribute("llvm.data_layout"))
+        known = [(mention, target) for mention in scope.mentions if (target := mention.target)]
+        # With one unknown target among several, the layout may well be that one's.
+        self.targets = known if len(known) == len(scope.mentions) else []
+
+    @property
+    def layout(self) -> LlvmLayout | None:
+        """What export writes. None if that is unknown, or export fails."""
+        if self.has_string:
+            return self.string and self.string.layout
+        return self.exported.layout if self.scope.is_readable else None
+
+    @property
+    def states_layout(self) -> bool:
+        return self.has_string or bool(self.exported.layout.stated)
+
+    @property
+    def is_from_compiler(self) -> bool:
+        """Whether the spec is complete in the way that MLIR's importer makes it."""
+        return all(key in self.exported.sources for key in ALWAYS_IMPORTED)
+
+    @cached_property
+    def is_bound_for_llvm(self) -> bool:
+        has_triple = any(mention.triple for mention in self.scope.mentions)
+        return has_triple or self.scope.body.first(_LLVM_OP) is not None
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """The entry behind each key of the exported layout."""
+        firsts = (
+            {entry.key: entry for entry in reversed(self.scope.spec.entries)}
+            if self.scope.spec
+            else {}
+        )
+        return {key: firsts[source] for key, source in self.exported.sources.items()}
+
+    @cached_property
+    def has_other_fault(self) -> bool:
+        """Whether something with a finding of its own may be why a setting is missing."""
+        scope, dialects = self.scope, self.scope.document.dialects
+        names = {attribute.name for attribute in scope.attributes}
+        entries = scope.spec.entries if scope.spec else []
+        return (
+            not scope.is_readable
+            or scope.combination.is_broken
+            or self.exported.is_faulty
+            or (self.has_string and not self.string)
+            or bool(self.string and self.string.parsed.repeated_keys)
+            or any(intended_attribute(name, names) for name in names)
+            or any(entry.name and intended_key(entry.name, dialects) for entry in entries)
+        )
+
+    @cached_property
+    def matches(self) -> list[Match]:
+        if self.layout is None:
+            return []
+        return [
+            match_target(self.layout, self.has_string, target, self.release)
+            for _, target in self.targets
+        ]
+
+    @cached_property
+    def against_target(self) -> tuple[str, ...]:
+        """The keys that contradict the target, or every target if there are several."""
+        if not self.matches or not all(match.contradicted for match in self.matches):
+            return ()
+        repeated = self.string.parsed.repeated_keys if self.string else ()
+        return tuple(key for key in self.matches[0].contradicted if key not in repeated)
+
+    @cached_property
+    def omitted_for_target(self) -> Difference | None:
+        if not self.matches or self.against_target or self.layout is None:
+            return None
+        references = [layout for match in self.matches for layout in match.references]
+        if any(lay_out_alike(self.layout, reference) for reference in references):
+            return None
+        # LLVM upgrades an older release's string as it reads an .ll file.
+        is_upgraded = self.scope.document.is_llvm_ir and any(
+            row.layout.stated == self.layout.stated for row in self.targets[0][1].variants
+        )
+        if self.has_other_fault or is_upgraded:
+            return None
+        return first_omission(self.scope.body, self.layout, references)
+
+    @cached_property
+    def against_string(self) -> tuple[str, ...]:
+        """The spec's keys that contradict the string, less those where the string is at fault."""
+        if not self.string:
+            return ()
+        keys = contradictions(self.exported.layout, False, self.string.layout)
+        if self.against_target:
+            wrong = contradictions(self.exported.layout, False, self.matches[0].wanted.layout)
+            return tuple(key for key in keys if key in wrong)
+        return keys
+
+    @property
+    def is_in_order(self) -> bool:
+        """Whether nothing above explains a difference in sizes."""
+        return not (
+            self.against_target
+            or self.against_string
+            or self.omitted_for_target
+            or self.has_other_fault
+        )

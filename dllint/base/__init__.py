@@ -1,0 +1,1 @@
+"""Offsets, errors, limits, caches and wording, which every other folder uses."""

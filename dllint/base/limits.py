@@ -1,0 +1,25 @@
+"""Bounds on input, far above real use, that keep time and memory in check."""
+
+from dllint.base.errors import DllintError
+
+LIMITS = {
+    "file size": (512 * 2**20, "bytes"),
+    "attribute size": (4 * 2**20, "bytes"),
+    "attribute nesting": (128, "levels"),
+    "op nesting": (1024, "levels"),
+    "number length": (1000, "digits"),
+}
+
+
+class LimitError(DllintError):
+    pass
+
+
+def bound(name: str) -> int:
+    return LIMITS[name][0]
+
+
+def require(name: str, amount: int) -> None:
+    most, unit = LIMITS[name]
+    if amount > most:
+        raise LimitError(f"over the {name} limit of {most:,} {unit}")

@@ -1,0 +1,1 @@
+"""Selects and runs rules, and turns their findings into diagnostics and fixes."""

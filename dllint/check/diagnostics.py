@@ -1,0 +1,43 @@
+"""Findings as users get them, in every output format and from the Python API."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from dllint.base.source import Position
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    message: str
+    start: Position
+    end: Position
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Replaces the bytes from `start.offset` to `end.offset`."""
+
+    start: Position
+    end: Position
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    message: str
+    safe: bool
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    path: str
+    rule: str
+    group: str
+    severity: Literal["error", "warning"]
+    message: str
+    start: Position
+    end: Position
+    notes: tuple[Note, ...]
+    help: str | None
+    fix: Fix | None

@@ -1,0 +1,44 @@
+"""Loads a rule from its file: the docstring is its page, and `check` finds the faults."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from dllint.settings import rule_names
+
+if TYPE_CHECKING:
+    from dllint.lint.findings import Finding
+    from dllint.model.document import Document
+
+
+class Rule(NamedTuple):
+    name: str
+    group: str
+    severity: Literal["error", "warning"]
+    page: str  # Markdown
+    check: "Callable[[Document], Iterable[Finding]]"
+    runs_last: bool  # it sees which suppressions the other rules used
+
+    @property
+    def summary(self) -> str:
+        return self.page.partition("\n")[0]
+
+    def examples(self) -> tuple[str, str]:
+        """The bad example and the corrected one."""
+        bad, good = re.findall(r"(?s)```mlir\n(.*?)```", self.page)
+        return bad, good
+
+
+@cache
+def load(name: str) -> Rule:
+    group = rule_names.groups()[name]
+    module = import_module(f"dllint.rules.{group}.{name.replace('-', '_')}")
+    severity: Any = getattr(module, "SEVERITY", "error" if group == "verifier" else "warning")
+    page = (module.__doc__ or "").strip()
+    return Rule(name, group, severity, page, module.check, getattr(module, "RUNS_LAST", False))
+
+
+def load_all() -> list[Rule]:
+    return [load(name) for name in rule_names.groups()]

@@ -1,0 +1,114 @@
+"""Checks files one after another, or in several processes where that is quicker."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from dllint.base.errors import DllintError, describe_bug
+from dllint.inputs import files
+from dllint.scan.prefilter import Haystack
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from dllint.check.diagnostics import Diagnostic
+    from dllint.check.fix import FixMode, FixReport
+    from dllint.settings.config import Settings
+
+# Starting processes costs about a tenth of this.
+_SECONDS_WORTH_SHARING = 0.5
+_FILES_PER_SAMPLE = 50
+_MOST_PROCESSES = 8
+
+
+class FileResult:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.was_read = True
+        self.diagnostics: list[Diagnostic] = []
+        self.failures: list[str] = []
+        self.data = b""  # kept only if there are diagnostics, to quote from
+        self.fixes: FixReport | None = None
+
+
+def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
+    result, haystack = FileResult(path), Haystack(data)
+    if not haystack.may_hold_layout([name for each in settings.dialects for name in each.specs]):
+        return result
+    from dllint.check import engine
+
+    reported, result.failures = engine.run_rules(haystack, path, settings)
+    if reported:
+        result.diagnostics = engine.to_diagnostics(reported, data, path, settings)
+        result.data = data
+    return result
+
+
+class Job:
+    """What to do with each file."""
+
+    def __init__(
+        self, settings: Settings, fix_mode: FixMode | None = None, stdin_name: str = "<stdin>"
+    ) -> None:
+        self.settings, self.fix_mode, self.stdin_name = settings, fix_mode, stdin_name
+        self.skips_stdin = False  # it is still read, and passed on by a fix
+
+    def run(self, path: str) -> FileResult:
+        """Never raises: a file that cannot be checked must not stop the others."""
+        name = self.stdin_name if path == files.STDIN else path
+        try:
+            data = files.read(path)
+            is_skipped = path == files.STDIN and self.skips_stdin
+            result = FileResult(name) if is_skipped else check_data(data, name, self.settings)
+            if self.fix_mode:
+                from dllint.check.fix import fix_file
+
+                result = fix_file(result, data, path, self.settings, self.fix_mode)
+            return result
+        except DllintError as error:
+            failure = str(error)
+        except MemoryError:
+            failure = "over the limit of the memory available"
+        except Exception as error:
+            failure = f"internal error: {describe_bug(error)}"
+        result = FileResult(name)
+        result.was_read, result.failures = False, [failure]
+        return result
+
+
+def run_all(job: Job, paths: list[str]) -> Iterator[FileResult]:
+    """Results come in the order of `paths`, however many processes make them."""
+    # Fixes stay in one process, since two names can lead to one file.
+    may_share = sys.platform == "linux" and not job.fix_mode and files.STDIN not in paths
+    processes = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) if may_share else 1
+    durations = []
+    for done, path in enumerate(paths, 1):
+        started = time.perf_counter()
+        result = job.run(path)
+        durations.append(time.perf_counter() - started)
+        yield result
+        if processes > 1 and done % _FILES_PER_SAMPLE == 0:
+            # The slowest file is left out, as it may have paid for the imports.
+            typical = (sum(durations) - max(durations)) / len(durations)
+            durations.clear()
+            if typical * (len(paths) - done) > _SECONDS_WORTH_SHARING:
+                yield from _run_in_processes(job, paths[done:], processes)
+                return
+
+
+def _run_in_processes(job: Job, paths: list[str], processes: int) -> Iterator[FileResult]:
+    import signal
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Forked workers start with everything imported, and leave Ctrl-C to this process.
+    pool = ProcessPoolExecutor(
+        processes, get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    )
+    try:
+        yield from pool.map(job.run, paths, chunksize=20)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,72 @@
+"""`// dllint: ignore[rule, ...]` and `// dllint: ignore-file[rule, ...]`."""
+
+import re
+from bisect import bisect_right
+
+from dllint.base.source import Span, decode, line_start, text_start
+from dllint.scan import scanning
+from dllint.scan.prefilter import Haystack
+from dllint.settings import rule_names
+
+_DIRECTIVE = rb"dllint:[ \t]*ignore(-file)?\[([^\]\r\n]*)\]"
+_LOOKBACK = 200
+
+
+class Suppression:
+    """One name in one comment."""
+
+    def __init__(self, name: str, span: Span, covered: Span | None) -> None:
+        self.name, self.span = name, span
+        self.covered = covered  # None for the whole file
+        self.rules = rule_names.expand([name])
+        self.is_used = False
+
+
+class Suppressions:
+    def __init__(self, haystack: Haystack, comment: bytes) -> None:
+        self.all = [
+            suppression
+            for offset in haystack.find_in_comments(b"dllint:")
+            for suppression in _read(haystack.data, offset, comment)
+        ]
+        self._whole_file = [each for each in self.all if each.covered is None]
+        self._by_line: dict[Span, list[Suppression]] = {}
+        for each in self.all:
+            if each.covered:
+                self._by_line.setdefault(each.covered, []).append(each)
+        self._lines = sorted(self._by_line)
+
+    def silences(self, rule: str, span: Span) -> bool:
+        """A finding is on the lines where it starts and ends. Marks what it uses."""
+        candidates = list(self._whole_file)
+        for offset in span:
+            index = bisect_right(self._lines, offset, key=lambda line: line.start)
+            if index and offset <= self._lines[index - 1].end:
+                candidates += self._by_line[self._lines[index - 1]]
+        matching = [each for each in candidates if rule in each.rules]
+        for each in matching:
+            each.is_used = True
+        return bool(matching)
+
+
+def _read(data: bytes, offset: int, comment: bytes) -> list[Suppression]:
+    directive = re.compile(_DIRECTIVE).match(data, offset)
+    lead = data[max(offset - _LOOKBACK, 0) : offset].rstrip(b" \t")
+    if not directive or not lead.endswith(comment):
+        return []
+    line = Span(line_start(data, offset, text_start(data)), scanning.line_end(data, offset))
+    code = re.sub(scanning.STRING, b"s", data[line.start : offset]).partition(comment)[0]
+    if b'"' in code:  # the directive is inside a string
+        return []
+    covered = line if code.strip() else _next_code_line(data, line.end, comment)
+    return [
+        Suppression(decode(name[0]), Span(*name.span()), None if directive[1] else covered)
+        for name in re.compile(rb"[^,\s]+").finditer(data, *directive.span(2))
+    ]
+
+
+def _next_code_line(data: bytes, position: int, comment: bytes) -> Span:
+    """Other comments may stand between a suppression and its line."""
+    comments = re.compile(rb"(?:\s*%s[^\r\n]*){0,100}\s*" % comment)
+    start = scanning.match_end(comments, data, position, len(data))
+    return Span(line_start(data, start, position), scanning.line_end(data, start))

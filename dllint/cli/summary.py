@@ -1,0 +1,79 @@
+"""Watches the results go by: counts them, and prints all that is not the report."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections import Counter
+
+from dllint.base.wording import count, printable
+from dllint.cli.common import complain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from dllint.check.runner import FileResult
+
+_SECONDS_BEFORE_PROGRESS = 1.0
+_SECONDS_BETWEEN_UPDATES = 0.1
+_ERASE_LINE = "\r\x1b[K"
+
+
+class Tally:
+    def __init__(self, total: int) -> None:
+        self.total = total
+        self.has_failures = False
+        self.severities: set[str] = set()
+        self._findings: Counter[tuple[str, str]] = Counter()
+        self._fixed = self._fixed_files = 0
+        self._shows_progress = False
+
+    def watch(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
+        due = time.monotonic() + _SECONDS_BEFORE_PROGRESS
+        is_terminal = sys.stderr.isatty()
+        try:
+            for done, result in enumerate(results, 1):
+                if result.diagnostics or result.failures or result.fixes:
+                    self._erase_progress()
+                    self._record(result)
+                yield result
+                if is_terminal and time.monotonic() >= due:
+                    sys.stderr.write(f"{_ERASE_LINE}Checked {done} of {self.total} files")
+                    sys.stderr.flush()
+                    self._shows_progress, due = True, time.monotonic() + _SECONDS_BETWEEN_UPDATES
+        finally:
+            self._erase_progress()
+
+    def _erase_progress(self) -> None:
+        if self._shows_progress:
+            sys.stderr.write(_ERASE_LINE)
+            sys.stderr.flush()
+            self._shows_progress = False
+
+    def _record(self, result: FileResult) -> None:
+        for failure in result.failures:
+            complain(f"{result.path}: {failure}")
+        self.has_failures |= bool(result.failures)
+        self.severities |= {diagnostic.severity for diagnostic in result.diagnostics}
+        self._findings.update((each.rule, each.severity) for each in result.diagnostics)
+        if result.fixes:
+            self._fixed += result.fixes.fixed
+            self._fixed_files += bool(result.fixes.fixed)
+            sys.stdout.flush()
+            sys.stdout.buffer.write(result.fixes.output)
+            for notice in result.fixes.notices:
+                print(f"{printable(result.path)}:{notice}", file=sys.stderr)
+
+    def summarise(self, *, statistics: bool, is_diff: bool) -> None:
+        sys.stdout.flush()
+        lines = []
+        if self._fixed:
+            what = f"{count(self._fixed, 'finding')} in {count(self._fixed_files, 'file')}"
+            lines.append(f"{'Would fix' if is_diff else 'Fixed'} {what}.")
+        if is_diff and (left := self._findings.total() - self._fixed) > 0:
+            lines.append(f"{count(left, 'other finding')}; run without --diff to see them.")
+        if statistics:
+            ranked = sorted(self._findings.items(), key=lambda item: (-item[1], item[0]))
+            lines += [f"{number:>6}  {severity:<7}  {rule}" for (rule, severity), number in ranked]
+        sys.stderr.writelines(f"{line}\n" for line in lines)

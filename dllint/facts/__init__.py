@@ -1,0 +1,1 @@
+"""Data only: MLIR's releases, dialects, and DLTI's properties and attributes."""

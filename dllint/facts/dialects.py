@@ -1,0 +1,67 @@
+"""What dllint knows of each dialect. Built-in ones and those from settings share one model."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from dllint.facts import releases
+
+DL_SPEC = "dlti.dl_spec"
+MODULE = "builtin.module"
+GPU_MODULE = "gpu.module"
+
+
+class Dialect(NamedTuple):
+    name: str
+    scopes: tuple[str, ...] = ()  # ops that open a layout scope
+    specs: tuple[str, ...] = ()  # attributes with the entry syntax of #dlti.dl_spec
+    keys: tuple[tuple[str, str], ...] = ()  # (DLTI property, this dialect's identifier for it)
+
+
+BUILT_IN = (
+    Dialect("builtin", scopes=(MODULE,)),
+    Dialect("gpu", scopes=(GPU_MODULE,)),
+    Dialect(
+        "dlti", specs=(DL_SPEC,), keys=tuple((name, f"dlti.{name}") for name in releases.PROPERTIES)
+    ),
+)
+
+# The dialects in mlir-opt. None but `dlti` takes string keys.
+UPSTREAM = frozenset(
+    """
+    acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf complex
+    dlti emitc func gpu index irdl linalg llvm math memref mesh ml_program mpi nvgpu nvvm omp pdl
+    pdl_interp ptr quant rocdl scf shape shard smt sparse_tensor spirv tensor tosa transform ub
+    vector wasmssa x86vector xegpu xevm
+    """.split()  # noqa: SIM905
+)
+
+
+class Dialects:
+    """The dialects in force for a run."""
+
+    def __init__(self, dialects: Iterable[Dialect]) -> None:
+        known = tuple(dialects)
+        self.names = frozenset(dialect.name for dialect in known)
+        self.scopes = frozenset(op for dialect in known for op in dialect.scopes)
+        self.specs = frozenset(spec for dialect in known for spec in dialect.specs)
+        self._properties = {key: name for dialect in known for name, key in dialect.keys}
+        self._scopes_listed = UPSTREAM | {dialect.name for dialect in known if dialect.scopes}
+
+    def declared_property(self, key: str) -> str | None:
+        return self._properties.get(key)
+
+    def property_of(self, key: str) -> str | None:
+        """The DLTI property that an identifier names, as declared or by its last segment."""
+        prefix, _, last = key.rpartition(".")
+        by_segment = last if prefix and last in releases.PROPERTIES else None
+        return self._properties.get(key, by_segment)
+
+    def opens_no_scope(self, op: str) -> bool:
+        """False for an op of an unknown dialect, which may well open one."""
+        return op not in self.scopes and op.partition(".")[0] in self._scopes_listed
+
+
+@lru_cache(maxsize=16)
+def with_declared(declared: tuple[Dialect, ...]) -> Dialects:
+    return Dialects((*BUILT_IN, *declared))

@@ -1,0 +1,1 @@
+"""Finds and reads files, and cuts them into units."""

@@ -1,1 +1,0 @@
-"""What a file says about layouts, and what MLIR and LLVM make of it."""

@@ -1,0 +1,47 @@
+"""Findings for attributes made of `name = value` fields, such as `#ptr.spec`."""
+
+from collections.abc import Iterator
+
+from dllint.base.errors import nearest
+from dllint.base.source import Span
+from dllint.base.wording import clip, series
+from dllint.lint.findings import Finding, replace
+from dllint.schemas.checks import BELOW_ABI
+from dllint.schemas.validation import MISSING, UNKNOWN, description, field_names, violations
+from dllint.syntax import values as v
+from dllint.syntax.reader import Term
+
+
+def field_span(term: Term, name: str) -> Span:
+    return next((part.span for part in term.parts if part.node.text == name), term.span)
+
+
+def field_findings(term: Term, value: v.FieldsAttr, model: str) -> Iterator[Finding]:
+    fields = dict(value.fields)
+    found = violations(model, fields)
+    missing = [violation.field for violation in found if violation.code == MISSING]
+    listing = f"its fields are {description(model)}"
+    for name, _, code, wanted, _ in found:
+        span = field_span(term, name)
+        if code == UNKNOWN:
+            message = f"#{value.name} has no field {clip(name)}"
+            match = nearest(name, missing or field_names(model), likeness=0.5)
+            if match in missing:  # one slip, one finding
+                missing.remove(match)
+            repair = (
+                replace(Span(span.start, span.start + len(name)), match)
+                if match and match not in fields
+                else None
+            )
+            yield Finding(
+                span, message, f"did you mean {match}?" if repair else listing, repair=repair
+            )
+        elif code == BELOW_ABI:
+            if value.name != "ptr.spec":  # which has a rule of its own for this
+                yield Finding(
+                    span, f"preferred is {fields[name]}, but must be at least abi, {fields['abi']}"
+                )
+        elif code != MISSING:
+            yield Finding(span, f"{name} is {clip(str(fields[name]))}, but must be {wanted}")
+    if missing:
+        yield Finding(term.span, f"this #{value.name} lacks {series(missing)}", listing)

@@ -1,0 +1,44 @@
+"""What a rule yields. The engine adds the rule's name, lines, columns and enclosing ops."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from dllint.base.source import Span
+
+if TYPE_CHECKING:
+    from dllint.model.scopes import Scope
+
+
+class Related(NamedTuple):
+    span: Span
+    message: str
+
+
+class Change(NamedTuple):
+    span: Span
+    text: str
+
+    @staticmethod
+    def insert(offset: int, text: str) -> "Change":
+        return Change(Span(offset, offset), text)
+
+
+class Repair(NamedTuple):
+    message: str
+    changes: Sequence[Change]
+    is_safe: bool = False  # safe: the file means what it meant, or what it plainly set out to
+    rewritten: Sequence[Span] = ()  # what a CHECK line might quote, if not the changes' spans
+
+
+class Finding(NamedTuple):
+    span: Span
+    message: str
+    help: str | None = None
+    notes: Sequence[Related] = ()
+    repair: Repair | None = None
+    scope: "Scope | None" = None  # needed only where the span may lie in a shared alias
+
+
+def replace(span: Span, text: str, message: str | None = None) -> Repair:
+    """An unsafe repair with one change."""
+    return Repair(message or f"replace with {text}", [Change(span, text)])

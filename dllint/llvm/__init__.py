@@ -1,0 +1,1 @@
+"""LLVM's layouts, layout strings, triples and targets."""

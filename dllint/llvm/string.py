@@ -1,0 +1,207 @@
+"""Reads an LLVM data layout string, and finds every component that LLVM would refuse."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from dllint.base.source import Span
+from dllint.base.wording import clip, quote
+from dllint.facts import releases
+from dllint.llvm.layout import LlvmLayout, Setting
+from dllint.scan.literals import integer
+from dllint.schemas.checks import LARGEST_ALIGNMENT, is_power_of_two
+
+_LARGEST_NUMBER = 2**24 - 1
+_LAX_LARGEST_ALIGNMENT = 262144
+_FIELDS_READ = {"i": 2, "f": 2, "v": 2, "a": 2, "p": 4}
+_POINTER_HEAD = r"p([ue]*)(\d*)(?:\((.*)\))?"
+
+
+class Component(NamedTuple):
+    text: str
+    span: Span  # in characters, within the string
+    key: str  # empty if it sets nothing
+    setting: Setting
+    fault: str | None
+
+    @property
+    def refusal(self) -> str:
+        return f"LLVM refuses the component {clip(quote(self.text))}: {self.fault}"
+
+
+class ParsedString(NamedTuple):
+    components: tuple[Component, ...]
+    layout: LlvmLayout
+
+    @property
+    def is_valid(self) -> bool:
+        return not any(component.fault for component in self.components)
+
+    @property
+    def repeated_keys(self) -> set[str]:
+        """What the string sets twice, differently."""
+        stated = self.layout.stated
+        keyed = (each for each in self.components if each.key not in ("", "ni"))
+        return {each.key for each in keyed if each.setting != stated[each.key]}
+
+
+class _Refused(Exception):
+    pass
+
+
+@lru_cache(maxsize=512)
+def parse_string(text: str, release: int = releases.NEWEST) -> ParsedString:
+    components, start = [], 0
+    reader = _ComponentReader(release)
+    for part in text.split("-") if text else ():
+        span = Span(start, start + len(part))
+        start = span.end + 1
+        try:
+            components.append(Component(part, span, *reader.read(part), None))
+        except _Refused as refusal:
+            components.append(Component(part, span, "", (), str(refusal)))
+    stated: dict[str, Setting] = {}
+    for component in components:
+        if component.key == "ni":  # the one component that adds up
+            stated["ni"] = (*stated.get("ni", ()), *component.setting)
+        elif component.key:
+            stated[component.key] = component.setting
+    return ParsedString(tuple(components), LlvmLayout.of(stated))
+
+
+class _ComponentReader:
+    def __init__(self, release: int) -> None:
+        self.release = release
+        self.is_strict = release in releases.STRICT_STRINGS
+
+    def read(self, text: str) -> tuple[str, Setting]:
+        head, *fields = text.split(":")
+        letter, rest = head[:1], head[1:]
+        if not text:
+            raise _Refused("it is empty; remove the extra '-'")
+        # Old releases stop reading after the fields that they want.
+        is_end_read = letter == "n" or len(fields) <= _FIELDS_READ.get(letter, 0) + 1
+        if not self.is_strict and text.endswith(":") and is_end_read:
+            raise _Refused("it ends in ':'")
+        if letter == "s":  # obsolete, and skipped by LLVM
+            return "", ()
+        if head == "ni":
+            return "ni", self._non_integral(fields)
+        if letter == "n":
+            return "n", tuple(self._width(field, any_size=True) for field in (rest, *fields))
+        if letter == "p":
+            return self._pointer(head, fields)
+        if letter and letter in "ifva":
+            return self._scalar(letter, rest, fields)
+        if letter == "m":
+            if rest or len(fields) != 1 or fields[0] not in tuple("elmowxa"):
+                raise _Refused("the mangling mode is m: and one of e, l, m, o, w, x, a")
+            return "m", (fields[0],)
+        if not letter or letter not in "eESFPAG":
+            raise _Refused(
+                "no component starts like that; there are e E m p i f v a n ni S F P A G"
+            )
+        if self.is_strict and (fields or (letter in "eE" and rest)):
+            raise _Refused(f"nothing may follow {letter if letter in 'eE' else clip(head)}")
+        return self._single(letter, rest)
+
+    def _single(self, letter: str, rest: str) -> tuple[str, Setting]:
+        if letter in "eE":
+            return "e", (letter,)
+        if letter in "PAG":
+            return letter, (self._space(rest),)
+        if letter == "S":
+            return "S", (
+                self._alignment(rest, "stack alignment", zero=not self.is_strict, lax=True),
+            )
+        if rest[:1] not in ("i", "n"):
+            raise _Refused("function pointer alignment is Fi or Fn, then the alignment")
+        return "F", (
+            rest[0],
+            self._alignment(rest[1:], "alignment", zero=not self.is_strict, lax=True),
+        )
+
+    def _non_integral(self, fields: list[str]) -> Setting:
+        spaces = tuple(
+            self._space(field) if self.is_strict else self._number(field, "address space")
+            for field in fields
+        )
+        if not spaces or 0 in spaces:
+            raise _Refused("ni lists address spaces other than 0, as in ni:1:2")
+        return spaces
+
+    def _scalar(self, letter: str, size: str, fields: list[str]) -> tuple[str, Setting]:
+        if not fields or (len(fields) > 2 and self.is_strict):
+            head = "a" if letter == "a" else f"{letter}{clip(size) or 'SIZE'}"
+            raise _Refused(f"the form is {head}:ABI[:PREFERRED], with alignments in bits")
+        if letter == "a":
+            if size and self._number(size, "size"):
+                raise _Refused("aggregates take no size; write a:ABI[:PREFERRED]")
+            key = "a"
+        elif self.is_strict:
+            key = f"{letter}{self._width(size)}"
+        else:
+            key = f"{letter}{self._space(size or '0')}"  # the same range: 0 passes
+        abi = self._alignment(fields[0], "ABI alignment", zero=letter == "a")
+        if key == "i8" and abi != 8:
+            raise _Refused(f"i8 must have an ABI alignment of 8, not {abi}")
+        return key, (abi, self._preferred(fields[1:2], abi, zero=not self.is_strict))
+
+    def _pointer(self, head: str, fields: list[str]) -> tuple[str, Setting]:
+        match = re.fullmatch(_POINTER_HEAD, head, re.ASCII)
+        if not match or len(fields) < 2 or (len(fields) > 4 and self.is_strict):
+            raise _Refused("the form is p[SPACE]:SIZE:ABI[:PREFERRED[:INDEX]], in bits")
+        flags, space, name = match[1], self._space(match[2] or "0"), match[3]
+        if (flags or name is not None) and self.release not in releases.STRING_POINTER_FLAGS:
+            raise _Refused("this release has no pointer flags or named address spaces")
+        if flags and space == 0:
+            raise _Refused("address space 0 takes no flags")
+        if name is not None and (not name or name in ("A", "G", "P")):
+            raise _Refused(f"an address space cannot be named {quote(name)}")
+        size = self._width(fields[0], any_size=True)
+        abi = self._alignment(fields[1], "ABI alignment", lax=True)
+        preferred = self._preferred(fields[2:3], abi, lax=True)
+        index = self._width(fields[3], any_size=True) if len(fields) > 3 else size
+        if index > size and self.release in releases.STRING_INDEX_WITHIN_SIZE:
+            raise _Refused(f"the index width {index} is above the pointer size {size}")
+        return f"p{space}", (size, abi, preferred, index)
+
+    def _preferred(
+        self, fields: list[str], abi: int, *, zero: bool = False, lax: bool = False
+    ) -> int:
+        if not fields:
+            return abi
+        preferred = self._alignment(fields[0], "preferred alignment", zero=zero, lax=lax)
+        if max(preferred, 8) < abi:
+            raise _Refused(f"the preferred alignment {preferred} is below the ABI alignment {abi}")
+        return preferred
+
+    def _number(self, text: str, noun: str) -> int:
+        if not (text.isascii() and text.isdigit()):
+            raise _Refused(f"the {noun} must be a decimal number, not {clip(quote(text))}")
+        if integer(text) >= 2**32:
+            raise _Refused(f"the {noun} {clip(text)} is too large")
+        return integer(text)
+
+    def _space(self, text: str) -> int:
+        space = self._number(text, "address space")
+        if space > _LARGEST_NUMBER:
+            raise _Refused(f"{space} is above the largest allowed, {_LARGEST_NUMBER}")
+        return space
+
+    def _width(self, text: str, *, any_size: bool = False) -> int:
+        width = self._number(text, "size")
+        if width == 0 or (width > _LARGEST_NUMBER and (self.is_strict or not any_size)):
+            raise _Refused(f"a size is from 1 to {_LARGEST_NUMBER} bits, not {width}")
+        return width
+
+    def _alignment(self, text: str, noun: str, *, zero: bool = False, lax: bool = False) -> int:
+        """`lax` marks the alignments that old releases do not bound."""
+        bits = self._number(text, noun)
+        largest = LARGEST_ALIGNMENT if self.is_strict else 2**32 if lax else _LAX_LARGEST_ALIGNMENT
+        if not (zero and bits == 0) and not (8 <= bits <= largest and is_power_of_two(bits)):
+            hint = f"; for {bits} bytes write {bits * 8}" if bits in (1, 2, 4) else ""
+            raise _Refused(
+                f"the {noun} is {bits}, but must be a power of two from 8 to {largest} bits{hint}"
+            )
+        return bits

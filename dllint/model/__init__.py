@@ -1,0 +1,1 @@
+"""What a unit says: its scopes, specs, devices, records and ops."""

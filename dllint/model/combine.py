@@ -1,0 +1,157 @@
+"""How MLIR folds nested specs into one, with its quirks and crashes."""
+
+from collections.abc import Hashable, Iterator
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
+
+from dllint.facts.dialects import DL_SPEC
+from dllint.schemas.entries import Numbers, is_sound, numbers
+from dllint.sizes.mlir_model import DEFAULT_SPACE
+from dllint.syntax import values as v
+from dllint.syntax.tables import Entry
+
+if TYPE_CHECKING:
+    from dllint.model.scopes import Scope
+
+
+class Placed(NamedTuple):
+    entry: Entry
+    scope: "Scope"
+
+
+class Cause(Enum):
+    OTHER_VALUE = "a string key has another value"
+    STRUCT_ALIGNMENT = "the inner struct alignment does not divide the outer"
+    CIR_POINTER = "the inner ClangIR pointer has another size, or a stricter alignment"
+    POINTER_QUIRK = "a new address space is compared with constants"
+    PTR_RESTATED = "a !ptr.ptr space is listed outside"
+    SAME_CLASS = "both have entries for one class of built-in types"
+    POINTER_RESTATED = "an !llvm.ptr space is listed outside"
+    ZERO_DIVISOR = "the inner ABI alignment is 0"
+
+
+CRASHES = (Cause.SAME_CLASS, Cause.POINTER_RESTATED, Cause.ZERO_DIVISOR)
+
+
+class Clash(NamedTuple):
+    cause: Cause
+    inner: Entry
+    outer: Placed
+
+
+class Combination(NamedTuple):
+    entries: dict[v.Value, Placed]  # past a clash, the outer entry stands
+    named: list[Placed]  # those with string keys
+    clashes: list[Clash]  # of this scope's own entries
+    foreign: "Scope | None"  # the nearest scope, this one included, with a declared kind of spec
+    is_broken: bool  # this scope or one around it does not combine
+
+
+def type_class(key: v.Value) -> Hashable:
+    """MLIR groups type entries by class. All integers are one; each float type is its own."""
+    match key:
+        case v.FloatType():
+            return key
+        case v.OpaqueType(name) | v.CirType(name):
+            return type(key), name
+    return type(key)
+
+
+def combine(scope: "Scope") -> Combination:
+    outer = scope.parent.combination if scope.parent else Combination({}, [], [], None, False)
+    if not scope.spec:
+        return outer._replace(clashes=[])
+    is_stock = scope.spec.name == DL_SPEC
+    # Faulty entries have findings of their own, and no meaning to compare.
+    own: dict[v.Value, Entry] = {}
+    for entry in scope.spec.entries:
+        if is_sound(entry.key, entry.value):
+            own.setdefault(entry.key, entry)
+    entries, clashes = dict(outer.entries), []
+    if outer.entries:
+        clashes = list(_clashes(own, outer.entries, is_stock))
+    if any(isinstance(key, v.StructType) for key in own):
+        entries = {
+            key: each for key, each in entries.items() if type_class(key) is not v.StructType
+        }
+    for key, entry in own.items():
+        if key not in entries or (entry.name is None and not clashes):
+            entries[key] = Placed(entry, scope)
+    named = [placed for placed in entries.values() if placed.entry.name is not None]
+    is_broken = outer.is_broken or bool(clashes) or (is_stock and outer.foreign is not None)
+    return Combination(entries, named, clashes, outer.foreign if is_stock else scope, is_broken)
+
+
+def _clashes(
+    own: dict[v.Value, Entry], outer: dict[v.Value, Placed], is_stock: bool
+) -> Iterator[Clash]:
+    first_outer: dict[Hashable, Placed] = {}
+    for key, placed in outer.items():
+        first_outer.setdefault(type_class(key), placed)
+    classes: dict[Hashable, list[Entry]] = {}
+    for key, entry in own.items():
+        if entry.name is None:
+            classes.setdefault(type_class(key), []).append(entry)
+        elif key in outer and outer[key].entry.value is not entry.value:
+            yield Clash(Cause.OTHER_VALUE, entry, outer[key])
+    # String keys are merged first, so the default space may come from either side.
+    space = outer[DEFAULT_SPACE].entry if DEFAULT_SPACE in outer else own.get(DEFAULT_SPACE)
+    default_ptr = v.PtrType(space.value if space else None)
+    # A declared spec combines its type entries in its own C++, of which dllint knows nothing.
+    for kind, entries in classes.items() if is_stock else ():
+        if kind in first_outer and (
+            clash := _class_clash(entries, outer, first_outer[kind], default_ptr)
+        ):
+            yield clash
+
+
+def _class_clash(
+    entries: list[Entry], outer: dict[v.Value, Placed], first: Placed, default_ptr: v.Value
+) -> Clash | None:
+    """The first failure within one class, which is the one that MLIR meets."""
+    if isinstance(first.entry.key, v.IntegerType | v.FloatType | v.IndexType):
+        entry = next((entry for entry in entries if entry.key in outer), entries[0])
+        return Clash(Cause.SAME_CLASS, entry, outer.get(entry.key, first))
+    for entry in entries:
+        stated, same = numbers(entry.key, entry.value), outer.get(entry.key)
+        if stated is None:
+            continue
+        if isinstance(entry.key, v.StructType):
+            cause, other = _divisor_cause(stated, first, Cause.STRUCT_ALIGNMENT), first
+        elif isinstance(entry.key, v.CirType):
+            other = same or first
+            cause = _divisor_cause(stated, other, Cause.CIR_POINTER)
+        elif isinstance(entry.key, v.PointerType):
+            other = same or first
+            cause = Cause.POINTER_RESTATED if same else _new_space_cause(stated)
+        else:
+            listed = same or outer.get(default_ptr)
+            cause, other = (
+                Cause.PTR_RESTATED if listed else _new_space_cause(stated),
+                listed or first,
+            )
+        if cause:
+            return Clash(cause, entry, other)
+        if isinstance(entry.key, v.StructType):
+            break  # only the first struct entry is ever read
+    return None
+
+
+def _divisor_cause(inner: Numbers, outer: Placed, cause: Cause) -> Cause | None:
+    old = numbers(outer.entry.key, outer.entry.value)
+    assert old
+    if old.size != inner.size:
+        return cause
+    if inner.abi == 0:
+        return Cause.ZERO_DIVISOR if cause is Cause.STRUCT_ALIGNMENT else None
+    old_abi, new_abi = old.abi % 2**64, inner.abi % 2**64
+    return cause if old_abi < new_abi or old_abi % new_abi else None
+
+
+def _new_space_cause(inner: Numbers) -> Cause | None:
+    """MLIR compares with its default size, 64 bits, and takes its 8-byte alignment for 8 bits."""
+    if inner.size != 64:
+        return Cause.POINTER_QUIRK
+    if inner.abi == 0:
+        return Cause.ZERO_DIVISOR
+    return None if inner.abi in (1, 2, 4, 8) else Cause.POINTER_QUIRK

@@ -1,0 +1,63 @@
+"""The devices of a system, in the released spelling and in the draft."""
+
+from typing import NamedTuple
+
+from dllint.model.document import Document
+from dllint.model.scopes import Scope
+from dllint.syntax import values as v
+from dllint.syntax.lexer import DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
+from dllint.syntax.printing import brief
+from dllint.syntax.reader import Term
+from dllint.syntax.tables import Entry, Table
+
+DRAFT_ID, DRAFT_TYPE = "dlti.device_id", "dlti.device_type"
+
+
+class Device(NamedTuple):
+    item: Term  # as it stands in the system
+    table: Table
+    id_entry: Entry | None  # `"ID" = device`, or the draft's "dlti.device_id"
+    is_bare: bool  # listed with no `"ID" =` before it
+
+    @property
+    def id(self) -> v.Value | None:
+        if self.id_entry is None:
+            return None
+        return self.id_entry.value if self.is_bare else self.id_entry.key
+
+    @property
+    def name(self) -> str:
+        identifier = self.id
+        if isinstance(identifier, v.StringAttr):
+            return identifier.text
+        return brief(identifier) if identifier else "?"
+
+    @property
+    def is_draft(self) -> bool:
+        """A bare device without the draft's keys is a released one that lacks its ID."""
+        has_keys = any(entry.name in (DRAFT_ID, DRAFT_TYPE) for entry in self.table.entries)
+        return self.is_bare and (self.table.name == DRAFT_DEVICE or has_keys)
+
+
+def devices(document: Document, system: Table) -> list[Device]:
+    entries = {entry.item: entry for entry in system.entries}
+    found = []
+    for item in system.items:
+        entry = entries.get(item)
+        table = document.table(entry.value_term if entry else item)
+        if table and table.is_device:
+            found.append(Device(item, table, entry or table.get(DRAFT_ID), is_bare=not entry))
+    return found
+
+
+def system_in_force(scope: Scope) -> tuple[Table, Scope] | None:
+    """The nearest system description. Nested ones are not merged."""
+    document = scope.document
+    around: Scope | None = scope
+    while around:
+        for attribute in around.attributes:
+            is_system = document.head(attribute) in (f"#{SYSTEM}", f"#{DRAFT_SYSTEM}")
+            if is_system and (system := document.table(document.term(attribute))):
+                return system, around
+        around = around.parent
+    return None

@@ -1,0 +1,123 @@
+"""ClangIR's tables of record layouts, and the records that each module uses."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from dllint.base.source import Span
+from dllint.facts.dialects import MODULE
+from dllint.model.body import Body
+from dllint.model.document import Document
+from dllint.model.scopes import Scope
+from dllint.scan import scanning
+from dllint.scan.dictionaries import Attribute
+from dllint.scan.literals import string_text
+from dllint.schemas.validation import field_names
+from dllint.syntax import values as v
+
+TABLE_NAME, RECORD_LAYOUT = "cir.record_layouts", "cir.record_layout"
+# The start of a complete, named record, in every spelling that has been used.
+_RECORD = (
+    rb"!cir\.(?:struct|record|union)<\s*(?:(?:struct|union|class)\s*)?(%s)"
+    rb"(?=(?:\s*(?:packed|padded))*\s*\{)" % scanning.STRING
+)
+_ALIAS_USE = rb"(?:!|\#(?!loc))" + scanning.ALIAS_NAME
+
+
+class Record(NamedTuple):
+    name: str
+    span: Span  # from `!cir.` to the name
+    use: Span  # the first mention in the module that leads to it
+
+
+class RecordTable:
+    def __init__(self, scope: Scope, attribute: Attribute) -> None:
+        self.scope, self.attribute, self.document = scope, attribute, scope.document
+        self.is_dictionary = self.document.head(attribute) == "{"
+        self.start = self.document.reader.origin(attribute.value_span.start)
+        self.entries = self.document.split_dictionary(self.start) if self.is_dictionary else []
+
+    @cached_property
+    def by_name(self) -> dict[str, Attribute]:
+        return {entry.name: entry for entry in reversed(self.entries)}
+
+    @cached_property
+    def breaks_off_at(self) -> Span | None:
+        """Where the list of names stops making sense, if it does before its closing brace."""
+        data = self.document.data
+        end = scanning.skip_trivia(
+            data, self.entries[-1].value_span.end if self.entries else self.start + 1
+        )
+        if not self.is_dictionary or data.startswith(b"}", end):
+            return None
+        return Span(min(end, len(data)), min(end + 1, len(data)))
+
+    def type_of(self, record: Record) -> v.Value:
+        reader = self.document.reader
+        return reader.peek(self.document.text(reader.lenient_span(record.span.start)))
+
+    def layout(self, name: str) -> v.FieldsAttr | None:
+        entry = self.by_name.get(name)
+        if entry is None or self.document.head(entry) != f"#{RECORD_LAYOUT}":
+            return None
+        value = self.document.term(entry).value
+        return value if isinstance(value, v.FieldsAttr) else None
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """The complete named records that the module reaches, through any aliases."""
+        reader = self.document.reader
+        # Another module has a table of its own, or predates tables.
+        holes = [
+            child.span
+            for child in self.scope.children
+            if child.op.name == MODULE or child.attribute(TABLE_NAME)
+        ]
+        pending: list[tuple[Body, Span | None]] = [(Body(reader, [self.scope.span], holes), None)]
+        found: dict[str, Record] = {}
+        visited: set[str] = set()
+        for body, use in pending:  # grows as aliases are met
+            for name, span in _records_in(body):
+                # Its own alias is a better place to point at than a copy inside another record.
+                if name not in found or (use and span.start == body.ranges[0].start):
+                    found[name] = Record(
+                        name, span, found[name].use if name in found else use or span
+                    )
+            for alias, span in body.alias_uses(_ALIAS_USE):
+                if alias not in visited:
+                    visited.add(alias)
+                    value = reader.lenient_span(reader.aliases[alias].value_start)
+                    pending.append((Body(reader, [value], []), use or span))
+        return list(found.values())
+
+
+def _records_in(body: Body) -> Iterator[tuple[str, Span]]:
+    for span in body.first_uses(re.compile(_RECORD)):
+        opening = body.data.index(b'"', span.start)
+        if name := string_text(body.data[opening : span.end]):
+            yield name, span
+
+
+def record_tables(document: Document) -> list[RecordTable]:
+    return document.derived(_find_tables)
+
+
+def _find_tables(document: Document) -> list[RecordTable]:
+    return [
+        RecordTable(scope, attribute)
+        for scope in document.scopes
+        if (attribute := scope.attribute(TABLE_NAME))
+    ]
+
+
+def model_of(layout: v.FieldsAttr) -> str:
+    """The first proposal's model, if most of the fields are the proposal's."""
+    proposed = sum(name in field_names("ProposedRecordLayout") for name, _ in layout.fields)
+    return "ProposedRecordLayout" if 2 * proposed > len(layout.fields) else "RecordLayout"
+
+
+def stated_alignment(layout: v.FieldsAttr) -> int | None:
+    fields = dict(layout.fields)
+    alignment = fields.get("record_align", fields.get("align_in_bytes"))
+    return alignment if isinstance(alignment, int) else None

@@ -1,0 +1,239 @@
+"""The tree of ops that open a layout scope, and what each says of its layout and target."""
+
+import re
+from bisect import bisect_left
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dllint.base.source import Span, decode
+from dllint.base.wording import clip
+from dllint.facts.dialects import DL_SPEC, GPU_MODULE, MODULE
+from dllint.model.body import Body
+from dllint.model.combine import Combination, Placed, combine
+from dllint.model.misspellings import intended_key
+from dllint.model.statements import LayoutString, TargetMention, string_at
+from dllint.scan import scanning
+from dllint.scan.blocks import Block, Op, Role
+from dllint.scan.dictionaries import Attribute
+from dllint.sizes.mlir_model import MlirModel, Pairs, mlir_model
+from dllint.syntax.tables import Table
+
+if TYPE_CHECKING:
+    from dllint.model.document import Document
+
+TRIPLE_NAMES = ("llvm.target_triple", "cir.triple")
+# Attributes that name a target, and the triple that each means if it gives none.
+_TARGET_ATTRIBUTES = {
+    "#llvm.target": None,
+    "#nvvm.target": "nvptx64-nvidia-cuda",
+    "#rocdl.target": "amdgcn-amd-amdhsa",
+}
+_SYMBOL = re.compile(rb"%s(@(?:[\w$.-]+|%s))" % (scanning.TRIVIA, scanning.STRING))
+
+
+class Scope:
+    def __init__(self, document: "Document", op: Op, parent: "Scope | None") -> None:
+        self.document, self.op, self.parent = document, op, parent
+        self.children: list[Scope] = []
+        self.span = Span(op.span.start, op.blocks[-1].end if op.blocks else document.span.end)
+        self.name_span = op.span
+
+    @cached_property
+    def attributes(self) -> list[Attribute]:
+        # A declared op may keep its spec among its properties; upstream's drop it from there.
+        is_upstream = self.op.name in (MODULE, GPU_MODULE)
+        return self._attributes_in(Role.ATTRIBUTES) + self._attributes_in(Role.PROPERTIES) * (
+            not is_upstream
+        )
+
+    def _attributes_in(self, role: Role) -> list[Attribute]:
+        blocks = (block for block in self.op.blocks if block.role is role)
+        return [attribute for block in blocks for attribute in self.document.dictionaries[block]]
+
+    def attribute(self, name: str) -> Attribute | None:
+        return next((each for each in self.attributes if each.name == name), None)
+
+    def _inherent(self, name: str) -> Attribute | None:
+        """An attribute of the op's own, which the generic form prints as a property."""
+        properties = self._attributes_in(Role.PROPERTIES)
+        return next((each for each in properties if each.name == name), self.attribute(name))
+
+    @cached_property
+    def symbol(self) -> str | None:
+        if match := _SYMBOL.match(self.document.data, self.op.span.end):
+            return decode(match[1])
+        name = self._inherent("sym_name")
+        literal = name and self.document.string_literal(name)
+        return f"@{literal[0]}" if literal else None
+
+    @property
+    def label(self) -> str:
+        name = "module" if self.op.name == MODULE else self.op.name
+        return f"{name} {clip(self.symbol)}" if self.symbol else name
+
+    @property
+    def is_exported(self) -> bool:
+        """Whether translation to LLVM IR would start from this op."""
+        return self.op.name == GPU_MODULE or (self.op.name == MODULE and self.parent is None)
+
+    # The spec.
+
+    @cached_property
+    def spec_attributes(self) -> list[Attribute]:
+        """The attributes that could be the layout. The first by name is."""
+        document, candidates = self.document, []
+        for attribute in sorted(self.attributes, key=lambda each: each.name):
+            if document.holds_spec(attribute):
+                is_declared = document.head(attribute) != f"#{DL_SPEC}"
+                if attribute.name == DL_SPEC or self.op.name != GPU_MODULE or is_declared:
+                    candidates.append(attribute)
+        return candidates
+
+    @cached_property
+    def spec(self) -> Table | None:
+        if not self.spec_attributes:
+            return None
+        return self.document.table(self.document.term(self.spec_attributes[0]))
+
+    @cached_property
+    def is_readable(self) -> bool:
+        """False if a syntax fault hides part of this scope's layout."""
+        if self.parent and not self.parent.is_readable:
+            return False
+        if self.spec:
+            return self.spec.term.value.is_whole
+        return not self.spec_attributes and not self.attribute(DL_SPEC)
+
+    @cached_property
+    def own_pairs(self) -> Pairs:
+        return tuple((entry.key, entry.value) for entry in self.spec.entries) if self.spec else ()
+
+    @cached_property
+    def combination(self) -> Combination:
+        return combine(self)
+
+    @cached_property
+    def model(self) -> MlirModel:
+        """Sizes under the combined spec."""
+        entries = self.combination.entries
+        pairs = tuple((key, placed.entry.value) for key, placed in entries.items())
+        return mlir_model(pairs, self.document.release)
+
+    def identifiers(self, name: str) -> list[Placed]:
+        """The entries in force that name a DLTI property, outermost first."""
+        dialects = self.document.dialects
+        return [
+            placed
+            for placed in self.combination.named
+            if dialects.property_of(key := placed.entry.name or "") == name
+            and not intended_key(key, dialects)  # a slip, with a finding of its own
+        ]
+
+    def setting(self, name: str) -> Placed | None:
+        """The entry that sets a DLTI property, under DLTI's or a declared identifier."""
+        declared = self.document.dialects.declared_property
+        found = (each for each in self.identifiers(name) if declared(each.entry.name or ""))
+        return next(found, None)
+
+    # The string and the target.
+
+    @cached_property
+    def string(self) -> LayoutString | None:
+        attribute = self.attribute("llvm.data_layout")
+        return attribute and self.document.layout_string(attribute)
+
+    @cached_property
+    def mentions(self) -> list[TargetMention]:
+        """The targets that the op itself names. A triple outranks a target attribute."""
+        document = self.document
+        triples = (self.attribute(name) for name in TRIPLE_NAMES)
+        mentions = [each for found in triples if found and (each := document.target_mention(found))]
+        if named := [mention for mention in mentions if mention.triple]:
+            return named[:1]
+        listed = self._inherent("llvm.target") or self._inherent("targets")
+        if listed and not listed.is_bare:
+            return _listed_targets(document, listed.value_span.start)
+        if self.op.name == GPU_MODULE and not self.op.is_generic:
+            return _listed_targets(document, self._after_header())
+        return []
+
+    def _after_header(self) -> int:
+        """Past `gpu.module @name <handler>`, where the list of targets may stand."""
+        data = self.document.data
+        position = scanning.match_end(_SYMBOL, data, self.op.span.end, self.span.end)
+        position = scanning.skip_trivia(data, position)
+        if data.startswith(b"<", position):
+            position = scanning.brackets_end(data, position, self.span.end)[0]
+        return scanning.skip_trivia(data, position)
+
+    # The body.
+
+    @cached_property
+    def regions(self) -> list[Span]:
+        return [block.inside for block in self.op.blocks if block.role is Role.REGION]
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it answers for its own body, which is then no part of its parent's."""
+        has_layout = bool(self.spec_attributes or self.string or self.mentions)
+        return self.parent is None or self.op.name == GPU_MODULE or has_layout
+
+    @cached_property
+    def body(self) -> Body:
+        holes, pending = [], list(self.children)
+        while pending:
+            child = pending.pop()
+            if child.stands_alone:
+                holes.append(child.span)
+            else:
+                pending += child.children
+        return Body(self.document.reader, self.regions, holes)
+
+    def body_holds(self, offset: int) -> bool:
+        return any(region.covers(offset) for region in self.regions)
+
+    def first_within(self, spans: list[Span]) -> Span:
+        """The first of some sorted spans to lie in this op's attributes, else the very first."""
+        for attribute in self.attributes:
+            index = bisect_left(spans, attribute.name_span)
+            if index < len(spans) and attribute.span.covers(spans[index].start):
+                return spans[index]
+        return spans[0]
+
+
+def _listed_targets(document: "Document", start: int) -> list[TargetMention]:
+    """The targets in one attribute or in a list of them."""
+    data, reader = document.data, document.reader
+    start = reader.origin(start)
+    starts: list[int] = []
+    if data.startswith(b"[", start):
+        while data.startswith(b"," if starts else b"[", start):
+            starts.append(scanning.skip_trivia(data, start + 1))
+            start = scanning.skip_trivia(data, reader.value_span(starts[-1]).end)
+    mentions = []
+    for item in starts or [start]:
+        head = reader.head(item)
+        if head in _TARGET_ATTRIBUTES:
+            span = reader.value_span(reader.origin(item))
+            given = re.compile(rb'\btriple\s*=\s*"').search(data, *span)
+            literal = given and string_at(data, given.end() - 1)
+            triple = literal[0] if literal else _TARGET_ATTRIBUTES[head]
+            mentions.append(TargetMention(triple or "", literal[1] if literal else span))
+        elif head.startswith("#"):  # a target that dllint does not know
+            mentions.append(TargetMention("", Span(item, item)))
+    return mentions
+
+
+def build_scopes(document: "Document", blocks: list[Block]) -> list[Scope]:
+    scopes: dict[Op, Scope] = {}
+    around: dict[Block | None, Scope | None] = {}
+    for block in blocks:
+        op, outer = block.owner, around.get(block.parent)
+        if op and op.name in document.dialects.scopes and op not in scopes:
+            scopes[op] = scope = Scope(document, op, outer)
+            if outer:
+                outer.children.append(scope)
+            # These recurse through the parents; asking from the top keeps the stack shallow.
+            _ = scope.is_readable, scope.combination
+        around[block] = scopes.get(op, outer) if op else outer
+    return list(scopes.values())

@@ -1,0 +1,51 @@
+"""Layout strings and target triples at their places in a file."""
+
+from typing import NamedTuple
+
+from dllint.base.source import Span
+from dllint.llvm.layout import LlvmLayout
+from dllint.llvm.string import Component, ParsedString, parse_string
+from dllint.llvm.targets import Target, find_target
+from dllint.scan import scanning
+from dllint.scan.literals import string_text
+
+
+class LayoutString(NamedTuple):
+    text: str
+    span: Span  # without the quotes
+    parsed: ParsedString
+
+    @staticmethod
+    def read(text: str, span: Span, release: int) -> "LayoutString":
+        return LayoutString(text, span, parse_string(text, release))
+
+    @property
+    def layout(self) -> LlvmLayout:
+        return self.parsed.layout
+
+    def component_span(self, component: Component) -> Span:
+        if len(self.text) != self.span.end - self.span.start:  # escapes shift the offsets
+            return self.span
+        return Span(self.span.start + component.span.start, self.span.start + component.span.end)
+
+    def span_of(self, key: str) -> Span:
+        """The component in force for a key, or the whole string if there is none."""
+        stating = [component for component in self.parsed.components if component.key == key]
+        return self.component_span(stating[-1]) if stating else self.span
+
+
+class TargetMention(NamedTuple):
+    triple: str
+    span: Span
+
+    @property
+    def target(self) -> Target | None:
+        return find_target(self.triple)
+
+
+def string_at(data: bytes, opening: int) -> tuple[str, Span] | None:
+    """The text of the literal at `opening`, and its span without the quotes."""
+    end = scanning.string_end(data, opening)
+    if end == opening + 1:
+        return None
+    return string_text(data[opening:end]), Span(opening + 1, end - 1)

@@ -1,0 +1,149 @@
+"""Finds the scope that a question is about."""
+
+import re
+
+from dllint.base.errors import DllintError, did_you_mean
+from dllint.base.source import Span, encode, line_span, locate
+from dllint.base.wording import clip, series
+from dllint.facts.dialects import MODULE
+from dllint.model.document import Document, read_documents
+from dllint.model.scopes import Scope
+from dllint.scan import scanning
+from dllint.scan.blocks import Op
+from dllint.scan.prefilter import Haystack
+from dllint.schemas.entries import is_sound
+from dllint.schemas.validation import repeats
+from dllint.settings.config import Settings
+
+_MOST_LISTED = 4
+
+
+def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:
+    return list(read_documents(Haystack(data), path, settings, negative_too=True))
+
+
+def select_scope(documents: list[Document], at: int | str | None) -> Scope:
+    """The scope at a line or a symbol. By default, the outermost one with a layout."""
+    if at is None:
+        return _outermost(documents)
+    if isinstance(at, int) or (at.isascii() and at.isdigit() and len(at) < 20):
+        return _at_line(documents, int(at))
+    return _at_symbol(documents, at if at.startswith("@") else f"@{at}")
+
+
+def scope_around(document: Document, offset: int) -> Scope:
+    """Outside any module, MLIR supplies one with no layout."""
+    implicit = Op(MODULE, Span(document.span.start, document.span.start), is_generic=False)
+    return document.scope_at(offset) or Scope(document, implicit, None)
+
+
+def _outermost(documents: list[Document]) -> Scope:
+    scopes = [scope for document in documents for scope in document.scopes]
+    candidates = [scope for scope in scopes if scope.spec_attributes or scope.string]
+    candidates = candidates or [scope for scope in scopes if scope.attributes or scope.mentions]
+    if not candidates:
+        return scopes[0] if scopes else scope_around(documents[-1], 0)
+    least = min(map(_depth, candidates))
+    outermost = [scope for scope in candidates if _depth(scope) == least]
+    if len({(scope.own_pairs, scope.string and scope.string.text) for scope in outermost}) > 1:
+        raise _ambiguous("several modules have different layouts", outermost)
+    return outermost[0]
+
+
+def _depth(scope: Scope) -> int:
+    depth = 0
+    while scope.parent:
+        depth, scope = depth + 1, scope.parent
+    return depth
+
+
+def _at_line(documents: list[Document], number: int) -> Scope:
+    line = line_span(documents[0].data, number)
+    if line is None:
+        raise DllintError(f"there is no line {number}")
+    document = next(each for each in reversed(documents) if each.span.start <= line.end)
+    touching = [
+        each
+        for each in document.scopes
+        if each.span.start <= line.end and line.start < each.span.end
+    ]
+    parents = {each.parent for each in touching}
+    innermost = [each for each in touching if each not in parents]
+    if len(innermost) > 1:
+        raise _ambiguous(f"line {number} holds several scopes", innermost)
+    return innermost[0] if innermost else scope_around(document, line.start)
+
+
+def _at_symbol(documents: list[Document], symbol: str) -> Scope:
+    *outer, name = symbol.split("::")
+    scopes = [scope for document in documents for scope in document.scopes]
+    found = [scope for scope in scopes if scope.symbol == name and _is_inside(scope.parent, outer)]
+    if not found:  # a function or a global, then
+        bare = re.escape(encode(name[1:]))
+        defined = re.compile(
+            rb'(?:func|global)\b[\w" \t]*@%s(?![\w$.])|sym_name = "%s"' % (bare, bare)
+        )
+        for document in documents:
+            for match in scanning.search_code(defined, document.data, document.span):
+                if _is_inside(scope := scope_around(document, match.start()), outer):
+                    found += [scope] * (scope not in found)
+    if len(found) > 1:
+        raise _ambiguous(f"there are several {clip(symbol)}", found)
+    if not found:
+        known = sorted({scope.symbol for scope in scopes if scope.symbol})
+        raise DllintError(
+            f"there is no {clip(symbol)}{clip(did_you_mean(name, known), 200) if known else ''}"
+        )
+    return found[0]
+
+
+def _is_inside(scope: Scope | None, symbols: list[str]) -> bool:
+    for symbol in reversed(symbols):
+        if scope is None or scope.symbol != symbol:
+            return False
+        scope = scope.parent
+    return True
+
+
+def _ambiguous(problem: str, scopes: list[Scope]) -> DllintError:
+    places = [
+        f"{each.label} on line {line_of(each.document, each.span)}"
+        for each in scopes[:_MOST_LISTED]
+    ]
+    places += [f"{len(scopes) - _MOST_LISTED} more"] * (len(scopes) > _MOST_LISTED)
+    return DllintError(f"{problem}: {series(places)}; choose one with --at")
+
+
+def line_of(document: Document, span: Span) -> int:
+    return locate(document.data, [span.start])[span.start].line
+
+
+def own_problem(scope: Scope) -> tuple[str, Span] | None:
+    """What keeps MLIR from answering in this scope, leaving aside those around it."""
+    if not scope.is_readable and (not scope.parent or scope.parent.is_readable):
+        return "its spec is malformed", scope.name_span
+    if not scope.spec:
+        return None
+    entries, combination = scope.spec.entries, scope.combination
+    for entry in entries:
+        if not is_sound(entry.key, entry.value):
+            return f"its entry for {entry.label} is invalid", entry.span
+    for index, _ in repeats([entry.key for entry in entries]):
+        return f"it has {entries[index].label} twice", entries[index].span
+    for clash in combination.clashes:
+        around = clash.outer.scope.label
+        return f"its {clash.inner.label} does not combine with enclosing {around}", clash.inner.span
+    if combination.foreign not in (None, scope):
+        return "its spec does not combine with the other kind around it", scope.spec.head_span
+    return None
+
+
+def require_answers(scope: Scope) -> None:
+    around: Scope | None = scope
+    while around:
+        if problem := own_problem(around):
+            line = line_of(scope.document, problem[1])
+            raise DllintError(
+                f"{around.label} has no layout: {problem[0]} (line {line}); `dllint check` explains"
+            )
+        around = around.parent

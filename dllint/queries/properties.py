@@ -1,0 +1,80 @@
+"""Answers questions about the keys of a scope's spec and of its devices."""
+
+from dllint.base.errors import DllintError, did_you_mean, nearest
+from dllint.base.wording import clip, series
+from dllint.facts import releases
+from dllint.model.devices import devices, system_in_force
+from dllint.model.document import Document
+from dllint.model.scopes import Scope
+from dllint.queries.answers import LONGEST_VALUE, PropertyAnswer
+from dllint.queries.types import TypeOracle, origin_of
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry, Table
+
+
+def about_property(oracle: TypeOracle, question: str) -> PropertyAnswer:
+    scope, name = oracle.scope, question.strip().strip('"')
+    try:
+        entry = _device_entry(scope, name) if "/" in name else _spec_entry(scope, name)
+    except DllintError as error:
+        return PropertyAnswer(name=question, error=str(error))
+    if entry:
+        origins = (origin_of(scope.document, entry),)
+        return PropertyAnswer(name=question, value=_plain(entry.value), decided_by=origins)
+    key = v.string(f"dlti.{name.removeprefix('dlti.')}")
+    if imported := oracle.stock.values.get(key):  # from the string of an .ll file
+        return PropertyAnswer(
+            name=question, value=_plain(imported), decided_by=oracle.spec_origins([key])
+        )
+    return PropertyAnswer(name=question, value=0 if key.text == "dlti.stack_alignment" else None)
+
+
+def _spec_entry(scope: Scope, name: str) -> Entry | None:
+    known = name if name in releases.PROPERTIES else scope.document.dialects.property_of(name)
+    identifiers = scope.identifiers(known) if known else []
+    if len(identifiers) > 1:
+        origins = [origin_of(scope.document, placed.entry) for placed in identifiers]
+        listing = series(f"{origin.entry} (line {origin.line})" for origin in origins)
+        raise DllintError(f"{known} is ambiguous in {scope.label}: there are {listing}")
+    placed = scope.combination.entries.get(v.string(name)) or (known and scope.setting(known))
+    if not placed and not known:
+        keys = [each.entry.name or "" for each in scope.combination.named]
+        advice = "ask for a type, a DLTI property or DEVICE/KEY"
+        if match := nearest(name, [*releases.PROPERTIES, *keys]):
+            advice = f"did you mean {match}?"
+        raise DllintError(f"{clip(name)} is no type, and no key in {scope.label}; {advice}")
+    return placed.entry if placed else None
+
+
+def _device_entry(scope: Scope, path: str) -> Entry:
+    found = system_in_force(scope)
+    listed = devices(scope.document, found[0]) if found else []
+    if not listed:
+        raise DllintError(f"{scope.label} describes no devices")
+    matching = [device for device in listed if path.startswith(f"{device.name}/")]
+    if not matching:
+        name = path.partition("/")[0]
+        advice = did_you_mean(name, [device.name for device in listed])
+        raise DllintError(f"there is no device {clip(name)}{clip(advice, 200)}")
+    name = matching[0].name
+    if len(matching) > 1:
+        raise DllintError(f"there is more than one device {clip(name)}")
+    return _nested_entry(scope.document, matching[0].table, name, path[len(name) + 1 :])
+
+
+def _nested_entry(document: Document, table: Table, owner: str, path: str) -> Entry:
+    if entry := table.get(path) or table.get(f"dlti.{path}"):
+        return entry
+    first, _, rest = path.partition("/")
+    outer = table.get(first)
+    if outer and (inner := document.table(outer.value_term)):
+        return _nested_entry(document, inner, f"{owner}/{first}", rest)
+    advice = did_you_mean(path, [entry.name or entry.label for entry in table.entries])
+    raise DllintError(f"{clip(owner)} has no key {clip(path)}{clip(advice, 200)}")
+
+
+def _plain(value: v.Value) -> int | str:
+    if isinstance(value, v.IntegerAttr):
+        return value.number
+    return value.text if isinstance(value, v.StringAttr) else show(value, LONGEST_VALUE)

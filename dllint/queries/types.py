@@ -1,0 +1,165 @@
+"""Answers questions about the types in one scope."""
+
+import re
+from collections.abc import Hashable, Iterable
+
+from dllint.base.errors import DllintError
+from dllint.base.source import encode
+from dllint.base.wording import clip
+from dllint.facts import releases
+from dllint.facts.dialects import GPU_MODULE
+from dllint.llvm.layout import LlvmLayout, component_text
+from dllint.model.document import Document
+from dllint.model.records import RecordTable, record_tables
+from dllint.model.scopes import Scope
+from dllint.model.statements import LayoutString
+from dllint.queries.answers import FieldLayout, Origin, Sizes, TypeAnswer
+from dllint.queries.lookup import line_of, require_answers
+from dllint.sizes.cir_model import CirModel, as_record
+from dllint.sizes.llvm_model import llvm_model
+from dllint.sizes.measures import Measure, NoLayout
+from dllint.sizes.mlir_model import mlir_model
+from dllint.sizes.translate import export, import_layout, llvm_key
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry
+
+# Types as they are written inside an LLVM struct.
+WITHOUT_PREFIX = r"(ptr|struct|array)\b(?![./])"
+
+
+class TypeOracle:
+    def __init__(self, scope: Scope) -> None:
+        require_answers(scope)
+        self.scope, self.document = scope, scope.document
+        self.string, self.llvm_layout, self.llvm_sources = _exported(scope)
+        self.stock = scope.model
+        if self.document.is_llvm_ir and self.llvm_layout:  # as MLIR would import it
+            entries, _ = import_layout(self.llvm_layout, self.document.release)
+            self.stock = mlir_model(
+                tuple((each.key, each.value) for each in entries), self.document.release
+            )
+        self.model = CirModel(self.stock)
+
+    def about_type(self, question: str) -> TypeAnswer:
+        try:
+            return self.about_value(self._read_type(question.strip()), question)
+        except DllintError as error:
+            return TypeAnswer(type=question, error=str(error))
+
+    def about_value(self, type_: v.Value, name: str) -> TypeAnswer:
+        """Raises `NoLayout`."""
+        measure = self.model.measure(type_)
+        has_index = self.document.release in releases.INDEX_QUERY
+        llvm = self._llvm_sizes(type_)
+        ours = _sizes(measure, self.spec_origins(measure.deciders))
+        return TypeAnswer(
+            type=name,
+            bits=ours.bits,
+            size=ours.size,
+            abi_alignment=ours.abi_alignment,
+            preferred_alignment=ours.preferred_alignment,
+            index_bitwidth=ours.index_bitwidth if has_index else None,
+            scalable=ours.scalable,
+            fields=ours.fields,
+            decided_by=ours.decided_by,
+            llvm=llvm,
+            llvm_differs=llvm is not None and _placement(llvm) != _placement(ours),
+            record=self._record_facts(type_),
+        )
+
+    def _read_type(self, text: str) -> v.Value:
+        text = f"!llvm.{text}" if re.match(WITHOUT_PREFIX, text) else text
+        fragment = self.document.reader.read_text(encode(text))
+        for fault in fragment.faults:
+            raise DllintError(f"cannot read the type {clip(text)}: {fault.message}")
+        type_ = fragment.root.value
+        if not type_.is_whole or not isinstance(type_, v.Type):
+            raise DllintError(f"{clip(text)} is not a type that dllint can read")
+        is_bare = text.startswith("!llvm.struct") and not re.search(r"opaque\s*>$", text)
+        if isinstance(type_, v.StructType) and type_.members is None and is_bare:
+            for use in self.scope.body.structs:
+                if use.type.name == type_.name:
+                    return use.type
+            raise DllintError(f"{self.scope.label} uses no struct like {clip(text)}")
+        if (record := as_record(type_)) and record.members is None and (table := self._table()):
+            defined = (table.type_of(each) for each in table.records if each.name == record.name)
+            return next(defined, type_)
+        return type_
+
+    def _table(self) -> RecordTable | None:
+        tables = {table.scope: table for table in record_tables(self.document)}
+        scope: Scope | None = self.scope
+        while scope and scope not in tables and scope.op.name == GPU_MODULE:
+            scope = scope.parent
+        return tables.get(scope) if scope else None
+
+    def _record_facts(self, type_: v.Value) -> dict[str, int | str] | None:
+        record, table = as_record(type_), self._table()
+        layout = table.layout(record.name) if table and record and record.name else None
+        return dict(layout.fields) if layout else None
+
+    def _llvm_sizes(self, type_: v.Value) -> Sizes | None:
+        if self.llvm_layout is None:
+            return None
+        try:
+            measure = llvm_model(self.llvm_layout).measure(type_)
+        except NoLayout:
+            return None
+        origins = self._string_origins(measure.deciders)
+        if not self.string:
+            origins = self.spec_origins(self.llvm_sources[str(key)] for key in measure.deciders)
+        return _sizes(measure, origins, size=measure.stride)
+
+    def spec_origins(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
+        values = [key for key in keys if isinstance(key, v.Value)]
+        if self.document.is_llvm_ir:
+            return self._string_origins(map(llvm_key, values))
+        return tuple(
+            origin_of(self.document, self.scope.combination.entries[key].entry) for key in values
+        )
+
+    def _string_origins(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
+        if not self.string:
+            return ()
+        stated, line = self.string.layout.stated, line_of(self.document, self.string.span)
+        return tuple(
+            Origin(component_text(str(key), stated[str(key)]), line)
+            for key in keys
+            if key in stated
+        )
+
+
+def origin_of(document: Document, entry: Entry) -> Origin:
+    return Origin(f"{entry.label} = {show(entry.value)}", line_of(document, entry.span))
+
+
+def _exported(scope: Scope) -> tuple[LayoutString | None, LlvmLayout | None, dict[str, v.Value]]:
+    """The layout that LLVM gets for code in this scope: a string if any, else the spec."""
+    owner = scope
+    while not owner.string and not owner.is_exported and owner.parent:
+        owner = owner.parent
+    if owner.string:
+        return owner.string, owner.string.layout if owner.string.parsed.is_valid else None, {}
+    pairs = tuple(scope.model.values.items())
+    exported = export(owner.own_pairs if owner.op.name == GPU_MODULE else pairs)
+    return None, None if exported.is_faulty else exported.layout, exported.sources
+
+
+def _sizes(measure: Measure, origins: tuple[Origin, ...], size: int | None = None) -> Sizes:
+    return Sizes(
+        bits=measure.bits,
+        size=measure.size if size is None else size,
+        abi_alignment=measure.abi,
+        preferred_alignment=measure.preferred,
+        index_bitwidth=measure.index_bits,
+        scalable=measure.is_scalable,
+        fields=tuple(
+            FieldLayout(show(type_), offset, size) for type_, offset, size in measure.members
+        ),
+        decided_by=origins,
+    )
+
+
+def _placement(sizes: Sizes) -> tuple[object, ...]:
+    return sizes.size, sizes.abi_alignment, [field.offset for field in sizes.fields]

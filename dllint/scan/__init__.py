@@ -1,0 +1,1 @@
+"""Bytes to places: finds words, braces, dictionaries and lit directives without parsing."""

@@ -1,0 +1,73 @@
+"""Splits an attribute dictionary into names and unparsed values."""
+
+import re
+from typing import NamedTuple
+
+from dllint.base.source import Span
+from dllint.scan import scanning
+from dllint.scan.blocks import Block
+from dllint.scan.literals import string_text
+
+_NAME = re.compile(rb"[A-Za-z_][\w$.]*|" + scanning.STRING)
+_VALUE_TOKEN = re.compile(rb'[-=]>|>=|//|\\.|[#"<>()\[\]{},]')
+
+
+class Attribute(NamedTuple):
+    """`name = value` in a dictionary. The value of a bare name is empty."""
+
+    name: str
+    name_span: Span
+    value_span: Span
+    block: Block
+
+    @property
+    def span(self) -> Span:
+        return Span(self.name_span.start, self.value_span.end)
+
+    @property
+    def is_bare(self) -> bool:
+        return self.value_span.start == self.name_span.end
+
+
+def split(data: bytes, block: Block, known_ends: dict[int, int]) -> list[Attribute]:
+    """The attributes of a block. `known_ends` lets the scan jump what the skimmer measured."""
+    attributes = []
+    position = scanning.skip_trivia(data, block.start + 1)
+    while name := _NAME.match(data, position, block.end):
+        position = scanning.skip_trivia(data, name.end())
+        value = Span(name.end(), name.end())
+        if data.startswith(b"=", position):
+            start = min(scanning.skip_trivia(data, position + 1), block.end)
+            value, position = _value(data, start, block.end, known_ends)
+        text = string_text(name[0]) if name[0].startswith(b'"') else name[0].decode()
+        attributes.append(Attribute(text, Span(*name.span()), value, block))
+        if not data.startswith(b",", position):
+            break
+        position = scanning.skip_trivia(data, position + 1)
+    return attributes
+
+
+def _value(data: bytes, start: int, end: int, known_ends: dict[int, int]) -> tuple[Span, int]:
+    """The value's span, less trailing comments, and the offset of the separator after it."""
+    position = last = start
+    depth = braces = 0
+    while match := _VALUE_TOKEN.search(data, position, end):
+        token, at = match[0], match.start()
+        if code := data[position:at].rstrip():
+            last = position + len(code)
+        if (token == b"," and depth <= 0) or (token == b"}" and braces == 0):
+            return Span(start, last), at
+        position = match.end()
+        if at in known_ends:
+            position = known_ends[at]
+        elif token == b'"':
+            position = scanning.string_end(data, at)
+        elif token == b"//" and scanning.is_comment(data, at, start):
+            position = scanning.line_end(data, at)
+            continue
+        elif token in b"<([{":
+            depth, braces = depth + 1, braces + (token == b"{")
+        elif token in b">)]}":
+            depth, braces = depth - 1, braces - (token == b"}")
+        last = min(position, end)
+    return Span(start, max(last, position + len(data[position:end].rstrip()))), end

@@ -1,0 +1,134 @@
+"""Walks a file knowing only strings, comments and braces, and stops at each needle.
+
+Whatever lies between needles is leapt over or swallowed by one regular expression, so the cost
+in Python is per needle and per large region, not per op.
+"""
+
+import re
+from typing import NamedTuple
+
+from dllint.base import limits
+from dllint.base.source import Span
+from dllint.facts.dialects import Dialects
+from dllint.scan import scanning
+from dllint.scan.blocks import FLAT_TEXT, NESTED_BRACES, Block
+from dllint.scan.fast_skip import LEAP_BYTES, leap
+
+# Bounded repeats: the matcher keeps state for each round, and owners are looked for by stretch.
+_SWALLOW_ALL = re.compile(rb"(?:%s|%s){0,64}" % (FLAT_TEXT, NESTED_BRACES))
+_SWALLOW_FLAT = re.compile(rb"(?:%s){0,64}" % FLAT_TEXT)
+_WORD = re.compile(rb"[\w$.]*")
+_NEXT_STATEMENT = rb'[\n\r]\s*(?:module\b|[#][\w$]+\s*=|%|"[\w.]+"\(|\w+\.\w+ +[@%])'
+_LONGEST_NAME = 200
+FIELD_ATTRIBUTES = frozenset({"ptr.spec", "cir.ptr_spec", "cir.record_layout"})
+
+
+class Skim(NamedTuple):
+    top: Block
+    blocks: list[Block]  # those that hold a needle or belong to a scope op, in source order
+    islands: dict[int, int]  # where each outermost layout attribute starts and ends
+
+
+def skim(data: bytes, chunk: Span, needles: list[int], dialects: Dialects) -> Skim:
+    return _Skimmer(data, chunk, dialects).run(needles)
+
+
+class _Skimmer:
+    def __init__(self, data: bytes, chunk: Span, dialects: Dialects) -> None:
+        self.data, self.chunk, self.dialects = data, chunk, dialects
+        self.block = Block(chunk.start - 1, chunk.end, None)
+        self.result = Skim(self.block, [], {})
+        self.position = self.next_leap = chunk.start
+
+    def run(self, needles: list[int]) -> Skim:
+        data = self.data
+        for needle in needles:
+            if needle < self.position:
+                continue
+            stop = scanning.word_start(data, needle, max(self.position, needle - _LONGEST_NAME))
+            if stop > self.position and data[stop - 1] in b"#!@%^":
+                stop -= 1
+            in_comment = self._advance(stop)
+            if not in_comment:
+                self._stop_at_needle(stop)
+        self._advance(self.chunk.end)
+        return self.result
+
+    def _advance(self, stop: int) -> bool:
+        """Moves to `stop`, or past the string or comment that holds it. True for a comment."""
+        data = self.data
+        in_comment = False
+        while self.position < stop:
+            start, block = self.position, self.block
+            self.position = self._skip_text(start, stop)
+            in_comment = False
+            if self.position > start:
+                block.stretches.append((start, self.position))
+                continue
+            self.position += 1
+            if data[start] == ord('"'):
+                self.position = scanning.string_end(data, start)
+                if self.position - start < _LONGEST_NAME:
+                    block.stretches.append((start, self.position))
+            elif data[start] == ord("{"):
+                self._open(start)
+            elif data[start] == ord("}") and block.parent:
+                block.end = self.position
+                self.block = block.parent
+            elif data.startswith(b"//", start) and scanning.is_comment(data, start, block.start):
+                self.position = scanning.line_end(data, start)
+                in_comment = True
+        return in_comment and self.position > stop
+
+    def _skip_text(self, start: int, stop: int) -> int:
+        """Skips text that ends at the depth where it starts. It may skip none."""
+        if self.block.wants_braces:
+            return scanning.match_end(_SWALLOW_FLAT, self.data, start, stop)
+        if self.next_leap <= start < stop - 2 * LEAP_BYTES:
+            landing = leap(self.data, start)
+            if landing - start < LEAP_BYTES // 2:  # this part of the file is not simple enough
+                self.next_leap = start + LEAP_BYTES
+            if landing > start:
+                return landing
+        return scanning.match_end(_SWALLOW_ALL, self.data, start, stop)
+
+    def _open(self, offset: int) -> None:
+        parent = self.block
+        self.block = Block(offset, self.chunk.end, parent)
+        limits.require("op nesting", self.block.depth)
+        if parent.wants_braces:
+            # Every brace of a scope op matters, with or without a needle in it.
+            owner = parent.current_op(self.data)
+            parent.wants_braces = owner is not None and owner.name in self.dialects.scopes
+            if parent.wants_braces:
+                self._keep(self.block)
+
+    def _stop_at_needle(self, start: int) -> None:
+        self._keep(self.block)
+        self.block.wants_braces = True
+        if self.position == start and self.data[start] == ord("#"):
+            end = scanning.match_end(_WORD, self.data, start + 1, self.chunk.end)
+            name = self.data[start + 1 : end].decode()
+            is_dlti = name.startswith("dlti.") or self.data.startswith(b"#dlti<", start)
+            if is_dlti or name in FIELD_ATTRIBUTES or name in self.dialects.specs:
+                self.position = self.result.islands[start] = self._island_end(end)
+
+    def _island_end(self, name_end: int) -> int:
+        opening = scanning.skip_trivia(self.data, name_end)
+        if opening >= self.chunk.end or self.data[opening] != ord("<"):
+            return name_end
+        bound = min(self.chunk.end, opening + limits.bound("attribute size") + 1)
+        end, balanced = scanning.brackets_end(self.data, opening, bound)
+        if not balanced and (match := re.compile(_NEXT_STATEMENT).search(self.data, opening, end)):
+            return match.start()
+        limits.require("attribute size", end - opening)
+        return end
+
+    def _keep(self, block: Block) -> None:
+        unkept = []
+        while block.parent and not block.kept:
+            unkept.append(block)
+            block = block.parent
+        for block in reversed(unkept):
+            block.keep(self.data)
+            self.result.blocks.append(block)

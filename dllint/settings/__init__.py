@@ -1,0 +1,1 @@
+"""The settings, their schema and the names of the rules."""

@@ -1,0 +1,150 @@
+"""Finds and reads the settings. Pydantic is loaded only where there are some."""
+
+from __future__ import annotations
+
+import os
+
+from dllint.base.errors import DllintError, did_you_mean
+from dllint.facts import releases
+from dllint.settings import rule_names
+
+TYPE_CHECKING = False  # importing `typing` would slow down runs that find no layout
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Literal
+
+    from dllint.facts.dialects import Dialect
+
+
+class Settings:
+    """Made by `load_settings`. Its attributes are not part of the public API."""
+
+    def __init__(self) -> None:
+        self.root = os.curdir  # path patterns are relative to it
+        self.release = releases.NEWEST
+        self.rules = rule_names.expand([*rule_names.DEFAULT_GROUPS])
+        self.severities: dict[str, Literal["error", "warning"]] = {}
+        self.fail_on = "warning"
+        self.report_expected = False
+        self.dialects: tuple[Dialect, ...] = ()
+        self.exclude: list[str] = []
+        self.per_file_ignores: dict[str, list[str]] = {}
+        self._matchers: dict[tuple[str, ...], Callable[[str], bool]] = {}
+
+    def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
+        return self._matches(self.exclude, path, is_folder)
+
+    def rules_for(self, path: str) -> set[str]:
+        rules = self.rules
+        for pattern, names in self.per_file_ignores.items():
+            if self._matches([pattern], path, is_folder=False):
+                rules = rules - rule_names.expand(names)
+        return rules
+
+    def _matches(self, patterns: list[str], path: str, is_folder: bool) -> bool:
+        if not patterns:
+            return False
+        key = tuple(patterns)
+        if key not in self._matchers:
+            from pathspec import GitIgnoreSpec
+
+            self._matchers[key] = GitIgnoreSpec.from_lines(patterns).match_file
+        root, path = os.path.abspath(self.root), os.path.abspath(path)
+        is_inside = path.startswith(os.path.join(root, ""))
+        # Folders above the project must not match, or a checkout under build/ is all skipped.
+        relative = os.path.relpath(path, root) if is_inside else os.path.basename(path)
+        return path != root and self._matchers[key](relative + "/" * is_folder)
+
+
+def load_settings(
+    config: str | os.PathLike[str] | None = None,
+    *,
+    search_from: str | os.PathLike[str] = os.curdir,
+    mlir_version: int | None = None,
+    select: Iterable[str] | None = None,
+    extend_select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    report_expected: bool = False,
+) -> Settings:
+    """The settings in `config`, else the nearest ones at or above `search_from`, else defaults.
+
+    The other arguments act like the flags of the same names. Raises `DllintError`.
+    """
+    settings = Settings()
+    if config is not None:
+        _read(os.fspath(config), settings, is_required=True)
+    else:
+        _search(os.path.abspath(search_from), settings)
+    if mlir_version is not None:
+        if mlir_version not in releases.ALL:
+            raise DllintError(f"dllint knows {releases.describe(releases.ALL)}, not {mlir_version}")
+        settings.release = mlir_version
+    added, ignored = _known([*(select or ()), *extend_select]), _known(ignore)
+    settings.rules = rule_names.adjust(settings.rules if select is None else set(), added, ignored)
+    settings.report_expected = report_expected
+    return settings
+
+
+def _known(names: Iterable[str]) -> list[str]:
+    listed = list(names)
+    for name in listed:
+        if name not in rule_names.selectors():
+            raise DllintError(
+                f"unknown rule or group {name!r}{did_you_mean(name, rule_names.selectors())}"
+            )
+    return listed
+
+
+def _search(folder: str, settings: Settings) -> None:
+    while True:
+        for name in ("dllint.toml", "pyproject.toml"):
+            path = os.path.join(folder, name)
+            if os.path.isfile(path) and _read(path, settings, is_required=False):
+                return
+        folder, name = os.path.split(folder)
+        if not name:
+            return
+
+
+def _read(path: str, settings: Settings, *, is_required: bool) -> bool:
+    """False for a pyproject.toml without a table for dllint."""
+    prefix = ("tool", "dllint") if os.path.basename(path) == "pyproject.toml" else ()
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
+        if prefix and not is_required and b"tool.dllint" not in data and b"[tool]" not in data:
+            return False
+        import tomllib
+
+        table = tomllib.loads(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise DllintError(f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise DllintError(f"{path}: not valid TOML: {error}") from None
+    for name in prefix:
+        if not isinstance(table, dict) or name not in table:
+            if is_required:
+                raise DllintError(f"{path}: there is no [tool.dllint] table")
+            return False
+        table = table[name]
+    _apply(table, path, prefix, settings)
+    return True
+
+
+def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings) -> None:
+    from dllint.facts.dialects import Dialect
+    from dllint.settings.schema import validate
+
+    stored = validate(table, path, prefix)
+    settings.root = os.path.dirname(os.path.abspath(path))
+    settings.release, settings.fail_on = stored.mlir_version, stored.fail_on
+    settings.rules = rule_names.adjust(set(), stored.select + stored.extend_select, stored.ignore)
+    settings.exclude, settings.per_file_ignores = stored.exclude, stored.per_file_ignores
+    for selector in rule_names.selectors():  # groups first, so that a rule's own name wins
+        if selector in stored.severity:
+            rules = rule_names.expand([selector])
+            settings.severities |= dict.fromkeys(rules, stored.severity[selector])
+    settings.dialects = tuple(
+        Dialect(name, tuple(dialect.scopes), tuple(dialect.specs), tuple(dialect.keys.items()))
+        for name, dialect in stored.dialects.items()
+    )

@@ -1,0 +1,130 @@
+"""The Pydantic model of dllint.toml, from which docs/dllint.schema.json is generated."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from dllint.base.errors import DllintError, did_you_mean
+from dllint.base.wording import clip
+from dllint.facts import releases
+from dllint.settings import rule_names
+
+
+def _one_of(noun: str, choices: list[str]) -> Any:
+    def check(word: str) -> str:
+        if word not in choices:
+            raise ValueError(f"unknown {noun} {clip(word)!r}{did_you_mean(word, choices)}")
+        return word
+
+    return Annotated[str, AfterValidator(check), Field(json_schema_extra={"enum": [*choices]})]
+
+
+def _dotted(name: str) -> str:
+    prefix, _, rest = name.partition(".")
+    if not (prefix.isidentifier() and rest):
+        raise ValueError(f'expected a name like "my_dialect.name", found {clip(name)!r}')
+    return name
+
+
+def _pattern(text: str) -> str:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([text])
+    except (ValueError, re.error):
+        raise ValueError(
+            f"not a valid pattern in the syntax of .gitignore: {clip(text)!r}"
+        ) from None
+    return text
+
+
+Pattern = Annotated[str, AfterValidator(_pattern)]
+Selector = _one_of("rule or group", rule_names.selectors())
+Property = _one_of("DLTI property", list(releases.PROPERTIES))
+DottedName = Annotated[str, AfterValidator(_dotted)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(
+        strict=True, extra="forbid", alias_generator=lambda name: name.replace("_", "-")
+    )
+
+
+class DialectTable(_Table):
+    """An out-of-tree dialect."""
+
+    scopes: list[DottedName] = Field([], description="Ops that open a layout scope.")
+    specs: list[DottedName] = Field(
+        [], description="Attributes with the entry syntax of #dlti.dl_spec."
+    )
+    keys: dict[Property, DottedName] = Field(  # type: ignore[valid-type]
+        {}, description="The dialect's identifier for each DLTI property."
+    )
+
+
+class SettingsTable(_Table):
+    """Settings for dllint: dllint.toml, or [tool.dllint] in pyproject.toml."""
+
+    model_config = ConfigDict(title="dllint")
+
+    mlir_version: int = Field(
+        releases.NEWEST,
+        ge=releases.OLDEST,
+        le=releases.NEWEST,
+        description="The MLIR release whose verdicts to give.",
+    )
+    select: list[Selector] = Field(  # type: ignore[valid-type]
+        list(rule_names.DEFAULT_GROUPS), description="The rules and groups to run."
+    )
+    extend_select: list[Selector] = Field(  # type: ignore[valid-type]
+        [], description="Rules and groups to run besides."
+    )
+    ignore: list[Selector] = Field(  # type: ignore[valid-type]
+        [], description="Rules and groups not to run."
+    )
+    exclude: list[Pattern] = Field([], description="Paths to skip, as .gitignore patterns.")
+    per_file_ignores: dict[Pattern, list[Selector]] = Field(  # type: ignore[valid-type]
+        {}, description="Rules and groups not to run on the paths that match each pattern."
+    )
+    severity: dict[Selector, Literal["warning", "error"]] = Field(  # type: ignore[valid-type]
+        {}, description="The severity of a rule or group."
+    )
+    fail_on: Literal["warning", "error"] = Field(
+        "warning", description="The least severity that makes the exit code 1."
+    )
+    dialects: dict[str, DialectTable] = Field({}, description="Out-of-tree dialects, by name.")
+
+
+_WANTED = {
+    "int_type": "an integer",
+    "string_type": "a string",
+    "list_type": "a list",
+    "dict_type": "a table",
+    "model_type": "a table",
+    "greater_than_equal": f"a release from {releases.OLDEST} to {releases.NEWEST}",
+    "less_than_equal": f"a release from {releases.OLDEST} to {releases.NEWEST}",
+}
+
+
+def validate(table: object, origin: str, prefix: tuple[str, ...]) -> SettingsTable:
+    """Raises `DllintError` with a line for each fault."""
+    try:
+        return SettingsTable.model_validate(table)
+    except ValidationError as error:
+        lines = []
+        for detail in error.errors():
+            names = [part for part in detail["loc"] if isinstance(part, str) and part != "[key]"]
+            lines.append(f"{origin}: {'.'.join([*prefix, *names])}: {_explain(detail)}")
+        raise DllintError(*lines) from None
+
+
+def _explain(detail: Any) -> str:
+    if detail["type"] == "value_error":
+        return str(detail["ctx"]["error"])
+    if detail["type"] == "extra_forbidden":
+        model = DialectTable if len(detail["loc"]) > 1 else SettingsTable
+        known = [field.alias or name for name, field in model.model_fields.items()]
+        return f"unknown setting{did_you_mean(detail['loc'][-1], known)}"
+    wanted = _WANTED.get(detail["type"]) or detail.get("ctx", {}).get("expected", "another value")
+    return f"expected {wanted}, found {clip(repr(detail['input']))}"

@@ -1,0 +1,1 @@
+"""How MLIR, LLVM and ClangIR size types, and how specs and layouts translate."""

@@ -1,0 +1,131 @@
+"""The sizes and ABI alignments of ClangIR's types."""
+
+from typing import NamedTuple
+
+from dllint.base.source import encode
+from dllint.scan.literals import integer, string_text
+from dllint.sizes.measures import (
+    Measure,
+    Member,
+    Model,
+    deciders_of,
+    no_layout,
+    place,
+    power_of_two_above,
+    round_up,
+)
+from dllint.sizes.mlir_model import MlirModel
+from dllint.syntax import values as v
+
+# Bits. The 80-bit float is stored in 128.
+_SCALARS = {
+    "bool": 8, "f16": 16, "bf16": 16, "float": 32, "double": 64, "f80": 128, "f128": 128,
+}  # fmt: skip
+_RECORDS = ("struct", "record", "union")
+_WIDEST_BITINT_ALIGNMENT = 8
+
+
+class RecordType(NamedTuple):
+    name: str | None
+    members: list[v.Value] | None  # None if incomplete
+    padding: list[v.Value]  # of a union
+    is_union: bool
+    is_packed: bool
+
+
+def as_record(type_: v.Value) -> RecordType | None:
+    if not isinstance(type_, v.CirType) or type_.name not in _RECORDS:
+        return None
+    words = _words(type_.parts)
+    name = next((string_text(encode(word)) for word in words if word.startswith('"')), None)
+    groups = [part for part in type_.parts if isinstance(part, v.Group) and part.opening == "{"]
+    members, *padding = [_types(group.parts) for group in groups] or [[]]
+    is_union = type_.name == "union" or "union" in words
+    if is_union and "padded" in words and members:  # the older spelling: padding comes last
+        padding = [[members.pop()]]
+    slots = padding[0] if padding else []
+    return RecordType(name or None, members if groups else None, slots, is_union, "packed" in words)
+
+
+def _words(parts: tuple[v.Value | str, ...]) -> list[str]:
+    return [part for part in parts if isinstance(part, str)]
+
+
+def _types(parts: tuple[v.Value | str, ...]) -> list[v.Value]:
+    return [part for part in parts if isinstance(part, v.Value) and not isinstance(part, v.Group)]
+
+
+class CirModel(Model):
+    """ClangIR reads none of the spec's integer, float or `!llvm.ptr` entries."""
+
+    def __init__(self, stock: MlirModel) -> None:
+        super().__init__()
+        self.stock = stock
+
+    def _measure(self, type_: v.Value) -> Measure:
+        if not isinstance(type_, v.CirType):
+            return self.stock.measure(type_)
+        if record := as_record(type_):
+            return self._record(type_, record)
+        inner = _types(type_.parts)
+        numbers = [
+            integer(word) for word in _words(type_.parts) if word.isascii() and word.isdigit()
+        ]
+        match type_.name, inner, numbers:
+            case name, _, _ if name in _SCALARS:
+                return _aligned(_SCALARS[name], _SCALARS[name] // 8)
+            case "int", _, [bits]:
+                alignment = max(power_of_two_above(bits) // 8, 1)
+                if "bitint" in type_.parts:
+                    alignment = min(alignment, _WIDEST_BITINT_ALIGNMENT)
+                    bits = round_up(bits, 8 * alignment)
+                return _aligned(bits, alignment)
+            case "ptr" | "vptr", _, _:
+                return self._pointer()
+            case "method", _, _:
+                pointer = self._pointer()
+                return pointer._replace(bits=2 * pointer.bits, index_bits=None)
+            case "long_double" | "bitfield", [storage, *_], _:
+                return self.measure(storage)
+            case "complex", [element], _:
+                return self._repeated(element, 2)
+            case "array", [element], [length]:
+                return self._repeated(element, length)
+            case "vector", [element], [length]:
+                vector = self._repeated(element, length)
+                return _aligned(vector.bits, max(power_of_two_above(vector.size), 1))
+        raise no_layout(type_, "dllint knows no size for this ClangIR type")
+
+    def _repeated(self, element: v.Value, length: int) -> Measure:
+        inner = self.measure(element)
+        return Measure(8 * inner.size * length, inner.abi, inner.abi, inner.deciders)
+
+    def _pointer(self) -> Measure:
+        for key, stated in self.stock.stated.items():
+            if isinstance(key, v.CirType):
+                return Measure(
+                    stated.size, stated.abi // 8, stated.preferred // 8, (key,), stated.index_width
+                )
+        return _aligned(64, 8)._replace(index_bits=64)
+
+    def _record(self, type_: v.Value, record: RecordType) -> Measure:
+        if record.members is None:
+            raise no_layout(type_, "it is incomplete")
+        inner = [self.measure(member) for member in record.members]
+        pairs = list(zip(record.members, inner, strict=True))
+        if record.is_union:
+            storage = max(inner, key=lambda each: (each.abi, each.size), default=_aligned(0, 1))
+            members = tuple(Member(member, 0, measure.size) for member, measure in pairs)
+            size = storage.size + sum(self.measure(slot).size for slot in record.padding)
+            alignment = storage.abi
+        else:
+            members, end, alignment = place(
+                (member, measure.size, 1 if record.is_packed else measure.abi)
+                for member, measure in pairs
+            )
+            size = round_up(end, alignment)
+        return Measure(8 * size, alignment, alignment, deciders_of(inner), members=members)
+
+
+def _aligned(bits: int, alignment: int) -> Measure:
+    return Measure(bits, alignment, alignment)

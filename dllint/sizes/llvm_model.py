@@ -1,0 +1,78 @@
+"""The sizes and alignments that LLVM gives the same types under a layout string."""
+
+from functools import lru_cache
+
+from dllint.facts import releases
+from dllint.llvm.layout import LlvmLayout
+from dllint.sizes.measures import Measure, Model, deciders_of, no_layout, place, round_up
+from dllint.syntax import values as v
+
+_LLVM_FLOATS = {"f16", "bf16", "f32", "f64", "f80", "f128", "!llvm.ppc_fp128"}
+
+
+@lru_cache(maxsize=256)
+def llvm_model(layout: LlvmLayout) -> "LlvmModel":
+    return LlvmModel(layout)
+
+
+class LlvmModel(Model):
+    def __init__(self, layout: LlvmLayout) -> None:
+        super().__init__()
+        self.layout = layout
+
+    def footprint(self, type_: v.Value) -> int:
+        """Unlike MLIR, LLVM pads each member to its own alignment."""
+        return self.measure(type_).stride
+
+    def key_for(self, type_: v.Value) -> str:
+        """The component that would state this type's alignment."""
+        match type_:
+            case v.IntegerType(width, "i") if width:
+                return f"i{width}"
+            case v.FloatType(name) if name in _LLVM_FLOATS:
+                return f"f{releases.FLOATS[name][0]}"
+            case v.PointerType(space):
+                return f"p{space}"
+            case v.VectorType((length,), _, element):
+                return f"v{length * self.measure(element).bits}"
+            case v.StructType():
+                return "a"
+        raise no_layout(type_, "it is not an LLVM type")
+
+    def _measure(self, type_: v.Value) -> Measure:
+        if isinstance(type_, v.ArrayType):
+            inner = self.measure(type_.element)
+            bits = 8 * type_.length * inner.stride
+            return Measure(bits, inner.abi, inner.preferred, inner.deciders)
+        if isinstance(type_, v.StructType):
+            return self._struct(type_)
+        key = self.key_for(type_)
+        deciders = self._deciders(key)
+        if isinstance(type_, v.PointerType):
+            size, abi, preferred, index = self.layout.numbers(key)
+            return Measure(size, abi // 8, preferred // 8, deciders, index)
+        abi, preferred = self.layout.numbers(key)
+        is_scalable = isinstance(type_, v.VectorType) and type_.scalable[0]
+        return Measure(int(key[1:]), abi // 8, preferred // 8, deciders, None, is_scalable)
+
+    def _deciders(self, key: str) -> tuple[str, ...]:
+        decider = self.layout.deciding_key(key)
+        return (decider,) if decider in self.layout.stated else ()
+
+    def _struct(self, type_: v.StructType) -> Measure:
+        if type_.members is None:
+            raise no_layout(type_, "it is opaque")
+        inner = [self.measure(member) for member in type_.members]
+        members, end, largest = place(
+            (member, measure.stride, 1 if type_.packed else measure.abi)
+            for member, measure in zip(type_.members, inner, strict=True)
+        )
+        least_abi, least_preferred = (bits // 8 for bits in self.layout.numbers("a"))
+        return Measure(
+            8 * round_up(end, largest),
+            1 if type_.packed else max(largest, least_abi),
+            max(largest, least_preferred),
+            deciders_of(inner, *self._deciders("a")),
+            is_scalable=any(measure.is_scalable for measure in inner),
+            members=members,
+        )

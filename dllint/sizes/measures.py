@@ -1,0 +1,92 @@
+"""What MLIR's, LLVM's and ClangIR's models of sizes have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+from dllint.base.errors import DllintError
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+
+
+class NoLayout(DllintError):
+    """The model has no answer for a type."""
+
+
+class Member(NamedTuple):
+    type: v.Value
+    offset: int
+    size: int
+
+
+class Measure(NamedTuple):
+    """In bytes, except `bits` and `index_bits`."""
+
+    bits: int
+    abi: int
+    preferred: int
+    deciders: tuple[Hashable, ...] = ()  # the keys that gave the answer; none for defaults
+    index_bits: int | None = None
+    is_scalable: bool = False
+    members: tuple[Member, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return -(-self.bits // 8)
+
+    @property
+    def stride(self) -> int:
+        return round_up(self.size, self.abi)
+
+    @property
+    def offsets(self) -> list[int]:
+        return [member.offset for member in self.members]
+
+
+class Model(ABC):
+    def __init__(self) -> None:
+        self._measures: dict[v.Value, Measure] = {}
+
+    def measure(self, type_: v.Value) -> Measure:
+        """Raises `NoLayout`. Each type is measured once, however often aliases repeat it."""
+        if type_ not in self._measures:
+            measure = self._measure(type_)
+            if measure.bits >= 2**64:
+                raise no_layout(type_, "its size in bits overflows 64 bits")
+            self._measures[type_] = measure
+        return self._measures[type_]
+
+    def footprint(self, type_: v.Value) -> int:
+        """The bytes that a type takes up as a member of a struct."""
+        return self.measure(type_).size
+
+    @abstractmethod
+    def _measure(self, type_: v.Value) -> Measure: ...
+
+
+def no_layout(type_: v.Value, reason: str) -> NoLayout:
+    return NoLayout(f"{show(type_)} has no layout: {reason}")
+
+
+def place(members: Iterable[tuple[v.Value, int, int]]) -> tuple[tuple[Member, ...], int, int]:
+    """Lays out (type, size, alignment) in order: the members, their end and largest alignment."""
+    placed, end, largest = [], 0, 1
+    for type_, size, alignment in members:
+        placed.append(Member(type_, round_up(end, alignment), size))
+        end, largest = placed[-1].offset + size, max(largest, alignment)
+    return tuple(placed), end, largest
+
+
+def deciders_of(measures: Iterable[Measure], *more: Hashable) -> tuple[Hashable, ...]:
+    keys = [key for measure in measures for key in measure.deciders]
+    return tuple(dict.fromkeys([*keys, *more]))
+
+
+def round_up(number: int, multiple: int) -> int:
+    if multiple <= 0:
+        raise NoLayout("an alignment of 0 bytes is involved, and MLIR crashes dividing by it")
+    return -(-number // multiple) * multiple
+
+
+def power_of_two_above(number: int) -> int:
+    return 1 << (number - 1).bit_length() if number > 0 else 0
