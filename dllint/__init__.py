@@ -1,6 +1,6 @@
 """A verifier and linter for MLIR data-layout specs. See docs/api.md."""
 
-__version__ = "0.1.0"
+from dllint.base.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from dllint.analysis.compare import Difference, difference, lay_out_alike, may_differ
 from dllint.analysis.consistency import Audit, audits
-from dllint.facts.dialects import DL_SPEC
+from dllint.facts.dlti import DL_SPEC
 from dllint.llvm.layout import LlvmLayout
 from dllint.model.document import Document
 from dllint.sizes.llvm_model import llvm_model

@@ -6,8 +6,8 @@ import gc
 import os
 import sys
 
-from dllint import __version__
 from dllint.base.errors import DllintError, describe_bug
+from dllint.base.version import __version__
 from dllint.cli.common import FAILED, complain, flush_output, new_parser
 
 COMMANDS = {

@@ -36,7 +36,7 @@ def add_settings_flags(parser: argparse.ArgumentParser) -> None:
         type=int,
         choices=releases.ALL,
         metavar=f"{releases.OLDEST}..{releases.NEWEST}",
-        help=f"the MLIR release to follow (default: {releases.NEWEST})",
+        help=f"the MLIR release to follow (default: {releases.DEFAULT})",
     )
     parser.add_argument("--config", metavar="FILE", help="read the settings from this file")
 

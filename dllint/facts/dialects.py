@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from dllint.facts import releases
+from dllint.facts.dlti import DL_SPEC, PROPERTIES
 
-DL_SPEC = "dlti.dl_spec"
 MODULE = "builtin.module"
 GPU_MODULE = "gpu.module"
+# The layout attributes of other dialects, which are lists of `name = value` fields.
+FIELD_ATTRIBUTES = frozenset({"ptr.spec", "cir.ptr_spec", "cir.record_layout"})
 
 
 class Dialect(NamedTuple):
@@ -22,7 +23,7 @@ BUILT_IN = (
     Dialect("builtin", scopes=(MODULE,)),
     Dialect("gpu", scopes=(GPU_MODULE,)),
     Dialect(
-        "dlti", specs=(DL_SPEC,), keys=tuple((name, f"dlti.{name}") for name in releases.PROPERTIES)
+        "dlti", specs=(DL_SPEC,), keys=tuple((name, each.key) for name, each in PROPERTIES.items())
     ),
 )
 
@@ -54,7 +55,7 @@ class Dialects:
     def property_of(self, key: str) -> str | None:
         """The DLTI property that an identifier names, as declared or by its last segment."""
         prefix, _, last = key.rpartition(".")
-        by_segment = last if prefix and last in releases.PROPERTIES else None
+        by_segment = last if prefix and last in PROPERTIES else None
         return self._properties.get(key, by_segment)
 
     def opens_no_scope(self, op: str) -> bool:

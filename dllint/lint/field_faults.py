@@ -6,8 +6,8 @@ from dllint.base.errors import nearest
 from dllint.base.source import Span
 from dllint.base.wording import clip, series
 from dllint.lint.findings import Finding, replace
-from dllint.schemas.checks import BELOW_ABI
-from dllint.schemas.validation import MISSING, UNKNOWN, description, field_names, violations
+from dllint.schemas.models import Shape
+from dllint.schemas.validation import BELOW_ABI, MISSING, UNKNOWN, description, violations
 from dllint.syntax import values as v
 from dllint.syntax.reader import Term
 
@@ -16,7 +16,7 @@ def field_span(term: Term, name: str) -> Span:
     return next((part.span for part in term.parts if part.node.text == name), term.span)
 
 
-def field_findings(term: Term, value: v.FieldsAttr, model: str) -> Iterator[Finding]:
+def field_findings(term: Term, value: v.FieldsAttr, model: type[Shape]) -> Iterator[Finding]:
     fields = dict(value.fields)
     found = violations(model, fields)
     missing = [violation.field for violation in found if violation.code == MISSING]
@@ -25,7 +25,7 @@ def field_findings(term: Term, value: v.FieldsAttr, model: str) -> Iterator[Find
         span = field_span(term, name)
         if code == UNKNOWN:
             message = f"#{value.name} has no field {clip(name)}"
-            match = nearest(name, missing or field_names(model), likeness=0.5)
+            match = nearest(name, missing or list(model.model_fields), likeness=0.5)
             if match in missing:  # one slip, one finding
                 missing.remove(match)
             repair = (

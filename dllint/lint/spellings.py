@@ -6,12 +6,12 @@ from typing import NamedTuple
 from dllint.base.source import Span
 from dllint.facts import releases
 from dllint.facts.dialects import UPSTREAM
+from dllint.facts.dlti import ATTRIBUTES, SYSTEM, property_with_key
 from dllint.lint.findings import Change
 from dllint.model.document import Document
 from dllint.scan import scanning
 from dllint.schemas.entries import DenseKey
 from dllint.syntax import values as v
-from dllint.syntax.lexer import SYSTEM
 from dllint.syntax.printing import show
 from dllint.syntax.reader import Fragment, Term
 from dllint.syntax.tables import Entry, Table
@@ -35,7 +35,7 @@ def spellings(document: Document) -> Iterator[Spelling]:
         yield from _type_spellings(fragment)
         for term in fragment.terms("function_pointer"):
             name = term.node.text
-            yield Spelling(term, term.span, name, releases.ATTRIBUTES[name[1:]])
+            yield Spelling(term, term.span, name, ATTRIBUTES[name[1:]].releases)
     for entry in document.entries:
         for spelling in _entry_spellings(document, entry, taken):
             if document.release in spelling.releases:
@@ -44,7 +44,8 @@ def spellings(document: Document) -> Iterator[Spelling]:
 
 
 def _table_spellings(document: Document, table: Table) -> Iterator[Spelling]:
-    known = releases.ATTRIBUTES.get(table.name, releases.ALL)
+    attribute = ATTRIBUTES.get(table.name)
+    known = (attribute and attribute.releases) or releases.ALL
     if table.entries or not table.items:  # else it is the draft, which has a rule of its own
         yield Spelling(table.term, table.head_span, f"#{table.name}", known)
     for spelling in _entry_syntax(document, table):
@@ -151,8 +152,8 @@ def _releases_with_space(space: v.Value | None) -> range:
 
 def _entry_spellings(document: Document, entry: Entry, taken: set[range]) -> Iterator[Spelling]:
     key, value = entry.key, entry.value
-    if entry.name and entry.name.startswith("dlti.") and entry.name[5:] in releases.PROPERTIES:
-        known = releases.PROPERTIES[entry.name[5:]]
+    if dlti_property := property_with_key(entry.name):
+        known = dlti_property.releases
         if known not in taken:
             yield Spelling(entry.term, entry.key_span, f'the key "{entry.name}"', known)
     elif isinstance(key, v.FloatType) and key.name.startswith("!"):

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from functools import lru_cache
 
-from dllint.sizes.measures import power_of_two_above
+from dllint.base.arithmetic import power_of_two_above
 
 # Keys are the heads of the string's components ("i64", "p0", "S"); numbers are in bits.
 #   i f v a: (abi, preferred)     p: (size, abi, preferred, index)     F: (kind, alignment)

@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from dllint.base.arithmetic import LARGEST_ALIGNMENT, is_power_of_two
 from dllint.base.source import Span
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.llvm.layout import LlvmLayout, Setting
 from dllint.scan.literals import integer
-from dllint.schemas.checks import LARGEST_ALIGNMENT, is_power_of_two
 
 _LARGEST_NUMBER = 2**24 - 1
 _LAX_LARGEST_ALIGNMENT = 262144

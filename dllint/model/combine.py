@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
-from dllint.facts.dialects import DL_SPEC
+from dllint.facts.dlti import DL_SPEC
 from dllint.schemas.entries import Numbers, is_sound, numbers
 from dllint.sizes.mlir_model import DEFAULT_SPACE
 from dllint.syntax import values as v

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from dllint.facts.dlti import DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.syntax import values as v
-from dllint.syntax.lexer import DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.syntax.printing import brief
 from dllint.syntax.reader import Term
 from dllint.syntax.tables import Entry, Table

@@ -10,14 +10,15 @@ from typing import Any, TypeVar
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.check.suppression import Suppression
-from dllint.facts.dialects import DL_SPEC, MODULE, Dialects, with_declared
+from dllint.facts.dialects import FIELD_ATTRIBUTES, MODULE, Dialects, with_declared
+from dllint.facts.dlti import DL_SPEC
 from dllint.inputs.files import is_llvm_ir
 from dllint.model.scopes import Scope, build_scopes
 from dllint.model.statements import LayoutString, TargetMention, string_at
 from dllint.scan import dictionaries, lit, prefilter, scanning
 from dllint.scan.blocks import Block, Role
 from dllint.scan.dictionaries import Attribute
-from dllint.scan.skimmer import FIELD_ATTRIBUTES, skim
+from dllint.scan.skimmer import skim
 from dllint.settings.config import Settings
 from dllint.syntax import values as v
 from dllint.syntax.reader import Fragment, Reader, Term

@@ -4,11 +4,16 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from dllint.base.errors import nearest
-from dllint.facts import releases
 from dllint.facts.dialects import UPSTREAM, Dialects
+from dllint.facts.dlti import OP_ATTRIBUTES, PROPERTIES
 
-DLTI_NAMES = ("dlti.dl_spec", "dlti.target_system_spec", "dlti.map")
-_NAMES = (*DLTI_NAMES, "llvm.data_layout", "llvm.target_triple", "cir.record_layouts", "cir.triple")
+_NAMES = (
+    *OP_ATTRIBUTES,
+    "llvm.data_layout",
+    "llvm.target_triple",
+    "cir.record_layouts",
+    "cir.triple",
+)
 _SHORTENED = {
     "llvm.triple": "llvm.target_triple",
     "triple": "llvm.target_triple",
@@ -61,7 +66,7 @@ def intended_key(key: str, dialects: Dialects) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _intended_key(key: str) -> str | None:
-    return _intended(key, [f"dlti.{name}" for name in releases.PROPERTIES])
+    return _intended(key, [each.key for each in PROPERTIES.values()])
 
 
 def intended_attribute(name: str, siblings: Collection[str]) -> str | None:

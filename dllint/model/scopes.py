@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
-from dllint.facts.dialects import DL_SPEC, GPU_MODULE, MODULE
+from dllint.facts.dialects import GPU_MODULE, MODULE
+from dllint.facts.dlti import DL_SPEC
 from dllint.model.body import Body
 from dllint.model.combine import Combination, Placed, combine
 from dllint.model.misspellings import intended_key

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from dllint import __version__
+from dllint.base.version import __version__
 from dllint.check import registry
 from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
 from dllint.check.runner import FileResult

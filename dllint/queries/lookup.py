@@ -12,8 +12,8 @@ from dllint.scan import scanning
 from dllint.scan.blocks import Op
 from dllint.scan.prefilter import Haystack
 from dllint.schemas.entries import is_sound
-from dllint.schemas.validation import repeats
 from dllint.settings.config import Settings
+from dllint.syntax.tables import repeats
 
 _MOST_LISTED = 4
 

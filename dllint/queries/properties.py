@@ -2,7 +2,7 @@
 
 from dllint.base.errors import DllintError, did_you_mean, nearest
 from dllint.base.wording import clip, series
-from dllint.facts import releases
+from dllint.facts.dlti import PROPERTIES, ValueKind, property_with_key
 from dllint.model.devices import devices, system_in_force
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
@@ -27,11 +27,14 @@ def about_property(oracle: TypeOracle, question: str) -> PropertyAnswer:
         return PropertyAnswer(
             name=question, value=_plain(imported), decided_by=oracle.spec_origins([key])
         )
-    return PropertyAnswer(name=question, value=0 if key.text == "dlti.stack_alignment" else None)
+    known = property_with_key(key.text)
+    return PropertyAnswer(
+        name=question, value=0 if known and known.kind is ValueKind.ALIGNMENT else None
+    )
 
 
 def _spec_entry(scope: Scope, name: str) -> Entry | None:
-    known = name if name in releases.PROPERTIES else scope.document.dialects.property_of(name)
+    known = name if name in PROPERTIES else scope.document.dialects.property_of(name)
     identifiers = scope.identifiers(known) if known else []
     if len(identifiers) > 1:
         origins = [origin_of(scope.document, placed.entry) for placed in identifiers]
@@ -41,7 +44,7 @@ def _spec_entry(scope: Scope, name: str) -> Entry | None:
     if not placed and not known:
         keys = [each.entry.name or "" for each in scope.combination.named]
         advice = "ask for a type, a DLTI property or DEVICE/KEY"
-        if match := nearest(name, [*releases.PROPERTIES, *keys]):
+        if match := nearest(name, [*PROPERTIES, *keys]):
             advice = f"did you mean {match}?"
         raise DllintError(f"{clip(name)} is no type, and no key in {scope.label}; {advice}")
     return placed.entry if placed else None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dllint.base import limits
 from dllint.base.source import Span
-from dllint.facts.dialects import Dialects
+from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.scan import scanning
 from dllint.scan.blocks import FLAT_TEXT, NESTED_BRACES, Block
 from dllint.scan.fast_skip import LEAP_BYTES, leap
@@ -20,7 +20,6 @@ _SWALLOW_FLAT = re.compile(rb"(?:%s){0,64}" % FLAT_TEXT)
 _WORD = re.compile(rb"[\w$.]*")
 _NEXT_STATEMENT = rb'[\n\r]\s*(?:module\b|[#][\w$]+\s*=|%|"[\w.]+"\(|\w+\.\w+ +[@%])'
 _LONGEST_NAME = 200
-FIELD_ATTRIBUTES = frozenset({"ptr.spec", "cir.ptr_spec", "cir.record_layout"})
 
 
 class Skim(NamedTuple):

@@ -1,30 +1,25 @@
-"""Picks the model for an entry's key, and reads the numbers out of its value."""
+"""Picks the model for an entry's key, and reads the numbers out of its value.
+
+The models are imported on first use: Pydantic takes longer to load than all the rest of a run.
+"""
+
+from __future__ import annotations
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.facts.dialects import UPSTREAM
-from dllint.schemas.checks import BELOW_ABI
-from dllint.schemas.validation import Violation, violations
+from dllint.facts.dlti import property_with_key
+from dllint.schemas.validation import BELOW_ABI, Violation, violations
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
-# MLIR's verifier checks no identifier's value but this one's.
-_VERIFIED_PROPERTIES = {"dlti.endianness": "Endianness"}
-PROPERTY_MODELS = {
-    "endianness": "Endianness",
-    "alloca_memory_space": "MemorySpace",
-    "program_memory_space": "MemorySpace",
-    "global_memory_space": "MemorySpace",
-    "default_memory_space": "MemorySpace",
-    "stack_alignment": "StackAlignment",
-    "mangling_mode": "ManglingMode",
-    "legal_int_widths": "LegalIntWidths",
-    "function_pointer_alignment": "FunctionPointerAlignment",
-}
+if TYPE_CHECKING:
+    from dllint.schemas.models import Shape
+
 # The keys whose value is a dense list of numbers.
 DenseKey = v.IntegerType | v.FloatType | v.PointerType | v.StructType
-FIELD_MODELS = {"ptr.spec": "PointerSpec", "cir.ptr_spec": "PointerSpec"}
+POINTER_SPECS = ("ptr.spec", "cir.ptr_spec")
 _KINDS: dict[type, str] = {
     v.StringAttr: "string",
     v.IntegerAttr: "integer",
@@ -43,24 +38,34 @@ class Numbers(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def model_for(key: v.Value) -> str | None:
+def model_for(key: v.Value) -> type[Shape] | None:
     """The model that MLIR's verifier holds the value of this key to."""
+    from dllint.schemas import models
+
     match key:
         case v.IntegerType() | v.FloatType():
-            return "ScalarAlignment"
+            return models.ScalarAlignment
         case v.IndexType():
-            return "IndexWidth"
+            return models.IndexWidth
         case v.PointerType():
-            return "PointerLayout"
+            return models.PointerLayout
         case v.StructType():
-            return "StructAlignment"
+            return models.StructAlignment
         case v.PtrType():
-            return "PtrValue"
+            return models.PtrValue
         case v.CirType("ptr"):
-            return "CirPointerValue"
-        case v.StringAttr(text):
-            return _VERIFIED_PROPERTIES.get(text)
+            return models.CirPointerValue
+        case v.StringAttr("dlti.endianness"):  # the one property that DLTI.cpp verifies
+            return models.Endianness
     return None
+
+
+def property_model(key: v.Value) -> type[Shape] | None:
+    """The model that export holds the value of a `dlti.*` key to."""
+    from dllint.schemas import models
+
+    known = property_with_key(key.text) if isinstance(key, v.StringAttr) else None
+    return models.PROPERTY_MODELS[known.kind] if known else None
 
 
 @lru_cache(maxsize=4096)
@@ -82,7 +87,7 @@ def kind(value: v.Value) -> str:
 
 
 @lru_cache(maxsize=4096)
-def value_violations(model: str, value: v.Value) -> tuple[Violation, ...]:
+def value_violations(model: type[Shape], value: v.Value) -> tuple[Violation, ...]:
     """A value of the wrong kind gives that one violation, since the rest follow from it."""
     if not value.is_whole:
         return ()
@@ -96,7 +101,9 @@ def shape_violations(key: v.Value, value: v.Value) -> tuple[Violation, ...]:
 
 
 def field_violations(value: v.FieldsAttr) -> list[Violation]:
-    return violations(FIELD_MODELS[value.name], dict(value.fields))
+    from dllint.schemas import models
+
+    return violations(models.PointerSpec, dict(value.fields))
 
 
 @lru_cache(maxsize=4096)
@@ -105,7 +112,7 @@ def is_sound(key: v.Value, value: v.Value) -> bool:
     if not key.is_whole or not value.is_whole or not takes_entry(key):
         return False
     found = list(shape_violations(key, value))
-    if isinstance(value, v.FieldsAttr) and value.name in FIELD_MODELS:
+    if isinstance(value, v.FieldsAttr) and value.name in POINTER_SPECS:
         found += field_violations(value)
     return not found
 
@@ -129,13 +136,13 @@ def numbers(key: v.Value, value: v.Value) -> Numbers | None:
     return None
 
 
-def _dense_numbers(model: str, value: v.DenseAttr) -> Numbers | None:
+def _dense_numbers(model: type[Shape], value: v.DenseAttr) -> Numbers | None:
     elements = [element for element in value.elements if isinstance(element, int)]
     if value.count > 4 or not elements:
         return None
     if len(elements) == 1:
         elements *= value.count
-    if model != "PointerLayout":
+    if model is not model_for(v.POINTER):
         return Numbers(elements[0], elements[-1]) if 1 <= len(elements) <= 2 else None
     if len(elements) < 3:
         return None
@@ -143,7 +150,7 @@ def _dense_numbers(model: str, value: v.DenseAttr) -> Numbers | None:
     return Numbers(abi, preferred, size, index[0] if index else size)
 
 
-def _as_data(model: str, value: v.Value) -> dict[str, object]:
+def _as_data(model: type[Shape], value: v.Value) -> dict[str, object]:
     data: dict[str, object] = {"kind": kind(value)}
     match value:
         case v.StringAttr(text):

@@ -1,31 +1,42 @@
-"""Pydantic models of every entry shape, and of specs, devices and record layouts.
+"""Pydantic models of the entries of a spec.
 
-A field's description says what is wanted; messages are built from it. Models stay flat, and
-their validators live in checks.py, so that validation.py can store them compiled.
+Messages are built from a model's docstring and a field's description, which say what is wanted.
 """
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+from pydantic_core import PydanticCustomError
 
-from dllint.schemas import checks
+from dllint.base.arithmetic import is_alignment
+from dllint.facts.dlti import ValueKind
+from dllint.schemas.validation import BELOW_ABI
 
 
 class Shape(BaseModel):
-    model_config = ConfigDict(strict=True)
+    # Deferred, so that a run builds only the validators that its files need.
+    model_config = ConfigDict(strict=True, defer_build=True)
 
 
 class Fields(Shape):
     model_config = ConfigDict(extra="forbid")
 
 
-Preferred = Annotated[int, AfterValidator(checks.at_least_abi)]
+def _at_least_abi(preferred: int, info: ValidationInfo) -> int:
+    # MLIR compares them unsigned (DataLayoutInterfaces.cpp).
+    if preferred % 2**64 < info.data.get("abi", 0) % 2**64:
+        raise PydanticCustomError(BELOW_ABI, "below the ABI alignment")
+    return preferred
+
+
+def _alignment_or_zero(bits: int) -> int:
+    if bits and not is_alignment(bits):
+        raise ValueError
+    return bits
+
+
+Preferred = Annotated[int, AfterValidator(_at_least_abi)]
 Bits = Annotated[int, Field(ge=0, multiple_of=8, description="a multiple of 8, in bits")]
-Bytes = Annotated[
-    int, AfterValidator(checks.power_of_two), Field(description="a power of two, in bytes")
-]
-Flag = Annotated[Literal["true", "false"], Field(description="true or false")]
-Unique = Annotated[list[object], AfterValidator(checks.unique)]
 AnySign = Annotated[str, Field(pattern="^[su]?i(32|64)$")]
 
 
@@ -85,7 +96,7 @@ class PointerSpec(Fields):
 
     size: Bits
     abi: Bits
-    preferred: Annotated[Bits, AfterValidator(checks.at_least_abi)]
+    preferred: Annotated[Bits, AfterValidator(_at_least_abi)]
     index: Bits = 0
 
 
@@ -110,7 +121,7 @@ class StackAlignment(Shape):
     """0, or a power of two from 8 to 32768, in bits"""
 
     kind: Literal["integer"]
-    number: Annotated[int, AfterValidator(checks.alignment_or_zero)]
+    number: Annotated[int, AfterValidator(_alignment_or_zero)]
 
 
 class ManglingMode(Shape):
@@ -133,64 +144,14 @@ class FunctionPointerAlignment(Shape):
     from 8 to 32768"""
 
     kind: Literal["dlti.function_pointer_alignment"]
-    alignment: Annotated[int, AfterValidator(checks.alignment_or_zero)]
+    alignment: Annotated[int, AfterValidator(_alignment_or_zero)]
 
 
-class DeviceQuantity(Shape):
-    """a positive integer"""
-
-    kind: Literal["integer"]
-    number: int = Field(gt=0)
-
-
-# Tables.
-
-
-class Keys(Shape):
-    """The keys of a spec, a map or a device, or the IDs of a system."""
-
-    keys: Unique
-
-
-class Device(Shape):
-    """The kind of each key."""
-
-    keys: list[Literal["string"]] = Field(min_length=1)
-
-
-class System(Shape):
-    """The kind of each ID and of each value."""
-
-    ids: list[Literal["string"]] = Field(min_length=1)
-    devices: list[Literal["dlti.target_device_spec", "dlti.target_device_desc_spec"]]
-
-
-class DraftDevice(Shape):
-    """The type of each value that the draft requires."""
-
-    device_id: Literal["ui32"] = Field(description="a ui32, as in 0 : ui32")
-    device_type: Literal["string"] = Field(description='a string, as in "CPU"')
-
-
-# ClangIR.
-
-
-class RecordLayout(Fields):
-    """arg_passing_kind, has_trivial_dtor and record_align"""
-
-    arg_passing_kind: Literal[
-        "can_pass_in_regs", "cannot_pass_in_regs", "can_never_pass_in_regs"
-    ] = Field(description="can_pass_in_regs, cannot_pass_in_regs or can_never_pass_in_regs")
-    has_trivial_dtor: Flag
-    record_align: Bytes
-    unadjusted_align: Bytes = 1
-    transparent_union: Flag = "false"
-    flexible_array_member: Flag = "false"
-
-
-class ProposedRecordLayout(Fields):
-    """can_pass_in_registers, has_trivial_destructor and align_in_bytes"""
-
-    can_pass_in_registers: Flag
-    has_trivial_destructor: Flag
-    align_in_bytes: Bytes
+PROPERTY_MODELS: dict[ValueKind, type[Shape]] = {
+    ValueKind.ENDIANNESS: Endianness,
+    ValueKind.MEMORY_SPACE: MemorySpace,
+    ValueKind.ALIGNMENT: StackAlignment,
+    ValueKind.MANGLING: ManglingMode,
+    ValueKind.WIDTHS: LegalIntWidths,
+    ValueKind.FUNCTION_ALIGNMENT: FunctionPointerAlignment,
+}

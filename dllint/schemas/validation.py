@@ -1,94 +1,39 @@
-"""Runs the models of models.py and turns Pydantic's errors into plain violations.
+"""Runs a Pydantic model, and turns its errors into plain violations."""
 
-Importing `pydantic` takes longer than all the rest of a run, so the compiled schemas are stored
-and later runs load only Pydantic's validation core.
-"""
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import os
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import Any, NamedTuple
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
-import pydantic_core
-
-from dllint.stored import stored
-
-_MODELS = os.path.join(os.path.dirname(__file__), "models.py")
-MISSING, UNKNOWN = "missing", "extra_forbidden"
+MISSING, UNKNOWN, BELOW_ABI = "missing", "extra_forbidden", "below_abi"
 
 
 class Violation(NamedTuple):
-    field: str
+    field: str  # empty if a validator of the whole model failed
     position: int | None  # within a list
     code: str  # Pydantic's error type
     wanted: str  # the field's description, else the model's
     context: Mapping[str, Any]
 
 
-class _Compiled(NamedTuple):
-    schema: Any
-    config: Any
-    description: str
-    fields: dict[str, str | None]
+def violations(model: "type[BaseModel]", data: Mapping[str, object]) -> list[Violation]:
+    from pydantic import ValidationError
 
-
-def violations(model: str, data: Mapping[str, object]) -> list[Violation]:
     try:
-        _validator(model).validate_python(data)
-    except pydantic_core.ValidationError as error:
-        compiled, found = _compiled()[model], []
-        for detail in error.errors():
-            field, *within = detail["loc"]
-            position = int(within[0]) if within else None
-            wanted = compiled.fields.get(str(field)) or compiled.description
-            found.append(
-                Violation(str(field), position, detail["type"], wanted, detail.get("ctx", {}))
-            )
-        return found
+        model.model_validate(data)
+    except ValidationError as error:
+        return [_violation(model, detail) for detail in error.errors()]
     return []
 
 
-def repeats(keys: Sequence[object]) -> list[tuple[int, int]]:
-    """For each key that came before, its index and that of the first."""
-    found = violations("Keys", {"keys": list(keys)})
-    return [pair for violation in found for pair in violation.context["repeats"]]
+def _violation(model: "type[BaseModel]", detail: Mapping[str, Any]) -> Violation:
+    name, *within = detail["loc"] or ("",)
+    field = model.model_fields.get(name)
+    wanted = (field and field.description) or description(model)
+    position = int(within[0]) if within else None
+    return Violation(name, position, detail["type"], wanted, detail.get("ctx", {}))
 
 
-def description(model: str) -> str:
-    return _compiled()[model].description
-
-
-def field_names(model: str) -> list[str]:
-    return list(_compiled()[model].fields)
-
-
-@cache
-def _validator(model: str) -> pydantic_core.SchemaValidator:
-    compiled = _compiled()[model]
-    return pydantic_core.SchemaValidator(compiled.schema, compiled.config)
-
-
-@cache
-def _compiled() -> dict[str, _Compiled]:
-    return stored(_MODELS, pydantic_core.__version__, _compile)
-
-
-def _compile() -> dict[str, _Compiled]:
-    from dllint.schemas import models
-
-    compiled = {}
-    for name, model in vars(models).items():
-        if isinstance(model, type) and issubclass(model, models.Shape):
-            schema: Any = model.__pydantic_core_schema__
-            fields = {field: info.description for field, info in model.model_fields.items()}
-            text = " ".join((model.__doc__ or "").split())
-            # The fields' schema, not the model's, which would refer to the class.
-            compiled[name] = _Compiled(_bare(schema["schema"]), schema["config"], text, fields)
-    return compiled
-
-
-def _bare(schema: Any) -> Any:
-    """The schema less its metadata, which serves JSON schemas only and refers to `pydantic`."""
-    if isinstance(schema, dict):
-        return {key: _bare(part) for key, part in schema.items() if key != "metadata"}
-    return schema
+def description(model: "type[BaseModel]") -> str:
+    return " ".join((model.__doc__ or "").split())

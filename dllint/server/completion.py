@@ -5,10 +5,9 @@ import re
 from lsprotocol import types as lsp
 
 from dllint.base.source import Span, line_start
-from dllint.facts import releases
+from dllint.facts.dlti import PROPERTIES
 from dllint.scan import scanning
 from dllint.server.buffer import Buffer
-from dllint.server.meanings import MEANINGS
 
 _LOOKBACK = 100_000
 
@@ -25,13 +24,13 @@ def keys(buffer: Buffer, offset: int) -> list[lsp.CompletionItem]:
     replaced = buffer.range(Span(start, end))
     return [
         lsp.CompletionItem(
-            f"dlti.{name}",
+            each.key,
             kind=lsp.CompletionItemKind.Property,
-            documentation=MEANINGS[name],
-            text_edit=lsp.TextEdit(replaced, f"dlti.{name}{closing}"),
+            documentation=each.meaning,
+            text_edit=lsp.TextEdit(replaced, each.key + closing),
         )
-        for name, known in releases.PROPERTIES.items()
-        if buffer.settings.release in known
+        for each in PROPERTIES.values()
+        if buffer.settings.release in each.releases
     ]
 
 

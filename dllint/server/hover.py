@@ -7,6 +7,7 @@ from lsprotocol import types as lsp
 from dllint.base.errors import DllintError
 from dllint.base.source import Span, line_start
 from dllint.base.wording import printable
+from dllint.facts.dlti import PROPERTIES
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.output.answers import type_lines
@@ -15,7 +16,6 @@ from dllint.queries.types import WITHOUT_PREFIX, TypeOracle
 from dllint.scan import scanning
 from dllint.schemas.entries import numbers
 from dllint.server.buffer import Buffer
-from dllint.server.meanings import MEANINGS
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
@@ -46,7 +46,10 @@ def _about_entry(entry: Entry, scope: Scope) -> list[str]:
     heading = _code([f"{entry.label} = {show(entry.value)}"])
     if entry.name is not None:
         name = scope.document.dialects.property_of(entry.name)
-        return [heading, MEANINGS.get(name or "", "A key that is not one of DLTI's properties.")]
+        return [
+            heading,
+            PROPERTIES[name].meaning if name else "A key that is not one of DLTI's properties.",
+        ]
     meaning = (
         "The width of `index`, in bits." if entry.key is v.INDEX else "An entry for this type."
     )

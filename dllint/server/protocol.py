@@ -7,9 +7,9 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from dllint import __version__
 from dllint.base.errors import DllintError, describe_bug
 from dllint.base.source import encode
+from dllint.base.version import __version__
 from dllint.server import actions, completion, hover
 from dllint.server.buffer import Buffer
 from dllint.settings.config import Settings, load_settings

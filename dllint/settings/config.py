@@ -21,7 +21,7 @@ class Settings:
 
     def __init__(self) -> None:
         self.root = os.curdir  # path patterns are relative to it
-        self.release = releases.NEWEST
+        self.release = releases.DEFAULT
         self.rules = rule_names.expand([*rule_names.DEFAULT_GROUPS])
         self.severities: dict[str, Literal["error", "warning"]] = {}
         self.fail_on = "warning"

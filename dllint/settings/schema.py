@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from dllint.base.errors import DllintError, did_you_mean
 from dllint.base.wording import clip
 from dllint.facts import releases
+from dllint.facts.dlti import PROPERTIES
 from dllint.settings import rule_names
 
 
@@ -41,7 +42,7 @@ def _pattern(text: str) -> str:
 
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Selector = _one_of("rule or group", rule_names.selectors())
-Property = _one_of("DLTI property", list(releases.PROPERTIES))
+Property = _one_of("DLTI property", list(PROPERTIES))
 DottedName = Annotated[str, AfterValidator(_dotted)]
 
 
@@ -69,7 +70,7 @@ class SettingsTable(_Table):
     model_config = ConfigDict(title="dllint")
 
     mlir_version: int = Field(
-        releases.NEWEST,
+        releases.DEFAULT,
         ge=releases.OLDEST,
         le=releases.NEWEST,
         description="The MLIR release whose verdicts to give.",

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from dllint.schemas.checks import LARGEST_ALIGNMENT, is_alignment
-from dllint.schemas.entries import PROPERTY_MODELS, is_sound, numbers, value_violations
+from dllint.base.arithmetic import LARGEST_ALIGNMENT, is_alignment
+from dllint.schemas.entries import is_sound, numbers, property_model, value_violations
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry, Table
 
@@ -52,13 +52,6 @@ def width_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
             return "size", stated.size, in_range
         if not 0 < stated.index_width <= stated.size:
             return "index width", stated.index_width, f"from 1 to the pointer's size, {stated.size}"
-    return None
-
-
-def property_model(key: v.Value) -> str | None:
-    """The model that export holds the value of a `dlti.*` key to."""
-    if isinstance(key, v.StringAttr) and key.text.startswith("dlti."):
-        return PROPERTY_MODELS.get(key.text.removeprefix("dlti."))
     return None
 
 

@@ -86,7 +86,3 @@ def round_up(number: int, multiple: int) -> int:
     if multiple <= 0:
         raise NoLayout("an alignment of 0 bytes is involved, and MLIR crashes dividing by it")
     return -(-number // multiple) * multiple
-
-
-def power_of_two_above(number: int) -> int:
-    return 1 << (number - 1).bit_length() if number > 0 else 0

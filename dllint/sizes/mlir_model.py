@@ -4,17 +4,10 @@ import math
 from bisect import bisect_left
 from functools import lru_cache
 
+from dllint.base.arithmetic import power_of_two_above
 from dllint.facts import releases
 from dllint.schemas.entries import Numbers, numbers
-from dllint.sizes.measures import (
-    Measure,
-    Model,
-    deciders_of,
-    no_layout,
-    place,
-    power_of_two_above,
-    round_up,
-)
+from dllint.sizes.measures import Measure, Model, deciders_of, no_layout, place, round_up
 from dllint.syntax import values as v
 
 DEFAULT_INDEX_BITS = 64

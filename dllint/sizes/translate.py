@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dllint.facts import releases
+from dllint.facts.dlti import PROPERTIES
 from dllint.llvm.layout import DEFAULTS, LlvmLayout, Setting
 from dllint.schemas.entries import numbers
 from dllint.sizes.entry_limits import is_usable
@@ -12,16 +13,7 @@ from dllint.sizes.mlir_model import Pairs
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
-_PROPERTY_KEYS = {
-    "dlti.endianness": "e",
-    "dlti.mangling_mode": "m",
-    "dlti.legal_int_widths": "n",
-    "dlti.stack_alignment": "S",
-    "dlti.function_pointer_alignment": "F",
-    "dlti.alloca_memory_space": "A",
-    "dlti.program_memory_space": "P",
-    "dlti.global_memory_space": "G",
-}
+_PROPERTY_KEYS = {each.key: each.component for each in PROPERTIES.values() if each.component}
 _PROPERTY_NAMES = {key: name for name, key in _PROPERTY_KEYS.items()}
 _FLOATS = ("f16", "f32", "f64", "f80", "f128")
 # Import writes these even where the string leaves them out, since MLIR's defaults differ.
@@ -86,7 +78,7 @@ def as_entry(key: str, setting: Setting, release: int) -> v.EntryAttr | None:
     """The entry that states a setting, if the release has one."""
     if key in _PROPERTY_NAMES:
         name = _PROPERTY_NAMES[key]
-        is_known = release in releases.PROPERTIES[name.removeprefix("dlti.")]
+        is_known = release in PROPERTIES[name.removeprefix("dlti.")].releases
         return v.EntryAttr(v.string(name), _property_value(key, setting)) if is_known else None
     type_: v.Value
     if key in _FLOATS:

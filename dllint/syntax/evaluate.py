@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 
 from dllint.base.source import Span, encode
 from dllint.base.wording import clip
+from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.scan.literals import integer, string_text
 from dllint.syntax import numbers
 from dllint.syntax import values as v
-from dllint.syntax.lexer import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM, SyntaxFault
+from dllint.syntax.lexer import SyntaxFault
 from dllint.syntax.numbers import fault
 from dllint.syntax.parser import Node
 from dllint.syntax.printing import show

@@ -15,13 +15,10 @@ from dllint.base.errors import nearest
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.facts import releases
+from dllint.facts.dialects import FIELD_ATTRIBUTES
+from dllint.facts.dlti import ATTRIBUTES
 from dllint.scan import scanning
 from dllint.scan.literals import unknown_escape
-from dllint.scan.skimmer import FIELD_ATTRIBUTES
-
-MAP = "dlti.map"
-SYSTEM, DEVICE = "dlti.target_system_spec", "dlti.target_device_spec"
-DRAFT_SYSTEM, DRAFT_DEVICE = "dlti.target_system_desc_spec", "dlti.target_device_desc_spec"
 
 _TOKEN = re.compile(
     rb"\s*(?:(?P<word>[A-Za-z_][\w$.]*)|(?P<mark>->|[<>()\[\]{},:=])"
@@ -52,9 +49,7 @@ _LLVM_WORDS = {
     "ppc_fp128", "x86_mmx", "x86_amx",
 }  # fmt: skip
 _PARSED_NAMES = {
-    "#dlti.dl_entry": "ENTRY",
-    "#dlti.function_pointer_alignment": "FUNCTION_POINTER",
-    **{f"#{name}": "TABLE" for name in (MAP, SYSTEM, DEVICE, DRAFT_SYSTEM, DRAFT_DEVICE)},
+    **{f"#{name}": attribute.syntax for name, attribute in ATTRIBUTES.items()},
     **{f"#{name}": "FIELDS" for name in FIELD_ATTRIBUTES},
     "!llvm.ptr": "LLVM_POINTER",
     "!llvm.array": "LLVM_ARRAY",
@@ -209,7 +204,8 @@ class Lexer:
         kind = _PARSED_NAMES.get(name, "CIR_TYPE" if name.startswith("!cir.") else "")
         kind = "TABLE" if not is_type and name[1:] in self.spec_names else kind
         self._check_name(name, kind, Span(start, self.position))
-        if kind and self._has_body():
+        is_parsed = kind not in ("", "OPAQUE_ATTRIBUTE")
+        if is_parsed and self._has_body():
             self.resume_at = outer_end
             return kind, name
         body_start = self.position
@@ -217,7 +213,9 @@ class Lexer:
             self.position = self._body_end(name, start)
         text = name + decode(self.text[body_start : outer_end - 1 if outer_end else self.position])
         self.position = outer_end or self.position
-        return kind or ("OPAQUE_TYPE" if is_type else "OPAQUE_ATTRIBUTE"), name if kind else text
+        return kind or (
+            "OPAQUE_TYPE" if is_type else "OPAQUE_ATTRIBUTE"
+        ), name if is_parsed else text
 
     def _body_end(self, name: str, start: int) -> int:
         end, balanced = scanning.brackets_end(
@@ -235,7 +233,7 @@ class Lexer:
             help = f"an empty one is {name}<>" if kind == "TABLE" else None
             raise SyntaxFault(span, f"expected '<' after {name}", help)
         if not kind and name.partition(".")[0] == "#dlti":
-            known = [f"#{attribute}" for attribute in releases.ATTRIBUTES]
+            known = [f"#{each.name}" for each in ATTRIBUTES.values() if each.releases]
         elif not kind and name.startswith("!llvm.") and name[6:] not in _LLVM_WORDS:
             known = [f"!llvm.{word}" for word in sorted(_LLVM_WORDS)]
         else:

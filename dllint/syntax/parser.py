@@ -1,9 +1,7 @@
 """Parses one attribute or type with Lark, into nodes with offsets relative to its text."""
 
-import os
 from collections.abc import Iterator
 from functools import cache
-from io import BytesIO
 from typing import Any
 
 import lark
@@ -11,10 +9,9 @@ import lark.lexer
 
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip, series
-from dllint.stored import stored
+from dllint.syntax.lalr import load_parser
 from dllint.syntax.lexer import PUNCTUATION, Lexer, SyntaxFault
 
-_GRAMMAR = os.path.join(os.path.dirname(__file__), "grammar.lark")
 _DROPPED = {*PUNCTUATION, "CIR_ANGLE", "CIR_CLOSE"}
 
 
@@ -61,26 +58,9 @@ class _NodeBuilder:
         return Node(str(rule), start, end, text, parts)
 
 
-class _FedTokens(lark.lexer.Lexer):
-    """Stands in for Lark's own lexer: `parse` feeds the tokens."""
-
-    def __init__(self, configuration: object) -> None:
-        pass
-
-    def lex(self, *arguments: Any) -> Iterator[lark.Token]:
-        return iter(())
-
-
-def _build_tables() -> bytes:
-    tables = BytesIO()
-    parser = lark.Lark.open(_GRAMMAR, parser="lalr", lexer=_FedTokens, transformer=_NodeBuilder())
-    parser.save(tables)
-    return tables.getvalue()
-
-
 @cache
 def _parser() -> lark.Lark:
-    return lark.Lark.load(BytesIO(stored(_GRAMMAR, lark.__version__, _build_tables)))
+    return load_parser("grammar", _NodeBuilder())
 
 
 def parse(text: bytes, spec_names: frozenset[str]) -> Node:

@@ -1,9 +1,11 @@
 """Specs, maps, devices and systems as lists of located entries."""
 
+from collections.abc import Hashable, Iterable
+
 from dllint.base.source import Span, encode
+from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.syntax import values as v
 from dllint.syntax.evaluate import table_items
-from dllint.syntax.lexer import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.syntax.printing import show
 from dllint.syntax.reader import Term
 
@@ -67,3 +69,10 @@ class Table:
 
     def get(self, name: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.name == name), None)
+
+
+def repeats(keys: Iterable[Hashable]) -> list[tuple[int, int]]:
+    """For each key that came before, its index and that of the first."""
+    firsts: dict[Hashable, int] = {}
+    pairs = ((index, firsts.setdefault(key, index)) for index, key in enumerate(keys))
+    return [(index, first) for index, first in pairs if index != first]

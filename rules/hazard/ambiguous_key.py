@@ -28,7 +28,7 @@ module @outer {
 
 from collections.abc import Iterator
 
-from dllint.facts import releases
+from dllint.facts.dlti import PROPERTIES
 from dllint.lint.findings import Finding, Related
 from dllint.model.combine import Placed
 from dllint.model.document import Document
@@ -45,7 +45,7 @@ def check(document: Document) -> Iterator[Finding]:
             placed.entry.name or "" for placed in scope.combination.named if placed.scope is scope
         )
         for name in {document.dialects.property_of(key): None for key in own}:
-            identifiers = scope.identifiers(name) if name in releases.PROPERTIES else []
+            identifiers = scope.identifiers(name) if name in PROPERTIES else []
             for inner in identifiers[1:]:
                 if inner.scope is scope:
                     yield _finding(scope, str(name), inner, identifiers)

@@ -26,6 +26,7 @@ from collections.abc import Iterator
 
 from dllint.lint.findings import Finding
 from dllint.model.document import Document
+from dllint.schemas.devices import DeviceQuantity
 from dllint.schemas.entries import value_violations
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
@@ -38,7 +39,7 @@ def check(document: Document) -> Iterator[Finding]:
     for device in (table for table in document.tables if table.is_device):
         for entry in device.entries:
             if entry.name and re.fullmatch(_WELL_KNOWN, entry.name):
-                for violation in value_violations("DeviceQuantity", entry.value):
+                for violation in value_violations(DeviceQuantity, entry.value):
                     message = (
                         f"{entry.label} is {show(entry.value)}, but must be {violation.wanted}"
                     )

@@ -27,7 +27,8 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {
 
 from collections.abc import Iterator
 
-from dllint.facts.dialects import DL_SPEC, GPU_MODULE, MODULE
+from dllint.facts.dialects import GPU_MODULE, MODULE
+from dllint.facts.dlti import DL_SPEC
 from dllint.lint.findings import Finding, Related
 from dllint.model.document import Document
 from dllint.model.misspellings import intended_attribute

@@ -43,7 +43,8 @@ from dllint.analysis.compare import Difference
 from dllint.analysis.consistency import Audit, audits
 from dllint.base.source import Span
 from dllint.base.wording import clip
-from dllint.facts.dialects import DL_SPEC, GPU_MODULE
+from dllint.facts.dialects import GPU_MODULE
+from dllint.facts.dlti import DL_SPEC
 from dllint.lint.findings import Change, Finding, Related, Repair
 from dllint.lint.repairs import add_attributes, add_entry, is_only_spec
 from dllint.model.document import Document

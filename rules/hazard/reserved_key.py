@@ -28,8 +28,8 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"acme.warp_size" = 32>} {
 from collections.abc import Iterator
 
 from dllint.base.wording import clip
-from dllint.facts import releases
 from dllint.facts.dialects import UPSTREAM
+from dllint.facts.dlti import PROPERTIES
 from dllint.lint.findings import Finding
 from dllint.model.document import Document
 
@@ -50,5 +50,5 @@ def check(document: Document) -> Iterator[Finding]:
                 entry.key_span,
                 f"{entry.label} has the prefix of the {dialect} dialect, which takes no keys; "
                 "MLIR refuses it whenever that dialect is loaded",
-                f'did you mean "dlti.{tail}"?' if tail in releases.PROPERTIES else help,
+                f'did you mean "dlti.{tail}"?' if tail in PROPERTIES else help,
             )

@@ -28,7 +28,8 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>
 from collections.abc import Iterator
 
 from dllint.analysis.consistency import audits
-from dllint.facts.dialects import DL_SPEC, MODULE
+from dllint.facts.dialects import MODULE
+from dllint.facts.dlti import DL_SPEC
 from dllint.lint.findings import Finding
 from dllint.model.document import Document
 from dllint.model.misspellings import intended_key

@@ -33,8 +33,8 @@ from dllint.analysis.consistency import Audit, audits
 from dllint.facts.dialects import UPSTREAM
 from dllint.lint.findings import Finding, replace
 from dllint.model.document import Document
-from dllint.schemas.entries import value_violations
-from dllint.sizes.entry_limits import property_model
+from dllint.schemas.entries import property_model, value_violations
+from dllint.schemas.models import Endianness, MemorySpace, StackAlignment
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
@@ -45,12 +45,12 @@ SEVERITY = "error"
 def check(document: Document) -> Iterator[Finding]:
     for name, entry in document.named_entries:
         model, value = property_model(entry.key), entry.value
-        found = value_violations(model, value) if model and model != "Endianness" else ()
-        if not found or (model == "MemorySpace" and _is_fine_unexported(document, name, entry)):
+        found = value_violations(model, value) if model and model is not Endianness else ()
+        if not found or (model is MemorySpace and _is_fine_unexported(document, name, entry)):
             continue
         span, help, repair = entry.value_term.span, None, None
         if (
-            model == "StackAlignment"
+            model is StackAlignment
             and isinstance(value, v.IntegerAttr)
             and value.number in (1, 2, 4)
         ):

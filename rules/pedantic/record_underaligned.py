@@ -26,11 +26,11 @@ module attributes {cir.record_layouts = {Sample = #cir.record_layout<
 
 from collections.abc import Iterator
 
+from dllint.base.arithmetic import is_power_of_two
 from dllint.base.wording import clip, quote
 from dllint.lint.findings import Finding, Related
 from dllint.model.document import Document
 from dllint.model.records import record_tables, stated_alignment
-from dllint.schemas.checks import is_power_of_two
 from dllint.sizes.cir_model import CirModel
 from dllint.sizes.measures import NoLayout
 

@@ -26,13 +26,14 @@ from collections.abc import Iterator
 
 from dllint.base.wording import count, quote
 from dllint.facts import releases
+from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.lint.field_faults import field_span
 from dllint.lint.findings import Change, Finding, Repair
 from dllint.model.devices import DRAFT_TYPE, Device, devices
 from dllint.model.document import Document
 from dllint.model.records import RECORD_LAYOUT, model_of
+from dllint.schemas.records import RecordLayout
 from dllint.syntax import values as v
-from dllint.syntax.lexer import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.syntax.tables import Table
 
 _ON_A_BRANCH = "on a branch that reads the draft, ignore this rule"
@@ -100,7 +101,7 @@ def _records(document: Document) -> Iterator[Finding]:
     drafts = [
         (term, dict(value.fields))
         for term, value in document.field_attributes
-        if value.name == RECORD_LAYOUT and model_of(value) != "RecordLayout"
+        if value.name == RECORD_LAYOUT and model_of(value) is not RecordLayout
     ]
     changes = []
     for term, fields in drafts:

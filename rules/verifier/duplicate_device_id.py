@@ -28,8 +28,8 @@ from dllint.base.source import Span
 from dllint.lint.findings import Finding, Related
 from dllint.model.devices import Device, devices
 from dllint.model.document import Document
-from dllint.schemas.validation import repeats
 from dllint.syntax.printing import brief
+from dllint.syntax.tables import repeats
 
 
 def check(document: Document) -> Iterator[Finding]:

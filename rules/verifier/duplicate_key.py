@@ -29,9 +29,8 @@ from dllint.lint.findings import Finding, Related, Repair
 from dllint.lint.repairs import remove_entry
 from dllint.model.document import Document
 from dllint.model.records import record_tables
-from dllint.schemas.validation import repeats
 from dllint.syntax.printing import show
-from dllint.syntax.tables import Table
+from dllint.syntax.tables import Table, repeats
 
 
 def check(document: Document) -> Iterator[Finding]:

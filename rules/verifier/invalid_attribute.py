@@ -25,20 +25,20 @@ from collections.abc import Iterator
 from dllint.base.errors import nearest
 from dllint.base.wording import clip
 from dllint.facts.dialects import MODULE
+from dllint.facts.dlti import DEVICE, DRAFT_SYSTEM, OP_ATTRIBUTES, SYSTEM
 from dllint.lint.findings import Finding, Related, replace
 from dllint.model.document import LAYOUT_STRING, Document
-from dllint.model.misspellings import DLTI_NAMES, intended_attribute
+from dllint.model.misspellings import intended_attribute
 from dllint.model.scopes import TRIPLE_NAMES, Scope
 from dllint.scan.dictionaries import Attribute
-from dllint.schemas.validation import repeats
-from dllint.syntax.lexer import DEVICE, DRAFT_SYSTEM, SYSTEM
+from dllint.syntax.tables import repeats
 
-_LAYOUT_NAMES = {*DLTI_NAMES, *TRIPLE_NAMES, LAYOUT_STRING, "cir.record_layouts"}
+_LAYOUT_NAMES = {*OP_ATTRIBUTES, *TRIPLE_NAMES, LAYOUT_STRING, "cir.record_layouts"}
 
 
 def check(document: Document) -> Iterator[Finding]:
     for attribute in document.attributes:
-        if attribute.name in DLTI_NAMES:
+        if attribute.name in OP_ATTRIBUTES:
             yield from _wrong_kind(document, attribute)
         elif attribute.name.startswith("dlti.") and attribute.name not in ("dlti.", DRAFT_SYSTEM):
             yield _unknown_name(document, attribute)
@@ -74,10 +74,10 @@ def _unknown_name(document: Document, attribute: Attribute) -> Finding:
         return Finding(
             span, message, f'a device goes in {SYSTEM} = #{SYSTEM}<"ID" = #{DEVICE}<...>>'
         )
-    if match := head if head in DLTI_NAMES else nearest(attribute.name, [*DLTI_NAMES], 0.75):
+    if match := head if head in OP_ATTRIBUTES else nearest(attribute.name, [*OP_ATTRIBUTES], 0.75):
         return Finding(span, message, f"did you mean {match}?", repair=replace(span, match))
     return Finding(
-        span, message, f"DLTI's are {', '.join(DLTI_NAMES)}; keys go inside one of those"
+        span, message, f"DLTI's are {', '.join(OP_ATTRIBUTES)}; keys go inside one of those"
     )
 
 

@@ -23,13 +23,14 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 
 from collections.abc import Iterator
 
+from dllint.facts.dlti import DEVICE, DRAFT_DEVICE
 from dllint.lint.findings import Finding
 from dllint.model.devices import DRAFT_ID, DRAFT_TYPE, devices
 from dllint.model.document import Document
+from dllint.schemas.devices import Device, DraftDevice, System
 from dllint.schemas.entries import kind
 from dllint.schemas.validation import violations
 from dllint.syntax import values as v
-from dllint.syntax.lexer import DEVICE, DRAFT_DEVICE
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Table
 
@@ -68,7 +69,7 @@ def _system(system: Table) -> Iterator[Finding]:
         "ids": [kind(each.key) for each in entries],
         "devices": [kind(each.value) for each in entries],
     }
-    for violation in violations("System", data):
+    for violation in violations(System, data):
         if violation.position is None:
             continue
         entry = entries[violation.position]
@@ -84,7 +85,7 @@ def _system(system: Table) -> Iterator[Finding]:
 
 def _device(device: Table) -> Iterator[Finding]:
     entries = [entry for entry in device.entries if entry.key.is_whole]
-    for violation in violations("Device", {"keys": [kind(entry.key) for entry in entries]}):
+    for violation in violations(Device, {"keys": [kind(entry.key) for entry in entries]}):
         if violation.position is not None:
             entry = entries[violation.position]
             message = f"the key {entry.label} is a type, but a device's keys must be strings"
@@ -105,7 +106,7 @@ def _draft_device(device: Table) -> Iterator[Finding]:
         else kind(value)
         for name, entry in stated.items()
     }
-    for violation in violations("DraftDevice", data):
+    for violation in violations(DraftDevice, data):
         name = f"dlti.{violation.field}"
         if entry := stated.get(name):
             yield Finding(

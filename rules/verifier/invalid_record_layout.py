@@ -31,6 +31,7 @@ from dllint.lint.findings import Finding
 from dllint.model.document import Document
 from dllint.model.records import RECORD_LAYOUT, TABLE_NAME, RecordTable, model_of, record_tables
 from dllint.schemas.entries import shape_violations
+from dllint.schemas.models import PointerSpec
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
@@ -47,7 +48,7 @@ def check(document: Document) -> Iterator[Finding]:
         if value.name == RECORD_LAYOUT:
             yield from field_findings(term, value, model_of(value))
         elif value.name == "cir.ptr_spec":
-            yield from field_findings(term, value, "PointerSpec")
+            yield from field_findings(term, value, PointerSpec)
     for entry in document.entries:
         if isinstance(entry.key, v.CirType) and entry.key.name == "ptr" and entry.key.is_whole:
             yield from _pointer_entry(entry, entry.key)

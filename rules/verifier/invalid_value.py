@@ -32,9 +32,9 @@ from dllint.facts import releases
 from dllint.lint.field_faults import field_findings
 from dllint.lint.findings import Finding, replace
 from dllint.model.document import Document
-from dllint.schemas.checks import BELOW_ABI
 from dllint.schemas.entries import DenseKey, model_for, shape_violations, takes_entry
-from dllint.schemas.validation import Violation, description
+from dllint.schemas.models import PointerSpec
+from dllint.schemas.validation import BELOW_ABI, Violation, description
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
@@ -49,12 +49,14 @@ def check(document: Document) -> Iterator[Finding]:
             yield _finding(entry, found[0], f"i{releases.element_bits(document.release)}")
     for term, value in document.field_attributes:
         if value.name == "ptr.spec":
-            yield from field_findings(term, value, "PointerSpec")
+            yield from field_findings(term, value, PointerSpec)
 
 
 def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
     span, value = entry.value_term.span, entry.value
-    wanted = description(model_for(entry.key) or "")
+    model = model_for(entry.key)
+    assert model
+    wanted = description(model)
     if not isinstance(entry.key, DenseKey):
         message = f"{entry.label} is {show(value)}, but must be {wanted}"
         match = (
@@ -73,6 +75,8 @@ def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
         message = (
             f"{entry.label} has {count(value.count, 'element')}, but must have {violation.wanted}"
         )
+    elif violation.field != "element":
+        message = f"{entry.label} is {show(value)}, but must be {violation.wanted}"
     else:
         message = (
             f"{entry.label} has elements of {show(value.type.element)}, but they must be {element}"

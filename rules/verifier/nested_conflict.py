@@ -31,7 +31,7 @@ module @host {
 
 from collections.abc import Iterator
 
-from dllint.facts.dialects import DL_SPEC
+from dllint.facts.dlti import DL_SPEC, PROPERTIES, ValueKind
 from dllint.lint.findings import Finding, Related
 from dllint.model.combine import CRASHES, Cause, Clash
 from dllint.model.document import Document
@@ -40,7 +40,7 @@ from dllint.schemas.entries import numbers
 from dllint.syntax import values as v
 from dllint.syntax.printing import brief, show
 
-_DEFAULTS_TO_ZERO = ("_memory_space", ".stack_alignment")
+_DEFAULT_TO_ZERO = (ValueKind.MEMORY_SPACE, ValueKind.ALIGNMENT)
 
 
 def check(document: Document) -> Iterator[Finding]:
@@ -71,11 +71,12 @@ def _other_value(clash: Clash, scope: Scope) -> tuple[str, str, str]:
     help = (
         f"an inner spec cannot override a key; to keep {here} here, remove the entry from {around}"
     )
+    name = scope.document.dialects.property_of(clash.inner.name or "")
     is_default = isinstance(outer, v.IntegerAttr) and outer.number == 0
     if here == there:
         here, there = show(inner), show(outer)
         help = f"the types must match too; write {there} here, or remove this entry"
-    elif is_default and (clash.inner.name or "").endswith(_DEFAULTS_TO_ZERO):
+    elif is_default and name and PROPERTIES[name].kind in _DEFAULT_TO_ZERO:
         help += " (0 is the default anyway)"
     else:
         help += f" and set it on sibling modules, or move {scope.label} out of it"

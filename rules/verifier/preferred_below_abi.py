@@ -23,8 +23,8 @@ from collections.abc import Iterator
 from dllint.lint.field_faults import field_span
 from dllint.lint.findings import Finding
 from dllint.model.document import Document
-from dllint.schemas.checks import BELOW_ABI
 from dllint.schemas.entries import field_violations, numbers, shape_violations
+from dllint.schemas.validation import BELOW_ABI
 
 
 def check(document: Document) -> Iterator[Finding]:

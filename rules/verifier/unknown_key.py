@@ -21,7 +21,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_memory_space" = 5 :
 from collections.abc import Iterator
 
 from dllint.base.errors import nearest
-from dllint.facts import releases
+from dllint.facts.dlti import PROPERTIES
 from dllint.lint.findings import Finding, replace
 from dllint.model.document import Document
 
@@ -29,17 +29,15 @@ from dllint.model.document import Document
 def check(document: Document) -> Iterator[Finding]:
     for name, entry in document.named_entries:
         prefix, _, tail = name.partition(".")
-        if prefix != "dlti" or not tail or tail in releases.PROPERTIES:
+        if prefix != "dlti" or not tail or tail in PROPERTIES:
             continue
         message = f"{entry.label} is not a DLTI key"
-        if match := nearest(tail, list(releases.PROPERTIES)):
+        if match := nearest(tail, list(PROPERTIES)):
             key = f'"dlti.{match}"'
             yield Finding(
                 entry.key_span, message, f"did you mean {key}?", repair=replace(entry.key_span, key)
             )
         else:
-            known = [
-                name for name, since in releases.PROPERTIES.items() if document.release in since
-            ]
+            known = [each.name for each in PROPERTIES.values() if document.release in each.releases]
             help = f"DLTI's keys are {', '.join(known)}; give your own keys your dialect's prefix"
             yield Finding(entry.key_span, message, help)

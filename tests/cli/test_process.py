@@ -107,10 +107,8 @@ def test_any_locale(write):
 @pytest.mark.parametrize(("text", "is_heavy"), [("module {}", False), (ERROR, True)])
 def test_heavy_imports_wait_until_needed(write, text, is_heavy):
     path = write("a.mlir", text)
-    run(path)  # stores the tables
     imports = run(path, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
-    assert ("lark" in imports, "pydantic_core" in imports) == (is_heavy, is_heavy)
-    assert "pydantic" not in imports
+    assert ("lark" in imports, "pydantic" in imports) == (is_heavy, is_heavy)
 
 
 def test_several_processes_give_the_same_results_in_order(write, monkeypatch):

@@ -1,8 +1,11 @@
 """Attributes and types: what parses, what is equal, and what a fault says."""
 
+import json
+
 import pytest
 
 from tests.helpers import check, marked, module, nest, rules, spec
+from tests.tools.update_tables import GRAMMARS, digest
 
 
 def in_map(entries):
@@ -146,3 +149,9 @@ def test_alias_faults(text, message):
 
 def test_unrelated_aliases_are_not_dllints_business():
     assert rules("#m = 1\n#m = oops<\n" + nest("index = 32")) == []
+
+
+@pytest.mark.parametrize("grammar", GRAMMARS, ids=lambda path: path.name)
+def test_the_parsers_tables_are_current(grammar):
+    tables = json.loads(grammar.with_suffix(".json").read_text())
+    assert tables["grammar"] == digest(grammar), "run python -m tests.tools.update_tables"

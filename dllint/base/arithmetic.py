@@ -1,0 +1,16 @@
+"""The arithmetic of alignments."""
+
+LARGEST_ALIGNMENT = 32768  # bits
+
+
+def is_power_of_two(number: int) -> bool:
+    return number > 0 and number.bit_count() == 1
+
+
+def is_alignment(bits: int) -> bool:
+    """Whether LLVM takes this many bits as an alignment."""
+    return 8 <= bits <= LARGEST_ALIGNMENT and is_power_of_two(bits)
+
+
+def power_of_two_above(number: int) -> int:
+    return 1 << (number - 1).bit_length() if number > 0 else 0

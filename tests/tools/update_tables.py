@@ -1,0 +1,30 @@
+"""Regenerates the parser's tables from each grammar: python -m tests.tools.update_tables"""
+
+import hashlib
+import json
+import pickle
+from io import BytesIO
+from pathlib import Path
+
+import lark
+
+from dllint.syntax.lalr import FOLDER, FedTokens
+
+GRAMMARS = sorted(Path(FOLDER).glob("*.lark"))
+
+
+def digest(grammar):
+    return hashlib.sha256(grammar.read_text().encode()).hexdigest()
+
+
+def main():
+    for grammar in GRAMMARS:
+        saved = BytesIO()
+        lark.Lark(grammar.read_text(), parser="lalr", lexer=FedTokens).save(saved)
+        tables = {"grammar": digest(grammar), **pickle.loads(saved.getvalue())}
+        text = json.dumps(tables, separators=(",", ":"), default=lambda lexer: None)
+        grammar.with_suffix(".json").write_text(f"{text}\n")
+
+
+if __name__ == "__main__":
+    main()
