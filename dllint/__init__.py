@@ -4,7 +4,7 @@ from dllint.base.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dllint.api import Report, check_paths, check_text, query, show
+    from dllint.api import Report, check_paths, check_text, convert, query, show
     from dllint.base.errors import DllintError
     from dllint.base.source import Position
     from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
         Sizes,
         TypeAnswer,
     )
-    from dllint.queries.conversion import Conversion, convert
+    from dllint.queries.conversion import Conversion
     from dllint.queries.overview import ScopeEntry, ScopeInfo
     from dllint.settings.config import Settings, load_settings
 

@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from dllint.base.cache import Cache
 from dllint.base.errors import DllintError
 from dllint.base.source import encode
 from dllint.check import runner
 from dllint.check.diagnostics import Diagnostic
+from dllint.check.results import check_data
 from dllint.inputs import files
-from dllint.queries import answers, asking, overview
+from dllint.queries import answers, asking, conversion, overview
 from dllint.queries.lookup import open_documents, select_scope
 from dllint.settings.config import Settings
 
@@ -30,7 +32,8 @@ def check_text(
 
     Raises `DllintError` if it cannot be checked in full.
     """
-    result = runner.check_data(_as_bytes(text), path, settings or Settings())
+    with Cache():
+        result = check_data(_as_bytes(text), path, settings or Settings())
     if result.failures:
         raise DllintError(*result.failures)
     return result.diagnostics
@@ -63,16 +66,44 @@ def query(
 
     Raises `DllintError` if that scope is not found, is ambiguous or does not combine.
     """
-    documents = open_documents(_as_bytes(text), path, settings or Settings())
     listed = [questions] if isinstance(questions, str) else questions
-    return asking.answer(select_scope(documents, at), listed)
+    with Cache():
+        documents = open_documents(_as_bytes(text), path, settings or Settings())
+        return asking.answer(select_scope(documents, at), listed)
 
 
 def show(
     text: str | bytes, path: str = _UNNAMED, *, settings: Settings | None = None
 ) -> list[overview.ScopeInfo]:
     """The outermost scopes of some text, each with the scopes inside it."""
-    return overview.describe(open_documents(_as_bytes(text), path, settings or Settings()))
+    with Cache():
+        return overview.describe(open_documents(_as_bytes(text), path, settings or Settings()))
+
+
+def convert(
+    to: conversion.Form,
+    *,
+    string: str | None = None,
+    triple: str | None = None,
+    text: str | bytes | None = None,
+    path: str = _UNNAMED,
+    at: int | str | None = None,
+    settings: Settings | None = None,
+) -> conversion.Conversion:
+    """Converts a layout `string`, the layout of a `triple`, or that of a module in `text`.
+
+    Raises `DllintError`.
+    """
+    settings = settings or Settings()
+    if [string, triple, text].count(None) != 2 or to not in ("spec", "string"):
+        raise DllintError('convert one of a string, a triple and a file, to "spec" or "string"')
+    with Cache():
+        if string is not None:
+            return conversion.from_string(string, to, settings.release)
+        if triple is not None:
+            return conversion.from_triple(triple, to, settings.release)
+        scope = select_scope(open_documents(_as_bytes(text or b""), path, settings), at)
+        return conversion.from_scope(scope, to, settings.release)
 
 
 def _as_bytes(text: str | bytes) -> bytes:

@@ -4,9 +4,9 @@ Contradictions always count. An omission counts only if it changes a struct in t
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
+from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import count
 from dllint.llvm.layout import LlvmLayout, Setting
@@ -70,13 +70,13 @@ def claims(layout: LlvmLayout, is_string: bool) -> dict[str, Setting]:
     return {**implied, **layout.stated}
 
 
-@lru_cache(maxsize=512)
+@memoised
 def contradictions(layout: LlvmLayout, is_string: bool, other: LlvmLayout) -> tuple[str, ...]:
     stated = claims(layout, is_string)
     return tuple(key for key, setting in stated.items() if contradicts(key, setting, other))
 
 
-@lru_cache(maxsize=512)
+@memoised
 def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: int) -> Match:
     """A value is the target's own if any of its ABI variants or releases has it."""
     conflicts = {row: contradictions(layout, is_string, row.layout) for row in target.variants}
@@ -96,7 +96,7 @@ def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: i
     return Match(tuple(keys), nearest, wanted, tuple(references))
 
 
-@lru_cache(maxsize=512)
+@memoised
 def lay_out_alike(first: LlvmLayout, second: LlvmLayout) -> bool:
     """Whether no struct can tell two layouts apart, so that no body need be read."""
     return all(

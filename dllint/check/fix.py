@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from dllint.base.source import Span, decode, encode, locate
 from dllint.base.wording import clip, printable
-from dllint.check.runner import FileResult, check_data
+from dllint.check.results import FileResult, FixReport, check_data
 from dllint.inputs import files
 from dllint.lint.findings import Change, Repair
 from dllint.scan.prefilter import Haystack
@@ -26,12 +26,6 @@ _CHECK_LINE = rb"(?://|;)[ \t]*(?!RUN\b)[A-Z][\w-]*:([^\r\n]*)"
 class FixMode(NamedTuple):
     unsafe: bool
     diff_only: bool
-
-
-class FixReport(NamedTuple):
-    fixed: int
-    output: bytes  # the diff, or the fixed text of standard input
-    notices: list[str]
 
 
 def fix_file(

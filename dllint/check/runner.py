@@ -6,45 +6,22 @@ import os
 import sys
 import time
 
+from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
+from dllint.check.results import FileResult, check_data
 from dllint.inputs import files
-from dllint.scan.prefilter import Haystack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from dllint.check.diagnostics import Diagnostic
-    from dllint.check.fix import FixMode, FixReport
+    from dllint.check.fix import FixMode
     from dllint.settings.config import Settings
 
 # Starting processes costs about a tenth of this.
 _SECONDS_WORTH_SHARING = 0.5
 _FILES_PER_SAMPLE = 50
 _MOST_PROCESSES = 8
-
-
-class FileResult:
-    def __init__(self, path: str) -> None:
-        self.path = path
-        self.was_read = True
-        self.diagnostics: list[Diagnostic] = []
-        self.failures: list[str] = []
-        self.data = b""  # kept only if there are diagnostics, to quote from
-        self.fixes: FixReport | None = None
-
-
-def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
-    result, haystack = FileResult(path), Haystack(data)
-    if not haystack.may_hold_layout([name for each in settings.dialects for name in each.specs]):
-        return result
-    from dllint.check import engine
-
-    reported, result.failures = engine.run_rules(haystack, path, settings)
-    if reported:
-        result.diagnostics = engine.to_diagnostics(reported, data, path, settings)
-        result.data = data
-    return result
 
 
 class Job:
@@ -54,10 +31,15 @@ class Job:
         self, settings: Settings, fix_mode: FixMode | None = None, stdin_name: str = "<stdin>"
     ) -> None:
         self.settings, self.fix_mode, self.stdin_name = settings, fix_mode, stdin_name
+        self.cache = Cache()
         self.skips_stdin = False  # it is still read, and passed on by a fix
 
     def run(self, path: str) -> FileResult:
         """Never raises: a file that cannot be checked must not stop the others."""
+        with self.cache:
+            return self._run(path)
+
+    def _run(self, path: str) -> FileResult:
         name = self.stdin_name if path == files.STDIN else path
         try:
             data = files.read(path)
@@ -95,20 +77,7 @@ def run_all(job: Job, paths: list[str]) -> Iterator[FileResult]:
             typical = (sum(durations) - max(durations)) / len(durations)
             durations.clear()
             if typical * (len(paths) - done) > _SECONDS_WORTH_SHARING:
-                yield from _run_in_processes(job, paths[done:], processes)
+                from dllint.check.pool import map_in_processes
+
+                yield from map_in_processes(job.run, paths[done:], processes)
                 return
-
-
-def _run_in_processes(job: Job, paths: list[str], processes: int) -> Iterator[FileResult]:
-    import signal
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    # Forked workers start with everything imported, and leave Ctrl-C to this process.
-    pool = ProcessPoolExecutor(
-        processes, get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    )
-    try:
-        yield from pool.map(job.run, paths, chunksize=20)
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -2,9 +2,9 @@
 
 import argparse
 
+from dllint.api import convert
 from dllint.base.errors import DllintError
 from dllint.cli import common
-from dllint.queries.conversion import convert
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

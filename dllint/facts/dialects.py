@@ -1,9 +1,9 @@
 """What dllint knows of each dialect. Built-in ones and those from settings share one model."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
+from dllint.base.cache import memoised
 from dllint.facts.dlti import DL_SPEC, PROPERTIES
 
 MODULE = "builtin.module"
@@ -63,6 +63,6 @@ class Dialects:
         return op not in self.scopes and op.partition(".")[0] in self._scopes_listed
 
 
-@lru_cache(maxsize=16)
+@memoised
 def with_declared(declared: tuple[Dialect, ...]) -> Dialects:
     return Dialects((*BUILT_IN, *declared))

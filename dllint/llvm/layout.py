@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from functools import lru_cache
 
 from dllint.base.arithmetic import power_of_two_above
+from dllint.base.cache import memoised
 
 # Keys are the heads of the string's components ("i64", "p0", "S"); numbers are in bits.
 #   i f v a: (abi, preferred)     p: (size, abi, preferred, index)     F: (kind, alignment)
@@ -83,7 +83,7 @@ class LlvmLayout:
         return self._all["e"] == ("E",)
 
 
-@lru_cache(maxsize=1024)
+@memoised
 def _layout(stated: tuple[tuple[str, Setting], ...]) -> LlvmLayout:
     return LlvmLayout(dict(stated))
 

@@ -1,10 +1,10 @@
 """Reads an LLVM data layout string, and finds every component that LLVM would refuse."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from dllint.base.arithmetic import LARGEST_ALIGNMENT, is_power_of_two
+from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
@@ -49,8 +49,8 @@ class _Refused(Exception):
     pass
 
 
-@lru_cache(maxsize=512)
-def parse_string(text: str, release: int = releases.NEWEST) -> ParsedString:
+@memoised
+def parse_string(text: str, release: int) -> ParsedString:
     components, start = [], 0
     reader = _ComponentReader(release)
     for part in text.split("-") if text else ():

@@ -1,9 +1,11 @@
 """The layout strings that clang gives each target, from targets.tsv."""
 
 import os
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
+from dllint.base.cache import memoised
+from dllint.facts import releases
 from dllint.llvm.layout import LlvmLayout
 from dllint.llvm.string import parse_string
 from dllint.llvm.triples import BARE, Triple, normalise
@@ -21,7 +23,7 @@ class Variant(NamedTuple):
 
     @property
     def layout(self) -> LlvmLayout:
-        return parse_string(self.text).layout
+        return parse_string(self.text, releases.NEWEST).layout
 
 
 class Target(NamedTuple):
@@ -50,7 +52,7 @@ def table() -> dict[str, list[Variant]]:
     return rows
 
 
-@lru_cache(maxsize=256)
+@memoised
 def find_target(triple: str) -> Target | None:
     """None for an architecture that the table lacks."""
     wanted = normalise(triple)

@@ -1,8 +1,9 @@
 """Reduces a target triple, as people write it, to what its data layout depends on."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
+
+from dllint.base.cache import memoised
 
 # The first pattern that matches the whole first field names the architecture.
 _ARCHITECTURES = (
@@ -54,7 +55,7 @@ class Triple(NamedTuple):
     flavour: str
 
 
-@lru_cache(maxsize=1024)
+@memoised
 def normalise(text: str) -> Triple:
     first, *fields = text.strip().lower().split("-")
     architecture = _architecture(first)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from dllint.analysis.register_only import Transience
+from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.scan import scanning
 from dllint.syntax import values as v
@@ -135,7 +136,7 @@ class Body:
         return Transience(self, _struct_pattern())
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def _contents(type_: v.Value) -> tuple[list[v.StructType], set[v.Value]]:
     """The structs with members in a type, itself included, and the types that have no parts."""
     pending, seen = [type_], {type_}

@@ -1,8 +1,8 @@
 """Near misses of DLTI's keys and of the attribute names that carry a layout."""
 
 from collections.abc import Collection
-from functools import lru_cache
 
+from dllint.base.cache import memoised
 from dllint.base.errors import nearest
 from dllint.facts.dialects import UPSTREAM, Dialects
 from dllint.facts.dlti import OP_ATTRIBUTES, PROPERTIES
@@ -64,7 +64,7 @@ def intended_key(key: str, dialects: Dialects) -> str | None:
     return None if key.partition(".")[0] in dialects.names else _intended_key(key)
 
 
-@lru_cache(maxsize=1024)
+@memoised
 def _intended_key(key: str) -> str | None:
     return _intended(key, [each.key for each in PROPERTIES.values()])
 
@@ -75,7 +75,7 @@ def intended_attribute(name: str, siblings: Collection[str]) -> str | None:
     return None if intended in siblings else intended
 
 
-@lru_cache(maxsize=1024)
+@memoised
 def _intended_attribute(name: str) -> str | None:
     if not any(hint in name.lower() for hint in _HINTS) or name == "map":
         return None

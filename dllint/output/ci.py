@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from dllint.check.diagnostics import Diagnostic
-from dllint.check.runner import FileResult
+from dllint.check.results import FileResult
 
 
 def relative_path(path: str) -> str:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from dllint.check.diagnostics import Diagnostic, Note
-    from dllint.check.runner import FileResult
+    from dllint.check.results import FileResult
 
 _CODES = {"error": "1;31", "warning": "1;33", "note": "1;36", "help": "1;32", "gutter": "34"}
 

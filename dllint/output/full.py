@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from dllint.check.diagnostics import Diagnostic, Note
-    from dllint.check.runner import FileResult
+    from dllint.check.results import FileResult
 
 
 def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:

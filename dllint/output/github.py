@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from dllint.base.wording import printable
 from dllint.check.diagnostics import Diagnostic
-from dllint.check.runner import FileResult
+from dllint.check.results import FileResult
 from dllint.output.ci import relative_path
 from dllint.output.concise import note_line, place
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from dllint.check.runner import FileResult
+from dllint.check.results import FileResult
 from dllint.output.ci import relative_path, with_fingerprints
 
 _SEVERITIES = {"error": "major", "warning": "minor"}

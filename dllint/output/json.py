@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from dllint.check.runner import FileResult
+    from dllint.check.results import FileResult
 
 VERSION = 1
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from dllint.base.version import __version__
 from dllint.check import registry
 from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
-from dllint.check.runner import FileResult
+from dllint.check.results import FileResult
 from dllint.output.ci import relative_path, with_fingerprints
 
 _SCHEMA = (

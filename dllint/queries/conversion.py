@@ -4,16 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dllint.base.errors import DllintError, nearest
-from dllint.base.source import encode
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.llvm.layout import component_text, noun
 from dllint.llvm.string import parse_string
 from dllint.llvm.targets import find_target, table
 from dllint.model.scopes import Scope
-from dllint.queries.lookup import open_documents, require_answers, select_scope
+from dllint.queries.lookup import require_answers
 from dllint.schemas.entries import DenseKey
-from dllint.settings.config import Settings
 from dllint.sizes.entry_limits import is_usable
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.mlir_model import Pairs, mlir_model
@@ -31,35 +29,10 @@ class Conversion:
     warnings: tuple[str, ...]  # what the new form cannot hold
 
 
-def convert(
-    to: Form,
-    *,
-    string: str | None = None,
-    triple: str | None = None,
-    text: str | bytes | None = None,
-    path: str = "<text>",
-    at: int | str | None = None,
-    settings: Settings | None = None,
-) -> Conversion:
-    """Converts a layout `string`, the layout of a `triple`, or that of a module in `text`.
-
-    Raises `DllintError`.
-    """
-    settings = settings or Settings()
-    if [string, triple, text].count(None) != 2 or to not in ("spec", "string"):
-        raise DllintError('convert one of a string, a triple and a file, to "spec" or "string"')
-    if string is not None:
-        return _from_string(string, to, settings.release)
-    if triple is not None:
-        return _from_triple(triple, to, settings.release)
-    data = encode(text) if isinstance(text, str) else text or b""
-    return _from_scope(select_scope(open_documents(data, path, settings), at), to, settings.release)
-
-
-def _from_scope(scope: Scope, to: Form, release: int) -> Conversion:
+def from_scope(scope: Scope, to: Form, release: int) -> Conversion:
     """Prefers the other form as the source, since that is what a conversion is for."""
     if scope.string and (to == "spec" or not scope.combination.entries):
-        return _from_string(scope.string.text, to, release)
+        return from_string(scope.string.text, to, release)
     require_answers(scope)
     if pairs := tuple(scope.model.values.items()):
         if to == "string":
@@ -67,7 +40,7 @@ def _from_scope(scope: Scope, to: Form, release: int) -> Conversion:
         entries = [v.EntryAttr(key, _for_release(value, key, release)) for key, value in pairs]
         return Conversion(spec_text(entries, release), ())
     if scope.mentions and scope.mentions[0].triple:
-        return _from_triple(scope.mentions[0].triple, to, release)
+        return from_triple(scope.mentions[0].triple, to, release)
     raise DllintError(f"{scope.label} has no spec, layout string or target to convert")
 
 
@@ -78,7 +51,7 @@ def _for_release(value: v.Value, key: v.Value, release: int) -> v.Value:
     return v.DenseAttr(value.elements, value.count, v.VectorType((value.count,), (False,), element))
 
 
-def _from_triple(triple: str, to: Form, release: int) -> Conversion:
+def from_triple(triple: str, to: Form, release: int) -> Conversion:
     target = find_target(triple)
     if target is None:
         architecture = triple.partition("-")[0]
@@ -86,12 +59,12 @@ def _from_triple(triple: str, to: Form, release: int) -> Conversion:
         advice = f"did you mean {match}?" if match else "convert its layout with --string"
         raise DllintError(f"dllint knows no layout for {clip(quote(triple))}; {advice}")
     row = target.current(release)
-    converted = _from_string(row.text, to, release)
+    converted = from_string(row.text, to, release)
     guess = [f"the system of {clip(triple)} is unknown, so this is the layout of {row.triple}"]
     return Conversion(converted.text, (*guess * (not target.is_exact), *converted.warnings))
 
 
-def _from_string(text: str, to: Form, release: int) -> Conversion:
+def from_string(text: str, to: Form, release: int) -> Conversion:
     parsed = parse_string(text, release)
     if faults := [each.refusal for each in parsed.components if each.fault]:
         raise DllintError(*faults)

@@ -5,9 +5,9 @@ The models are imported on first use: Pydantic takes longer to load than all the
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from dllint.base.cache import memoised
 from dllint.facts.dialects import UPSTREAM
 from dllint.facts.dlti import property_with_key
 from dllint.schemas.validation import BELOW_ABI, Violation, violations
@@ -37,7 +37,7 @@ class Numbers(NamedTuple):
     index_width: int = 0
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def model_for(key: v.Value) -> type[Shape] | None:
     """The model that MLIR's verifier holds the value of this key to."""
     from dllint.schemas import models
@@ -68,7 +68,7 @@ def property_model(key: v.Value) -> type[Shape] | None:
     return models.PROPERTY_MODELS[known.kind] if known else None
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def takes_entry(key: v.Value) -> bool:
     """Whether a spec may have this key. A type of an unknown dialect may well take entries."""
     match key:
@@ -86,7 +86,7 @@ def kind(value: v.Value) -> str:
     return _KINDS.get(type(value), "other")
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def value_violations(model: type[Shape], value: v.Value) -> tuple[Violation, ...]:
     """A value of the wrong kind gives that one violation, since the rest follow from it."""
     if not value.is_whole:
@@ -106,7 +106,7 @@ def field_violations(value: v.FieldsAttr) -> list[Violation]:
     return violations(models.PointerSpec, dict(value.fields))
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def is_sound(key: v.Value, value: v.Value) -> bool:
     """Whether the entry has the right shape, so that its numbers mean something."""
     if not key.is_whole or not value.is_whole or not takes_entry(key):
@@ -121,7 +121,7 @@ def only_below_abi(found: tuple[Violation, ...]) -> bool:
     return all(violation.code == BELOW_ABI for violation in found)
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def numbers(key: v.Value, value: v.Value) -> Numbers | None:
     """The numbers of an alignment or pointer entry; None for any other, or a misshapen one."""
     model = model_for(key)

@@ -6,7 +6,7 @@ from lsprotocol import types as lsp
 
 from dllint.base.source import Span, characters, decode, encode, line_span, locate
 from dllint.check.diagnostics import Diagnostic, Note
-from dllint.check.runner import check_data
+from dllint.check.results import check_data
 from dllint.settings.config import Settings
 
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}

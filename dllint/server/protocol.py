@@ -7,6 +7,7 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
+from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
 from dllint.base.source import encode
 from dllint.base.version import __version__
@@ -21,6 +22,7 @@ class Server(LanguageServer):
             "dllint", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full
         )
         self.buffers: dict[str, Buffer] = {}
+        self.cache = Cache()
         self._last_complaint = ""
 
     def check(self, uri: str) -> None:
@@ -30,7 +32,8 @@ class Server(LanguageServer):
         buffer = Buffer(uri, path, encode(document.source), self._settings(path), encoding)
         self.buffers[uri] = buffer
         try:
-            failures = buffer.check()
+            with self.cache:
+                failures = buffer.check()
         except DllintError as error:
             failures = [str(error)]
         except Exception as error:  # the next keystroke deserves a server
@@ -83,7 +86,7 @@ def create_server() -> Server:
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     def hovered(parameters: lsp.HoverParams) -> lsp.Hover | None:
         if buffer := server.buffers.get(parameters.text_document.uri):
-            with suppress(DllintError):  # past a limit, which the diagnostics say
+            with server.cache, suppress(DllintError):  # past a limit, which the diagnostics say
                 return hover.describe(buffer, buffer.offset(parameters.position))
         return None
 

@@ -1,8 +1,7 @@
 """Values that pass MLIR's verifier, but on which its queries or its export then fail."""
 
-from functools import lru_cache
-
 from dllint.base.arithmetic import LARGEST_ALIGNMENT, is_alignment
+from dllint.base.cache import memoised
 from dllint.schemas.entries import is_sound, numbers, property_model, value_violations
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry, Table
@@ -10,7 +9,7 @@ from dllint.syntax.tables import Entry, Table
 LARGEST_WIDTH = LARGEST_SPACE = 2**24 - 1
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def alignment_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
     """Which alignment is wrong, its value, and what it must be."""
     stated = numbers(key, value)
@@ -31,7 +30,7 @@ def _wanted(bits: int) -> str:
     return f"at most {LARGEST_ALIGNMENT}" if bits > LARGEST_ALIGNMENT else "8 times a power of two"
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def width_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
     """Which width is wrong, its value, and what it must be."""
     in_range = f"from 1 to {LARGEST_WIDTH}"
@@ -55,7 +54,7 @@ def width_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
     return None
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def is_usable(key: v.Value, value: v.Value) -> bool:
     if not is_sound(key, value) or alignment_problem(key, value) or width_problem(key, value):
         return False

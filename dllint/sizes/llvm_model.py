@@ -1,7 +1,6 @@
 """The sizes and alignments that LLVM gives the same types under a layout string."""
 
-from functools import lru_cache
-
+from dllint.base.cache import memoised
 from dllint.facts import releases
 from dllint.llvm.layout import LlvmLayout
 from dllint.sizes.measures import Measure, Model, deciders_of, no_layout, place, round_up
@@ -10,7 +9,7 @@ from dllint.syntax import values as v
 _LLVM_FLOATS = {"f16", "bf16", "f32", "f64", "f80", "f128", "!llvm.ppc_fp128"}
 
 
-@lru_cache(maxsize=256)
+@memoised
 def llvm_model(layout: LlvmLayout) -> "LlvmModel":
     return LlvmModel(layout)
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from dllint.base.cache import charge
 from dllint.base.errors import DllintError
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
@@ -54,6 +55,7 @@ class Model(ABC):
             if measure.bits >= 2**64:
                 raise no_layout(type_, "its size in bits overflows 64 bits")
             self._measures[type_] = measure
+            charge(2 + len(measure.members))
         return self._measures[type_]
 
     def footprint(self, type_: v.Value) -> int:

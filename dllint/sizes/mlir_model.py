@@ -2,9 +2,9 @@
 
 import math
 from bisect import bisect_left
-from functools import lru_cache
 
 from dllint.base.arithmetic import power_of_two_above
+from dllint.base.cache import memoised
 from dllint.facts import releases
 from dllint.schemas.entries import Numbers, numbers
 from dllint.sizes.measures import Measure, Model, deciders_of, no_layout, place, round_up
@@ -15,7 +15,7 @@ DEFAULT_SPACE = v.string("dlti.default_memory_space")
 Pairs = tuple[tuple[v.Value, v.Value], ...]
 
 
-@lru_cache(maxsize=256)
+@memoised
 def mlir_model(entries: Pairs, release: int) -> "MlirModel":
     return MlirModel(entries, release)
 

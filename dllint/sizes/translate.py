@@ -1,9 +1,9 @@
 """Between a spec's entries and an LLVM layout, as MLIR's export and import do it."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
+from dllint.base.cache import memoised
 from dllint.facts import releases
 from dllint.facts.dlti import PROPERTIES
 from dllint.llvm.layout import DEFAULTS, LlvmLayout, Setting
@@ -42,7 +42,7 @@ def llvm_key(key: v.Value) -> str | None:
     return None
 
 
-@lru_cache(maxsize=512)
+@memoised
 def export(entries: Pairs) -> Exported:
     stated, sources, refused, is_faulty = {}, {}, [], False
     for key, value in sorted(entries, key=lambda entry: isinstance(entry[0], v.Type)):

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from dllint.base import limits
+from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import clip
 from dllint.scan import scanning
@@ -17,7 +18,6 @@ from dllint.syntax.lexer import SyntaxFault
 from dllint.syntax.parser import Node, parse
 
 _HEAD = re.compile(rb'([#!][\w$.-]+)(?:<\s*([\w$.]+))?|["\[{]')
-_LONGEST_MEMOISED = 20_000
 
 
 class Alias(NamedTuple):
@@ -90,19 +90,18 @@ def _parse(text: bytes, spec_names: frozenset[str]) -> _Tree:
     return _Tree(root, by_kind, None)
 
 
+@memoised
 def _evaluate(root: Node, aliases: tuple[tuple[str, v.Value], ...]) -> Evaluation:
     return Evaluation(root, dict(aliases))
 
 
-# Compilers print the same spec in every file, and the same struct on every line.
-_parse_memoised = lru_cache(maxsize=2048)(_parse)
-_evaluate_memoised = lru_cache(maxsize=2048)(_evaluate)
+_parse_memoised = memoised(_parse)
 
 
-@lru_cache(maxsize=4096)
+@memoised
 def _standalone_value(text: bytes, spec_names: frozenset[str]) -> v.Value | None:
     """None if the text uses aliases, which makes its value depend on the file."""
-    tree = _parse_memoised(text, spec_names)
+    tree = _parse(text, spec_names)  # not kept: a body can have very many types
     if "alias" in tree.by_kind:
         return None
     return Evaluation(tree.root, {}).values.get(tree.root, v.UNREADABLE)
@@ -183,7 +182,8 @@ class Reader:
         """A type from an op's body. One that is faulty or too large is no fault of the layout."""
         if text not in self._peeked:
             try:
-                known = len(text) <= _LONGEST_MEMOISED and _standalone_value(text, self._spec_names)
+                limits.require("attribute size", len(text))
+                known = _standalone_value(text, self._spec_names)
                 self._peeked[text] = known or self.read_text(text).root.value
             except limits.LimitError:
                 self._peeked[text] = v.UNREADABLE
@@ -191,8 +191,7 @@ class Reader:
 
     def _tree(self, text: bytes, span: Span) -> _Tree:
         limits.require("attribute size", span.end - span.start)
-        parser = _parse_memoised if len(text) <= _LONGEST_MEMOISED else _parse
-        return parser(text, self._spec_names)
+        return _parse_memoised(text, self._spec_names)
 
     def _visible(self, tree: _Tree, span: Span) -> Iterator[str]:
         """The aliases that a tree uses and that are defined before it."""
@@ -224,8 +223,7 @@ class Reader:
             if node.text not in known:
                 known[node.text] = v.UNREADABLE
                 fragment.faults.append(self._undefined(node))
-        is_small = span.end - span.start <= _LONGEST_MEMOISED
-        evaluation = (_evaluate_memoised if is_small else _evaluate)(tree.root, (*known.items(),))
+        evaluation = _evaluate(tree.root, (*known.items(),))
         fragment.values = evaluation.values
         fragment.faults += evaluation.faults
         return fragment

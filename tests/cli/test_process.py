@@ -10,7 +10,18 @@ import pytest
 from dllint.base import limits
 from dllint.check import runner
 from dllint.cli import summary
-from tests.helpers import COMMAND, environment, module, nest, run, settings
+from tests.helpers import (
+    COMMAND,
+    LINUX,
+    dense,
+    environment,
+    module,
+    nest,
+    run,
+    settings,
+    spec,
+    using,
+)
 
 resource = pytest.importorskip("resource", reason="these tests need a POSIX system")
 ERROR = nest("index = 0")
@@ -111,11 +122,50 @@ def test_heavy_imports_wait_until_needed(write, text, is_heavy):
     assert ("lark" in imports, "pydantic" in imports) == (is_heavy, is_heavy)
 
 
-def test_several_processes_give_the_same_results_in_order(write, monkeypatch):
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets several processes")
+def test_a_slow_run_is_handed_over_to_processes_and_keeps_its_order(write, monkeypatch):
+    class Signing(runner.Job):
+        def run(self, path):
+            result = super().run(path)
+            result.process = os.getpid()
+            return result
+
+    monkeypatch.setattr(runner, "_SECONDS_WORTH_SHARING", 0)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
     paths = [str(write(f"{n}.mlir", nest(f"index = -{n + 1}"))) for n in range(120)]
-    job = runner.Job(settings())
-    shared = list(runner._run_in_processes(job, paths, processes=2))
-    assert [each.diagnostics for each in shared] == [job.run(path).diagnostics for path in paths]
+    job = Signing(settings())
+    results = list(runner.run_all(job, paths))
+    assert [each.process == os.getpid() for each in results] == [True] * 50 + [False] * 70
+    assert [each.diagnostics for each in results] == [job.run(path).diagnostics for path in paths]
+
+
+GROWTH_PROBE = """
+import resource, dllint
+from dllint.base.cache import Cache
+from dllint.check.results import check_data
+
+cache, peaks = Cache(), []
+for number in range(3000):
+    text = TEXT.replace("NUMBER", str(number + 1))
+    CALL
+    if number in (299, 2999):
+        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(peaks[1] - peaks[0])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts in Linux's kilobytes")
+@pytest.mark.parametrize(
+    "call",
+    ["dllint.check_text(text)", "with cache: check_data(text.encode(), '', dllint.Settings())"],
+    ids=["api", "server"],
+)
+def test_a_long_lived_process_does_not_grow(call):
+    entries = f"index = NUMBER, !llvm.ptr<NUMBER> = {dense(64, 64, 64)}, i64 = {dense(64)}"
+    text = module(LINUX, spec(entries), body=using("i64, array<NUMBER x i64>"))
+    probe = GROWTH_PROBE.replace("CALL", call).replace("TEXT", repr(text))
+    growth = subprocess.check_output([sys.executable, "-c", probe], env=environment())
+    assert int(growth) * 1024 < 10**7
 
 
 def test_progress_shows_on_a_terminal_only(cli, write, monkeypatch):

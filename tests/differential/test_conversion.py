@@ -40,4 +40,4 @@ def test_a_spec_converts_as_the_exporter_does():
         text = module(f"dlti.dl_spec = {dllint.convert('spec', string=layout).text}")
         exported = re.search(r'datalayout = "(.*)"', export(text).stdout)[1]
         ours = dllint.convert("string", text=text).text
-        assert parse_string(ours).layout.stated == parse_string(exported).layout.stated
+        assert parse_string(ours, 22).layout.stated == parse_string(exported, 22).layout.stated

@@ -7,7 +7,7 @@ from itertools import pairwise
 import dllint
 from dllint.base.limits import LimitError
 from dllint.base.source import decode, encode
-from dllint.check.runner import check_data
+from dllint.check.results import check_data
 from dllint.llvm.string import parse_string
 from tests.helpers import settings
 
@@ -52,9 +52,9 @@ def attribute(data):
 
 def string(data):
     with suppress(LimitError):
-        parsed = parse_string(decode(data))
+        parsed = parse_string(decode(data), 22)
         if parsed.is_valid:  # printing and reading back gives the same layout
-            assert parse_string(str(parsed.layout)).layout.stated == parsed.layout.stated
+            assert parse_string(str(parsed.layout), 22).layout.stated == parsed.layout.stated
             check_any_bytes(encode(dllint.convert("spec", string=decode(data)).text))
     header = (
         b'target triple = "x86_64-linux"\n%%S = type {i8, i64}\ntarget datalayout = "%s"' % data

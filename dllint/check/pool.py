@@ -1,0 +1,32 @@
+"""Runs a function on many files in forked processes."""
+
+import signal
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from dllint.check.results import FileResult
+
+_FILES_PER_TASK = 20
+_check_file: Callable[[str], FileResult]  # set in each worker
+
+
+def map_in_processes(
+    check_file: Callable[[str], FileResult], paths: list[str], processes: int
+) -> Iterator[FileResult]:
+    """Forked workers start with all the imports, and each with a copy of the run's cache."""
+    pool = ProcessPoolExecutor(processes, get_context("fork"), _start_worker, (check_file,))
+    try:
+        yield from pool.map(_work, paths, chunksize=_FILES_PER_TASK)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(check_file: Callable[[str], FileResult]) -> None:
+    global _check_file
+    _check_file = check_file
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+
+
+def _work(path: str) -> FileResult:
+    return _check_file(path)

@@ -1,0 +1,39 @@
+"""Checks the bytes of one file."""
+
+from __future__ import annotations
+
+from dllint.scan.prefilter import Haystack
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dllint.check.diagnostics import Diagnostic
+    from dllint.settings.config import Settings
+
+
+class FixReport:
+    def __init__(self, fixed: int, output: bytes, notices: list[str]) -> None:
+        self.fixed, self.notices = fixed, notices
+        self.output = output  # the diff, or the fixed text of standard input
+
+
+class FileResult:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.was_read = True
+        self.diagnostics: list[Diagnostic] = []
+        self.failures: list[str] = []
+        self.data = b""  # kept only if there are diagnostics, to quote from
+        self.fixes: FixReport | None = None
+
+
+def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
+    result, haystack = FileResult(path), Haystack(data)
+    if not haystack.may_hold_layout([name for each in settings.dialects for name in each.specs]):
+        return result
+    from dllint.check import engine
+
+    reported, result.failures = engine.run_rules(haystack, path, settings)
+    if reported:
+        result.diagnostics = engine.to_diagnostics(reported, data, path, settings)
+        result.data = data
+    return result
