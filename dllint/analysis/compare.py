@@ -9,7 +9,18 @@ from typing import NamedTuple
 from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import count
-from dllint.llvm.layout import LlvmLayout, Setting
+from dllint.llvm.layout import (
+    DEFAULTS,
+    ENDIANNESS,
+    POINTER,
+    TYPE_KINDS,
+    Alignment,
+    Key,
+    Kind,
+    LlvmLayout,
+    Pointer,
+    Setting,
+)
 from dllint.llvm.targets import Target, Variant
 from dllint.model.body import Body, StructUse, parts_of
 from dllint.sizes.llvm_model import llvm_model
@@ -44,34 +55,35 @@ class Difference(NamedTuple):
 class Match(NamedTuple):
     """How a layout stands to a target."""
 
-    contradicted: tuple[str, ...]  # keys
+    contradicted: tuple[Key, ...]
     nearest: Variant  # the target's string that the layout is most like
     wanted: Variant  # the string to suggest
     references: tuple[LlvmLayout, ...]  # a struct is right if any of these lays it out alike
 
 
-def contradicts(key: str, setting: Setting, other: LlvmLayout) -> bool:
+def contradicts(key: Key, setting: Setting, other: LlvmLayout) -> bool:
     theirs = other.effective(key)
-    if theirs is None or (key == "S" and (0,) in (setting, theirs)):
+    if theirs is None or (key.kind is Kind.STACK and 0 in (setting, theirs)):
         return False
-    if key in ("n", "ni"):
-        return set(setting) != set(theirs)
-    if key[0] in "ifvap":
+    if isinstance(setting, Alignment | Pointer) and isinstance(theirs, Alignment | Pointer):
         # A preferred alignment equal to the ABI one is just the short spelling written out.
-        preferred = 2 if key[0] == "p" else 1
-        if setting[preferred] == setting[preferred - 1]:
-            theirs = (*theirs[:preferred], setting[preferred], *theirs[preferred + 1 :])
+        if setting.preferred == setting.abi:
+            theirs = theirs._replace(preferred=setting.preferred)
+    elif key.kind in (Kind.NATIVE_WIDTHS, Kind.NON_INTEGRAL):
+        assert isinstance(setting, tuple)
+        assert isinstance(theirs, tuple)
+        return set(setting) != set(theirs)
     return setting != theirs
 
 
-def claims(layout: LlvmLayout, is_string: bool) -> dict[str, Setting]:
+def claims(layout: LlvmLayout, is_string: bool) -> dict[Key, Setting]:
     """What a layout commits to. A string always gives endianness and pointer size."""
-    implied = {key: layout.effective(key) or () for key in ("e", "p0")} if is_string else {}
+    implied = {key: DEFAULTS[key] for key in (ENDIANNESS, POINTER)} if is_string else {}
     return {**implied, **layout.stated}
 
 
 @memoised
-def contradictions(layout: LlvmLayout, is_string: bool, other: LlvmLayout) -> tuple[str, ...]:
+def contradictions(layout: LlvmLayout, is_string: bool, other: LlvmLayout) -> tuple[Key, ...]:
     stated = claims(layout, is_string)
     return tuple(key for key, setting in stated.items() if contradicts(key, setting, other))
 
@@ -86,7 +98,11 @@ def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: i
     if not target.is_exact:
         rows = [target.current(release, row) for row in target.variants if not row.abi]
         fixed = (key for key in keys if len({row.layout.effective(key) for row in rows}) == 1)
-        keys = [key for key in fixed if key not in ("m", "S", "F")]
+        keys = [
+            key
+            for key in fixed
+            if key.kind not in (Kind.MANGLING, Kind.STACK, Kind.FUNCTION_POINTER)
+        ]
     wanted = target.current(release, None if keys or conflicts[nearest] else nearest)
     # A newer release's string is as good as the chosen release's.
     newer = range(release, max(nearest.releases[-1], release) + 1)
@@ -102,12 +118,13 @@ def lay_out_alike(first: LlvmLayout, second: LlvmLayout) -> bool:
     return all(
         _placement(key, first) == _placement(key, second)
         for key in {*first.stated, *second.stated}
-        if key[0] in "ifvap"
+        if key.kind in TYPE_KINDS
     )
 
 
-def _placement(key: str, layout: LlvmLayout) -> list[int]:
-    return layout.numbers(key)[: 2 if key[0] == "p" else 1]
+def _placement(key: Key, layout: LlvmLayout) -> tuple[int, ...]:
+    setting = layout.alignment(key)
+    return (setting.size, setting.abi) if isinstance(setting, Pointer) else (setting.abi,)
 
 
 def first_omission(

@@ -11,7 +11,10 @@ from dllint.analysis.compare import (
     lay_out_alike,
     match_target,
 )
-from dllint.llvm.layout import LlvmLayout
+from dllint.llvm.layout import (
+    Key,
+    LlvmLayout,
+)
 from dllint.llvm.targets import Target
 from dllint.model.document import Document
 from dllint.model.misspellings import intended_attribute, intended_key
@@ -81,7 +84,7 @@ class Audit:
         return has_triple or self.scope.body.first(_LLVM_OP) is not None
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[Key, Entry]:
         """The entry behind each key of the exported layout."""
         firsts = (
             {entry.key: entry for entry in reversed(self.scope.spec.entries)}
@@ -116,7 +119,7 @@ class Audit:
         ]
 
     @cached_property
-    def against_target(self) -> tuple[str, ...]:
+    def against_target(self) -> tuple[Key, ...]:
         """The keys that contradict the target, or every target if there are several."""
         if not self.matches or not all(match.contradicted for match in self.matches):
             return ()
@@ -139,7 +142,7 @@ class Audit:
         return first_omission(self.scope.body, self.layout, references)
 
     @cached_property
-    def against_string(self) -> tuple[str, ...]:
+    def against_string(self) -> tuple[Key, ...]:
         """The spec's keys that contradict the string, less those where the string is at fault."""
         if not self.string:
             return ()

@@ -61,7 +61,7 @@ def _cure(audit: Audit, layout: LlvmLayout, culprit: v.Value) -> v.EntryAttr | N
         return None
     llvm = llvm_model(layout)
     key = llvm.key_for(culprit)
-    entry = as_entry(key, layout.effective(key) or (), audit.release)
+    entry = as_entry(key, layout.effective(key), audit.release)
     if entry is None or entry.key in audit.scope.combination.entries:
         return None
     cured = mlir_model(((entry.key, entry.value),), audit.release)

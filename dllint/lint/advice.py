@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 from dllint.analysis.consistency import Audit
 from dllint.base.wording import clip, count
 from dllint.lint.findings import Finding, Related
-from dllint.llvm.layout import LlvmLayout, noun
+from dllint.llvm.layout import (
+    Alignment,
+    Key,
+    Pointer,
+    Setting,
+    setting_in_words,
+)
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.sizes.translate import setting_text
 
@@ -14,48 +20,26 @@ _MOST_SEPARATE = 2
 _MOST_NOTES = 5
 
 
-def in_words(key: str, layout: LlvmLayout) -> str:
-    setting = layout.effective(key)
-    if setting is None:
-        return "unset"
-    if key == "e":
-        return "big" if layout.is_big_endian else "little"
-    if key in ("m", "n", "ni", "A", "P", "G"):
-        return clip(":".join(map(str, setting)))
-    if key == "S":
-        return f"{setting[0]} bits"
-    if key == "F":
-        return f"{setting[1]} bits ({'by' if setting[0] == 'n' else 'apart from'} the function's)"
-    if key[0] != "p":
-        abi, preferred = setting
-        return f"{abi} bits" + f" ({preferred} preferred)" * (preferred != abi)
-    size, abi, preferred, index = setting
-    details = [f"aligned to {abi}"] * (abi != size)
-    details += [f"{preferred} preferred"] * (preferred != abi) + [f"index {index}"] * (
-        index != size
-    )
-    return f"{size} bits" + (f" ({', '.join(details)})" if details else "")
-
-
 def target_note(mention: TargetMention) -> Related:
     return Related(mention.span, f"the target is {clip(mention.triple)}")
 
 
-def string_note(string: LayoutString, key: str) -> Related:
+def string_note(string: LayoutString, key: Key) -> Related:
     return Related(string.span_of(key), "export follows this string")
 
 
-def entry_contradictions(audit: Audit, keys: Sequence[str]) -> Iterator[Finding]:
+def entry_contradictions(audit: Audit, keys: Sequence[Key]) -> Iterator[Finding]:
     """Findings on the entries that contradict the scope's string or, without one, its target."""
     own, string = audit.exported.layout, audit.string
     other = string.layout if string else audit.matches[0].wanted.layout
     where = "in llvm.data_layout" if string else f"on {clip(audit.targets[0][0].triple)}"
 
-    def origin(key: str) -> Related:
+    def origin(key: Key) -> Related:
         return string_note(string, key) if string else target_note(audit.targets[0][0])
 
-    def contrast(key: str) -> str:
-        return f"the {noun(key)} is {in_words(key, own)} here, but {in_words(key, other)} {where}"
+    def contrast(key: Key) -> str:
+        here, there = setting_in_words(key, own), setting_in_words(key, other)
+        return f"the {key.noun} is {here} here, but {there} {where}"
 
     if len(keys) > _MOST_SEPARATE:
         first, *rest = sorted(keys, key=lambda key: audit.entries[key].span)
@@ -73,8 +57,14 @@ def entry_contradictions(audit: Audit, keys: Sequence[str]) -> Iterator[Finding]
         return
     for key in keys:
         help = f"write {setting_text(key, other.effective(key), audit.release) or 'the same here'}"
-        if key[0] in "ifpS" and 8 * own.numbers(key)[0] == other.numbers(key)[0]:
+        if _is_bytes_for_bits(own.effective(key), other.effective(key)):
             help += "; these are bits, not bytes"
         yield Finding(
             audit.entries[key].span, contrast(key), help, [origin(key)], scope=audit.scope
         )
+
+
+def _is_bytes_for_bits(ours: Setting | None, theirs: Setting | None) -> bool:
+    if isinstance(ours, Alignment | Pointer) and isinstance(theirs, Alignment | Pointer):
+        return 8 * ours[0] == theirs[0]
+    return isinstance(ours, int) and 8 * ours == theirs

@@ -2,107 +2,198 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
 
 from dllint.base.arithmetic import power_of_two_above
-from dllint.base.cache import memoised
+from dllint.base.wording import clip
 
-# Keys are the heads of the string's components ("i64", "p0", "S"); numbers are in bits.
-#   i f v a: (abi, preferred)     p: (size, abi, preferred, index)     F: (kind, alignment)
-Setting = tuple[int | str, ...]
 
-DEFAULTS: dict[str, Setting] = {
-    "e": ("e",),
-    "p0": (64, 64, 64, 64),
-    "i8": (8, 8),
-    "i16": (16, 16),
-    "i32": (32, 32),
-    "i64": (32, 64),
-    "f16": (16, 16),
-    "f32": (32, 32),
-    "f64": (64, 64),
-    "f128": (128, 128),
-    "v64": (64, 64),
-    "v128": (128, 128),
-    "a": (0, 64),
-    "A": (0,),
-    "P": (0,),
-    "G": (0,),
+class Kind(StrEnum):
+    """The kinds of component in a layout string, by their letters."""
+
+    ENDIANNESS = "e"
+    MANGLING = "m"
+    INTEGER = "i"
+    FLOAT = "f"
+    VECTOR = "v"
+    AGGREGATE = "a"
+    POINTER = "p"
+    NATIVE_WIDTHS = "n"
+    NON_INTEGRAL = "ni"
+    STACK = "S"
+    FUNCTION_POINTER = "F"
+    ALLOCA_SPACE = "A"
+    PROGRAM_SPACE = "P"
+    GLOBAL_SPACE = "G"
+
+
+TYPE_KINDS = (Kind.INTEGER, Kind.FLOAT, Kind.VECTOR, Kind.AGGREGATE, Kind.POINTER)
+SPACE_KINDS = (Kind.ALLOCA_SPACE, Kind.PROGRAM_SPACE, Kind.GLOBAL_SPACE)
+
+
+class Key(NamedTuple):
+    """What one component sets."""
+
+    kind: Kind
+    number: int = 0  # the width of a type, or the address space of a pointer
+
+    @property
+    def noun(self) -> str:
+        match self:
+            case Key(Kind.POINTER, space) if space:
+                return f"layout of pointers in address space {space}"
+            case Key(Kind.VECTOR, width):
+                return f"alignment of {width}-bit vectors"
+            case Key(Kind.INTEGER | Kind.FLOAT as kind, width):
+                return f"alignment of {kind}{width}"
+        return _NOUNS[self.kind]
+
+
+class Alignment(NamedTuple):
+    """In bits, like all the numbers of a layout."""
+
+    abi: int
+    preferred: int
+
+
+class Pointer(NamedTuple):
+    size: int
+    abi: int
+    preferred: int
+    index_width: int
+
+
+class FunctionAlignment(NamedTuple):
+    bits: int
+    is_dependent: bool  # on the function's own alignment
+
+
+# A letter for endianness and mangling, a set of widths or spaces, or one number.
+Setting = Alignment | Pointer | FunctionAlignment | str | tuple[int, ...] | int
+
+ENDIANNESS, POINTER, AGGREGATE = Key(Kind.ENDIANNESS), Key(Kind.POINTER), Key(Kind.AGGREGATE)
+ALLOCA_SPACE = Key(Kind.ALLOCA_SPACE)
+# As in llvm/lib/IR/DataLayout.cpp.
+DEFAULTS: dict[Key, Setting] = {
+    ENDIANNESS: "e",
+    POINTER: Pointer(64, 64, 64, 64),
+    **{Key(Kind.INTEGER, bits): Alignment(bits, bits) for bits in (8, 16, 32)},
+    Key(Kind.INTEGER, 64): Alignment(32, 64),
+    **{Key(Kind.FLOAT, bits): Alignment(bits, bits) for bits in (16, 32, 64, 128)},
+    **{Key(Kind.VECTOR, bits): Alignment(bits, bits) for bits in (64, 128)},
+    AGGREGATE: Alignment(0, 64),
+    **{Key(kind): 0 for kind in SPACE_KINDS},
 }
 _NOUNS = {
-    "e": "endianness",
-    "m": "mangling mode",
-    "n": "list of native integer widths",
-    "ni": "list of non-integral address spaces",
-    "S": "stack alignment",
-    "F": "function pointer alignment",
-    "A": "alloca address space",
-    "P": "program address space",
-    "G": "global address space",
-    "a": "alignment of aggregates",
-    "p0": "pointer layout",
+    Kind.ENDIANNESS: "endianness",
+    Kind.MANGLING: "mangling mode",
+    Kind.NATIVE_WIDTHS: "list of native integer widths",
+    Kind.NON_INTEGRAL: "list of non-integral address spaces",
+    Kind.STACK: "stack alignment",
+    Kind.FUNCTION_POINTER: "function pointer alignment",
+    Kind.ALLOCA_SPACE: "alloca address space",
+    Kind.PROGRAM_SPACE: "program address space",
+    Kind.GLOBAL_SPACE: "global address space",
+    Kind.AGGREGATE: "alignment of aggregates",
+    Kind.POINTER: "pointer layout",
 }
 
 
 class LlvmLayout:
-    """Equal layouts from `of` are mostly one object, which makes them cheap cache keys."""
+    """Two are equal if they state the same, in the same order."""
 
-    def __init__(self, stated: Mapping[str, Setting]) -> None:
+    def __init__(self, stated: Mapping[Key, Setting]) -> None:
         self.stated = stated
         self._all = {**DEFAULTS, **stated}
-        self._integer_widths = sorted(int(key[1:]) for key in self._all if key[0] == "i")
+        self._integer_widths = sorted(key.number for key in self._all if key.kind is Kind.INTEGER)
+        self._items = tuple(stated.items())
+        self._hash = hash(self._items)
 
-    @staticmethod
-    def of(stated: Mapping[str, Setting]) -> "LlvmLayout":
-        return _layout(tuple(stated.items()))
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LlvmLayout) and self._items == other._items
 
     def __str__(self) -> str:
-        return "-".join(component_text(key, setting) for key, setting in self.stated.items())
+        return "-".join(component_text(key, setting) for key, setting in self._items)
 
-    def deciding_key(self, key: str) -> str:
+    def deciding_key(self, key: Key) -> Key:
         """The key whose setting answers for `key`."""
         if key in self._all:
             return key
-        if key[0] == "i":
-            index = bisect_left(self._integer_widths, int(key[1:]))
-            return f"i{self._integer_widths[min(index, len(self._integer_widths) - 1)]}"
-        return "p0" if key[0] == "p" else key
+        if key.kind is Kind.INTEGER:
+            widths = self._integer_widths
+            return Key(key.kind, widths[min(bisect_left(widths, key.number), len(widths) - 1)])
+        return POINTER if key.kind is Kind.POINTER else key
 
-    def effective(self, key: str) -> Setting | None:
+    def effective(self, key: Key) -> Setting | None:
         """None for a property that has no default, such as the mangling mode."""
         setting = self._all.get(self.deciding_key(key))
-        if setting is None and key[0] in "fv":
-            natural = 8 * power_of_two_above(-(-int(key[1:]) // 8))
-            return natural, natural
+        if setting is None and key.kind in TYPE_KINDS:
+            natural = 8 * power_of_two_above(-(-key.number // 8))
+            return Alignment(natural, natural)
         return setting
 
-    def numbers(self, key: str) -> list[int]:
-        return [int(number) for number in self.effective(key) or ()]
+    def alignment(self, key: Key) -> Alignment | Pointer:
+        setting = self.effective(key)
+        assert isinstance(setting, Alignment | Pointer)
+        return setting
+
+    def pointer(self, space: int = 0) -> Pointer:
+        setting = self.effective(Key(Kind.POINTER, space))
+        assert isinstance(setting, Pointer)
+        return setting
+
+    @property
+    def alloca_space(self) -> int:
+        space = self._all[ALLOCA_SPACE]
+        assert isinstance(space, int)
+        return space
 
     @property
     def is_big_endian(self) -> bool:
-        return self._all["e"] == ("E",)
+        return self._all[ENDIANNESS] == "E"
 
 
-@memoised
-def _layout(stated: tuple[tuple[str, Setting], ...]) -> LlvmLayout:
-    return LlvmLayout(dict(stated))
-
-
-def component_text(key: str, setting: Setting) -> str:
+def component_text(key: Key, setting: Setting) -> str:
     """The shortest component that states a setting."""
-    fields = list(setting)
-    if key[0] == "p" and fields[3] == fields[0]:
-        fields.pop()
-    if key[0] in "ifvap" and len(fields) < 4 and fields[-1] == fields[-2]:
-        fields.pop()
-    if key in ("e", "n", "S", "F", "A", "P", "G"):
-        return key.replace("e", "") + (":" if key == "n" else "").join(map(str, fields))
-    return ":".join(map(str, ["p" if key == "p0" else key, *fields]))
+    head = f"{key.kind}{key.number or ''}"
+    match setting:
+        case Pointer(size, abi, preferred, index_width):
+            shown = 4 if index_width != size else 3 if preferred != abi else 2
+            return ":".join(map(str, (head, *setting[:shown])))
+        case Alignment(abi, preferred):
+            return f"{head}:{abi}" if preferred == abi else f"{head}:{abi}:{preferred}"
+        case FunctionAlignment(bits, is_dependent):
+            return f"F{'n' if is_dependent else 'i'}{bits}"
+        case tuple(numbers):
+            listed = ":".join(map(str, numbers))
+            return f"ni:{listed}" if key.kind is Kind.NON_INTEGRAL else head + listed
+        case str(letter):
+            return f"m:{letter}" if key.kind is Kind.MANGLING else letter
+    return f"{head}{setting}"
 
 
-def noun(key: str) -> str:
-    if key in _NOUNS:
-        return _NOUNS[key]
-    if key[0] == "p":
-        return f"layout of pointers in address space {key[1:]}"
-    return f"alignment of {key[1:]}-bit vectors" if key[0] == "v" else f"alignment of {key}"
+def setting_in_words(key: Key, layout: LlvmLayout) -> str:
+    match setting := layout.effective(key):
+        case None:
+            return "unset"
+        case Pointer(size, abi, preferred, index_width):
+            details = {
+                f"aligned to {abi}": abi != size,
+                f"{preferred} preferred": preferred != abi,
+                f"index {index_width}": index_width != size,
+            }
+            listed = ", ".join(detail for detail, applies in details.items() if applies)
+            return f"{size} bits ({listed})" if listed else f"{size} bits"
+        case Alignment(abi, preferred):
+            return f"{abi} bits" if preferred == abi else f"{abi} bits ({preferred} preferred)"
+        case FunctionAlignment(bits, is_dependent):
+            return f"{bits} bits ({'by' if is_dependent else 'apart from'} the function's)"
+        case tuple(numbers):
+            return clip(":".join(map(str, numbers)))
+    if key.kind is Kind.ENDIANNESS:
+        return "big" if layout.is_big_endian else "little"
+    return f"{setting} bits" if key.kind is Kind.STACK else str(setting)

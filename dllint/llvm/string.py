@@ -8,7 +8,17 @@ from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
-from dllint.llvm.layout import LlvmLayout, Setting
+from dllint.llvm.layout import (
+    AGGREGATE,
+    ENDIANNESS,
+    Alignment,
+    FunctionAlignment,
+    Key,
+    Kind,
+    LlvmLayout,
+    Pointer,
+    Setting,
+)
 from dllint.scan.literals import integer
 
 _LARGEST_NUMBER = 2**24 - 1
@@ -20,7 +30,7 @@ _POINTER_HEAD = r"p([ue]*)(\d*)(?:\((.*)\))?"
 class Component(NamedTuple):
     text: str
     span: Span  # in characters, within the string
-    key: str  # empty if it sets nothing
+    key: Key | None  # None if it sets nothing
     setting: Setting
     fault: str | None
 
@@ -38,11 +48,14 @@ class ParsedString(NamedTuple):
         return not any(component.fault for component in self.components)
 
     @property
-    def repeated_keys(self) -> set[str]:
+    def repeated_keys(self) -> set[Key]:
         """What the string sets twice, differently."""
         stated = self.layout.stated
-        keyed = (each for each in self.components if each.key not in ("", "ni"))
-        return {each.key for each in keyed if each.setting != stated[each.key]}
+        return {
+            key
+            for _, _, key, setting, _ in self.components
+            if key and key.kind is not Kind.NON_INTEGRAL and setting != stated[key]
+        }
 
 
 class _Refused(Exception):
@@ -59,14 +72,17 @@ def parse_string(text: str, release: int) -> ParsedString:
         try:
             components.append(Component(part, span, *reader.read(part), None))
         except _Refused as refusal:
-            components.append(Component(part, span, "", (), str(refusal)))
-    stated: dict[str, Setting] = {}
-    for component in components:
-        if component.key == "ni":  # the one component that adds up
-            stated["ni"] = (*stated.get("ni", ()), *component.setting)
-        elif component.key:
-            stated[component.key] = component.setting
-    return ParsedString(tuple(components), LlvmLayout.of(stated))
+            components.append(Component(part, span, None, (), str(refusal)))
+    stated: dict[Key, Setting] = {}
+    for _, _, key, setting, _ in components:
+        if key and key.kind is Kind.NON_INTEGRAL:  # the one component that adds up
+            earlier = stated.get(key, ())
+            assert isinstance(earlier, tuple)
+            assert isinstance(setting, tuple)
+            stated[key] = (*earlier, *setting)
+        elif key:
+            stated[key] = setting
+    return ParsedString(tuple(components), LlvmLayout(stated))
 
 
 class _ComponentReader:
@@ -74,7 +90,7 @@ class _ComponentReader:
         self.release = release
         self.is_strict = release in releases.STRICT_STRINGS
 
-    def read(self, text: str) -> tuple[str, Setting]:
+    def read(self, text: str) -> tuple[Key | None, Setting]:
         head, *fields = text.split(":")
         letter, rest = head[:1], head[1:]
         if not text:
@@ -84,11 +100,13 @@ class _ComponentReader:
         if not self.is_strict and text.endswith(":") and is_end_read:
             raise _Refused("it ends in ':'")
         if letter == "s":  # obsolete, and skipped by LLVM
-            return "", ()
+            return None, ()
         if head == "ni":
-            return "ni", self._non_integral(fields)
+            return Key(Kind.NON_INTEGRAL), self._non_integral(fields)
         if letter == "n":
-            return "n", tuple(self._width(field, any_size=True) for field in (rest, *fields))
+            return Key(Kind.NATIVE_WIDTHS), tuple(
+                self._width(field, any_size=True) for field in (rest, *fields)
+            )
         if letter == "p":
             return self._pointer(head, fields)
         if letter and letter in "ifva":
@@ -96,7 +114,7 @@ class _ComponentReader:
         if letter == "m":
             if rest or len(fields) != 1 or fields[0] not in tuple("elmowxa"):
                 raise _Refused("the mangling mode is m: and one of e, l, m, o, w, x, a")
-            return "m", (fields[0],)
+            return Key(Kind.MANGLING), fields[0]
         if not letter or letter not in "eESFPAG":
             raise _Refused(
                 "no component starts like that; there are e E m p i f v a n ni S F P A G"
@@ -105,21 +123,18 @@ class _ComponentReader:
             raise _Refused(f"nothing may follow {letter if letter in 'eE' else clip(head)}")
         return self._single(letter, rest)
 
-    def _single(self, letter: str, rest: str) -> tuple[str, Setting]:
+    def _single(self, letter: str, rest: str) -> tuple[Key, Setting]:
         if letter in "eE":
-            return "e", (letter,)
+            return ENDIANNESS, letter
         if letter in "PAG":
-            return letter, (self._space(rest),)
+            return Key(Kind(letter)), self._space(rest)
         if letter == "S":
-            return "S", (
-                self._alignment(rest, "stack alignment", zero=not self.is_strict, lax=True),
-            )
+            bits = self._alignment(rest, "stack alignment", zero=not self.is_strict, lax=True)
+            return Key(Kind.STACK), bits
         if rest[:1] not in ("i", "n"):
             raise _Refused("function pointer alignment is Fi or Fn, then the alignment")
-        return "F", (
-            rest[0],
-            self._alignment(rest[1:], "alignment", zero=not self.is_strict, lax=True),
-        )
+        bits = self._alignment(rest[1:], "alignment", zero=not self.is_strict, lax=True)
+        return Key(Kind.FUNCTION_POINTER), FunctionAlignment(bits, is_dependent=rest[0] == "n")
 
     def _non_integral(self, fields: list[str]) -> Setting:
         spaces = tuple(
@@ -130,24 +145,24 @@ class _ComponentReader:
             raise _Refused("ni lists address spaces other than 0, as in ni:1:2")
         return spaces
 
-    def _scalar(self, letter: str, size: str, fields: list[str]) -> tuple[str, Setting]:
+    def _scalar(self, letter: str, size: str, fields: list[str]) -> tuple[Key, Setting]:
         if not fields or (len(fields) > 2 and self.is_strict):
             head = "a" if letter == "a" else f"{letter}{clip(size) or 'SIZE'}"
             raise _Refused(f"the form is {head}:ABI[:PREFERRED], with alignments in bits")
         if letter == "a":
             if size and self._number(size, "size"):
                 raise _Refused("aggregates take no size; write a:ABI[:PREFERRED]")
-            key = "a"
+            key = AGGREGATE
         elif self.is_strict:
-            key = f"{letter}{self._width(size)}"
+            key = Key(Kind(letter), self._width(size))
         else:
-            key = f"{letter}{self._space(size or '0')}"  # the same range: 0 passes
+            key = Key(Kind(letter), self._space(size or "0"))  # the same range: 0 passes
         abi = self._alignment(fields[0], "ABI alignment", zero=letter == "a")
-        if key == "i8" and abi != 8:
+        if key == (Kind.INTEGER, 8) and abi != 8:
             raise _Refused(f"i8 must have an ABI alignment of 8, not {abi}")
-        return key, (abi, self._preferred(fields[1:2], abi, zero=not self.is_strict))
+        return key, Alignment(abi, self._preferred(fields[1:2], abi, zero=not self.is_strict))
 
-    def _pointer(self, head: str, fields: list[str]) -> tuple[str, Setting]:
+    def _pointer(self, head: str, fields: list[str]) -> tuple[Key, Setting]:
         match = re.fullmatch(_POINTER_HEAD, head, re.ASCII)
         if not match or len(fields) < 2 or (len(fields) > 4 and self.is_strict):
             raise _Refused("the form is p[SPACE]:SIZE:ABI[:PREFERRED[:INDEX]], in bits")
@@ -164,7 +179,7 @@ class _ComponentReader:
         index = self._width(fields[3], any_size=True) if len(fields) > 3 else size
         if index > size and self.release in releases.STRING_INDEX_WITHIN_SIZE:
             raise _Refused(f"the index width {index} is above the pointer size {size}")
-        return f"p{space}", (size, abi, preferred, index)
+        return Key(Kind.POINTER, space), Pointer(size, abi, preferred, index)
 
     def _preferred(
         self, fields: list[str], abi: int, *, zero: bool = False, lax: bool = False

@@ -3,7 +3,10 @@
 from typing import NamedTuple
 
 from dllint.base.source import Span
-from dllint.llvm.layout import LlvmLayout
+from dllint.llvm.layout import (
+    Key,
+    LlvmLayout,
+)
 from dllint.llvm.string import Component, ParsedString, parse_string
 from dllint.llvm.targets import Target, find_target
 from dllint.scan import scanning
@@ -28,7 +31,7 @@ class LayoutString(NamedTuple):
             return self.span
         return Span(self.span.start + component.span.start, self.span.start + component.span.end)
 
-    def span_of(self, key: str) -> Span:
+    def span_of(self, key: Key) -> Span:
         """The component in force for a key, or the whole string if there is none."""
         stating = [component for component in self.parsed.components if component.key == key]
         return self.component_span(stating[-1]) if stating else self.span

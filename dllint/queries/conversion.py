@@ -6,7 +6,10 @@ from typing import Literal
 from dllint.base.errors import DllintError, nearest
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
-from dllint.llvm.layout import component_text, noun
+from dllint.llvm.layout import (
+    Kind,
+    component_text,
+)
 from dllint.llvm.string import parse_string
 from dllint.llvm.targets import find_target, table
 from dllint.model.scopes import Scope
@@ -73,16 +76,18 @@ def from_string(text: str, to: Form, release: int) -> Conversion:
     entries, lost = import_layout(parsed.layout, release)
     stated = parsed.layout.stated
     warnings = [
-        f"a spec of MLIR {release} cannot hold the {noun(key)} ({component_text(key, stated[key])})"
+        f"a spec of MLIR {release} cannot hold the {key.noun} ({component_text(key, stated[key])})"
         for key in lost
     ]
     warnings += [
         f"a spec cannot hold the flags or the name in {clip(each.text)}"
         for each in parsed.components
-        if each.key.startswith("p") and each.text.partition(":")[0].rstrip("0123456789") != "p"
+        if each.key
+        and each.key.kind is Kind.POINTER
+        and each.text.partition(":")[0].rstrip("0123456789") != "p"
     ]
     warnings += [
-        f"the {noun(key)} is set twice; the last is kept, as LLVM does"
+        f"the {key.noun} is set twice; the last is kept, as LLVM does"
         for key in sorted(parsed.repeated_keys)
     ]
     return Conversion(spec_text(entries, release), tuple(warnings))

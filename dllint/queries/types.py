@@ -8,7 +8,11 @@ from dllint.base.source import encode
 from dllint.base.wording import clip
 from dllint.facts import releases
 from dllint.facts.dialects import GPU_MODULE
-from dllint.llvm.layout import LlvmLayout, component_text
+from dllint.llvm.layout import (
+    Key,
+    LlvmLayout,
+    component_text,
+)
 from dllint.model.document import Document
 from dllint.model.records import RecordTable, record_tables
 from dllint.model.scopes import Scope
@@ -108,7 +112,9 @@ class TypeOracle:
             return None
         origins = self._string_origins(measure.deciders)
         if not self.string:
-            origins = self.spec_origins(self.llvm_sources[str(key)] for key in measure.deciders)
+            origins = self.spec_origins(
+                self.llvm_sources[key] for key in measure.deciders if isinstance(key, Key)
+            )
         return _sizes(measure, origins, size=measure.stride)
 
     def spec_origins(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
@@ -124,9 +130,9 @@ class TypeOracle:
             return ()
         stated, line = self.string.layout.stated, line_of(self.document, self.string.span)
         return tuple(
-            Origin(component_text(str(key), stated[str(key)]), line)
+            Origin(component_text(key, stated[key]), line)
             for key in keys
-            if key in stated
+            if isinstance(key, Key) and key in stated
         )
 
 
@@ -134,7 +140,7 @@ def origin_of(document: Document, entry: Entry) -> Origin:
     return Origin(f"{entry.label} = {show(entry.value)}", line_of(document, entry.span))
 
 
-def _exported(scope: Scope) -> tuple[LayoutString | None, LlvmLayout | None, dict[str, v.Value]]:
+def _exported(scope: Scope) -> tuple[LayoutString | None, LlvmLayout | None, dict[Key, v.Value]]:
     """The layout that LLVM gets for code in this scope: a string if any, else the spec."""
     owner = scope
     while not owner.string and not owner.is_exported and owner.parent:

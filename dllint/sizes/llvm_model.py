@@ -2,7 +2,12 @@
 
 from dllint.base.cache import memoised
 from dllint.facts import releases
-from dllint.llvm.layout import LlvmLayout
+from dllint.llvm.layout import (
+    AGGREGATE,
+    Key,
+    Kind,
+    LlvmLayout,
+)
 from dllint.sizes.measures import Measure, Model, deciders_of, no_layout, place, round_up
 from dllint.syntax import values as v
 
@@ -23,19 +28,19 @@ class LlvmModel(Model):
         """Unlike MLIR, LLVM pads each member to its own alignment."""
         return self.measure(type_).stride
 
-    def key_for(self, type_: v.Value) -> str:
+    def key_for(self, type_: v.Value) -> Key:
         """The component that would state this type's alignment."""
         match type_:
             case v.IntegerType(width, "i") if width:
-                return f"i{width}"
+                return Key(Kind.INTEGER, width)
             case v.FloatType(name) if name in _LLVM_FLOATS:
-                return f"f{releases.FLOATS[name][0]}"
+                return Key(Kind.FLOAT, releases.FLOATS[name][0])
             case v.PointerType(space):
-                return f"p{space}"
+                return Key(Kind.POINTER, space)
             case v.VectorType((length,), _, element):
-                return f"v{length * self.measure(element).bits}"
+                return Key(Kind.VECTOR, length * self.measure(element).bits)
             case v.StructType():
-                return "a"
+                return AGGREGATE
         raise no_layout(type_, "it is not an LLVM type")
 
     def _measure(self, type_: v.Value) -> Measure:
@@ -48,13 +53,15 @@ class LlvmModel(Model):
         key = self.key_for(type_)
         deciders = self._deciders(key)
         if isinstance(type_, v.PointerType):
-            size, abi, preferred, index = self.layout.numbers(key)
+            size, abi, preferred, index = self.layout.pointer(type_.space)
             return Measure(size, abi // 8, preferred // 8, deciders, index)
-        abi, preferred = self.layout.numbers(key)
+        stated = self.layout.alignment(key)
         is_scalable = isinstance(type_, v.VectorType) and type_.scalable[0]
-        return Measure(int(key[1:]), abi // 8, preferred // 8, deciders, None, is_scalable)
+        return Measure(
+            key.number, stated.abi // 8, stated.preferred // 8, deciders, None, is_scalable
+        )
 
-    def _deciders(self, key: str) -> tuple[str, ...]:
+    def _deciders(self, key: Key) -> tuple[Key, ...]:
         decider = self.layout.deciding_key(key)
         return (decider,) if decider in self.layout.stated else ()
 
@@ -66,12 +73,12 @@ class LlvmModel(Model):
             (member, measure.stride, 1 if type_.packed else measure.abi)
             for member, measure in zip(type_.members, inner, strict=True)
         )
-        least_abi, least_preferred = (bits // 8 for bits in self.layout.numbers("a"))
+        least = self.layout.alignment(AGGREGATE)
         return Measure(
             8 * round_up(end, largest),
-            1 if type_.packed else max(largest, least_abi),
-            max(largest, least_preferred),
-            deciders_of(inner, *self._deciders("a")),
+            1 if type_.packed else max(largest, least.abi // 8),
+            max(largest, least.preferred // 8),
+            deciders_of(inner, *self._deciders(AGGREGATE)),
             is_scalable=any(measure.is_scalable for measure in inner),
             members=members,
         )

@@ -5,40 +5,55 @@ from typing import NamedTuple
 
 from dllint.base.cache import memoised
 from dllint.facts import releases
-from dllint.facts.dlti import PROPERTIES
-from dllint.llvm.layout import DEFAULTS, LlvmLayout, Setting
+from dllint.facts.dlti import FUNCTION_POINTER, PROPERTIES, ValueKind, property_with_key
+from dllint.llvm.layout import (
+    DEFAULTS,
+    ENDIANNESS,
+    POINTER,
+    Alignment,
+    FunctionAlignment,
+    Key,
+    Kind,
+    LlvmLayout,
+    Pointer,
+    Setting,
+)
 from dllint.schemas.entries import numbers
 from dllint.sizes.entry_limits import is_usable
 from dllint.sizes.mlir_model import Pairs
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
-_PROPERTY_KEYS = {each.key: each.component for each in PROPERTIES.values() if each.component}
-_PROPERTY_NAMES = {key: name for name, key in _PROPERTY_KEYS.items()}
+_PROPERTIES = {Key(Kind(each.component)): each for each in PROPERTIES.values() if each.component}
 _FLOATS = ("f16", "f32", "f64", "f80", "f128")
 # Import writes these even where the string leaves them out, since MLIR's defaults differ.
 # LLVM has no default of its own for i1, which import makes a byte.
-ALWAYS_IMPORTED = ("p0", "i1", "i8", "i16", "i32", "i64", "f16", "f64", "f128", "e")
+ALWAYS_IMPORTED = (
+    POINTER,
+    *(Key(Kind.INTEGER, bits) for bits in (1, 8, 16, 32, 64)),
+    *(Key(Kind.FLOAT, bits) for bits in (16, 64, 128)),
+    ENDIANNESS,
+)
 
 
 class Exported(NamedTuple):
     layout: LlvmLayout
-    sources: dict[str, v.Value]  # the spec's key for each key of the layout
+    sources: dict[Key, v.Value]  # the spec's key for each key of the layout
     refused: tuple[v.Value, ...]  # keys on which export stops with an error
     is_faulty: bool  # some entry is left out for a fault of its own
 
 
-def llvm_key(key: v.Value) -> str | None:
-    """The component that an entry exports as."""
+def llvm_key(key: v.Value) -> Key | None:
+    """The component that an entry exports as, in ModuleTranslation.cpp."""
     match key:
-        case v.StringAttr(text):
-            return _PROPERTY_KEYS.get(text)
+        case v.StringAttr(text) if (known := property_with_key(text)) and known.component:
+            return Key(Kind(known.component))
         case v.IntegerType(width, "i"):
-            return f"i{width}"
+            return Key(Kind.INTEGER, width)
         case v.FloatType(name) if name in _FLOATS:
-            return name
+            return Key(Kind.FLOAT, int(name[1:]))
         case v.PointerType(space):
-            return f"p{space}"
+            return Key(Kind.POINTER, space)
     return None
 
 
@@ -52,68 +67,71 @@ def export(entries: Pairs) -> Exported:
         elif target is None:
             if key is not v.INDEX:
                 refused.append(key)
-        elif (setting := _setting(target, key, value)) and target not in stated:
+        elif (setting := _setting(target, key, value)) is not None and target not in stated:
             stated[target], sources[target] = setting, key
-    return Exported(LlvmLayout.of(stated), sources, tuple(refused), is_faulty)
+    return Exported(LlvmLayout(stated), sources, tuple(refused), is_faulty)
 
 
-def _setting(target: str, key: v.Value, value: v.Value) -> Setting | None:
+def _setting(target: Key, key: v.Value, value: v.Value) -> Setting | None:
     match value:
         case v.StringAttr(text):
-            return ({"big": "E", "little": "e"}.get(text, text),)
+            return {"big": "E", "little": "e"}.get(text, text)
         case v.IntegerAttr(number):
-            return None if target == "S" and not number else (number,)
+            return None if target.kind is Kind.STACK and not number else number
         case v.DenseArrayAttr(_, elements):
-            return elements
+            return tuple(map(int, elements))
         case v.FieldsAttr(_, ((_, bits), (_, dependent))):
-            return ("n" if dependent == "true" else "i", bits) if bits else None
+            return FunctionAlignment(int(bits), dependent == "true") if bits else None
     stated = numbers(key, value)
     assert stated
     if isinstance(key, v.PointerType):
-        return stated.size, stated.abi, stated.preferred, stated.index_width
-    return stated.abi, stated.preferred
+        return Pointer(stated.size, stated.abi, stated.preferred, stated.index_width)
+    return Alignment(stated.abi, stated.preferred)
 
 
-def as_entry(key: str, setting: Setting, release: int) -> v.EntryAttr | None:
+def as_entry(key: Key, setting: Setting | None, release: int) -> v.EntryAttr | None:
     """The entry that states a setting, if the release has one."""
-    if key in _PROPERTY_NAMES:
-        name = _PROPERTY_NAMES[key]
-        is_known = release in PROPERTIES[name.removeprefix("dlti.")].releases
-        return v.EntryAttr(v.string(name), _property_value(key, setting)) if is_known else None
-    type_: v.Value
-    if key in _FLOATS:
-        type_ = v.FloatType(key)
-    elif key[0] == "i":
-        type_ = v.signless(int(key[1:]))
-    elif key[0] == "p":
-        type_ = v.PointerType(int(key[1:]), None)
-    else:
+    if (known := _PROPERTIES.get(key)) and setting is not None and release in known.releases:
+        return v.EntryAttr(v.string(known.key), _property_value(known.kind, setting))
+    types = {
+        Kind.FLOAT: v.FloatType(f"f{key.number}"),
+        Kind.INTEGER: v.signless(key.number),
+        Kind.POINTER: v.PointerType(key.number, None),
+    }
+    type_ = types.get(key.kind)
+    if type_ is None or llvm_key(type_) is None or not isinstance(setting, Alignment | Pointer):
         return None
     element = v.signless(releases.element_bits(release))
-    return v.EntryAttr(type_, v.dense_vector(tuple(map(int, setting)), element))
+    return v.EntryAttr(type_, v.dense_vector(tuple(setting), element))
 
 
-def _property_value(key: str, setting: Setting) -> v.Value:
-    if key in ("e", "m"):
-        text = str(setting[0])
-        return v.string({"e": "little", "E": "big"}[text] if key == "e" else text)
-    if key == "n":
-        return v.DenseArrayAttr(v.I32, setting)
-    if key == "F":
-        dependent = "true" if setting[0] == "n" else "false"
-        fields = (("alignment", setting[1]), ("function_dependent", dependent))
-        return v.FieldsAttr("dlti.function_pointer_alignment", fields)
-    return v.IntegerAttr(int(setting[0]), v.I64 if key == "S" else v.IntegerType(64, "ui"))
+def _property_value(kind: ValueKind, setting: Setting) -> v.Value:
+    match setting:
+        case str(letter) if kind is ValueKind.ENDIANNESS:
+            return v.string("big" if letter == "E" else "little")
+        case str(letter):
+            return v.string(letter)
+        case FunctionAlignment(bits, is_dependent):
+            fields = (("alignment", bits), ("function_dependent", str(is_dependent).lower()))
+            return v.FieldsAttr(FUNCTION_POINTER, fields)
+        case tuple(widths):
+            return v.DenseArrayAttr(v.I32, widths)
+    return v.IntegerAttr(setting, v.I64 if kind is ValueKind.ALIGNMENT else v.IntegerType(64, "ui"))
 
 
-def import_layout(layout: LlvmLayout, release: int) -> tuple[list[v.EntryAttr], list[str]]:
-    """The entries for a layout, types first, and the keys that no entry can hold."""
+def import_layout(layout: LlvmLayout, release: int) -> tuple[list[v.EntryAttr], list[Key]]:
+    """The entries for a layout, types first, and the keys that no entry can hold.
+
+    As in DataLayoutImporter.cpp.
+    """
     implied = {
-        key: DEFAULTS.get(key, (8, 8)) for key in ALWAYS_IMPORTED if key not in layout.stated
+        key: DEFAULTS.get(key, Alignment(8, 8))
+        for key in ALWAYS_IMPORTED
+        if key not in layout.stated
     }
     entries, lost = [], []
     for key, setting in {**layout.stated, **implied}.items():
-        if key in ("A", "P", "G", "S") and setting == (0,):
+        if setting == 0:  # a default space, or an open stack alignment
             continue
         if entry := as_entry(key, setting, release):
             entries.append(entry)
@@ -133,7 +151,7 @@ def spec_text(entries: Iterable[v.EntryAttr], release: int) -> str:
     return f"#dlti.dl_spec<{', '.join(entry_text(entry, release) for entry in entries)}>"
 
 
-def setting_text(key: str, setting: Setting | None, release: int) -> str | None:
+def setting_text(key: Key, setting: Setting | None, release: int) -> str | None:
     """The entry to write for a setting."""
-    entry = as_entry(key, setting, release) if setting else None
+    entry = as_entry(key, setting, release)
     return entry_text(entry, release) if entry else None

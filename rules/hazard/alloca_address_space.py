@@ -39,6 +39,9 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import Audit, audits
 from dllint.base.wording import clip
 from dllint.lint.findings import Finding, Related
+from dllint.llvm.layout import (
+    ALLOCA_SPACE,
+)
 from dllint.model.document import Document
 from dllint.syntax import values as v
 
@@ -55,16 +58,22 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _alloca_space(audit: Audit) -> tuple[int, Related | None]:
-    if audit.against_string or "A" in audit.against_target or audit.scope.combination.is_broken:
+    if (
+        audit.against_string
+        or ALLOCA_SPACE in audit.against_target
+        or audit.scope.combination.is_broken
+    ):
         return 0, None  # which space is meant is another rule's question
     if placed := audit.scope.setting("alloca_memory_space"):
         value = placed.entry.value
         is_settled = len(audit.scope.identifiers("alloca_memory_space")) == 1
         space = value.number if is_settled and isinstance(value, v.IntegerAttr) else 0
         return max(space, 0), Related(placed.entry.span, f"the alloca space is set to {space} here")
-    if audit.string and (space := audit.string.layout.numbers("A")[0]):
-        return space, Related(audit.string.span_of("A"), f"the alloca space is set to {space} here")
-    spaces = {match.wanted.layout.numbers("A")[0] for match in audit.matches}
+    if audit.string and (space := audit.string.layout.alloca_space):
+        return space, Related(
+            audit.string.span_of(ALLOCA_SPACE), f"the alloca space is set to {space} here"
+        )
+    spaces = {match.wanted.layout.alloca_space for match in audit.matches}
     if len(spaces) != 1:
         return 0, None
     mention, space = audit.targets[0][0], spaces.pop()

@@ -36,6 +36,9 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import Audit, audits
 from dllint.base.source import Span
 from dllint.lint.findings import Finding, Related
+from dllint.llvm.layout import (
+    POINTER,
+)
 from dllint.model.document import Document
 from dllint.sizes.entry_limits import is_usable
 from dllint.sizes.translate import entry_text
@@ -67,11 +70,11 @@ def check(document: Document) -> Iterator[Finding]:
 
 def _pointer_width(audit: Audit) -> tuple[int, Span] | None:
     if audit.string and (audit.string.text or not audit.matches):
-        return audit.string.layout.numbers("p0")[0], audit.string.span_of("p0")
+        return audit.string.layout.pointer().size, audit.string.span_of(POINTER)
     placed = audit.scope.combination.entries.get(v.POINTER)
     if placed and (placed.scope is audit.scope or not audit.scope.mentions):
         return audit.scope.model.measure(v.POINTER).bits, placed.entry.span
     if audit.matches:
-        widths = (layout.numbers("p0")[0] for match in audit.matches for layout in match.references)
+        widths = (layout.pointer().size for match in audit.matches for layout in match.references)
         return max(widths), audit.targets[0][0].span
     return None

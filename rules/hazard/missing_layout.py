@@ -47,6 +47,9 @@ from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.dlti import DL_SPEC
 from dllint.lint.findings import Change, Finding, Related, Repair
 from dllint.lint.repairs import add_attributes, add_entry, is_only_spec
+from dllint.llvm.layout import (
+    ENDIANNESS,
+)
 from dllint.model.document import Document
 from dllint.sizes.translate import entry_text, import_layout, spec_text
 from dllint.syntax import values as v
@@ -67,7 +70,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 def _access_in_wrong_order(audit: Audit) -> Span | None:
     if audit.string:
-        is_big = audit.string.layout.is_big_endian and "e" not in audit.against_target
+        is_big = audit.string.layout.is_big_endian and ENDIANNESS not in audit.against_target
     else:
         is_big = bool(audit.matches) and all(
             each.wanted.layout.is_big_endian for each in audit.matches
@@ -95,7 +98,7 @@ def _no_layout(audit: Audit, found: Difference, *, needs_endianness: bool) -> Fi
 
 
 def _no_endianness(audit: Audit, access: Span) -> Finding:
-    span = audit.string.span_of("e") if audit.string else audit.targets[0][0].span
+    span = audit.string.span_of(ENDIANNESS) if audit.string else audit.targets[0][0].span
     subject = "this layout string" if audit.string else clip(audit.targets[0][0].triple)
     entry = entry_text(_BIG, audit.release)
     return Finding(

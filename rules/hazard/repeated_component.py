@@ -21,21 +21,26 @@ from collections.abc import Iterator
 
 from dllint.base.wording import clip
 from dllint.lint.findings import Finding, Related
-from dllint.llvm.layout import noun
+from dllint.llvm.layout import (
+    Key,
+    Kind,
+)
 from dllint.llvm.string import Component
 from dllint.model.document import Document
 
 
 def check(document: Document) -> Iterator[Finding]:
     for string in document.strings:
-        latest: dict[str, Component] = {}
+        latest: dict[Key, Component] = {}
         for component in string.parsed.components:
+            if component.key is None or component.key.kind is Kind.NON_INTEGRAL:
+                continue
             earlier = latest.get(component.key)
-            if earlier and earlier.setting != component.setting and component.key != "ni":
+            if earlier and earlier.setting != component.setting:
                 first, second = clip(earlier.text), clip(component.text)
                 yield Finding(
                     string.component_span(component),
-                    f"the {noun(component.key)} is set twice: {second} overrides {first}",
+                    f"the {component.key.noun} is set twice: {second} overrides {first}",
                     "keep one of the two; LLVM takes the last, and MLIR's importer the first",
                     [Related(string.component_span(earlier), f"set to {first} here")],
                 )

@@ -43,10 +43,12 @@ from collections.abc import Iterator
 from dllint.analysis.compare import Difference, Match, match_target
 from dllint.analysis.consistency import Audit, audits, loose_pairs
 from dllint.base.wording import clip, count
-from dllint.lint.advice import entry_contradictions, in_words, target_note
+from dllint.lint.advice import entry_contradictions, target_note
 from dllint.lint.findings import Finding, Related
 from dllint.lint.repairs import entry_addition, string_replacement
-from dllint.llvm.layout import noun
+from dllint.llvm.layout import (
+    setting_in_words,
+)
 from dllint.llvm.targets import owner_of
 from dllint.llvm.triples import normalise
 from dllint.model.document import Document
@@ -79,8 +81,8 @@ def _wrong_string(
 ) -> Finding:
     key, *others = match.contradicted
     message = (
-        f"the {noun(key)} is {in_words(key, string.layout)} in this string, "
-        f"but {in_words(key, match.wanted.layout)} on {clip(mention.triple)}"
+        f"the {key.noun} is {setting_in_words(key, string.layout)} in this string, "
+        f"but {setting_in_words(key, match.wanted.layout)} on {clip(mention.triple)}"
     )
     if others:
         message += f" (and {count(len(others), 'more difference')})"

@@ -25,6 +25,11 @@ from collections.abc import Iterator
 
 from dllint.base.wording import count, series
 from dllint.lint.findings import Finding
+from dllint.llvm.layout import (
+    Alignment,
+    Key,
+    Kind,
+)
 from dllint.model.document import Document
 from dllint.sizes.translate import setting_text
 from dllint.syntax import values as v
@@ -47,7 +52,10 @@ def check(document: Document) -> Iterator[Finding]:
             ]
             if widths:
                 entries = (
-                    setting_text(f"i{width}", (width, width), document.release) for width in widths
+                    setting_text(
+                        Key(Kind.INTEGER, width), Alignment(width, width), document.release
+                    )
+                    for width in widths
                 )
                 yield Finding(
                     entry.span,
