@@ -14,7 +14,7 @@ from dllint.inputs.files import is_llvm_ir
 from dllint.lint.findings import Finding, Related
 from dllint.model.document import Document, read_documents
 from dllint.model.scopes import Scope
-from dllint.scan.prefilter import Haystack
+from dllint.scan.prefilter import WordSearch
 from dllint.settings import rule_names
 from dllint.settings.config import Settings
 
@@ -31,10 +31,10 @@ class Outcome(NamedTuple):
     failures: list[str]  # what kept part of the file from being checked
 
 
-def run_rules(haystack: Haystack, path: str, settings: Settings) -> Outcome:
+def run_rules(words: WordSearch, path: str, settings: Settings) -> Outcome:
     names = settings.rules_for(path)
     rules = [registry.load(name) for name in rule_names.groups() if name in names]
-    suppressions = Suppressions(haystack, b";" if is_llvm_ir(path, haystack.data) else b"//")
+    suppressions = Suppressions(words, b";" if is_llvm_ir(path, words.data) else b"//")
     reported: dict[tuple[Span, str, str], Reported] = {}
     failures: dict[str, None] = {}
 
@@ -52,7 +52,7 @@ def run_rules(haystack: Haystack, path: str, settings: Settings) -> Outcome:
             failures[f"internal error in rule {rule.name}: {describe_bug(error)}"] = None
 
     last_round = []
-    for document in read_documents(haystack, path, settings):
+    for document in read_documents(words, path, settings):
         for rule in rules:
             if not rule.runs_last:
                 run(rule, document)

@@ -16,7 +16,7 @@ from dllint.base.wording import clip, printable
 from dllint.check.results import FileResult, FixReport, check_data
 from dllint.inputs import files
 from dllint.lint.findings import Change, Repair
-from dllint.scan.prefilter import Haystack
+from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
 
 _MOST_ROUNDS = 20
@@ -60,7 +60,9 @@ def _settle(
     settings.report_expected = False  # negative tests are wrong on purpose
     applied, old_texts = 0, set()
     for _ in range(_MOST_ROUNDS):
-        found = (each.finding.repair for each in run_rules(Haystack(data), path, settings).reported)
+        found = (
+            each.finding.repair for each in run_rules(WordSearch(data), path, settings).reported
+        )
         repairs = _disjoint([each for each in found if each and (each.is_safe or unsafe)])
         if not repairs:
             break

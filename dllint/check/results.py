@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dllint.scan.prefilter import Haystack
+from dllint.scan.prefilter import WordSearch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,12 +27,12 @@ class FileResult:
 
 
 def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
-    result, haystack = FileResult(path), Haystack(data)
-    if not haystack.may_hold_layout([name for each in settings.dialects for name in each.specs]):
+    result, words = FileResult(path), WordSearch(data)
+    if not words.may_hold_layout([name for each in settings.dialects for name in each.specs]):
         return result
     from dllint.check import engine
 
-    reported, result.failures = engine.run_rules(haystack, path, settings)
+    reported, result.failures = engine.run_rules(words, path, settings)
     if reported:
         result.diagnostics = engine.to_diagnostics(reported, data, path, settings)
         result.data = data

@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from dllint.base.source import Span, decode, line_start, text_start
 from dllint.scan import scanning
-from dllint.scan.prefilter import Haystack
+from dllint.scan.prefilter import WordSearch
 from dllint.settings import rule_names
 
 _DIRECTIVE = rb"dllint:[ \t]*ignore(-file)?\[([^\]\r\n]*)\]"
@@ -23,11 +23,11 @@ class Suppression:
 
 
 class Suppressions:
-    def __init__(self, haystack: Haystack, comment: bytes) -> None:
+    def __init__(self, words: WordSearch, comment: bytes) -> None:
         self.all = [
             suppression
-            for offset in haystack.find_in_comments(b"dllint:")
-            for suppression in _read(haystack.data, offset, comment)
+            for offset in words.find_in_comments(b"dllint:")
+            for suppression in _read(words.data, offset, comment)
         ]
         self._whole_file = [each for each in self.all if each.covered is None]
         self._by_line: dict[Span, list[Suppression]] = {}

@@ -9,7 +9,7 @@ import sys
 from dllint.base.errors import DllintError, did_you_mean
 from dllint.check import runner
 from dllint.cli.common import FAILED, FINDINGS, add_settings_flags
-from dllint.cli.summary import Tally
+from dllint.cli.summary import RunSummary
 from dllint.inputs import files
 from dllint.output import FORMATS
 from dllint.settings.config import load_settings
@@ -79,10 +79,10 @@ def run(arguments: argparse.Namespace) -> int:
     paths = files.discover(named, settings, force_exclude=arguments.force_exclude)
     job = runner.Job(settings, _fix_mode(arguments), arguments.stdin_filename)
     job.skips_stdin = arguments.force_exclude and settings.is_excluded(arguments.stdin_filename)
-    tally = Tally(len(paths))
-    results = tally.watch(runner.run_all(job, paths))
+    summary = RunSummary(len(paths))
+    results = summary.watch(runner.run_all(job, paths))
     if arguments.diff:
-        for _ in results:  # the tally prints each diff
+        for _ in results:  # the summary prints each diff
             pass
     else:
         render = __import__(f"dllint.output.{format_name}", fromlist=["render"]).render
@@ -93,11 +93,11 @@ def run(arguments: argparse.Namespace) -> int:
             # Standard output carries the fixed text of standard input.
             stream = sys.stderr if job.fix_mode and files.STDIN in paths else sys.stdout
             stream.writelines(render(results, _wants_color(arguments.color, stream)))
-    tally.summarise(statistics=arguments.statistics, is_diff=arguments.diff)
-    if tally.has_failures:
+    summary.summarise(statistics=arguments.statistics, is_diff=arguments.diff)
+    if summary.has_failures:
         return FAILED
     failing = {"error", arguments.fail_on or settings.fail_on}
-    return FINDINGS if failing & tally.severities and not arguments.exit_zero else 0
+    return FINDINGS if failing & summary.severities and not arguments.exit_zero else 0
 
 
 def _fix_mode(arguments: argparse.Namespace) -> FixMode | None:

@@ -20,7 +20,7 @@ _SECONDS_BETWEEN_UPDATES = 0.1
 _ERASE_LINE = "\r\x1b[K"
 
 
-class Tally:
+class RunSummary:
     def __init__(self, total: int) -> None:
         self.total = total
         self.has_failures = False

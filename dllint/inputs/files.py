@@ -140,7 +140,7 @@ def _read_stream(descriptor: int) -> bytes:
 
 
 def require_text(data: bytes) -> None:
-    """No needle matches in a binary file, which would otherwise pass in silence."""
+    """No trigger matches in a binary file, which would otherwise pass in silence."""
     for magic, explanation in _BINARY_FORMATS.items():
         if data.startswith(magic):
             raise DllintError(f"this is {explanation}")

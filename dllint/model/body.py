@@ -50,8 +50,8 @@ class Body:
                 start = hole.end
             self.ranges.append(Span(start, end))
 
-    def has(self, needle: bytes) -> bool:
-        return any(self.data.find(needle, *span) >= 0 for span in self.ranges)
+    def has(self, word: bytes) -> bool:
+        return any(self.data.find(word, *span) >= 0 for span in self.ranges)
 
     def search(self, pattern: bytes) -> Iterator[re.Match[bytes]]:
         """Matches outside comments and strings. An op's whole name matches in both forms."""

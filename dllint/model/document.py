@@ -250,21 +250,21 @@ class Document:
 
 
 def read_documents(
-    haystack: prefilter.Haystack, path: str, settings: Settings, *, negative_too: bool = False
+    words: prefilter.WordSearch, path: str, settings: Settings, *, negative_too: bool = False
 ) -> Iterator[Document]:
     """The chunks of a file, less its negative tests."""
     dialects = with_declared(settings.dialects)
     kind, stops = Document, []
-    if is_llvm_ir(path, haystack.data):
+    if is_llvm_ir(path, words.data):
         from dllint.model.llvm_ir import LlvmIrDocument
 
         kind = LlvmIrDocument
     else:
         declared = (name for each in settings.dialects for name in (*each.scopes, *each.specs))
         words = {b"module", *map(str.encode, declared)}
-        stops = [offset for word in words for offset in haystack.find_all(word)]
-        stops = sorted(stops + haystack.layout_mentions())
-    for span, is_negative in lit.chunks(haystack):
+        stops = [offset for word in words for offset in words.find_all(word)]
+        stops = sorted(stops + words.layout_mentions())
+    for span, is_negative in lit.chunks(words):
         if not is_negative or negative_too or settings.report_expected:
             inside = stops[bisect_right(stops, span.start - 1) : bisect_right(stops, span.end - 1)]
-            yield kind(haystack.data, span, inside, settings.release, dialects)
+            yield kind(words.data, span, inside, settings.release, dialects)

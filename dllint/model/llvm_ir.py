@@ -10,7 +10,7 @@ from dllint.model.body import Body
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention, string_at
-from dllint.scan.blocks import Op
+from dllint.scan.blocks import Owner
 from dllint.syntax import values as v
 
 _NAME = rb'%(?:[\w$.-]+|"[^"\n]*")'
@@ -36,7 +36,7 @@ class LlvmIrDocument(Document):
 
     @cached_property
     def scopes(self) -> list[Scope]:
-        scope = Scope(self, Op("module", Span(self.span.start, self.span.start), False), None)
+        scope = Scope(self, Owner("module", Span(self.span.start, self.span.start), False), None)
         string, triple = self._header(b"datalayout"), self._header(b"triple")
         scope.string = string and LayoutString.read(*string, self.release)
         scope.mentions = [TargetMention(*triple)] if triple else []

@@ -14,7 +14,7 @@ from dllint.model.combine import Combination, Placed, combine
 from dllint.model.misspellings import intended_key
 from dllint.model.statements import LayoutString, TargetMention, string_at
 from dllint.scan import scanning
-from dllint.scan.blocks import Block, Op, Role
+from dllint.scan.blocks import Block, Owner, Role
 from dllint.scan.dictionaries import Attribute
 from dllint.sizes.mlir_model import MlirModel, Pairs, mlir_model
 from dllint.syntax.tables import Table
@@ -33,7 +33,7 @@ _SYMBOL = re.compile(rb"%s(@(?:[\w$.-]+|%s))" % (scanning.TRIVIA, scanning.STRIN
 
 
 class Scope:
-    def __init__(self, document: "Document", op: Op, parent: "Scope | None") -> None:
+    def __init__(self, document: "Document", op: Owner, parent: "Scope | None") -> None:
         self.document, self.op, self.parent = document, op, parent
         self.children: list[Scope] = []
         self.span = Span(op.span.start, op.blocks[-1].end if op.blocks else document.span.end)
@@ -226,7 +226,7 @@ def _listed_targets(document: "Document", start: int) -> list[TargetMention]:
 
 
 def build_scopes(document: "Document", blocks: list[Block]) -> list[Scope]:
-    scopes: dict[Op, Scope] = {}
+    scopes: dict[Owner, Scope] = {}
     around: dict[Block | None, Scope | None] = {}
     for block in blocks:
         op, outer = block.owner, around.get(block.parent)

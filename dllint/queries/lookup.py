@@ -9,8 +9,8 @@ from dllint.facts.dialects import MODULE
 from dllint.model.document import Document, read_documents
 from dllint.model.scopes import Scope
 from dllint.scan import scanning
-from dllint.scan.blocks import Op
-from dllint.scan.prefilter import Haystack
+from dllint.scan.blocks import Owner
+from dllint.scan.prefilter import WordSearch
 from dllint.schemas.entries import is_sound
 from dllint.settings.config import Settings
 from dllint.syntax.tables import repeats
@@ -19,7 +19,7 @@ _MOST_LISTED = 4
 
 
 def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:
-    return list(read_documents(Haystack(data), path, settings, negative_too=True))
+    return list(read_documents(WordSearch(data), path, settings, negative_too=True))
 
 
 def select_scope(documents: list[Document], at: int | str | None) -> Scope:
@@ -33,7 +33,7 @@ def select_scope(documents: list[Document], at: int | str | None) -> Scope:
 
 def scope_around(document: Document, offset: int) -> Scope:
     """Outside any module, MLIR supplies one with no layout."""
-    implicit = Op(MODULE, Span(document.span.start, document.span.start), is_generic=False)
+    implicit = Owner(MODULE, Span(document.span.start, document.span.start), is_generic=False)
     return document.scope_at(offset) or Scope(document, implicit, None)
 
 

@@ -46,7 +46,9 @@ class Role(Enum):
     EMBEDDED = "embedded"  # a dictionary inside some attribute
 
 
-class Op:
+class Owner:
+    """An op, known only by its name and its braces."""
+
     def __init__(self, name: str, span: Span, is_generic: bool) -> None:
         self.name, self.span, self.is_generic = name, span, is_generic
         self.blocks: list[Block] = []
@@ -61,10 +63,10 @@ class Block:
         self.stretches: list[tuple[int, int]] = []  # the skimmed text directly inside
         self.wants_braces = False
         self.kept = False
-        self.owner: Op | None = None
+        self.owner: Owner | None = None
         self.role = Role.REGION
         self._stretches_read = 0
-        self._op: Op | None = None
+        self._op: Owner | None = None
         self._in_alias = False
         self._parentheses = 0
 
@@ -72,7 +74,7 @@ class Block:
     def inside(self) -> Span:
         return Span(self.start + 1, self.end)
 
-    def current_op(self, data: bytes) -> Op | None:
+    def current_op(self, data: bytes) -> Owner | None:
         """The op in progress at the end of the stretches so far."""
         unread = self.stretches[self._stretches_read :]
         self._stretches_read = len(self.stretches)
@@ -133,8 +135,8 @@ def statement_tokens(data: bytes, start: int, end: int) -> Iterator[re.Match[byt
                 yield token
 
 
-def _op_at(token: re.Match[bytes]) -> Op:
+def _op_at(token: re.Match[bytes]) -> Owner:
     kind = token.lastgroup or 0
     name = token[kind].decode()
     span = Span(*token.span(0 if kind == "quoted" else kind))
-    return Op(_BARE_OPS.get(name, name), span, is_generic=kind == "quoted")
+    return Owner(_BARE_OPS.get(name, name), span, is_generic=kind == "quoted")

@@ -4,17 +4,17 @@ In compiler output, long runs have no comments, and no braces or quotes inside s
 all but braces and quotes proves that, and shows which braces stay open, without a loop in Python.
 """
 
-LEAP_BYTES = 2**14
+WINDOW_BYTES = 2**14
 _NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"{}\n\r')
 _DEEPEST = 16
 
 
-def leap(data: bytes, start: int) -> int:
+def fast_skip(data: bytes, start: int) -> int:
     """An offset ahead of `start` and at its depth of braces, or `start` if the text is not simple.
 
     Like `start`, it lies outside strings and comments.
     """
-    end = data.rfind(b"\n", start, start + LEAP_BYTES) + 1
+    end = data.rfind(b"\n", start, start + WINDOW_BYTES) + 1
     window = data[start:end] if end else b""
     # The searches for one byte are far quicker, and settle most windows.
     if (

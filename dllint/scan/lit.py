@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dllint.base.source import Span, line_start, text_start
 from dllint.scan import scanning
-from dllint.scan.prefilter import Haystack
+from dllint.scan.prefilter import WordSearch
 
 _MARKER = b"// -----"
 _PART_MARKER = b"//--- "  # for LLVM's split-file
@@ -22,26 +22,24 @@ class Chunk(NamedTuple):
     is_negative: bool  # expected to fail
 
 
-def chunks(haystack: Haystack) -> list[Chunk]:
-    data = haystack.data
+def chunks(words: WordSearch) -> list[Chunk]:
+    data = words.data
     commands = b"\n".join(
         data[offset : scanning.line_end(data, offset)]
-        for offset in haystack.find_in_comments(b"RUN:")
+        for offset in words.find_in_comments(b"RUN:")
         if _before(data, offset).strip(b" \t/;") == b""
     )
     cuts = []
     if custom := commands and re.search(_CUSTOM_MARKER, commands):
-        cuts += haystack.find_all(custom[1] or custom[2] or custom[3])
-    elif not commands or haystack.has(b"split-input-file"):
-        markers = haystack.find_in_comments(_MARKER)
+        cuts += words.find_all(custom[1] or custom[2] or custom[3])
+    elif not commands or words.has(b"split-input-file"):
+        markers = words.find_in_comments(_MARKER)
         cuts += [at for at in markers if not data.startswith(b"-", at + len(_MARKER))]
     if b"split-file" in commands:
-        cuts += haystack.find_all(_PART_MARKER)
+        cuts += words.find_all(_PART_MARKER)
     cuts = sorted(cut for cut in cuts if not _before(data, cut).strip())
     under_not = bool(commands and re.search(_UNDER_NOT, commands))
-    expected = [
-        at for at in haystack.find_in_comments(b"expected-error") if _is_directive(data, at)
-    ]
+    expected = [at for at in words.find_in_comments(b"expected-error") if _is_directive(data, at)]
     return [
         Chunk(
             Span(start, end), under_not or bisect_left(expected, start) < bisect_left(expected, end)

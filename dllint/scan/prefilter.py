@@ -17,7 +17,7 @@ _ALSO_RELEVANT = (b"m.target", b"rocdl.target", b"dllint:")
 _BLOB_BYTES = 4096
 
 
-class Haystack:
+class WordSearch:
     """A file's text less its hex constants, which can be nearly all of it."""
 
     def __init__(self, data: bytes) -> None:
@@ -37,32 +37,32 @@ class Haystack:
     def _is_one_line(self, start: int, end: int) -> bool:
         return self.data.find(b"\n", start, end) < 0 and self.data.find(b"\r", start, end) < 0
 
-    def has(self, needle: bytes) -> bool:
-        return any(self.data.find(needle, start, end) >= 0 for start, end in self._stretches)
+    def has(self, word: bytes) -> bool:
+        return any(self.data.find(word, start, end) >= 0 for start, end in self._stretches)
 
-    def find_in_comments(self, needle: bytes) -> list[int]:
+    def find_in_comments(self, word: bytes) -> list[int]:
         """Compiler output has no comments, and a search for one byte shows that far sooner."""
-        return self.find_all(needle) if self.has(b"/") or self.has(b";") else []
+        return self.find_all(word) if self.has(b"/") or self.has(b";") else []
 
-    def find_all(self, needle: bytes) -> list[int]:
+    def find_all(self, word: bytes) -> list[int]:
         offsets = []
         for start, end in self._stretches:
-            offset = self.data.find(needle, start, end)
+            offset = self.data.find(word, start, end)
             while offset >= 0:
                 offsets.append(offset)
-                offset = self.data.find(needle, offset + len(needle), end)
+                offset = self.data.find(word, offset + len(word), end)
         return offsets
 
     def layout_mentions(self) -> list[int]:
         if self._mentions is None:
             self._mentions = [
                 offset
-                for needle, leads in _LAYOUT.items()
-                for offset in self.find_all(needle)
+                for word, leads in _LAYOUT.items()
+                for offset in self.find_all(word)
                 if self.data.endswith(leads, 0, offset)
             ]
         return self._mentions
 
     def may_hold_layout(self, declared_specs: list[str]) -> bool:
         others = (*_ALSO_RELEVANT, *(name.encode() for name in declared_specs))
-        return bool(self.layout_mentions()) or any(self.has(needle) for needle in others)
+        return bool(self.layout_mentions()) or any(self.has(word) for word in others)

@@ -1,7 +1,7 @@
-"""Walks a file knowing only strings, comments and braces, and stops at each needle.
+"""Walks a file knowing only strings, comments and braces, and stops at given offsets.
 
-Whatever lies between needles is leapt over or swallowed by one regular expression, so the cost
-in Python is per needle and per large region, not per op.
+Whatever lies between stops is skipped in bulk or swallowed by one regular expression, so the cost
+in Python is per stop and per large region, not per op.
 """
 
 import re
@@ -12,7 +12,7 @@ from dllint.base.source import Span
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.scan import scanning
 from dllint.scan.blocks import FLAT_TEXT, NESTED_BRACES, Block
-from dllint.scan.fast_skip import LEAP_BYTES, leap
+from dllint.scan.fast_skip import WINDOW_BYTES, fast_skip
 
 # Bounded repeats: the matcher keeps state for each round, and owners are looked for by stretch.
 _SWALLOW_ALL = re.compile(rb"(?:%s|%s){0,64}" % (FLAT_TEXT, NESTED_BRACES))
@@ -24,12 +24,12 @@ _LONGEST_NAME = 200
 
 class Skim(NamedTuple):
     top: Block
-    blocks: list[Block]  # those that hold a needle or belong to a scope op, in source order
+    blocks: list[Block]  # those that hold a stop or belong to a scope op, in source order
     islands: dict[int, int]  # where each outermost layout attribute starts and ends
 
 
-def skim(data: bytes, chunk: Span, needles: list[int], dialects: Dialects) -> Skim:
-    return _Skimmer(data, chunk, dialects).run(needles)
+def skim(data: bytes, chunk: Span, stops: list[int], dialects: Dialects) -> Skim:
+    return _Skimmer(data, chunk, dialects).run(stops)
 
 
 class _Skimmer:
@@ -37,19 +37,19 @@ class _Skimmer:
         self.data, self.chunk, self.dialects = data, chunk, dialects
         self.block = Block(chunk.start - 1, chunk.end, None)
         self.result = Skim(self.block, [], {})
-        self.position = self.next_leap = chunk.start
+        self.position = self.next_fast_skip = chunk.start
 
-    def run(self, needles: list[int]) -> Skim:
+    def run(self, stops: list[int]) -> Skim:
         data = self.data
-        for needle in needles:
-            if needle < self.position:
+        for offset in stops:
+            if offset < self.position:
                 continue
-            stop = scanning.word_start(data, needle, max(self.position, needle - _LONGEST_NAME))
+            stop = scanning.word_start(data, offset, max(self.position, offset - _LONGEST_NAME))
             if stop > self.position and data[stop - 1] in b"#!@%^":
                 stop -= 1
             in_comment = self._advance(stop)
             if not in_comment:
-                self._stop_at_needle(stop)
+                self._stop_at(stop)
         self._advance(self.chunk.end)
         return self.result
 
@@ -83,10 +83,10 @@ class _Skimmer:
         """Skips text that ends at the depth where it starts. It may skip none."""
         if self.block.wants_braces:
             return scanning.match_end(_SWALLOW_FLAT, self.data, start, stop)
-        if self.next_leap <= start < stop - 2 * LEAP_BYTES:
-            landing = leap(self.data, start)
-            if landing - start < LEAP_BYTES // 2:  # this part of the file is not simple enough
-                self.next_leap = start + LEAP_BYTES
+        if self.next_fast_skip <= start < stop - 2 * WINDOW_BYTES:
+            landing = fast_skip(self.data, start)
+            if landing - start < WINDOW_BYTES // 2:  # this part of the file is not simple enough
+                self.next_fast_skip = start + WINDOW_BYTES
             if landing > start:
                 return landing
         return scanning.match_end(_SWALLOW_ALL, self.data, start, stop)
@@ -96,13 +96,13 @@ class _Skimmer:
         self.block = Block(offset, self.chunk.end, parent)
         limits.require("op nesting", self.block.depth)
         if parent.wants_braces:
-            # Every brace of a scope op matters, with or without a needle in it.
+            # Every brace of a scope op matters, with or without a stop in it.
             owner = parent.current_op(self.data)
             parent.wants_braces = owner is not None and owner.name in self.dialects.scopes
             if parent.wants_braces:
                 self._keep(self.block)
 
-    def _stop_at_needle(self, start: int) -> None:
+    def _stop_at(self, start: int) -> None:
         self._keep(self.block)
         self.block.wants_braces = True
         if self.position == start and self.data[start] == ord("#"):

@@ -9,9 +9,8 @@ from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.scan.literals import integer, string_text
 from dllint.syntax import numbers
 from dllint.syntax import values as v
-from dllint.syntax.lexer import SyntaxFault
+from dllint.syntax.nodes import Node, SyntaxFault
 from dllint.syntax.numbers import fault
-from dllint.syntax.parser import Node
 from dllint.syntax.printing import show
 
 _WIDEST_INTEGER = 2**24 - 1

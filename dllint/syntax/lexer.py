@@ -19,6 +19,7 @@ from dllint.facts.dialects import FIELD_ATTRIBUTES
 from dllint.facts.dlti import ATTRIBUTES
 from dllint.scan import scanning
 from dllint.scan.literals import unknown_escape
+from dllint.syntax.nodes import SyntaxFault
 
 _TOKEN = re.compile(
     rb"\s*(?:(?P<word>[A-Za-z_][\w$.]*)|(?P<mark>->|[<>()\[\]{},:=])"
@@ -59,13 +60,6 @@ _PARSED_NAMES = {
 }
 _NEED_BODY = {"ENTRY", "FUNCTION_POINTER", "TABLE", "FIELDS"}
 _TAKE_SHAPE = {"VECTOR", "SHAPED", "LLVM_ARRAY"}
-
-
-class SyntaxFault(Exception):
-    """Offsets are relative to the parsed text."""
-
-    def __init__(self, span: Span, message: str, help: str | None = None) -> None:
-        self.span, self.message, self.help = span, message, help
 
 
 class _Bracket(NamedTuple):

@@ -9,8 +9,7 @@ from dllint.base.wording import clip, count
 from dllint.facts import releases
 from dllint.scan.literals import integer
 from dllint.syntax import values as v
-from dllint.syntax.lexer import SyntaxFault
-from dllint.syntax.parser import Node
+from dllint.syntax.nodes import Node, SyntaxFault
 from dllint.syntax.printing import show
 
 _PACKING = {"f16": "e", "f32": "f", "f64": "d"}

@@ -1,6 +1,5 @@
 """Parses one attribute or type with Lark, into nodes with offsets relative to its text."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -10,31 +9,10 @@ import lark.lexer
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip, series
 from dllint.syntax.lalr import load_parser
-from dllint.syntax.lexer import PUNCTUATION, Lexer, SyntaxFault
+from dllint.syntax.lexer import PUNCTUATION, Lexer
+from dllint.syntax.nodes import Node, SyntaxFault
 
 _DROPPED = {*PUNCTUATION, "CIR_ANGLE", "CIR_CLOSE"}
-
-
-class Node:
-    """A rule of the grammar (lower case) or a token (upper case). Punctuation is left out."""
-
-    __slots__ = ("end", "kind", "parts", "start", "text")
-
-    def __init__(
-        self, kind: str, start: int, end: int, text: str, parts: tuple["Node", ...]
-    ) -> None:
-        self.kind, self.start, self.end, self.text, self.parts = kind, start, end, text, parts
-
-    def find(self, kind: str) -> "Node | None":
-        return next((part for part in self.parts if part.kind == kind), None)
-
-    def walk(self) -> Iterator["Node"]:
-        """This node and all below it, in source order."""
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            yield node
-            pending += reversed(node.parts)
 
 
 class _NodeBuilder:

@@ -14,8 +14,7 @@ from dllint.scan import scanning
 from dllint.scan.blocks import Block, statement_tokens
 from dllint.syntax import values as v
 from dllint.syntax.evaluate import Evaluation
-from dllint.syntax.lexer import SyntaxFault
-from dllint.syntax.parser import Node, parse
+from dllint.syntax.nodes import Node, SyntaxFault
 
 _HEAD = re.compile(rb'([#!][\w$.-]+)(?:<\s*([\w$.]+))?|["\[{]')
 
@@ -80,6 +79,8 @@ class Fragment:
 
 
 def _parse(text: bytes, spec_names: frozenset[str]) -> _Tree:
+    from dllint.syntax.parser import parse  # and with it Lark
+
     try:
         root = parse(text, spec_names)
     except SyntaxFault as fault:

@@ -49,7 +49,7 @@ def test_op_forms(outer):
     assert diagnostic.notes[-1].message.endswith("module @a")
 
 
-def test_leaping_over_long_bodies_changes_no_nesting():
+def test_skipping_over_long_bodies_changes_no_nesting():
     simple = [
         '"a.b"() <{c = "d/e"}> ({\n"a.b"() {f = {}}\n}) : () -> ()\n',
         "a.b {\n" * 20 + "}" * 20 + "\n",
