@@ -6,6 +6,7 @@ Contradictions always count. An omission counts only if it changes a struct in t
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from dllint.analysis.register_only import StructUses
 from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import count
@@ -22,7 +23,7 @@ from dllint.llvm.layout import (
     Setting,
 )
 from dllint.llvm.targets import Target, Variant
-from dllint.model.body import Body, StructUse, parts_of
+from dllint.model.body import Body, parts_of
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import Measure, Model, NoLayout
 from dllint.syntax import values as v
@@ -128,12 +129,13 @@ def _placement(key: Key, layout: LlvmLayout) -> tuple[int, ...]:
 
 
 def first_omission(
-    body: Body, layout: LlvmLayout, references: Iterable[LlvmLayout]
+    uses: StructUses, layout: LlvmLayout, references: Iterable[LlvmLayout]
 ) -> Difference | None:
     """The first struct that `layout` lays out unlike every one of the references."""
     ours, theirs = llvm_model(layout), [llvm_model(reference) for reference in references]
-    for use in body.structs if all(may_differ(body, ours, model) for model in theirs) else ():
-        found = [difference(use, ours, model) for model in theirs]
+    body = uses.body
+    for struct in body.structs if all(may_differ(body, ours, model) for model in theirs) else ():
+        found = [difference(uses, struct, ours, model) for model in theirs]
         if all(found):
             return found[0]
     return None
@@ -154,15 +156,17 @@ def _is_placed_differently(type_: v.Value, ours: Model, theirs: Model) -> bool:
     return here != (theirs.measure(type_).abi, theirs.footprint(type_))
 
 
-def difference(use: StructUse, ours: Model, theirs: Model) -> Difference | None:
+def difference(
+    uses: StructUses, struct: v.StructType, ours: Model, theirs: Model
+) -> Difference | None:
     try:
-        here, there = ours.measure(use.type), theirs.measure(use.type)
+        here, there = ours.measure(struct), theirs.measure(struct)
     except NoLayout:
         return None
     if (here.size, here.offsets) == (there.size, there.offsets):
         return None
-    span = use.laid_out_at()
-    return span and Difference(use.type, span, here, there, _culprit(use.type, ours, theirs))
+    span = uses.laid_out_at(struct)
+    return span and Difference(struct, span, here, there, _culprit(struct, ours, theirs))
 
 
 def _culprit(type_: v.Value, ours: Model, theirs: Model) -> v.Value:

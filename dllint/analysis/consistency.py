@@ -11,20 +11,20 @@ from dllint.analysis.compare import (
     lay_out_alike,
     match_target,
 )
+from dllint.analysis.register_only import StructUses
 from dllint.llvm.layout import (
     Key,
     LlvmLayout,
 )
 from dllint.llvm.targets import Target
 from dllint.model.document import Document
-from dllint.model.misspellings import intended_attribute, intended_key
+from dllint.model.op_table import OPS
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.sizes.translate import ALWAYS_IMPORTED, Exported, export
 from dllint.syntax.tables import Entry
 
-# Not a type, an attribute or a name in a dictionary.
-_LLVM_OP = rb'llvm\.(?<![!#\w.]llvm\.)(?>[\w.]+)(?!"?\s*[=,}])'
+_LLVM_OPS = [name for name in OPS if name.startswith("llvm.")]
 _LOOSE_NAMES = (("data_layout", "target_triple"), ("llvm.data_layout", "llvm.target_triple"))
 
 
@@ -52,7 +52,7 @@ def _audit_all(document: Document) -> list["Audit"]:
 
 class Audit:
     def __init__(self, scope: Scope) -> None:
-        self.scope, self.release = scope, scope.document.release
+        self.scope, self.release = scope, scope.unit.release
         self.exported: Exported = export(scope.own_pairs)
         self.string: LayoutString | None = None  # only if LLVM takes it
         if scope.string and scope.string.parsed.is_valid:
@@ -81,7 +81,11 @@ class Audit:
     @cached_property
     def is_bound_for_llvm(self) -> bool:
         has_triple = any(mention.triple for mention in self.scope.mentions)
-        return has_triple or self.scope.body.first(_LLVM_OP) is not None
+        return has_triple or self.scope.body.first(*_LLVM_OPS) is not None
+
+    @cached_property
+    def struct_uses(self) -> StructUses:
+        return StructUses(self.scope.body)
 
     @cached_property
     def entries(self) -> dict[Key, Entry]:
@@ -94,19 +98,13 @@ class Audit:
         return {key: firsts[source] for key, source in self.exported.sources.items()}
 
     @cached_property
-    def has_other_fault(self) -> bool:
-        """Whether something with a finding of its own may be why a setting is missing."""
-        scope, dialects = self.scope, self.scope.document.dialects
-        names = {attribute.name for attribute in scope.attributes}
-        entries = scope.spec.entries if scope.spec else []
+    def is_known(self) -> bool:
+        """Whether all of the scope's layout can be read, and has a meaning."""
         return (
-            not scope.is_readable
-            or scope.combination.is_broken
-            or self.exported.is_faulty
-            or (self.has_string and not self.string)
-            or bool(self.string and self.string.parsed.repeated_keys)
-            or any(intended_attribute(name, names) for name in names)
-            or any(entry.name and intended_key(entry.name, dialects) for entry in entries)
+            self.scope.is_readable
+            and not self.scope.combination.is_broken
+            and not self.exported.is_faulty
+            and (not self.has_string or self.string is not None)
         )
 
     @cached_property
@@ -134,12 +132,12 @@ class Audit:
         if any(lay_out_alike(self.layout, reference) for reference in references):
             return None
         # LLVM upgrades an older release's string as it reads an .ll file.
-        is_upgraded = self.scope.document.is_llvm_ir and any(
+        is_upgraded = self.scope.unit.source.language.infers_layout and any(
             row.layout.stated == self.layout.stated for row in self.targets[0][1].variants
         )
-        if self.has_other_fault or is_upgraded:
+        if not self.is_known or is_upgraded:
             return None
-        return first_omission(self.scope.body, self.layout, references)
+        return first_omission(self.struct_uses, self.layout, references)
 
     @cached_property
     def against_string(self) -> tuple[Key, ...]:
@@ -151,13 +149,3 @@ class Audit:
             wrong = contradictions(self.exported.layout, False, self.matches[0].wanted.layout)
             return tuple(key for key in keys if key in wrong)
         return keys
-
-    @property
-    def is_in_order(self) -> bool:
-        """Whether nothing above explains a difference in sizes."""
-        return not (
-            self.against_target
-            or self.against_string
-            or self.omitted_for_target
-            or self.has_other_fault
-        )

@@ -1,59 +1,64 @@
-"""Tells the structs that lowering makes just to pass values around, whose layout is no matter.
+"""Tells the structs whose layout matters from those that lowering makes just to pass values around.
 
 Memref descriptors, multiple results and overflow flags stay in registers. The arguments of
 `gpu.printf` are laid out only after the target is known.
 """
 
-import re
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from dllint.base.source import Span
-from dllint.scan import scanning
+from dllint.model.body import Body, with_parts
+from dllint.model.op_table import FUNCTIONS
+from dllint.model.ops import Op
+from dllint.syntax import values as v
 
-if TYPE_CHECKING:
-    from dllint.model.body import Body
-
-# The ops that tell whether a struct mentioned after them is in memory or just a value.
-_TELLING_OP = (
-    rb"llvm\.(?<![!#]llvm\.)(?:(?P<memory>alloca|getelementptr|load|store|mlir\.global|byval|byref|sret)"
-    rb"|(?P<value>insertvalue|extractvalue)|call|return|func|br|cond_br|mlir\.|intr\.|cmpxchg)"
-)
+_IN_MEMORY = ("llvm.alloca", "llvm.getelementptr", "llvm.load", "llvm.store", "llvm.mlir.global")
+_POINTEE_ATTRIBUTES = ("llvm.byval", "llvm.byref", "llvm.sret")
 
 
-class Transience:
-    def __init__(self, body: "Body", struct_pattern: re.Pattern[bytes]) -> None:
-        self.body, self.data, self._struct_pattern = body, body.data, struct_pattern
-        self._verdicts: dict[bytes, bool] = {}
+class StructUses:
+    """Reads the body's ops, so ask it only about structs that are suspect."""
 
-    def covers(self, mention: Span) -> bool:
-        text = self.data[mention.start : mention.end]
-        if text not in self._verdicts:
-            self._verdicts[text] = text in self._printf_packs or self._stays_in_registers(text)
-        return self._verdicts[text]
+    def __init__(self, body: Body) -> None:
+        self.body = body
 
-    def _stays_in_registers(self, text: bytes) -> bool:
-        if not self.body.has(b"llvm.insertvalue") and not self.body.has(b"llvm.extractvalue"):
-            return False
-        telling, is_taken_apart = re.compile(_TELLING_OP), False
-        for span in self.body.ranges:
-            previous, kind = span.start, None
-            for mention in re.compile(re.escape(text)).finditer(self.data, *span):
-                start = max(previous, mention.start() - scanning.LONGEST_OP)
-                for op in telling.finditer(self.data, start, mention.start()):
-                    kind = op.lastgroup
-                if kind == "memory":
-                    return False
-                previous, is_taken_apart = mention.end(), is_taken_apart or kind == "value"
-        return is_taken_apart
+    def laid_out_at(self, struct: v.StructType) -> Span | None:
+        """A place whose code depends on the struct's layout."""
+        if struct in self._printf_packs:
+            return None
+        if struct in self._taken_apart:
+            op = self._in_memory.get(struct)
+            return op.span if op else None
+        return self.body.structs[struct]
 
     @cached_property
-    def _printf_packs(self) -> set[bytes]:
-        packs = set()
-        for call in self.body.search(rb"@vprintf(?<!func @vprintf)"):
-            alloca = self.data.rfind(b"llvm.alloca", 0, call.start())
-            if alloca >= 0 and (
-                pack := self._struct_pattern.search(self.data, alloca, call.start())
-            ):
-                packs.add(b"!llvm." + pack[0])
+    def _taken_apart(self) -> dict[v.Value, Op]:
+        ops = self.body.ops("llvm.insertvalue", "llvm.extractvalue")
+        return with_parts((op.type(0), op) for op in ops)
+
+    @cached_property
+    def _in_memory(self) -> dict[v.Value, Op]:
+        ops = self.body.ops(*_IN_MEMORY, *FUNCTIONS, "llvm.call")
+        return with_parts((type_, op) for op in ops for type_ in _types_in_memory(op) if type_)
+
+    @cached_property
+    def _printf_packs(self) -> set[v.Value | None]:
+        packs, allocated = set(), {}
+        if self.body.reader.data.find(b"@vprintf") >= 0:
+            for op in self.body.ops("llvm.alloca", "llvm.addrspacecast", "llvm.call"):
+                if op.name == "llvm.alloca" and op.results:
+                    allocated[op.results[0]] = op.attribute("elem_type")
+                elif op.name == "llvm.addrspacecast" and op.results and op.operands:
+                    allocated[op.results[0]] = allocated.get(op.operands[0])
+                elif op.symbol == b"vprintf" and op.operands:
+                    packs.add(allocated.get(op.operands[-1]))
         return packs
+
+
+def _types_in_memory(op: Op) -> Iterator[v.Value | None]:
+    if op.name in _IN_MEMORY:
+        yield from (op.attribute("elem_type"), op.attribute("global_type"))
+        yield op.type(0) if op.name == "llvm.store" else op.result_type
+    for index in range(len(op.statement.signature.parameters)):
+        yield from (op.attribute(name, index) for name in _POINTEE_ATTRIBUTES)

@@ -36,11 +36,11 @@ def _find(audit: Audit) -> list[Gap]:
     # What is left under a compiler's full spec is MLIR's own arithmetic, which no entry changes.
     if audit.is_from_compiler and lay_out_alike(audit.exported.layout, layout):
         return []
-    if not audit.is_in_order or not may_differ(scope.body, scope.model, llvm_model(layout)):
+    if not audit.is_known or not may_differ(scope.body, scope.model, llvm_model(layout)):
         return []
     gaps: dict[v.Value, Gap] = {}
-    for use in scope.body.structs:
-        found = difference(use, scope.model, llvm_model(layout))
+    for struct in scope.body.structs:
+        found = difference(audit.struct_uses, struct, scope.model, llvm_model(layout))
         if found and found.culprit not in gaps:
             cure = _cure(audit, layout, found.culprit)
             key = llvm_model(layout).key_for(found.culprit)

@@ -1,29 +1,28 @@
-"""Runs the selected rules on each chunk of a file, and turns findings into diagnostics."""
+"""Runs the selected rules on each unit of a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from dllint.base.errors import DllintError, describe_bug
-from dllint.base.source import Position, Span, locate
-from dllint.base.wording import clip, printable
+from dllint.base.source import Span
 from dllint.check import registry
-from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
+from dllint.check.causes import Causes
+from dllint.check.context import with_context
 from dllint.check.registry import Rule
 from dllint.check.suppression import Suppressions
-from dllint.inputs.files import is_llvm_ir
-from dllint.lint.findings import Finding, Related
-from dllint.model.document import Document, read_documents
-from dllint.model.scopes import Scope
+from dllint.check.triggers import triggered
+from dllint.inputs.languages import language_of
+from dllint.inputs.units import Unit, units_of
+from dllint.lint.findings import Change, Finding, Related
+from dllint.model.document import Document
+from dllint.model.reading import read_document
 from dllint.scan.prefilter import WordSearch
-from dllint.settings import rule_names
 from dllint.settings.config import Settings
-
-_LONGEST_ALIAS_TRAIL = 5
 
 
 class Reported(NamedTuple):
     rule: Rule
-    finding: Finding
+    finding: Finding  # with the file's offsets
 
 
 class Outcome(NamedTuple):
@@ -32,105 +31,59 @@ class Outcome(NamedTuple):
 
 
 def run_rules(words: WordSearch, path: str, settings: Settings) -> Outcome:
-    names = settings.rules_for(path)
-    rules = [registry.load(name) for name in rule_names.groups() if name in names]
-    suppressions = Suppressions(words, b";" if is_llvm_ir(path, words.data) else b"//")
-    reported: dict[tuple[Span, str, str], Reported] = {}
-    failures: dict[str, None] = {}
+    return _FileRun(words, path, settings).run()
 
-    def run(rule: Rule, document: Document) -> None:
-        try:
-            for finding in rule.check(document):
-                key = (finding.span, rule.name, finding.message)
-                if key not in reported and not suppressions.silences(rule.name, finding.span):
-                    reported[key] = Reported(rule, _with_context(finding, document))
-        except DllintError as error:
-            failures[str(error)] = None
-        except MemoryError:
-            raise
-        except Exception as error:  # a bug in one rule must not hide the others' findings
-            failures[f"internal error in rule {rule.name}: {describe_bug(error)}"] = None
 
-    last_round = []
-    for document in read_documents(words, path, settings):
+class _FileRun:
+    def __init__(self, words: WordSearch, path: str, settings: Settings) -> None:
+        self.words, self.path, self.settings = words, path, settings
+        self.selected = settings.rules_for(path)
+        self.suppressions = Suppressions(words, language_of(path, words.data).comment)
+        self.reported: dict[tuple[Span, str, str], Reported] = {}
+        self.failures: dict[str, None] = {}
+
+    def run(self) -> Outcome:
+        waiting = []
+        for unit in units_of(self.words, self.path):
+            if unit.is_negative and not self.settings.report_expected:
+                continue
+            names = triggered(self.selected, unit.words, self.settings)
+            if rules := [registry.load(name) for name in names]:
+                document = read_document(unit, self.settings)
+                self._run_on(document, [rule for rule in rules if not rule.runs_last])
+                if last_rules := [rule for rule in rules if rule.runs_last]:
+                    waiting.append((document, last_rules))
+        for document, rules in waiting if not self.failures else ():
+            document.unused_suppressions = self.suppressions.unused(document.source, self.selected)
+            self._run_on(document, rules)
+        in_order = sorted(self.reported.values(), key=lambda each: each.finding.span.start)
+        return Outcome(in_order, list(self.failures))
+
+    def _run_on(self, document: Document, rules: Iterable[Rule]) -> None:
+        causes = Causes(document)
         for rule in rules:
-            if not rule.runs_last:
-                run(rule, document)
-        if suppressions.all:
-            last_round.append(document)
-    for document in last_round if not failures else ():
-        document.note_unused(suppressions.all, names)
-        for rule in rules:
-            if rule.runs_last:
-                run(rule, document)
-    in_order = sorted(reported.values(), key=lambda each: each.finding.span.start)
-    return Outcome(in_order, list(failures))
+            try:
+                for finding in causes.findings(rule):
+                    self._report(rule, finding, document)
+            except DllintError as error:
+                self.failures[str(error)] = None
+            except MemoryError:
+                raise
+            except Exception as error:  # a bug in one rule must not hide the others' findings
+                self.failures[f"internal error in rule {rule.name}: {describe_bug(error)}"] = None
+
+    def _report(self, rule: Rule, finding: Finding, document: Document) -> None:
+        span = document.source.to_file(finding.span)
+        key = (span, rule.name, finding.message)
+        if key not in self.reported and not self.suppressions.silences(rule.name, span):
+            located = _in_file(with_context(finding, document), document.source)
+            self.reported[key] = Reported(rule, located)
 
 
-def _with_context(finding: Finding, document: Document) -> Finding:
-    uses = list(_alias_uses(finding, document))
-    offset = (uses[-1].span if uses else finding.span).start
-    scope = finding.scope or document.scope_at(offset)
-    if scope and (finding.scope or not scope.body_holds(offset)):
-        scope = scope.parent
-    repair = finding.repair
-    if repair:  # an alias that is used twice must still be changed once
-        repair = repair._replace(
-            changes=sorted(dict.fromkeys(repair.changes), key=lambda each: each.span)
-        )
-    return finding._replace(notes=[*finding.notes, *uses, *_enclosing(scope)], repair=repair)
-
-
-def _alias_uses(finding: Finding, document: Document) -> Iterator[Related]:
-    """The trail from an alias's definition to the op that uses it."""
-    offset = finding.span.start
-    for _ in range(_LONGEST_ALIAS_TRAIL):
-        name, uses = document.alias_uses_around(offset)
-        if not uses:
-            return
-        use = finding.scope.first_within(uses) if finding.scope else uses[0]
-        yield Related(use, f"{clip(name)} is used here")
-        offset = use.start
-
-
-def _enclosing(scope: Scope | None) -> Iterator[Related]:
-    while scope:
-        if scope.spec or scope.string:
-            yield Related(scope.name_span, f"enclosing op with data layout: {scope.label}")
-        scope = scope.parent
-
-
-def to_diagnostics(
-    reported: list[Reported], data: bytes, path: str, settings: Settings
-) -> list[Diagnostic]:
-    spans = [span for _, finding in reported for span in _spans(finding)]
-    positions = locate(data, (offset for span in spans for offset in span))
-
-    def ends(span: Span) -> tuple[Position, Position]:
-        return positions[span.start], positions[span.end]
-
-    diagnostics = []
-    for rule, finding in reported:
-        fix = None
-        if repair := finding.repair:
-            edits = tuple(Edit(*ends(change.span), change.text) for change in repair.changes)
-            fix = Fix(printable(repair.message), repair.is_safe, edits)
-        diagnostics.append(
-            Diagnostic(
-                path,
-                rule.name,
-                rule.group,
-                settings.severities.get(rule.name, rule.severity),
-                printable(finding.message),
-                *ends(finding.span),
-                tuple(Note(printable(note.message), *ends(note.span)) for note in finding.notes),
-                finding.help and printable(finding.help),
-                fix,
-            )
-        )
-    return diagnostics
-
-
-def _spans(finding: Finding) -> list[Span]:
-    changes = finding.repair.changes if finding.repair else ()
-    return [finding.span, *(each.span for each in finding.notes), *(each.span for each in changes)]
+def _in_file(finding: Finding, unit: Unit) -> Finding:
+    repair = finding.repair and finding.repair._replace(
+        changes=[Change(unit.to_file(span), text) for span, text in finding.repair.changes],
+        rewritten=[unit.to_file(span) for span in finding.repair.rewritten],
+    )
+    notes = [Related(unit.to_file(span), message) for span, message in finding.notes]
+    return finding._replace(span=unit.to_file(finding.span), notes=notes, repair=repair, scope=None)

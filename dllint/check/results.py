@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dllint.check.triggers import triggered
 from dllint.scan.prefilter import WordSearch
 
 TYPE_CHECKING = False
@@ -28,12 +29,12 @@ class FileResult:
 
 def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
     result, words = FileResult(path), WordSearch(data)
-    if not words.may_hold_layout([name for each in settings.dialects for name in each.specs]):
+    if not triggered(settings.rules_for(path), words, settings):
         return result
-    from dllint.check import engine
+    from dllint.check import diagnose, engine
 
     reported, result.failures = engine.run_rules(words, path, settings)
     if reported:
-        result.diagnostics = engine.to_diagnostics(reported, data, path, settings)
+        result.diagnostics = diagnose.to_diagnostics(reported, data, path, settings)
         result.data = data
     return result

@@ -1,9 +1,11 @@
 """`// dllint: ignore[rule, ...]` and `// dllint: ignore-file[rule, ...]`."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
 from dllint.base.source import Span, decode, line_start, text_start
+from dllint.inputs.units import Unit
+from dllint.model.document import UnusedSuppression
 from dllint.scan import scanning
 from dllint.scan.prefilter import WordSearch
 from dllint.settings import rule_names
@@ -35,6 +37,20 @@ class Suppressions:
             if each.covered:
                 self._by_line.setdefault(each.covered, []).append(each)
         self._lines = sorted(self._by_line)
+
+    def unused(self, unit: Unit, rules_run: set[str]) -> list[UnusedSuppression]:
+        """Those in a unit that silenced nothing, although all their rules ran."""
+        first, last = (
+            bisect_left(self.all, end, key=lambda each: each.span.start)
+            for end in unit.span_in_file
+        )
+        return [
+            UnusedSuppression(
+                each.name, unit.from_file(each.span), bool(each.rules), not each.covered
+            )
+            for each in self.all[first:last]
+            if not each.is_used and each.rules <= rules_run
+        ]
 
     def silences(self, rule: str, span: Span) -> bool:
         """A finding is on the lines where it starts and ends. Marks what it uses."""

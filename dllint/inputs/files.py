@@ -8,6 +8,7 @@ import sys
 
 from dllint.base import limits
 from dllint.base.errors import DllintError
+from dllint.inputs.languages import BY_SUFFIX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     _Ignores = list[tuple[str, GitIgnoreSpec]]
 
 STDIN = "-"
-SUFFIXES = (".mlir", ".fir", ".cir", ".ll")
+SUFFIXES = tuple(BY_SUFFIX)
 _SNIFFED_BYTES = 4096
 _BINARY_FORMATS = {
     (b"ML\xefR",): "MLIR bytecode, which dllint cannot read; print it as text with mlir-opt",
@@ -104,13 +105,6 @@ def _is_ignored(path: str, is_folder: bool, ignores: _Ignores) -> bool:
         if verdict is not None:
             return verdict
     return False
-
-
-def is_llvm_ir(path: str, data: bytes) -> bool:
-    """By the suffix. Without a known one, as from `clang -emit-llvm -o -`, by the header."""
-    if path.lower().endswith(SUFFIXES):
-        return path.lower().endswith(".ll")
-    return bool(re.search(rb"(?m)^target (datalayout|triple) =", data[:_SNIFFED_BYTES]))
 
 
 def read(path: str) -> bytes:

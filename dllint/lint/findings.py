@@ -1,12 +1,10 @@
 """What a rule yields. The engine adds the rule's name, lines, columns and enclosing ops."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from dllint.base.source import Span
-
-if TYPE_CHECKING:
-    from dllint.model.scopes import Scope
+from dllint.model.scopes import Scope
 
 
 class Related(NamedTuple):
@@ -36,7 +34,8 @@ class Finding(NamedTuple):
     help: str | None = None
     notes: Sequence[Related] = ()
     repair: Repair | None = None
-    scope: "Scope | None" = None  # needed only where the span may lie in a shared alias
+    scope: Scope | None = None  # needed only where the span may lie in a shared alias
+    is_symptom: bool = False  # another fault of the scope's layout may explain it; see causes.py
 
 
 def replace(span: Span, text: str, message: str | None = None) -> Repair:

@@ -3,7 +3,7 @@
 from dllint.base.source import Span
 from dllint.lint.findings import Change, Repair, replace
 from dllint.llvm.targets import Variant
-from dllint.model.document import Document
+from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString
 from dllint.scan import scanning
@@ -38,7 +38,7 @@ def add_entry(scope: Scope, text: str) -> list[Change]:
 
 def add_attributes(scope: Scope, texts: list[str]) -> list[Change]:
     """Empty for an op whose syntax dllint does not know well enough."""
-    data, text = scope.document.data, ", ".join(texts)
+    data, text = scope.unit.data, ", ".join(texts)
     if scope.attributes:
         return [Change.insert(scope.attributes[-1].value_span.end, f", {text}")]
     if not scope.regions or scope.op.blocks[-1].inside != scope.regions[-1]:
@@ -66,9 +66,8 @@ def entry_addition(scope: Scope, text: str) -> Repair | None:
     return Repair(f"add {text}", changes) if changes and is_only_spec(scope) else None
 
 
-def string_replacement(document: Document, string: LayoutString, variant: Variant) -> Repair | None:
+def string_replacement(unit: ParsedUnit, string: LayoutString, variant: Variant) -> Repair | None:
     """None for an alias with several uses, which may be for different targets."""
-    name, uses = document.alias_uses_around(string.span.start)
-    if len(uses) > 1 and document.reader.aliases[name].value_start == string.span.start - 1:
+    if unit.has_several_users(string.span):
         return None
     return replace(string.span, variant.text, f"use the layout of {variant.triple}")

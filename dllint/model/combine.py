@@ -1,22 +1,25 @@
-"""How MLIR folds nested specs into one, with its quirks and crashes."""
+"""How MLIR folds nested specs into one, with its quirks and crashes.
+
+The original is `DataLayoutSpecAttr::combineWith` in mlir/lib/Dialect/DLTI/DLTI.cpp, with each
+type's `areCompatible` in LLVMTypes.cpp and PtrTypes.cpp.
+"""
 
 from collections.abc import Hashable, Iterator
 from enum import Enum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from dllint.facts.dlti import DL_SPEC
 from dllint.schemas.entries import Numbers, is_sound, numbers
 from dllint.sizes.mlir_model import DEFAULT_SPACE
 from dllint.syntax import values as v
-from dllint.syntax.tables import Entry
+from dllint.syntax.tables import Entry, Table
 
-if TYPE_CHECKING:
-    from dllint.model.scopes import Scope
+S = TypeVar("S")  # a scope, of which combining needs to know nothing
 
 
-class Placed(NamedTuple):
+class Placed(NamedTuple, Generic[S]):
     entry: Entry
-    scope: "Scope"
+    scope: S
 
 
 class Cause(Enum):
@@ -33,18 +36,22 @@ class Cause(Enum):
 CRASHES = (Cause.SAME_CLASS, Cause.POINTER_RESTATED, Cause.ZERO_DIVISOR)
 
 
-class Clash(NamedTuple):
+class Clash(NamedTuple, Generic[S]):
     cause: Cause
     inner: Entry
-    outer: Placed
+    outer: Placed[S]
 
 
-class Combination(NamedTuple):
-    entries: dict[v.Value, Placed]  # past a clash, the outer entry stands
-    named: list[Placed]  # those with string keys
-    clashes: list[Clash]  # of this scope's own entries
-    foreign: "Scope | None"  # the nearest scope, this one included, with a declared kind of spec
+class Combination(NamedTuple, Generic[S]):
+    entries: dict[v.Value, Placed[S]]  # past a clash, the outer entry stands
+    named: list[Placed[S]]  # those with string keys
+    clashes: list[Clash[S]]  # of this scope's own entries
+    foreign: S | None  # the nearest scope, this one included, with a declared kind of spec
     is_broken: bool  # this scope or one around it does not combine
+
+    @classmethod
+    def empty(cls) -> "Combination[S]":
+        return cls({}, [], [], None, False)
 
 
 def type_class(key: v.Value) -> Hashable:
@@ -57,14 +64,13 @@ def type_class(key: v.Value) -> Hashable:
     return type(key)
 
 
-def combine(scope: "Scope") -> Combination:
-    outer = scope.parent.combination if scope.parent else Combination({}, [], [], None, False)
-    if not scope.spec:
+def combine(outer: Combination[S], spec: Table | None, scope: S, release: int) -> Combination[S]:
+    if not spec:
         return outer._replace(clashes=[])
-    is_stock = scope.spec.name == DL_SPEC
+    is_stock = spec.name == DL_SPEC
     # Faulty entries have findings of their own, and no meaning to compare.
     own: dict[v.Value, Entry] = {}
-    for entry in scope.spec.entries:
+    for entry in spec.entries:
         if is_sound(entry.key, entry.value):
             own.setdefault(entry.key, entry)
     entries, clashes = dict(outer.entries), []
@@ -83,9 +89,9 @@ def combine(scope: "Scope") -> Combination:
 
 
 def _clashes(
-    own: dict[v.Value, Entry], outer: dict[v.Value, Placed], is_stock: bool
-) -> Iterator[Clash]:
-    first_outer: dict[Hashable, Placed] = {}
+    own: dict[v.Value, Entry], outer: dict[v.Value, Placed[S]], is_stock: bool
+) -> Iterator[Clash[S]]:
+    first_outer: dict[Hashable, Placed[S]] = {}
     for key, placed in outer.items():
         first_outer.setdefault(type_class(key), placed)
     classes: dict[Hashable, list[Entry]] = {}
@@ -106,8 +112,8 @@ def _clashes(
 
 
 def _class_clash(
-    entries: list[Entry], outer: dict[v.Value, Placed], first: Placed, default_ptr: v.Value
-) -> Clash | None:
+    entries: list[Entry], outer: dict[v.Value, Placed[S]], first: Placed[S], default_ptr: v.Value
+) -> Clash[S] | None:
     """The first failure within one class, which is the one that MLIR meets."""
     if isinstance(first.entry.key, v.IntegerType | v.FloatType | v.IndexType):
         entry = next((entry for entry in entries if entry.key in outer), entries[0])
@@ -137,7 +143,7 @@ def _class_clash(
     return None
 
 
-def _divisor_cause(inner: Numbers, outer: Placed, cause: Cause) -> Cause | None:
+def _divisor_cause(inner: Numbers, outer: Placed[S], cause: Cause) -> Cause | None:
     old = numbers(outer.entry.key, outer.entry.value)
     assert old
     if old.size != inner.size:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from dllint.facts.dlti import DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
-from dllint.model.document import Document
+from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.syntax import values as v
 from dllint.syntax.printing import brief
@@ -39,12 +39,12 @@ class Device(NamedTuple):
         return self.is_bare and (self.table.name == DRAFT_DEVICE or has_keys)
 
 
-def devices(document: Document, system: Table) -> list[Device]:
+def devices(unit: ParsedUnit, system: Table) -> list[Device]:
     entries = {entry.item: entry for entry in system.entries}
     found = []
     for item in system.items:
         entry = entries.get(item)
-        table = document.table(entry.value_term if entry else item)
+        table = unit.table(entry.value_term if entry else item)
         if table and table.is_device:
             found.append(Device(item, table, entry or table.get(DRAFT_ID), is_bare=not entry))
     return found
@@ -52,12 +52,12 @@ def devices(document: Document, system: Table) -> list[Device]:
 
 def system_in_force(scope: Scope) -> tuple[Table, Scope] | None:
     """The nearest system description. Nested ones are not merged."""
-    document = scope.document
+    unit = scope.unit
     around: Scope | None = scope
     while around:
         for attribute in around.attributes:
-            is_system = document.head(attribute) in (f"#{SYSTEM}", f"#{DRAFT_SYSTEM}")
-            if is_system and (system := document.table(document.term(attribute))):
+            is_system = unit.head(attribute) in (f"#{SYSTEM}", f"#{DRAFT_SYSTEM}")
+            if is_system and (system := unit.table(unit.term(attribute))):
                 return system, around
         around = around.parent
     return None

@@ -1,46 +1,49 @@
-"""An .ll file as one scope with a string, a triple and struct types."""
+"""An .ll file as one scope, with a string, a triple and a body."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 from dllint.base.source import Span
-from dllint.facts.dialects import Dialects
-from dllint.model.body import Body
+from dllint.facts.dialects import MODULE, Dialects
+from dllint.inputs.units import Unit
 from dllint.model.document import Document
+from dllint.model.ops import OpReader
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention, string_at
 from dllint.scan.blocks import Owner
-from dllint.syntax import values as v
-
-_NAME = rb'%(?:[\w$.-]+|"[^"\n]*")'
-_TYPE_TOKEN = rb"<\{|\}>|[{}\[\]]|<|addrspace|%s|\w+" % _NAME
-# LLVM IR's types differ from the LLVM dialect's only in spelling.
-_RESPELLED = {
-    b"{": b"!llvm.struct<(", b"}": b")>", b"<{": b"!llvm.struct<packed (", b"}>": b")>",
-    b"[": b"!llvm.array<", b"]": b">", b"<": b"vector<", b"ptr": b"!llvm.ptr",
-    b"half": b"f16", b"bfloat": b"bf16", b"float": b"f32", b"double": b"f64",
-    b"x86_fp80": b"f80", b"fp128": b"f128",
-}  # fmt: skip
-_LONGEST_EXPANSION = 20_000
+from dllint.scan.skimmer import Skim, skim
+from dllint.settings.config import Settings
 
 
 class LlvmIrDocument(Document):
-    is_llvm_ir = True
+    @staticmethod
+    def _skim_source(source: Unit, settings: Settings, dialects: Dialects) -> Skim:
+        return skim(b"", [], dialects)  # it has none of MLIR's attributes
 
-    def __init__(
-        self, data: bytes, span: Span, stops: list[int], release: int, dialects: Dialects
-    ) -> None:
-        super().__init__(data, Span(span.start, span.start), stops, release, dialects)
-        self.span = span
+    @cached_property
+    def _code(self) -> bytes:
+        """The text with its `/* */` comments blanked."""
+        if b"/*" not in self.data:
+            return self.data
+
+        def blank(match: re.Match[bytes]) -> bytes:
+            return re.sub(rb"[^\n\r]", b" ", match[0]) if match[1] else match[0]
+
+        return re.sub(rb'(?s)"[^"]*"|;[^\n\r]*|(/\*.*?(?:\*/|\Z))', blank, self.data)
+
+    @cached_property
+    def op_reader(self) -> OpReader:
+        from dllint.model.llvm_reader import LlvmReader
+
+        return LlvmReader(self._code)
 
     @cached_property
     def scopes(self) -> list[Scope]:
-        scope = Scope(self, Owner("module", Span(self.span.start, self.span.start), False), None)
+        scope = Scope(self, Owner(MODULE, Span(0, 0), is_generic=False), None)
         string, triple = self._header(b"datalayout"), self._header(b"triple")
+        scope.symbol, scope.regions = None, [self.span]
         scope.string = string and LayoutString.read(*string, self.release)
         scope.mentions = [TargetMention(*triple)] if triple else []
-        scope.body = _TypeDefinitions(self.reader, [self.span], [])
         return [scope]
 
     @cached_property
@@ -50,34 +53,8 @@ class LlvmIrDocument(Document):
     def _header(self, word: bytes) -> tuple[str, Span] | None:
         """The last `target WORD = "..."` that starts a line."""
         found = None
-        for match in re.compile(rb'target\s+%s\s*=\s*"' % word).finditer(self.data, *self.span):
-            before = self.data[max(match.start() - 80, self.span.start) : match.start()]
+        for match in re.finditer(rb'target\s+%s\s*=\s*"' % word, self._code):
+            before = self._code[max(match.start() - 80, 0) : match.start()]
             if before.rstrip(b" \t")[-1:] in b"\r\n":
-                found = string_at(self.data, match.end() - 1)
+                found = string_at(self._code, match.end() - 1)
         return found
-
-
-class _TypeDefinitions(Body):
-    """Named structs stand for the body: they are where a front end's records end up."""
-
-    def search(self, pattern: bytes) -> Iterator[re.Match[bytes]]:
-        return iter(())  # patterns are for MLIR's ops
-
-    def _mentioned_types(self) -> Iterator[tuple[v.Value, Span]]:
-        definition = re.compile(rb"(?m)^(%s)\s*=\s*type\s+([^;\r\n]*)" % _NAME)
-        matches = {match[1]: match for match in definition.finditer(self.data, *self.ranges[0])}
-
-        def respell(token: re.Match[bytes]) -> bytes:
-            return _RESPELLED.get(token[0], token[0])
-
-        for match in matches.values():
-            text = match[2]
-            for _ in range(16):  # named members, to any depth that real code has
-                if b"%" in text and len(text) < _LONGEST_EXPANSION:
-                    text = re.sub(
-                        _NAME,
-                        lambda name: matches[name[0]][2] if name[0] in matches else b"?",
-                        text,
-                    )
-            text = re.sub(rb"\s*addrspace\((\d+)\)", rb"<\1>", re.sub(_TYPE_TOKEN, respell, text))
-            yield self.reader.peek(text), Span(*match.span(1))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from dllint.base.source import Span
 from dllint.facts.dialects import MODULE
-from dllint.model.body import Body
+from dllint.model import mentions
+from dllint.model.body import without
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.scan import scanning
@@ -33,10 +34,10 @@ class Record(NamedTuple):
 
 class RecordTable:
     def __init__(self, scope: Scope, attribute: Attribute) -> None:
-        self.scope, self.attribute, self.document = scope, attribute, scope.document
-        self.is_dictionary = self.document.head(attribute) == "{"
-        self.start = self.document.reader.origin(attribute.value_span.start)
-        self.entries = self.document.split_dictionary(self.start) if self.is_dictionary else []
+        self.scope, self.attribute, self.unit = scope, attribute, scope.unit
+        self.is_dictionary = self.unit.head(attribute) == "{"
+        self.start = self.unit.reader.origin(attribute.value_span.start)
+        self.entries = self.unit.split_dictionary(self.start) if self.is_dictionary else []
 
     @cached_property
     def by_name(self) -> dict[str, Attribute]:
@@ -45,7 +46,7 @@ class RecordTable:
     @cached_property
     def breaks_off_at(self) -> Span | None:
         """Where the list of names stops making sense, if it does before its closing brace."""
-        data = self.document.data
+        data = self.unit.data
         end = scanning.skip_trivia(
             data, self.entries[-1].value_span.end if self.entries else self.start + 1
         )
@@ -54,48 +55,49 @@ class RecordTable:
         return Span(min(end, len(data)), min(end + 1, len(data)))
 
     def type_of(self, record: Record) -> v.Value:
-        reader = self.document.reader
-        return reader.peek(self.document.text(reader.lenient_span(record.span.start)))
+        reader = self.unit.reader
+        return reader.peek(self.unit.text(reader.lenient_span(record.span.start)))
 
     def layout(self, name: str) -> v.FieldsAttr | None:
         entry = self.by_name.get(name)
-        if entry is None or self.document.head(entry) != f"#{RECORD_LAYOUT}":
+        if entry is None or self.unit.head(entry) != f"#{RECORD_LAYOUT}":
             return None
-        value = self.document.term(entry).value
+        value = self.unit.term(entry).value
         return value if isinstance(value, v.FieldsAttr) else None
 
     @cached_property
     def records(self) -> list[Record]:
         """The complete named records that the module reaches, through any aliases."""
-        reader = self.document.reader
+        reader = self.unit.reader
         # Another module has a table of its own, or predates tables.
         holes = [
             child.span
             for child in self.scope.children
             if child.op.name == MODULE or child.attribute(TABLE_NAME)
         ]
-        pending: list[tuple[Body, Span | None]] = [(Body(reader, [self.scope.span], holes), None)]
+        own = without([self.scope.span], holes)
+        pending: list[tuple[list[Span], Span | None]] = [(own, None)]
         found: dict[str, Record] = {}
         visited: set[str] = set()
-        for body, use in pending:  # grows as aliases are met
-            for name, span in _records_in(body):
+        for ranges, use in pending:  # grows as aliases are met
+            for name, span in _records_in(reader.data, ranges):
                 # Its own alias is a better place to point at than a copy inside another record.
-                if name not in found or (use and span.start == body.ranges[0].start):
+                if name not in found or (use and span.start == ranges[0].start):
                     found[name] = Record(
                         name, span, found[name].use if name in found else use or span
                     )
-            for alias, span in body.alias_uses(_ALIAS_USE):
+            for alias, span in mentions.alias_uses(reader, ranges, _ALIAS_USE):
                 if alias not in visited:
                     visited.add(alias)
                     value = reader.lenient_span(reader.aliases[alias].value_start)
-                    pending.append((Body(reader, [value], []), use or span))
+                    pending.append(([value], use or span))
         return list(found.values())
 
 
-def _records_in(body: Body) -> Iterator[tuple[str, Span]]:
-    for span in body.first_uses(re.compile(_RECORD)):
-        opening = body.data.index(b'"', span.start)
-        if name := string_text(body.data[opening : span.end]):
+def _records_in(data: bytes, ranges: list[Span]) -> Iterator[tuple[str, Span]]:
+    for span in mentions.first_uses(re.compile(_RECORD), data, ranges):
+        opening = data.index(b'"', span.start)
+        if name := string_text(data[opening : span.end]):
             yield name, span
 
 

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
@@ -12,15 +11,13 @@ from dllint.facts.dlti import DL_SPEC
 from dllint.model.body import Body
 from dllint.model.combine import Combination, Placed, combine
 from dllint.model.misspellings import intended_key
+from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.statements import LayoutString, TargetMention, string_at
 from dllint.scan import scanning
 from dllint.scan.blocks import Block, Owner, Role
 from dllint.scan.dictionaries import Attribute
 from dllint.sizes.mlir_model import MlirModel, Pairs, mlir_model
 from dllint.syntax.tables import Table
-
-if TYPE_CHECKING:
-    from dllint.model.document import Document
 
 TRIPLE_NAMES = ("llvm.target_triple", "cir.triple")
 # Attributes that name a target, and the triple that each means if it gives none.
@@ -33,23 +30,22 @@ _SYMBOL = re.compile(rb"%s(@(?:[\w$.-]+|%s))" % (scanning.TRIVIA, scanning.STRIN
 
 
 class Scope:
-    def __init__(self, document: "Document", op: Owner, parent: "Scope | None") -> None:
-        self.document, self.op, self.parent = document, op, parent
+    def __init__(self, unit: ParsedUnit, op: Owner, parent: "Scope | None") -> None:
+        self.unit, self.op, self.parent = unit, op, parent
         self.children: list[Scope] = []
-        self.span = Span(op.span.start, op.blocks[-1].end if op.blocks else document.span.end)
+        self.span = Span(op.span.start, op.blocks[-1].end if op.blocks else unit.span.end)
         self.name_span = op.span
 
     @cached_property
     def attributes(self) -> list[Attribute]:
         # A declared op may keep its spec among its properties; upstream's drop it from there.
-        is_upstream = self.op.name in (MODULE, GPU_MODULE)
-        return self._attributes_in(Role.ATTRIBUTES) + self._attributes_in(Role.PROPERTIES) * (
-            not is_upstream
-        )
+        if self.op.name in (MODULE, GPU_MODULE):
+            return self._attributes_in(Role.ATTRIBUTES)
+        return self._attributes_in(Role.ATTRIBUTES) + self._attributes_in(Role.PROPERTIES)
 
     def _attributes_in(self, role: Role) -> list[Attribute]:
         blocks = (block for block in self.op.blocks if block.role is role)
-        return [attribute for block in blocks for attribute in self.document.dictionaries[block]]
+        return [attribute for block in blocks for attribute in self.unit.dictionaries[block]]
 
     def attribute(self, name: str) -> Attribute | None:
         return next((each for each in self.attributes if each.name == name), None)
@@ -61,10 +57,10 @@ class Scope:
 
     @cached_property
     def symbol(self) -> str | None:
-        if match := _SYMBOL.match(self.document.data, self.op.span.end):
+        if match := _SYMBOL.match(self.unit.data, self.op.span.end):
             return decode(match[1])
         name = self._inherent("sym_name")
-        literal = name and self.document.string_literal(name)
+        literal = name and self.unit.string_literal(name)
         return f"@{literal[0]}" if literal else None
 
     @property
@@ -82,10 +78,10 @@ class Scope:
     @cached_property
     def spec_attributes(self) -> list[Attribute]:
         """The attributes that could be the layout. The first by name is."""
-        document, candidates = self.document, []
+        unit, candidates = self.unit, []
         for attribute in sorted(self.attributes, key=lambda each: each.name):
-            if document.holds_spec(attribute):
-                is_declared = document.head(attribute) != f"#{DL_SPEC}"
+            if unit.holds_spec(attribute):
+                is_declared = unit.head(attribute) != f"#{DL_SPEC}"
                 if attribute.name == DL_SPEC or self.op.name != GPU_MODULE or is_declared:
                     candidates.append(attribute)
         return candidates
@@ -94,7 +90,7 @@ class Scope:
     def spec(self) -> Table | None:
         if not self.spec_attributes:
             return None
-        return self.document.table(self.document.term(self.spec_attributes[0]))
+        return self.unit.table(self.unit.term(self.spec_attributes[0]))
 
     @cached_property
     def is_readable(self) -> bool:
@@ -110,19 +106,20 @@ class Scope:
         return tuple((entry.key, entry.value) for entry in self.spec.entries) if self.spec else ()
 
     @cached_property
-    def combination(self) -> Combination:
-        return combine(self)
+    def combination(self) -> "Combination[Scope]":
+        outer = self.parent.combination if self.parent else Combination[Scope].empty()
+        return combine(outer, self.spec, self, self.unit.release)
 
     @cached_property
     def model(self) -> MlirModel:
         """Sizes under the combined spec."""
         entries = self.combination.entries
         pairs = tuple((key, placed.entry.value) for key, placed in entries.items())
-        return mlir_model(pairs, self.document.release)
+        return mlir_model(pairs, self.unit.release)
 
-    def identifiers(self, name: str) -> list[Placed]:
+    def identifiers(self, name: str) -> "list[Placed[Scope]]":
         """The entries in force that name a DLTI property, outermost first."""
-        dialects = self.document.dialects
+        dialects = self.unit.dialects
         return [
             placed
             for placed in self.combination.named
@@ -130,9 +127,9 @@ class Scope:
             and not intended_key(key, dialects)  # a slip, with a finding of its own
         ]
 
-    def setting(self, name: str) -> Placed | None:
+    def setting(self, name: str) -> "Placed[Scope] | None":
         """The entry that sets a DLTI property, under DLTI's or a declared identifier."""
-        declared = self.document.dialects.declared_property
+        declared = self.unit.dialects.declared_property
         found = (each for each in self.identifiers(name) if declared(each.entry.name or ""))
         return next(found, None)
 
@@ -141,26 +138,26 @@ class Scope:
     @cached_property
     def string(self) -> LayoutString | None:
         attribute = self.attribute("llvm.data_layout")
-        return attribute and self.document.layout_string(attribute)
+        return attribute and self.unit.layout_string(attribute)
 
     @cached_property
     def mentions(self) -> list[TargetMention]:
         """The targets that the op itself names. A triple outranks a target attribute."""
-        document = self.document
+        unit = self.unit
         triples = (self.attribute(name) for name in TRIPLE_NAMES)
-        mentions = [each for found in triples if found and (each := document.target_mention(found))]
+        mentions = [each for found in triples if found and (each := unit.target_mention(found))]
         if named := [mention for mention in mentions if mention.triple]:
             return named[:1]
         listed = self._inherent("llvm.target") or self._inherent("targets")
         if listed and not listed.is_bare:
-            return _listed_targets(document, listed.value_span.start)
+            return _listed_targets(unit, listed.value_span.start)
         if self.op.name == GPU_MODULE and not self.op.is_generic:
-            return _listed_targets(document, self._after_header())
+            return _listed_targets(unit, self._after_header())
         return []
 
     def _after_header(self) -> int:
         """Past `gpu.module @name <handler>`, where the list of targets may stand."""
-        data = self.document.data
+        data = self.unit.data
         position = scanning.match_end(_SYMBOL, data, self.op.span.end, self.span.end)
         position = scanning.skip_trivia(data, position)
         if data.startswith(b"<", position):
@@ -188,7 +185,7 @@ class Scope:
                 holes.append(child.span)
             else:
                 pending += child.children
-        return Body(self.document.reader, self.regions, holes)
+        return Body(self.unit.op_reader, self.regions, holes)
 
     def body_holds(self, offset: int) -> bool:
         return any(region.covers(offset) for region in self.regions)
@@ -202,9 +199,9 @@ class Scope:
         return spans[0]
 
 
-def _listed_targets(document: "Document", start: int) -> list[TargetMention]:
+def _listed_targets(unit: ParsedUnit, start: int) -> list[TargetMention]:
     """The targets in one attribute or in a list of them."""
-    data, reader = document.data, document.reader
+    data, reader = unit.data, unit.reader
     start = reader.origin(start)
     starts: list[int] = []
     if data.startswith(b"[", start):
@@ -225,13 +222,13 @@ def _listed_targets(document: "Document", start: int) -> list[TargetMention]:
     return mentions
 
 
-def build_scopes(document: "Document", blocks: list[Block]) -> list[Scope]:
+def build_scopes(unit: ParsedUnit, blocks: list[Block]) -> list[Scope]:
     scopes: dict[Owner, Scope] = {}
     around: dict[Block | None, Scope | None] = {}
     for block in blocks:
         op, outer = block.owner, around.get(block.parent)
-        if op and op.name in document.dialects.scopes and op not in scopes:
-            scopes[op] = scope = Scope(document, op, outer)
+        if op and op.name in unit.dialects.scopes and op not in scopes:
+            scopes[op] = scope = Scope(unit, op, outer)
             if outer:
                 outer.children.append(scope)
             # These recurse through the parents; asking from the top keeps the stack shallow.

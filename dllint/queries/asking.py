@@ -21,5 +21,5 @@ def answer(scope: Scope, questions: Iterable[str]) -> Answers:
         else:
             properties.append(about_property(oracle, question))
     layout = None if oracle.llvm_layout is None else str(oracle.llvm_layout)
-    line = line_of(scope.document, scope.span)
+    line = line_of(scope.unit, scope.span)
     return Answers(scope.label, line, layout, tuple(types), tuple(properties))

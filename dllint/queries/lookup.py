@@ -5,11 +5,12 @@ import re
 from dllint.base.errors import DllintError, did_you_mean
 from dllint.base.source import Span, encode, line_span, locate
 from dllint.base.wording import clip, series
-from dllint.facts.dialects import MODULE
-from dllint.model.document import Document, read_documents
+from dllint.inputs.units import units_of
+from dllint.model.document import Document
+from dllint.model.parsed_unit import ParsedUnit
+from dllint.model.reading import read_document
 from dllint.model.scopes import Scope
 from dllint.scan import scanning
-from dllint.scan.blocks import Owner
 from dllint.scan.prefilter import WordSearch
 from dllint.schemas.entries import is_sound
 from dllint.settings.config import Settings
@@ -19,7 +20,7 @@ _MOST_LISTED = 4
 
 
 def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:
-    return list(read_documents(WordSearch(data), path, settings, negative_too=True))
+    return [read_document(unit, settings) for unit in units_of(WordSearch(data), path)]
 
 
 def select_scope(documents: list[Document], at: int | str | None) -> Scope:
@@ -32,9 +33,7 @@ def select_scope(documents: list[Document], at: int | str | None) -> Scope:
 
 
 def scope_around(document: Document, offset: int) -> Scope:
-    """Outside any module, MLIR supplies one with no layout."""
-    implicit = Owner(MODULE, Span(document.span.start, document.span.start), is_generic=False)
-    return document.scope_at(offset) or Scope(document, implicit, None)
+    return document.scope_at(offset) or document.implicit_module
 
 
 def _outermost(documents: list[Document]) -> Scope:
@@ -58,10 +57,11 @@ def _depth(scope: Scope) -> int:
 
 
 def _at_line(documents: list[Document], number: int) -> Scope:
-    line = line_span(documents[0].data, number)
+    line = line_span(documents[0].source.file, number)
     if line is None:
         raise DllintError(f"there is no line {number}")
-    document = next(each for each in reversed(documents) if each.span.start <= line.end)
+    document = next(each for each in reversed(documents) if each.source.start <= line.end)
+    line = document.source.from_file(line)
     touching = [
         each
         for each in document.scopes
@@ -80,13 +80,14 @@ def _at_symbol(documents: list[Document], symbol: str) -> Scope:
     found = [scope for scope in scopes if scope.symbol == name and _is_inside(scope.parent, outer)]
     if not found:  # a function or a global, then
         bare = re.escape(encode(name[1:]))
-        defined = re.compile(
+        defined = re.compile(  # by an op of any dialect
             rb'(?:func|global)\b[\w" \t]*@%s(?![\w$.])|sym_name = "%s"' % (bare, bare)
         )
         for document in documents:
             for match in scanning.search_code(defined, document.data, document.span):
-                if _is_inside(scope := scope_around(document, match.start()), outer):
-                    found += [scope] * (scope not in found)
+                scope = scope_around(document, match.start())
+                if _is_inside(scope, outer) and scope not in found:
+                    found.append(scope)
     if len(found) > 1:
         raise _ambiguous(f"there are several {clip(symbol)}", found)
     if not found:
@@ -107,15 +108,16 @@ def _is_inside(scope: Scope | None, symbols: list[str]) -> bool:
 
 def _ambiguous(problem: str, scopes: list[Scope]) -> DllintError:
     places = [
-        f"{each.label} on line {line_of(each.document, each.span)}"
-        for each in scopes[:_MOST_LISTED]
+        f"{each.label} on line {line_of(each.unit, each.span)}" for each in scopes[:_MOST_LISTED]
     ]
-    places += [f"{len(scopes) - _MOST_LISTED} more"] * (len(scopes) > _MOST_LISTED)
+    if len(scopes) > _MOST_LISTED:
+        places.append(f"{len(scopes) - _MOST_LISTED} more")
     return DllintError(f"{problem}: {series(places)}; choose one with --at")
 
 
-def line_of(document: Document, span: Span) -> int:
-    return locate(document.data, [span.start])[span.start].line
+def line_of(unit: ParsedUnit, span: Span) -> int:
+    offset = unit.source.to_file(span).start
+    return locate(unit.source.file, [offset])[offset].line
 
 
 def own_problem(scope: Scope) -> tuple[str, Span] | None:
@@ -142,7 +144,7 @@ def require_answers(scope: Scope) -> None:
     around: Scope | None = scope
     while around:
         if problem := own_problem(around):
-            line = line_of(scope.document, problem[1])
+            line = line_of(scope.unit, problem[1])
             raise DllintError(
                 f"{around.label} has no layout: {problem[0]} (line {line}); `dllint check` explains"
             )

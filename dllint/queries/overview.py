@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from dllint.base.source import Position, locate
+from dllint.base.source import Position, Span, locate
 from dllint.base.wording import series
 from dllint.model.devices import devices, system_in_force
 from dllint.model.document import Document
+from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE
 from dllint.queries.lookup import own_problem
@@ -36,15 +37,19 @@ class ScopeInfo:
 
 def describe(documents: list[Document]) -> list[ScopeInfo]:
     scopes = [scope for document in documents for scope in document.scopes]
-    entries = (
-        entry for document in documents for table in document.tables for entry in table.entries
-    )
-    offsets = [*(scope.span.start for scope in scopes), *(entry.span.start for entry in entries)]
-    positions = locate(documents[0].data, offsets)
+    offsets = [_offset(scope.unit, scope.span) for scope in scopes]
+    for document in documents:
+        entries = (entry for table in document.tables for entry in table.entries)
+        offsets += [_offset(document, entry.span) for entry in entries]
+    positions = locate(documents[0].source.file, offsets)
     described: dict[Scope, ScopeInfo] = {}
     for scope in reversed(scopes):  # children first, so that deep nesting needs no recursion
         described[scope] = _describe(scope, described, positions)
     return [described[scope] for scope in scopes if scope.parent is None]
+
+
+def _offset(unit: ParsedUnit, span: Span) -> int:
+    return unit.source.to_file(span).start
 
 
 def _describe(
@@ -53,7 +58,7 @@ def _describe(
     def located(entry: Entry, owner: Scope) -> ScopeEntry:
         origin = None if owner is scope else owner.label
         key, value = show(entry.key, LONGEST_VALUE), show(entry.value, LONGEST_VALUE)
-        return ScopeEntry(key, value, positions[entry.span.start].line, origin)
+        return ScopeEntry(key, value, positions[_offset(scope.unit, entry.span)].line, origin)
 
     entries = [located(*placed) for placed in scope.combination.entries.values()]
     problem = own_problem(scope)
@@ -61,12 +66,12 @@ def _describe(
         entries = [located(entry, scope) for entry in scope.spec.entries] if scope.spec else []
     listed = {}
     if found := system_in_force(scope):
-        for device in devices(scope.document, found[0]):
+        for device in devices(scope.unit, found[0]):
             listed[device.name] = tuple(located(entry, found[1]) for entry in device.table.entries)
     return ScopeInfo(
         scope.op.name,
         scope.symbol,
-        positions[scope.span.start].line,
+        positions[_offset(scope.unit, scope.span)].line,
         tuple(entries),
         scope.string.text if scope.string else None,
         tuple(mention.triple for mention in scope.mentions if mention.triple),
@@ -79,7 +84,7 @@ def _describe(
 def _inherited_problems(scope: Scope) -> list[str]:
     if scope.combination.is_broken or not scope.is_readable:
         return ["an enclosing spec is malformed or does not combine"]
-    property_of = scope.document.dialects.property_of
+    property_of = scope.unit.dialects.property_of
     names = {
         name: None
         for each in scope.combination.named

@@ -4,7 +4,7 @@ from dllint.base.errors import DllintError, did_you_mean, nearest
 from dllint.base.wording import clip, series
 from dllint.facts.dlti import PROPERTIES, ValueKind, property_with_key
 from dllint.model.devices import devices, system_in_force
-from dllint.model.document import Document
+from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE, PropertyAnswer
 from dllint.queries.types import TypeOracle, origin_of
@@ -20,7 +20,7 @@ def about_property(oracle: TypeOracle, question: str) -> PropertyAnswer:
     except DllintError as error:
         return PropertyAnswer(name=question, error=str(error))
     if entry:
-        origins = (origin_of(scope.document, entry),)
+        origins = (origin_of(scope.unit, entry),)
         return PropertyAnswer(name=question, value=_plain(entry.value), decided_by=origins)
     key = v.string(f"dlti.{name.removeprefix('dlti.')}")
     if imported := oracle.stock.values.get(key):  # from the string of an .ll file
@@ -34,10 +34,10 @@ def about_property(oracle: TypeOracle, question: str) -> PropertyAnswer:
 
 
 def _spec_entry(scope: Scope, name: str) -> Entry | None:
-    known = name if name in PROPERTIES else scope.document.dialects.property_of(name)
+    known = name if name in PROPERTIES else scope.unit.dialects.property_of(name)
     identifiers = scope.identifiers(known) if known else []
     if len(identifiers) > 1:
-        origins = [origin_of(scope.document, placed.entry) for placed in identifiers]
+        origins = [origin_of(scope.unit, placed.entry) for placed in identifiers]
         listing = series(f"{origin.entry} (line {origin.line})" for origin in origins)
         raise DllintError(f"{known} is ambiguous in {scope.label}: there are {listing}")
     placed = scope.combination.entries.get(v.string(name)) or (known and scope.setting(known))
@@ -52,7 +52,7 @@ def _spec_entry(scope: Scope, name: str) -> Entry | None:
 
 def _device_entry(scope: Scope, path: str) -> Entry:
     found = system_in_force(scope)
-    listed = devices(scope.document, found[0]) if found else []
+    listed = devices(scope.unit, found[0]) if found else []
     if not listed:
         raise DllintError(f"{scope.label} describes no devices")
     matching = [device for device in listed if path.startswith(f"{device.name}/")]
@@ -63,16 +63,16 @@ def _device_entry(scope: Scope, path: str) -> Entry:
     name = matching[0].name
     if len(matching) > 1:
         raise DllintError(f"there is more than one device {clip(name)}")
-    return _nested_entry(scope.document, matching[0].table, name, path[len(name) + 1 :])
+    return _nested_entry(scope.unit, matching[0].table, name, path[len(name) + 1 :])
 
 
-def _nested_entry(document: Document, table: Table, owner: str, path: str) -> Entry:
+def _nested_entry(unit: ParsedUnit, table: Table, owner: str, path: str) -> Entry:
     if entry := table.get(path) or table.get(f"dlti.{path}"):
         return entry
     first, _, rest = path.partition("/")
     outer = table.get(first)
-    if outer and (inner := document.table(outer.value_term)):
-        return _nested_entry(document, inner, f"{owner}/{first}", rest)
+    if outer and (inner := unit.table(outer.value_term)):
+        return _nested_entry(unit, inner, f"{owner}/{first}", rest)
     advice = did_you_mean(path, [entry.name or entry.label for entry in table.entries])
     raise DllintError(f"{clip(owner)} has no key {clip(path)}{clip(advice, 200)}")
 

@@ -13,8 +13,8 @@ from dllint.llvm.layout import (
     LlvmLayout,
     component_text,
 )
-from dllint.model.document import Document
-from dllint.model.records import RecordTable, record_tables
+from dllint.model.parsed_unit import ParsedUnit
+from dllint.model.records import TABLE_NAME, RecordTable
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString
 from dllint.queries.answers import FieldLayout, Origin, Sizes, TypeAnswer
@@ -35,13 +35,13 @@ WITHOUT_PREFIX = r"(ptr|struct|array)\b(?![./])"
 class TypeOracle:
     def __init__(self, scope: Scope) -> None:
         require_answers(scope)
-        self.scope, self.document = scope, scope.document
+        self.scope, self.unit = scope, scope.unit
         self.string, self.llvm_layout, self.llvm_sources = _exported(scope)
         self.stock = scope.model
-        if self.document.is_llvm_ir and self.llvm_layout:  # as MLIR would import it
-            entries, _ = import_layout(self.llvm_layout, self.document.release)
+        if self.unit.source.language.infers_layout and self.llvm_layout:  # as MLIR would import it
+            entries, _ = import_layout(self.llvm_layout, self.unit.release)
             self.stock = mlir_model(
-                tuple((each.key, each.value) for each in entries), self.document.release
+                tuple((each.key, each.value) for each in entries), self.unit.release
             )
         self.model = CirModel(self.stock)
 
@@ -54,7 +54,7 @@ class TypeOracle:
     def about_value(self, type_: v.Value, name: str) -> TypeAnswer:
         """Raises `NoLayout`."""
         measure = self.model.measure(type_)
-        has_index = self.document.release in releases.INDEX_QUERY
+        has_index = self.unit.release in releases.INDEX_QUERY
         llvm = self._llvm_sizes(type_)
         ours = _sizes(measure, self.spec_origins(measure.deciders))
         return TypeAnswer(
@@ -74,7 +74,7 @@ class TypeOracle:
 
     def _read_type(self, text: str) -> v.Value:
         text = f"!llvm.{text}" if re.match(WITHOUT_PREFIX, text) else text
-        fragment = self.document.reader.read_text(encode(text))
+        fragment = self.unit.reader.read_text(encode(text))
         for fault in fragment.faults:
             raise DllintError(f"cannot read the type {clip(text)}: {fault.message}")
         type_ = fragment.root.value
@@ -82,9 +82,9 @@ class TypeOracle:
             raise DllintError(f"{clip(text)} is not a type that dllint can read")
         is_bare = text.startswith("!llvm.struct") and not re.search(r"opaque\s*>$", text)
         if isinstance(type_, v.StructType) and type_.members is None and is_bare:
-            for use in self.scope.body.structs:
-                if use.type.name == type_.name:
-                    return use.type
+            for struct in self.scope.body.structs:
+                if struct.name == type_.name:
+                    return struct
             raise DllintError(f"{self.scope.label} uses no struct like {clip(text)}")
         if (record := as_record(type_)) and record.members is None and (table := self._table()):
             defined = (table.type_of(each) for each in table.records if each.name == record.name)
@@ -92,11 +92,11 @@ class TypeOracle:
         return type_
 
     def _table(self) -> RecordTable | None:
-        tables = {table.scope: table for table in record_tables(self.document)}
-        scope: Scope | None = self.scope
-        while scope and scope not in tables and scope.op.name == GPU_MODULE:
+        scope = self.scope
+        while scope.parent and scope.op.name == GPU_MODULE and not scope.attribute(TABLE_NAME):
             scope = scope.parent
-        return tables.get(scope) if scope else None
+        attribute = scope.attribute(TABLE_NAME)
+        return RecordTable(scope, attribute) if attribute else None
 
     def _record_facts(self, type_: v.Value) -> dict[str, int | str] | None:
         record, table = as_record(type_), self._table()
@@ -119,16 +119,16 @@ class TypeOracle:
 
     def spec_origins(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
         values = [key for key in keys if isinstance(key, v.Value)]
-        if self.document.is_llvm_ir:
+        if self.unit.source.language.infers_layout:
             return self._string_origins(map(llvm_key, values))
         return tuple(
-            origin_of(self.document, self.scope.combination.entries[key].entry) for key in values
+            origin_of(self.unit, self.scope.combination.entries[key].entry) for key in values
         )
 
     def _string_origins(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
         if not self.string:
             return ()
-        stated, line = self.string.layout.stated, line_of(self.document, self.string.span)
+        stated, line = self.string.layout.stated, line_of(self.unit, self.string.span)
         return tuple(
             Origin(component_text(key, stated[key]), line)
             for key in keys
@@ -136,8 +136,8 @@ class TypeOracle:
         )
 
 
-def origin_of(document: Document, entry: Entry) -> Origin:
-    return Origin(f"{entry.label} = {show(entry.value)}", line_of(document, entry.span))
+def origin_of(unit: ParsedUnit, entry: Entry) -> Origin:
+    return Origin(f"{entry.label} = {show(entry.value)}", line_of(unit, entry.span))
 
 
 def _exported(scope: Scope) -> tuple[LayoutString | None, LlvmLayout | None, dict[Key, v.Value]]:

@@ -55,7 +55,7 @@ class Owner:
 
 
 class Block:
-    """A pair of braces, or the top level of a chunk."""
+    """A pair of braces, or the top level of a unit."""
 
     def __init__(self, start: int, end: int, parent: "Block | None") -> None:
         self.start, self.end, self.parent = start, end, parent

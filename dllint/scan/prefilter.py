@@ -1,10 +1,10 @@
-"""Finds the few places in a file that can concern a layout, by plain search.
+"""Plain search for words, which tells the rules that can fire and where the skimmer must stop.
 
-This is all that runs on a file without layouts, so it imports nothing.
+This is all that runs on a file that triggers no rule, so it imports nothing.
 """
 
-# Parts of the names that matter and of their likely misspellings. Each costs a pass over the
-# file, so names share one where they can, and what stands before it tells them from other words.
+# Parts of the layout attributes' names and of their likely misspellings. Each costs a pass over
+# the file, so names share one where they can, and what stands before it tells them from others.
 _LAYOUT: dict[bytes, tuple[bytes, ...]] = {
     b"dlti": (b"",),
     b"spec": (b"l_", b"ptr.", b"ptr_"),
@@ -12,17 +12,15 @@ _LAYOUT: dict[bytes, tuple[bytes, ...]] = {
     b"llvm.data": (b"",),
     b"ripl": (b"",),
 }
-# These make a file worth reading, but need no stop while skimming it.
-_ALSO_RELEVANT = (b"m.target", b"rocdl.target", b"dllint:")
 _BLOB_BYTES = 4096
 
 
 class WordSearch:
-    """A file's text less its hex constants, which can be nearly all of it."""
+    """A text less its hex constants, which can be nearly all of it."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self._mentions: list[int] | None = None
+        self._has: dict[bytes, bool] = {}
         self._stretches: list[tuple[int, int]] = []
         start = position = 0
         while (opening := data.find(b'"0x', position)) >= 0:
@@ -38,7 +36,9 @@ class WordSearch:
         return self.data.find(b"\n", start, end) < 0 and self.data.find(b"\r", start, end) < 0
 
     def has(self, word: bytes) -> bool:
-        return any(self.data.find(word, start, end) >= 0 for start, end in self._stretches)
+        if word not in self._has:
+            self._has[word] = any(self.data.find(word, *each) >= 0 for each in self._stretches)
+        return self._has[word]
 
     def find_in_comments(self, word: bytes) -> list[int]:
         """Compiler output has no comments, and a search for one byte shows that far sooner."""
@@ -54,15 +54,9 @@ class WordSearch:
         return offsets
 
     def layout_mentions(self) -> list[int]:
-        if self._mentions is None:
-            self._mentions = [
-                offset
-                for word, leads in _LAYOUT.items()
-                for offset in self.find_all(word)
-                if self.data.endswith(leads, 0, offset)
-            ]
-        return self._mentions
-
-    def may_hold_layout(self, declared_specs: list[str]) -> bool:
-        others = (*_ALSO_RELEVANT, *(name.encode() for name in declared_specs))
-        return bool(self.layout_mentions()) or any(self.has(word) for word in others)
+        return [
+            offset
+            for word, leads in _LAYOUT.items()
+            for offset in self.find_all(word)
+            if self.data.endswith(leads, 0, offset)
+        ]

@@ -8,7 +8,6 @@ import re
 from typing import NamedTuple
 
 from dllint.base import limits
-from dllint.base.source import Span
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.scan import scanning
 from dllint.scan.blocks import FLAT_TEXT, NESTED_BRACES, Block
@@ -28,16 +27,16 @@ class Skim(NamedTuple):
     islands: dict[int, int]  # where each outermost layout attribute starts and ends
 
 
-def skim(data: bytes, chunk: Span, stops: list[int], dialects: Dialects) -> Skim:
-    return _Skimmer(data, chunk, dialects).run(stops)
+def skim(data: bytes, stops: list[int], dialects: Dialects) -> Skim:
+    return _Skimmer(data, dialects).run(stops)
 
 
 class _Skimmer:
-    def __init__(self, data: bytes, chunk: Span, dialects: Dialects) -> None:
-        self.data, self.chunk, self.dialects = data, chunk, dialects
-        self.block = Block(chunk.start - 1, chunk.end, None)
+    def __init__(self, data: bytes, dialects: Dialects) -> None:
+        self.data, self.end, self.dialects = data, len(data), dialects
+        self.block = Block(-1, self.end, None)
         self.result = Skim(self.block, [], {})
-        self.position = self.next_fast_skip = chunk.start
+        self.position = self.next_fast_skip = 0
 
     def run(self, stops: list[int]) -> Skim:
         data = self.data
@@ -50,7 +49,7 @@ class _Skimmer:
             in_comment = self._advance(stop)
             if not in_comment:
                 self._stop_at(stop)
-        self._advance(self.chunk.end)
+        self._advance(self.end)
         return self.result
 
     def _advance(self, stop: int) -> bool:
@@ -93,7 +92,7 @@ class _Skimmer:
 
     def _open(self, offset: int) -> None:
         parent = self.block
-        self.block = Block(offset, self.chunk.end, parent)
+        self.block = Block(offset, self.end, parent)
         limits.require("op nesting", self.block.depth)
         if parent.wants_braces:
             # Every brace of a scope op matters, with or without a stop in it.
@@ -106,7 +105,7 @@ class _Skimmer:
         self._keep(self.block)
         self.block.wants_braces = True
         if self.position == start and self.data[start] == ord("#"):
-            end = scanning.match_end(_WORD, self.data, start + 1, self.chunk.end)
+            end = scanning.match_end(_WORD, self.data, start + 1, self.end)
             name = self.data[start + 1 : end].decode()
             is_dlti = name.startswith("dlti.") or self.data.startswith(b"#dlti<", start)
             if is_dlti or name in FIELD_ATTRIBUTES or name in self.dialects.specs:
@@ -114,9 +113,9 @@ class _Skimmer:
 
     def _island_end(self, name_end: int) -> int:
         opening = scanning.skip_trivia(self.data, name_end)
-        if opening >= self.chunk.end or self.data[opening] != ord("<"):
+        if opening >= self.end or self.data[opening] != ord("<"):
             return name_end
-        bound = min(self.chunk.end, opening + limits.bound("attribute size") + 1)
+        bound = min(self.end, opening + limits.bound("attribute size") + 1)
         end, balanced = scanning.brackets_end(self.data, opening, bound)
         if not balanced and (match := re.compile(_NEXT_STATEMENT).search(self.data, opening, end)):
             return match.start()

@@ -6,7 +6,7 @@ from lsprotocol import types as lsp
 
 from dllint.base.source import Span, decode, line_start, text_start
 from dllint.check.diagnostics import Diagnostic
-from dllint.inputs.files import is_llvm_ir
+from dllint.inputs.languages import language_of
 from dllint.server.buffer import Buffer
 
 
@@ -48,6 +48,6 @@ def _suppression(buffer: Buffer, diagnostic: Diagnostic) -> tuple[Span, str]:
     start = line_start(data, diagnostic.start.offset, text_start(data))
     lead = data[start : diagnostic.start.offset]
     indent = decode(lead[: len(lead) - len(lead.lstrip())])
-    comment = ";" if is_llvm_ir(buffer.path, data) else "//"
+    comment = language_of(buffer.path, data).comment.decode()
     line_break = "\r\n" if b"\r\n" in data else "\n"
     return Span(start, start), f"{indent}{comment} dllint: ignore[{diagnostic.rule}]{line_break}"

@@ -25,9 +25,10 @@ _DIMENSIONS = rb"(?:\d*x)+(?=[a-z])"
 
 def describe(buffer: Buffer, offset: int) -> lsp.Hover | None:
     documents = open_documents(buffer.data, buffer.path, buffer.settings)
-    document = next((each for each in documents if each.span.covers(offset)), None)
+    document = next((each for each in documents if each.source.span_in_file.covers(offset)), None)
     if document is None:
         return None
+    offset -= document.source.start
     scope = scope_around(document, offset)
     if entry := next((each for each in document.entries if each.span.covers(offset)), None):
         # An entry behind an alias belongs to the scope that uses it.
@@ -39,13 +40,13 @@ def describe(buffer: Buffer, offset: int) -> lsp.Hover | None:
     else:
         return None
     content = lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join(paragraphs))
-    return lsp.Hover(content, buffer.range(span))
+    return lsp.Hover(content, buffer.range(document.source.to_file(span)))
 
 
 def _about_entry(entry: Entry, scope: Scope) -> list[str]:
     heading = _code([f"{entry.label} = {show(entry.value)}"])
     if entry.name is not None:
-        name = scope.document.dialects.property_of(entry.name)
+        name = scope.unit.dialects.property_of(entry.name)
         return [
             heading,
             PROPERTIES[name].meaning if name else "A key that is not one of DLTI's properties.",

@@ -1,6 +1,7 @@
-"""The names of the rules, from their file names. Importing them is left to registry.py."""
+"""The names and triggers of the rules, read from their files without importing them."""
 
 import os
+import re
 from functools import cache
 
 import dllint.rules
@@ -11,14 +12,32 @@ ALL = "all"
 
 
 @cache
+def _sources() -> dict[str, tuple[str, bytes]]:
+    """Each rule's group and text. A file with no `check` function is a helper."""
+    found = {}
+    for group in GROUPS:
+        folder = os.path.join(dllint.rules.__path__[0], group)
+        for name in sorted(os.listdir(folder)):
+            if name.endswith(".py") and not name.startswith(("_", ".")):
+                with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                    text = file.read()
+                if b"\ndef check(" in text:
+                    found[name.removesuffix(".py").replace("_", "-")] = group, text
+    return found
+
+
+@cache
 def groups() -> dict[str, str]:
     """Each rule's group."""
-    return {
-        file.removesuffix(".py").replace("_", "-"): group
-        for group in GROUPS
-        for file in sorted(os.listdir(os.path.join(dllint.rules.__path__[0], group)))
-        if file.endswith(".py") and not file.startswith(("_", "."))
-    }
+    return {rule: group for rule, (group, _) in _sources().items()}
+
+
+@cache
+def triggers(rule: str) -> tuple[bytes, ...]:
+    """The words of the rule's `TRIGGERS`. None, unless that is a tuple of plain strings."""
+    _, _, rest = _sources()[rule][1].partition(b"\nTRIGGERS = (")
+    listed = re.match(rb'(?:\s*"[^"\\]+",?)+\s*\)\s', rest)
+    return tuple(listed[0].split(b'"')[1::2]) if listed else ()
 
 
 def selectors() -> list[str]:

@@ -1,4 +1,4 @@
-"""Reads attributes and types out of a chunk: parses them, resolves aliases, keeps locations."""
+"""Reads attributes and types out of a unit: parses them, resolves aliases, keeps locations."""
 
 import re
 from bisect import bisect_right

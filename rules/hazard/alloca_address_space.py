@@ -45,6 +45,7 @@ from dllint.llvm.layout import (
 from dllint.model.document import Document
 from dllint.syntax import values as v
 
+TRIGGERS = ("alloca",)
 SEVERITY = "error"
 
 
@@ -81,12 +82,11 @@ def _alloca_space(audit: Audit) -> tuple[int, Related | None]:
 
 
 def _llvm_allocas(audit: Audit, space: int, origin: Related) -> Iterator[Finding]:
-    body = audit.scope.body
-    for op in body.ops(b"llvm.alloca"):
-        result = body.type_after(op, b"->")
+    for op in audit.scope.body.ops("llvm.alloca"):
+        result = op.result_type
         if isinstance(result, v.PointerType) and result.space != space:
             yield Finding(
-                op,
+                op.span,
                 f"this llvm.alloca is in address space {result.space}, but the alloca "
                 f"space is {space}",
                 f"return !llvm.ptr<{space}>, then llvm.addrspacecast it where another "
@@ -96,13 +96,11 @@ def _llvm_allocas(audit: Audit, space: int, origin: Related) -> Iterator[Finding
 
 
 def _memref_allocas(audit: Audit) -> Iterator[Finding]:
-    body = audit.scope.body
-    for op in body.ops(b"memref.alloca"):
-        is_generic = body.data.startswith(b'"', op.end)
-        result = body.type_after(op, b"->" if is_generic else b":")
+    for op in audit.scope.body.ops("memref.alloca"):
+        result = op.result_type
         if isinstance(result, v.ShapedType) and all(map(_is_layout, result.extras)):
             yield Finding(
-                op,
+                op.span,
                 "this memref.alloca has no memory space, so it lowers to address space "
                 "0; amdgcn needs 5",
                 "give the memref type the space #gpu.address_space<private>",

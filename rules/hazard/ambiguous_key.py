@@ -35,6 +35,7 @@ from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.syntax.printing import brief
 
+TRIGGERS = ("dl_spec",)
 SEVERITY = "error"
 _MOST_NOTES = 3
 
@@ -51,7 +52,9 @@ def check(document: Document) -> Iterator[Finding]:
                     yield _finding(scope, str(name), inner, identifiers)
 
 
-def _finding(scope: Scope, name: str, inner: Placed, identifiers: list[Placed]) -> Finding:
+def _finding(
+    scope: Scope, name: str, inner: Placed[Scope], identifiers: list[Placed[Scope]]
+) -> Finding:
     other = identifiers[0]
     where = "in the same spec" if other.scope is scope else f"in enclosing {other.scope.label}"
     here, there = brief(inner.entry.value), brief(other.entry.value)

@@ -31,6 +31,7 @@ from dllint.schemas.entries import value_violations
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
+TRIGGERS = ("target_device",)
 _WELL_KNOWN = r"(dlti\.)?(L\d_cache_size_in_bytes|max_vector(_op)?_width)"
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
 

@@ -36,6 +36,7 @@ from dllint.scan.blocks import Role
 from dllint.scan.dictionaries import Attribute
 from dllint.sizes.entry_limits import unread_entries
 
+TRIGGERS = ("dl_spec",)
 _MOVE_IT = "move it to the attributes of the enclosing module or gpu.module"
 
 

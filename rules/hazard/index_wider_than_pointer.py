@@ -44,20 +44,22 @@ from dllint.sizes.entry_limits import is_usable
 from dllint.sizes.translate import entry_text
 from dllint.syntax import values as v
 
+TRIGGERS = ("memref.alloc",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     for audit in audits(document):
         scope, pointer = audit.scope, _pointer_width(audit)
         stated = scope.combination.entries.get(v.INDEX)
         width = scope.model.measure(v.INDEX).bits
-        if pointer is None or width <= pointer[0] or not audit.is_in_order:
+        if pointer is None or width <= pointer[0] or not audit.is_known:
             continue
         bits, origin = pointer
         is_faulty = stated and not is_usable(v.INDEX, stated.entry.value)
-        if is_faulty or not (allocation := next(scope.body.ops(b"memref.alloc"), None)):
+        if is_faulty or not (allocation := scope.body.first("memref.alloc")):
             continue
         entry = entry_text(v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)), document.release)
-        notes = [Related(allocation, "a memref is allocated here")]
+        notes = [Related(allocation.span, "a memref is allocated here")]
         yield Finding(
             stated.entry.span if stated else origin,
             f"index is {width} bits{'' if stated else ' by default'}, but pointers are {bits}: "
@@ -65,6 +67,7 @@ def check(document: Document) -> Iterator[Finding]:
             f"write {entry}" if stated else f"add {entry} to the module's dlti.dl_spec",
             [Related(origin, f"pointers are {bits} bits by this"), *notes] if stated else notes,
             scope=scope,
+            is_symptom=True,
         )
 
 

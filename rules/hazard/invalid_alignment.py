@@ -32,6 +32,7 @@ from dllint.sizes.mlir_model import mlir_model
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry
 
+TRIGGERS = ("dl_spec",)
 SEVERITY = "error"
 
 

@@ -29,6 +29,7 @@ from dllint.sizes.entry_limits import width_problem
 from dllint.syntax import values as v
 from dllint.syntax.printing import brief
 
+TRIGGERS = ("dl_spec",)
 SEVERITY = "error"
 _HELP = {
     v.IntegerType: "remove the entry",

@@ -51,16 +51,18 @@ from dllint.llvm.layout import (
     ENDIANNESS,
 )
 from dllint.model.document import Document
+from dllint.model.op_table import OPS
 from dllint.sizes.translate import entry_text, import_layout, spec_text
 from dllint.syntax import values as v
 
-_ACCESS = rb"(?:llvm|memref|affine|vector|ptr|fir|cir)\.(?:load|store)\b"
+TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target", "llvm.data_layout")
+_ACCESSES = [name for name in OPS if name.endswith((".load", ".store"))]
 _BIG = v.EntryAttr(v.string("dlti.endianness"), v.string("big"))
 
 
 def check(document: Document) -> Iterator[Finding]:
     # LLVM's own tools fill in the layout of an .ll file from its triple.
-    for audit in () if document.is_llvm_ir else audits(document):
+    for audit in () if document.source.language.infers_layout else audits(document):
         access = _access_in_wrong_order(audit)
         if not audit.states_layout and audit.omitted_for_target:
             yield _no_layout(audit, audit.omitted_for_target, needs_endianness=bool(access))
@@ -75,9 +77,10 @@ def _access_in_wrong_order(audit: Audit) -> Span | None:
         is_big = bool(audit.matches) and all(
             each.wanted.layout.is_big_endian for each in audit.matches
         )
-    if not is_big or audit.scope.identifiers("endianness") or audit.has_other_fault:
+    if not is_big or audit.scope.identifiers("endianness") or not audit.is_known:
         return None
-    return audit.scope.body.first(_ACCESS)
+    access = audit.scope.body.first(*_ACCESSES)
+    return access.span if access else None
 
 
 def _no_layout(audit: Audit, found: Difference, *, needs_endianness: bool) -> Finding:
@@ -94,6 +97,7 @@ def _no_layout(audit: Audit, found: Difference, *, needs_endianness: bool) -> Fi
         [Related(found.span, "the struct is used here")],
         _repair(audit, [attribute], needs_endianness),
         scope,
+        is_symptom=True,
     )
 
 
@@ -109,6 +113,7 @@ def _no_endianness(audit: Audit, access: Span) -> Finding:
         [Related(access, "memory is accessed here")],
         _repair(audit, [], needs_endianness=True),
         audit.scope,
+        is_symptom=True,
     )
 
 

@@ -34,6 +34,8 @@ from dllint.lint.findings import Finding, Related
 from dllint.model.document import Document
 from dllint.model.records import TABLE_NAME, record_tables
 
+TRIGGERS = ("cir.record_layouts",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     for table in record_tables(document):

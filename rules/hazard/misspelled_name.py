@@ -26,6 +26,8 @@ from dllint.lint.findings import Finding, replace
 from dllint.model.document import Document
 from dllint.model.misspellings import intended_attribute, intended_key
 
+TRIGGERS = ("dlti", "spec", "ayout", "llvm.data", "ripl")
+
 
 def check(document: Document) -> Iterator[Finding]:
     for name, entry in document.named_entries:

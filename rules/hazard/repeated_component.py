@@ -28,6 +28,8 @@ from dllint.llvm.layout import (
 from dllint.llvm.string import Component
 from dllint.model.document import Document
 
+TRIGGERS = ("data_layout", "datalayout")
+
 
 def check(document: Document) -> Iterator[Finding]:
     for string in document.strings:

@@ -33,6 +33,7 @@ from dllint.facts.dlti import PROPERTIES
 from dllint.lint.findings import Finding
 from dllint.model.document import Document
 
+TRIGGERS = ("dl_spec",)
 SEVERITY = "error"
 
 

@@ -38,6 +38,8 @@ from dllint.sizes.translate import entry_text
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
+TRIGGERS = ("dl_spec",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     for gap in size_gaps(document):
@@ -74,4 +76,5 @@ def _finding(gap: Gap, release: int) -> Finding:
         [Related(found.span, "the struct is used here")],
         repair,
         scope,
+        is_symptom=True,
     )

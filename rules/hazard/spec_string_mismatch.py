@@ -35,13 +35,15 @@ from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.translate import entry_text
 from dllint.syntax.printing import show
 
+TRIGGERS = ("llvm.data_layout",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     for audit in audits(document):
         if audit.against_string:
             yield from entry_contradictions(audit, audit.against_string)
     for audit, found, cure, is_in_string in size_gaps(document):
-        if is_in_string and cure and audit.string and audit.scope.spec:
+        if is_in_string and not audit.against_string and cure and audit.string and audit.scope.spec:
             layout = audit.string.layout
             key = layout.deciding_key(llvm_model(layout).key_for(found.culprit))
             yield Finding(
@@ -56,4 +58,5 @@ def check(document: Document) -> Iterator[Finding]:
                 ],
                 entry_addition(audit.scope, entry_text(cure, document.release)),
                 audit.scope,
+                is_symptom=True,
             )

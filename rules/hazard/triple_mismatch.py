@@ -57,6 +57,8 @@ from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.translate import setting_text
 from dllint.syntax.printing import show
 
+TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target")
+
 
 def check(document: Document) -> Iterator[Finding]:
     for audit in audits(document):
@@ -65,7 +67,7 @@ def check(document: Document) -> Iterator[Finding]:
         mention, match = audit.targets[0][0], audit.matches[0]
         if audit.against_target and audit.string:
             match = match._replace(contradicted=audit.against_target)
-            yield _wrong_string(document, audit.string, mention, match)
+            yield _wrong_string(document, audit.string, mention, match)._replace(scope=audit.scope)
         elif audit.against_target:
             yield from entry_contradictions(audit, audit.against_target)
         elif audit.omitted_for_target:
@@ -111,12 +113,20 @@ def _omission(audit: Audit, found: Difference, mention: TargetMention, match: Ma
     )
     notes = [target_note(mention), Related(found.span, "the struct is used here")]
     if audit.string:
-        repair = string_replacement(scope.document, audit.string, match.wanted)
-        return Finding(audit.string.span, message, _string_help(mention, match), notes, repair)
+        repair = string_replacement(scope.unit, audit.string, match.wanted)
+        return Finding(
+            audit.string.span,
+            message,
+            _string_help(mention, match),
+            notes,
+            repair,
+            scope,
+            is_symptom=True,
+        )
     assert scope.spec
     key = llvm_model(layout).key_for(found.culprit)
     help, repair = f'a spec cannot state it; add llvm.data_layout = "{match.wanted.text}"', None
     if entry := setting_text(key, layout.effective(key), audit.release):
         help = f"add {entry}, or the whole spec from `dllint convert --triple {triple} --to spec`"
         repair = None if key in audit.entries else entry_addition(scope, entry)
-    return Finding(scope.spec.head_span, message, help, notes, repair, scope)
+    return Finding(scope.spec.head_span, message, help, notes, repair, scope, is_symptom=True)

@@ -38,6 +38,8 @@ from dllint.sizes.entry_limits import unread_entries
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry
 
+TRIGGERS = ("dl_spec",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     for audit in audits(document):

@@ -39,6 +39,7 @@ from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
 
+TRIGGERS = ("dl_spec",)
 SEVERITY = "error"
 
 

@@ -34,6 +34,7 @@ from dllint.model.document import Document
 from dllint.sizes.translate import setting_text
 from dllint.syntax import values as v
 
+TRIGGERS = ("dl_spec",)
 _COMMON_WIDTHS = (8, 16, 32, 64)
 
 

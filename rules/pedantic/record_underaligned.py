@@ -34,6 +34,8 @@ from dllint.model.records import record_tables, stated_alignment
 from dllint.sizes.cir_model import CirModel
 from dllint.sizes.measures import NoLayout
 
+TRIGGERS = ("cir.record_layouts",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     for table in record_tables(document):

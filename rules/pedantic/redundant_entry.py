@@ -29,6 +29,8 @@ from dllint.model.document import Document
 from dllint.sizes.translate import llvm_key
 from dllint.syntax.printing import brief
 
+TRIGGERS = ("dl_spec",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     for scope in document.scopes:

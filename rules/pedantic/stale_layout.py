@@ -31,6 +31,8 @@ from dllint.lint.findings import Finding
 from dllint.lint.repairs import string_replacement
 from dllint.model.document import Document
 
+TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target")
+
 
 def check(document: Document) -> Iterator[Finding]:
     pairs = [

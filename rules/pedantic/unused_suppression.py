@@ -27,18 +27,19 @@ from dllint.lint.findings import Finding
 from dllint.model.document import Document
 from dllint.settings import rule_names
 
+TRIGGERS = ("dllint:",)
 RUNS_LAST = True
 
 
 def check(document: Document) -> Iterator[Finding]:
     for suppression in document.unused_suppressions:
         name = clip(suppression.name)
-        if not suppression.rules:
+        if not suppression.is_known:
             match = nearest(name, rule_names.selectors())
             help = f"did you mean {match}?" if match else "`dllint rule` lists the rules"
             yield Finding(suppression.span, f"there is no rule named {name}", help)
         elif suppression.name != "unused-suppression":
-            where = "on this line" if suppression.covered else "in this file"
+            where = "in this file" if suppression.is_for_file else "on this line"
             yield Finding(
                 suppression.span, f"there is no {name} finding to suppress {where}", "remove it"
             )

@@ -36,6 +36,7 @@ from dllint.schemas.records import RecordLayout
 from dllint.syntax import values as v
 from dllint.syntax.tables import Table
 
+TRIGGERS = ("target_system", "target_device", "cir.record_layout")
 _ON_A_BRANCH = "on a branch that reads the draft, ignore this rule"
 _PASSING_KINDS = {"true": "can_pass_in_regs", "false": "cannot_pass_in_regs"}
 

@@ -31,6 +31,8 @@ from dllint.model.document import Document
 from dllint.syntax.printing import brief
 from dllint.syntax.tables import repeats
 
+TRIGGERS = ("target_system",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     for system in document.tables:

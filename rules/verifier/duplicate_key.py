@@ -32,6 +32,8 @@ from dllint.model.records import record_tables
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Table, repeats
 
+TRIGGERS = ("dlti", "cir.record_layouts")
+
 
 def check(document: Document) -> Iterator[Finding]:
     for table in document.tables:

@@ -27,12 +27,14 @@ from dllint.base.wording import clip
 from dllint.facts.dialects import MODULE
 from dllint.facts.dlti import DEVICE, DRAFT_SYSTEM, OP_ATTRIBUTES, SYSTEM
 from dllint.lint.findings import Finding, Related, replace
-from dllint.model.document import LAYOUT_STRING, Document
+from dllint.model.document import Document
 from dllint.model.misspellings import intended_attribute
+from dllint.model.parsed_unit import LAYOUT_STRING
 from dllint.model.scopes import TRIPLE_NAMES, Scope
 from dllint.scan.dictionaries import Attribute
 from dllint.syntax.tables import repeats
 
+TRIGGERS = ("dlti", "spec", "ayout", "ripl")
 _LAYOUT_NAMES = {*OP_ATTRIBUTES, *TRIPLE_NAMES, LAYOUT_STRING, "cir.record_layouts"}
 
 
@@ -93,7 +95,7 @@ def _on_module(scope: Scope) -> Iterator[Finding]:
             )
     for attribute in scope.attributes:
         if "." not in attribute.name:
-            is_spec = scope.document.holds_spec(attribute)
+            is_spec = scope.unit.holds_spec(attribute)
             if match := "dlti.dl_spec" if is_spec else intended_attribute(attribute.name, ()):
                 yield Finding(
                     attribute.name_span,

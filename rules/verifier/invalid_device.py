@@ -34,6 +34,8 @@ from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Table
 
+TRIGGERS = ("target_system", "target_device")
+
 
 def check(document: Document) -> Iterator[Finding]:
     drafts = {table for table in document.tables if table.name == DRAFT_DEVICE}

@@ -29,6 +29,7 @@ from dllint.schemas.entries import takes_entry
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
+TRIGGERS = ("dlti",)
 _TAKE_ENTRIES = (
     "only integers, floats, index, !llvm.ptr, !llvm.struct<()> and !ptr.ptr take entries"
 )

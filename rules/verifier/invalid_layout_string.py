@@ -22,7 +22,10 @@ from collections.abc import Iterator
 from dllint.facts import releases
 from dllint.lint.findings import Finding
 from dllint.llvm.string import parse_string
-from dllint.model.document import LAYOUT_STRING, Document
+from dllint.model.document import Document
+from dllint.model.parsed_unit import LAYOUT_STRING
+
+TRIGGERS = ("data_layout", "datalayout")
 
 
 def check(document: Document) -> Iterator[Finding]:

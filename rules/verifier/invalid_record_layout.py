@@ -36,6 +36,7 @@ from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
 
+TRIGGERS = ("cir.record_layout", "cir.ptr_spec", "!cir.ptr")
 _VOID = v.CirType("void", ())
 
 
@@ -80,6 +81,6 @@ def _table(table: RecordTable) -> Iterator[Finding]:
         yield Finding(fault, message, "a name that is not an identifier needs quotes")
     for entry in table.entries:
         is_cut_short = entry is table.entries[-1] and table.breaks_off_at is not None
-        if table.document.head(entry) != f"#{RECORD_LAYOUT}" and not is_cut_short:
+        if table.unit.head(entry) != f"#{RECORD_LAYOUT}" and not is_cut_short:
             message = f"the entry for {clip(quote(entry.name))} must be a #{RECORD_LAYOUT}"
             yield Finding(entry.span, message, f"write {example}")

@@ -39,6 +39,8 @@ from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
 
+TRIGGERS = ("dl_spec", "ptr.spec")
+
 
 def check(document: Document) -> Iterator[Finding]:
     for entry in document.entries:

@@ -40,6 +40,7 @@ from dllint.schemas.entries import numbers
 from dllint.syntax import values as v
 from dllint.syntax.printing import brief, show
 
+TRIGGERS = ("dl_spec",)
 _DEFAULT_TO_ZERO = (ValueKind.MEMORY_SPACE, ValueKind.ALIGNMENT)
 
 
@@ -65,13 +66,13 @@ def check(document: Document) -> Iterator[Finding]:
                 yield Finding(clash.inner.span, message, help, notes, scope=scope)
 
 
-def _other_value(clash: Clash, scope: Scope) -> tuple[str, str, str]:
+def _other_value(clash: Clash[Scope], scope: Scope) -> tuple[str, str, str]:
     inner, outer, around = clash.inner.value, clash.outer.entry.value, clash.outer.scope.label
     here, there = brief(inner), brief(outer)
     help = (
         f"an inner spec cannot override a key; to keep {here} here, remove the entry from {around}"
     )
-    name = scope.document.dialects.property_of(clash.inner.name or "")
+    name = scope.unit.dialects.property_of(clash.inner.name or "")
     is_default = isinstance(outer, v.IntegerAttr) and outer.number == 0
     if here == there:
         here, there = show(inner), show(outer)
@@ -87,7 +88,7 @@ def _other_value(clash: Clash, scope: Scope) -> tuple[str, str, str]:
     )
 
 
-def _type_entry(clash: Clash, scope: Scope) -> tuple[str, str, str]:
+def _type_entry(clash: Clash[Scope], scope: Scope) -> tuple[str, str, str]:
     inner, outer, around = clash.inner, clash.outer.entry, clash.outer.scope.label
     new, old = numbers(inner.key, inner.value), numbers(outer.key, outer.value)
     assert new

@@ -31,8 +31,11 @@ from collections.abc import Iterator
 from dllint.lint.findings import Finding, Related
 from dllint.model.combine import CRASHES, Cause, Clash
 from dllint.model.document import Document
+from dllint.model.scopes import Scope
 from dllint.syntax import values as v
 from dllint.syntax.printing import brief
+
+TRIGGERS = ("dl_spec",)
 
 
 def check(document: Document) -> Iterator[Finding]:
@@ -44,7 +47,7 @@ def check(document: Document) -> Iterator[Finding]:
                 yield Finding(clash.inner.span, _message(clash), _help(clash), [note], scope=scope)
 
 
-def _message(clash: Clash) -> str:
+def _message(clash: Clash[Scope]) -> str:
     inner, outer, around = clash.inner, clash.outer.entry, clash.outer.scope.label
     if clash.cause is Cause.ZERO_DIVISOR:
         return (
@@ -67,7 +70,7 @@ def _message(clash: Clash) -> str:
     )
 
 
-def _help(clash: Clash) -> str:
+def _help(clash: Clash[Scope]) -> str:
     inner, around = clash.inner, clash.outer.scope.label
     entries = {v.IntegerType: "all integer entries", v.PointerType: "all !llvm.ptr entries"}
     what = entries.get(type(inner.key), f"the {inner.label} entry")

@@ -26,6 +26,8 @@ from dllint.model.document import Document
 from dllint.schemas.entries import field_violations, numbers, shape_violations
 from dllint.schemas.validation import BELOW_ABI
 
+TRIGGERS = ("dl_spec", "ptr.spec")
+
 
 def check(document: Document) -> Iterator[Finding]:
     for entry in document.entries:

@@ -26,6 +26,8 @@ from dllint.base.wording import clip
 from dllint.lint.findings import Finding, Related
 from dllint.model.document import Document
 
+TRIGGERS = ("dlti", "ptr.spec", "llvm.data_layout")
+
 
 def check(document: Document) -> Iterator[Finding]:
     for fragment in document.fragments:

@@ -25,6 +25,8 @@ from dllint.facts.dlti import PROPERTIES
 from dllint.lint.findings import Finding, replace
 from dllint.model.document import Document
 
+TRIGGERS = ("dl_spec",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     for name, entry in document.named_entries:

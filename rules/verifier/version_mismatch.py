@@ -27,6 +27,8 @@ from dllint.lint.spellings import Spelling, spellings
 from dllint.model.document import Document
 from dllint.syntax.reader import Fragment
 
+TRIGGERS = ("dlti",)
+
 
 def check(document: Document) -> Iterator[Finding]:
     found = list(spellings(document))

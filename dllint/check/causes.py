@@ -1,0 +1,47 @@
+"""Which finding explains which, so that one fault gives one finding.
+
+A rule marks a finding `is_symptom` if another fault in its scope's layout could bring it about.
+The rules for those faults then run, selected or not: ignoring a cause must not reveal its symptoms.
+"""
+
+from collections.abc import Iterator
+
+from dllint.check import registry
+from dllint.check.registry import Rule
+from dllint.lint.findings import Finding
+from dllint.model.document import Document
+from dllint.model.scopes import Scope
+
+# Faults that leave a scope without some of the layout that it was meant to have.
+_LOST_SETTINGS = ("misspelled-name", "invalid-attribute", "repeated-component")
+_WRONG_LAYOUT = (*_LOST_SETTINGS, "triple-mismatch", "missing-layout", "spec-string-mismatch")
+# The symptoms of any other rule are explained by `_WRONG_LAYOUT`.
+EXPLAINED_BY = {
+    "missing-layout": _LOST_SETTINGS,
+    "triple-mismatch": _LOST_SETTINGS,
+    "spec-string-mismatch": (*_LOST_SETTINGS, "triple-mismatch"),
+}
+
+
+class Causes:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._faulty_scopes: dict[str, set[Scope | None]] = {}
+
+    def findings(self, rule: Rule) -> Iterator[Finding]:
+        """The rule's findings, less those that another rule's explain."""
+        causes = EXPLAINED_BY.get(rule.name, _WRONG_LAYOUT)
+        for finding in rule.check(self.document):
+            if not finding.is_symptom or not any(
+                self._scope_of(finding) in self._scopes_with(cause) for cause in causes
+            ):
+                yield finding
+
+    def _scopes_with(self, cause: str) -> set[Scope | None]:
+        if cause not in self._faulty_scopes:
+            found = self.findings(registry.load(cause))
+            self._faulty_scopes[cause] = set(map(self._scope_of, found))
+        return self._faulty_scopes[cause]
+
+    def _scope_of(self, finding: Finding) -> Scope | None:
+        return finding.scope or self.document.scope_using(finding.span.start)

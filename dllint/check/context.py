@@ -1,0 +1,43 @@
+"""The notes that every finding gets: the uses of the alias that it lies in, and the ops around."""
+
+from collections.abc import Iterator
+
+from dllint.base.wording import clip
+from dllint.lint.findings import Finding, Related
+from dllint.model.document import Document
+from dllint.model.scopes import Scope
+
+_LONGEST_ALIAS_TRAIL = 5
+
+
+def with_context(finding: Finding, document: Document) -> Finding:
+    uses = list(_alias_uses(finding, document))
+    offset = (uses[-1].span if uses else finding.span).start
+    scope = finding.scope or document.scope_at(offset)
+    if scope and (finding.scope or not scope.body_holds(offset)):
+        scope = scope.parent
+    repair = finding.repair
+    if repair:  # an alias that is used twice must still be changed once
+        repair = repair._replace(
+            changes=sorted(dict.fromkeys(repair.changes), key=lambda each: each.span)
+        )
+    return finding._replace(notes=[*finding.notes, *uses, *_enclosing(scope)], repair=repair)
+
+
+def _alias_uses(finding: Finding, document: Document) -> Iterator[Related]:
+    """The trail from an alias's definition to the op that uses it."""
+    offset = finding.span.start
+    for _ in range(_LONGEST_ALIAS_TRAIL):
+        name, uses = document.alias_uses_around(offset)
+        if not uses:
+            return
+        use = finding.scope.first_within(uses) if finding.scope else uses[0]
+        yield Related(use, f"{clip(name)} is used here")
+        offset = use.start
+
+
+def _enclosing(scope: Scope | None) -> Iterator[Related]:
+    while scope:
+        if scope.spec or scope.string:
+            yield Related(scope.name_span, f"enclosing op with data layout: {scope.label}")
+        scope = scope.parent

@@ -1,0 +1,28 @@
+"""The prefilter: which rules can fire on a text, by the words that they declare."""
+
+from __future__ import annotations
+
+from dllint.settings import rule_names
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from dllint.scan.prefilter import WordSearch
+    from dllint.settings.config import Settings
+
+# In a larger text, looking for a word that is absent costs more than loading its rule.
+_LARGEST_SIFTED = 2**21
+
+
+def triggered(selected: set[str], words: WordSearch, settings: Settings) -> list[str]:
+    """A rule that declares no triggers always runs, and so do all beside a declared spec."""
+    names = [name for name in rule_names.groups() if name in selected]
+    if any(words.has(spec.encode()) for dialect in settings.dialects for spec in dialect.specs):
+        return names
+
+    def can_fire(name: str) -> bool:
+        triggers = rule_names.triggers(name)
+        return not triggers or any(map(words.has, triggers))
+
+    if len(words.data) > _LARGEST_SIFTED:
+        return names if any(map(can_fire, names)) else []
+    return list(filter(can_fire, names))

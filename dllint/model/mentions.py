@@ -1,0 +1,64 @@
+"""Finds types and aliases in MLIR text, whichever op mentions them."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from dllint.base.source import Span
+from dllint.scan import scanning
+from dllint.syntax import values as v
+from dllint.syntax.reader import Reader
+
+_STRUCT_DEPTH = 12  # of brackets; the structs inside a deeper one are still found
+_TYPE_ALIAS = b"!" + scanning.ALIAS_NAME
+
+
+@cache
+def _struct_pattern() -> re.Pattern[bytes]:
+    text = rb'[^<>"{}%]+|"[^"\n]*"'
+    inside = rb"(?>(?:%s)*)" % text
+    for _ in range(_STRUCT_DEPTH):
+        inside = rb"(?>(?:%s|<%s>)*)" % (text, inside)
+    return re.compile(rb"struct(?<!cir\.struct)\s*<%s>" % inside)
+
+
+def first_uses(pattern: re.Pattern[bytes], data: bytes, ranges: list[Span]) -> Iterator[Span]:
+    """Each distinct text that matches outside comments and strings, once."""
+    seen: set[bytes] = set()
+    for span in ranges:
+        latest = span
+
+        def unseen(within: Span = span) -> Iterator[int]:
+            nonlocal latest
+            for match in pattern.finditer(data, *within):
+                if match[0] not in seen:
+                    latest = Span(*match.span())
+                    yield latest.start
+
+        for _ in scanning.in_code(data, unseen(), span.start):
+            seen.add(data[latest.start : latest.end])
+            yield latest
+
+
+def alias_uses(reader: Reader, ranges: list[Span], pattern: bytes) -> Iterator[tuple[str, Span]]:
+    for span in first_uses(re.compile(pattern), reader.data, ranges):
+        name = reader.data[span.start : span.end].decode()
+        if name in reader.aliases:
+            yield name, span
+
+
+def struct_types(reader: Reader, ranges: list[Span]) -> Iterator[tuple[v.Value, Span]]:
+    data = reader.data
+    with_structs = [span for span in ranges if data.find(b"struct", *span) >= 0]
+    for span in first_uses(_struct_pattern(), data, with_structs) if with_structs else ():
+        start, end = span
+        if data.endswith(b"!llvm.", 0, start):
+            start -= len(b"!llvm.")
+            yield reader.peek(data[start:end]), Span(start, end)
+        elif data[start - 1] != ord("."):  # not another dialect's struct
+            parameters = data[start + len(b"struct") : end].lstrip()
+            yield reader.peek(b"!llvm.struct" + parameters), span
+    if reader.has_type_aliases:
+        for name, span in alias_uses(reader, ranges, _TYPE_ALIAS):
+            if reader.head(span.start).startswith("!llvm"):
+                yield reader.peek(name.encode()), span

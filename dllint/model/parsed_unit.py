@@ -1,0 +1,191 @@
+"""The layout attributes of a unit, parsed on demand, and the aliases that they use."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from dllint.base.source import Span, decode
+from dllint.base.wording import clip
+from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
+from dllint.inputs.units import Unit
+from dllint.model.mlir_reader import MlirReader
+from dllint.model.ops import OpReader
+from dllint.model.statements import LayoutString, TargetMention, string_at
+from dllint.scan import dictionaries, scanning
+from dllint.scan.blocks import Block, Role
+from dllint.scan.dictionaries import Attribute
+from dllint.scan.skimmer import Skim
+from dllint.syntax import values as v
+from dllint.syntax.reader import Fragment, Reader, Term
+from dllint.syntax.tables import Table
+
+LAYOUT_STRING = "llvm.data_layout"
+
+
+class ParsedUnit:
+    def __init__(self, source: Unit, skimmed: Skim, release: int, dialects: Dialects) -> None:
+        self.source, self.data, self.release, self.dialects = source, source.data, release, dialects
+        self.span = Span(0, len(self.data))
+        self._skim = skimmed
+        self.reader = Reader(self.data, skimmed.top, dialects.specs)
+        self._tables: dict[Term, Table] = {}
+        self._read: dict[Span, Fragment] = {}
+
+    @cached_property
+    def op_reader(self) -> OpReader:
+        return MlirReader(self.source.words, self.reader)
+
+    def text(self, span: Span) -> bytes:
+        return self.data[span.start : span.end]
+
+    # Dictionaries and their values.
+
+    @cached_property
+    def dictionaries(self) -> dict[Block, list[Attribute]]:
+        """Every dictionary that mentions a layout, and those of scope ops."""
+        blocks = self._skim.blocks
+        known_ends = self._skim.islands | {block.start: block.end for block in blocks}
+        return {
+            block: dictionaries.split(self.data, block, known_ends)
+            for block in blocks
+            if block.role is not Role.REGION
+        }
+
+    def split_dictionary(self, start: int) -> list[Attribute]:
+        block = Block(start, self.span.end, None)
+        return dictionaries.split(self.data, block, self._skim.islands)
+
+    @cached_property
+    def attributes(self) -> list[Attribute]:
+        """The attributes that stand directly on an op."""
+        return [
+            attribute
+            for block, attributes in self.dictionaries.items()
+            if block.role is Role.ATTRIBUTES
+            for attribute in attributes
+        ]
+
+    def head(self, attribute: Attribute) -> str:
+        return "" if attribute.is_bare else self.reader.head(attribute.value_span.start)
+
+    def glimpse(self, attribute: Attribute) -> str:
+        """The start of a value of any kind, for messages."""
+        first = re.compile(scanning.STRING + rb"|[^\s<\[{(]*[<\[{(]?")
+        start, end = attribute.value_span
+        text = decode(
+            self.data[start : scanning.match_end(first, self.data, start, min(end, start + 200))]
+        )
+        return clip(f"{text}..." if text.endswith((*"<[{(",)) else text, 60) or "no value"
+
+    def fragment(self, span: Span) -> Fragment:
+        if span not in self._read:
+            self._read[span] = self.reader.read(span)
+        return self._read[span]
+
+    def term(self, attribute: Attribute) -> Term:
+        return self.fragment(attribute.value_span).root
+
+    def table(self, term: Term) -> Table | None:
+        term = term.resolved()
+        if term not in self._tables and isinstance(term.value, v.TableAttr):
+            self._tables[term] = Table(term)
+        return self._tables.get(term)
+
+    def holds_spec(self, attribute: Attribute) -> bool:
+        head = self.head(attribute)
+        return head.startswith("#") and head[1:] in self.dialects.specs
+
+    # What MLIR checks while parsing, anywhere in the file.
+
+    @cached_property
+    def fragments(self) -> list[Fragment]:
+        """Every layout attribute, and every alias that one uses."""
+        spans = {start: Span(start, end) for start, end in self._skim.islands.items()}
+        for attributes in self.dictionaries.values():
+            for attribute in attributes:
+                if attribute.value_span.start in spans or self._uses_layout_alias(attribute):
+                    spans[attribute.value_span.start] = attribute.value_span
+        pending = [self._outermost(span) for _, span in sorted(spans.items(), reverse=True)]
+        found: dict[Fragment, None] = {}
+        while pending:
+            if (fragment := pending.pop()) not in found:
+                found[fragment] = None
+                pending += fragment.targets.values()
+        return list(found)
+
+    def _uses_layout_alias(self, attribute: Attribute) -> bool:
+        if attribute.is_bare or not self.data.startswith(b"#", attribute.value_span.start):
+            return False
+        name = self.head(attribute)[1:]
+        if name.startswith("dlti.") or name in FIELD_ATTRIBUTES or name in self.dialects.specs:
+            return True
+        is_layout = attribute.name.startswith("dlti.") or attribute.name == LAYOUT_STRING
+        return is_layout and "." not in name
+
+    def _outermost(self, span: Span) -> Fragment:
+        """An alias's value is read as the alias, so that it is read once."""
+        alias = self.reader.alias_at(span.start)
+        if alias and alias.value_start == span.start and self.reader.aliases[alias.name] is alias:
+            return self.reader.read_alias(alias.name)
+        return self.fragment(span)
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        """Every spec, map, device and system."""
+        terms = (term for fragment in self.fragments for term in fragment.terms("table"))
+        return [table for term in terms if (table := self.table(term))]
+
+    @cached_property
+    def field_attributes(self) -> list[tuple[Term, v.FieldsAttr]]:
+        terms = (term for fragment in self.fragments for term in fragment.terms("fields"))
+        return [(term, value) for term in terms if isinstance(value := term.value, v.FieldsAttr)]
+
+    # Strings.
+
+    def layout_string(self, attribute: Attribute) -> LayoutString | None:
+        literal = self.string_literal(attribute)
+        return literal and LayoutString.read(*literal, self.release)
+
+    def string_literal(self, attribute: Attribute) -> tuple[str, Span] | None:
+        if self.head(attribute) != '"':
+            return None
+        return string_at(self.data, self.reader.origin(attribute.value_span.start))
+
+    def target_mention(self, attribute: Attribute) -> TargetMention | None:
+        literal = self.string_literal(attribute)
+        return literal and TargetMention(*literal)
+
+    # Aliases.
+
+    @cached_property
+    def alias_uses(self) -> dict[str, list[Span]]:
+        """Where layout attributes use each alias, in source order."""
+        uses: dict[str, list[Span]] = {}
+        for fragment in self.fragments:
+            for term in fragment.terms("alias"):
+                if term.node.text in fragment.targets:
+                    uses.setdefault(term.node.text, []).append(term.span)
+        return {name: sorted(spans) for name, spans in uses.items()}
+
+    def alias_uses_around(self, offset: int) -> tuple[str, list[Span]]:
+        """The name and the uses of the alias whose value holds `offset`."""
+        alias = self.reader.alias_at(offset) if self.alias_uses else None
+        uses = self.alias_uses.get(alias.name) if alias else None
+        if alias and uses and self.reader.read_alias(alias.name).span.covers(offset):
+            return alias.name, uses
+        return "", []
+
+    def has_several_users(self, literal: Span) -> bool:
+        """Whether a string's text is the whole value of an alias with more than one use."""
+        name, uses = self.alias_uses_around(literal.start)
+        return len(uses) > 1 and self.reader.aliases[name].value_start == literal.start - 1
+
+    def is_shared_alias(self, offset: int) -> bool:
+        """Whether `offset` lies in an alias that more than layout attributes use."""
+        name, uses = self.alias_uses_around(offset)
+        return bool(uses) and self._alias_mentions[name.encode()] > len(uses) + 1
+
+    @cached_property
+    def _alias_mentions(self) -> Counter[bytes]:
+        pattern = re.compile(b"[#!]" + scanning.ALIAS_NAME)
+        return Counter(match[0] for match in scanning.search_code(pattern, self.data, self.span))
