@@ -24,6 +24,8 @@ from dllint.model.statements import LayoutString, TargetMention
 from dllint.sizes.translate import ALWAYS_IMPORTED, Exported, export
 from dllint.syntax.tables import Entry
 
+__all__ = ["Audit", "Difference", "Match", "audits", "loose_pairs", "match_target"]
+
 _LLVM_OPS = [name for name in OPS if name.startswith("llvm.")]
 _LOOSE_NAMES = (("data_layout", "target_triple"), ("llvm.data_layout", "llvm.target_triple"))
 

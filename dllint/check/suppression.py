@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 
+from dllint.base.errors import nearest
 from dllint.base.source import Span, decode, line_start, text_start
 from dllint.inputs.units import Unit
 from dllint.model.document import UnusedSuppression
@@ -22,6 +23,10 @@ class Suppression:
         self.covered = covered  # None for the whole file
         self.rules = rule_names.expand([name])
         self.is_used = False
+
+    def as_unused(self, unit: Unit) -> UnusedSuppression:
+        meant = self.name if self.rules else nearest(self.name, rule_names.selectors())
+        return UnusedSuppression(self.name, unit.from_file(self.span), meant, not self.covered)
 
 
 class Suppressions:
@@ -45,9 +50,7 @@ class Suppressions:
             for end in unit.span_in_file
         )
         return [
-            UnusedSuppression(
-                each.name, unit.from_file(each.span), bool(each.rules), not each.covered
-            )
+            each.as_unused(unit)
             for each in self.all[first:last]
             if not each.is_used and each.rules <= rules_run
         ]

@@ -1,1 +1,59 @@
-"""What a rule imports."""
+"""What a rule imports. Every rule needs some of these names; the modules beside this one add:
+
+`entries` (what an entry's value means), `models` (Pydantic's), `layouts` (LLVM's layouts and the
+sizes of types), `repairs` and `advice` (changes and wording that rules share).
+"""
+
+from dllint.base.errors import nearest
+from dllint.base.source import Span
+from dllint.base.wording import clip, count, quote, series
+from dllint.lint.findings import Change, Finding, Related, Repair, replace
+from dllint.model.document import Document
+from dllint.model.misspellings import intended_attribute, intended_key
+from dllint.model.op_table import FUNCTIONS, OPS
+from dllint.model.ops import Op
+from dllint.model.parsed_unit import LAYOUT_STRING
+from dllint.model.scopes import TRIPLE_NAMES, Scope
+from dllint.model.statements import LayoutString, TargetMention
+from dllint.scan.blocks import Role
+from dllint.scan.dictionaries import Attribute
+from dllint.syntax import values
+from dllint.syntax.printing import brief, show
+from dllint.syntax.reader import Fragment, Term
+from dllint.syntax.tables import Entry, Table, field_span, repeats
+
+__all__ = [
+    "FUNCTIONS",
+    "LAYOUT_STRING",
+    "OPS",
+    "TRIPLE_NAMES",
+    "Attribute",
+    "Change",
+    "Document",
+    "Entry",
+    "Finding",
+    "Fragment",
+    "LayoutString",
+    "Op",
+    "Related",
+    "Repair",
+    "Role",
+    "Scope",
+    "Span",
+    "Table",
+    "TargetMention",
+    "Term",
+    "brief",
+    "clip",
+    "count",
+    "field_span",
+    "intended_attribute",
+    "intended_key",
+    "nearest",
+    "quote",
+    "repeats",
+    "replace",
+    "series",
+    "show",
+    "values",
+]

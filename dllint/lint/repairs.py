@@ -7,12 +7,12 @@ from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString
 from dllint.scan import scanning
-from dllint.syntax.tables import Table
+from dllint.syntax.tables import Entry, Table
 
 
-def remove_entry(data: bytes, table: Table, index: int) -> list[Change]:
+def remove_entry(unit: ParsedUnit, table: Table, index: int) -> list[Change]:
     """Removes an item that is not the first, and the comma before it. Comments stay."""
-    item = table.items[index].span
+    data, item = unit.data, table.items[index].span
     previous_end = table.items[index - 1].span.end
     comma = scanning.skip_trivia(data, previous_end)
     if not data[comma + 1 : item.start].strip():
@@ -45,7 +45,9 @@ def add_attributes(scope: Scope, texts: list[str]) -> list[Change]:
         return []
     if scope.op.is_generic:
         closing = scanning.skip_trivia(data, scope.regions[-1].end)
-        return [Change.insert(closing + 1, f" {{{text}}}")] * data.startswith(b")", closing)
+        return (
+            [Change.insert(closing + 1, f" {{{text}}}")] if data.startswith(b")", closing) else []
+        )
     if len(scope.regions) == 1 and scope.is_exported:
         return [Change.insert(scope.regions[0].start - 1, f"attributes {{{text}}} ")]
     return []
@@ -71,3 +73,29 @@ def string_replacement(unit: ParsedUnit, string: LayoutString, variant: Variant)
     if unit.has_several_users(string.span):
         return None
     return replace(string.span, variant.text, f"use the layout of {variant.triple}")
+
+
+def separator_span(unit: ParsedUnit, entry: Entry) -> Span:
+    """The `=`, `:` or `,` after the key."""
+    start = scanning.skip_trivia(unit.data, entry.key_span.end)
+    return Span(start, start + 1)
+
+
+def replace_separator(unit: ParsedUnit, entry: Entry, separator: str) -> Change:
+    """Replaces the space before it too, unless that holds a comment."""
+    span = separator_span(unit, entry)
+    if unit.data[entry.key_span.end : span.start].strip(b" \t"):
+        return Change(span, separator.strip())
+    return Change(Span(entry.key_span.end, span.end), separator)
+
+
+def unwrap_entry(unit: ParsedUnit, entry: Entry) -> list[Change]:
+    """Removes the `#dlti.dl_entry<` and the `>`. Empty for any other spelling, or an alias."""
+    start, end = entry.span
+    if entry.item.node.kind == "alias" or not unit.data.startswith(b"#dlti.", start):
+        return []
+    closing = scanning.skip_trivia(unit.data, entry.term.parts[1].span.end)
+    return [
+        Change(Span(start, unit.data.index(b"<", start) + 1), ""),
+        Change(Span(closing, end), ""),
+    ]

@@ -24,7 +24,7 @@ T = TypeVar("T")
 class UnusedSuppression(NamedTuple):
     name: str
     span: Span
-    is_known: bool  # as a rule or a group
+    meant: str | None  # the rule or group of that name, else the nearest
     is_for_file: bool
 
 

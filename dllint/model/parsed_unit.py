@@ -113,6 +113,9 @@ class ParsedUnit:
                 pending += fragment.targets.values()
         return list(found)
 
+    def is_about_cir(self, fragment: Fragment) -> bool:
+        return self.data.startswith(b"#cir.", fragment.span.start)
+
     def _uses_layout_alias(self, attribute: Attribute) -> bool:
         if attribute.is_bare or not self.data.startswith(b"#", attribute.value_span.start):
             return False

@@ -14,7 +14,6 @@ from dllint.model.scopes import Scope
 from dllint.scan import scanning
 from dllint.scan.dictionaries import Attribute
 from dllint.scan.literals import string_text
-from dllint.schemas.records import ProposedRecordLayout, RecordLayout
 from dllint.syntax import values as v
 
 TABLE_NAME, RECORD_LAYOUT = "cir.record_layouts", "cir.record_layout"
@@ -111,12 +110,6 @@ def _find_tables(document: Document) -> list[RecordTable]:
         for scope in document.scopes
         if (attribute := scope.attribute(TABLE_NAME))
     ]
-
-
-def model_of(layout: v.FieldsAttr) -> type[RecordLayout | ProposedRecordLayout]:
-    """The first proposal's model, if most of the fields are the proposal's."""
-    proposed = sum(name in ProposedRecordLayout.model_fields for name, _ in layout.fields)
-    return ProposedRecordLayout if 2 * proposed > len(layout.fields) else RecordLayout
 
 
 def stated_alignment(layout: v.FieldsAttr) -> int | None:

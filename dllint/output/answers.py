@@ -37,7 +37,7 @@ def _summary(sizes: Sizes) -> str:
     size = f"{count(sizes.size or 0, 'byte')} ({count(sizes.bits or 0, 'bit')})"
     index = "" if sizes.index_bitwidth is None else f", index width {sizes.index_bitwidth}"
     return (
-        f"{size}{' x vscale' * sizes.scalable}, ABI alignment {sizes.abi_alignment}, "
+        f"{size}{' x vscale' if sizes.scalable else ''}, ABI alignment {sizes.abi_alignment}, "
         f"preferred {sizes.preferred_alignment}{index}"
     )
 

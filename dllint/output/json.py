@@ -27,5 +27,5 @@ def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
         diagnostics += result.diagnostics
     yield f'{{"version": {VERSION}, "files": {files}, "diagnostics": ['
     for index, diagnostic in enumerate(diagnostics):
-        yield f"{',' * bool(index)}\n  {json.dumps(diagnostic, default=fields)}"
+        yield f"{',' if index else ''}\n  {json.dumps(diagnostic, default=fields)}"
     yield "\n]}\n" if diagnostics else "]}\n"

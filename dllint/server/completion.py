@@ -49,6 +49,6 @@ def _opens_key(buffer: Buffer, quote: int) -> bool:
         depth += 1 if bracket[0] == b">" else -1
         if depth < 0:
             is_first = not before[bracket.end() :].strip()
-            heads = (b"dl_spec", *declared, *[b"dl_entry"] * is_first)
+            heads = (b"dl_spec", *declared, *([b"dl_entry"] if is_first else []))
             return before.endswith(heads, 0, bracket.start())
     return False

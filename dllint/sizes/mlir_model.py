@@ -80,7 +80,7 @@ class MlirModel(Model):
         # MLIR keeps 30 bits of an integer's width.
         bits = value.unsigned % 2**30 if isinstance(value, v.IntegerAttr) else DEFAULT_INDEX_BITS
         integer = self._integer(bits)
-        deciders = deciders_of([integer], *[v.INDEX] * stated)
+        deciders = deciders_of([integer], v.INDEX) if stated else integer.deciders
         return integer._replace(deciders=deciders, index_bits=bits)
 
     def _complex(self, element: v.Value) -> Measure:

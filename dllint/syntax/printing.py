@@ -111,7 +111,7 @@ def _attribute_pieces(attribute: v.Value) -> list[_Piece]:
             text = ", ".join(map(str, elements))
             return [f"dense<[{text}]>" if len(elements) > 1 else f"dense<{text}>", *_typed(type_)]
         case v.DenseArrayAttr(element, elements):
-            return ["array<", element, ": " * bool(elements), ", ".join(map(str, elements)), ">"]
+            return ["array<", element, ": " if elements else "", ", ".join(map(str, elements)), ">"]
         case v.EntryAttr(key, value):
             return ["", key, " = ", value]
         case v.TableAttr(name, items):

@@ -71,9 +71,6 @@ class Fragment:
             start, end = (min(self.span.start + offset, self.span.end) for offset in fault.span)
             yield Span(start, end), fault.message, fault.help
 
-    def is_about_cir(self, data: bytes) -> bool:
-        return data.startswith(b"#cir.", self.span.start)
-
     def terms(self, kind: str) -> list[Term]:
         return [Term(node, self) for node in self._tree.by_kind.get(kind, ())]
 

@@ -76,3 +76,7 @@ def repeats(keys: Iterable[Hashable]) -> list[tuple[int, int]]:
     firsts: dict[Hashable, int] = {}
     pairs = ((index, firsts.setdefault(key, index)) for index, key in enumerate(keys))
     return [(index, first) for index, first in pairs if index != first]
+
+
+def field_span(term: Term, name: str) -> Span:
+    return next((part.span for part in term.parts if part.node.text == name), term.span)

@@ -37,13 +37,9 @@ module attributes {llvm.target_triple = "amdgcn-amd-amdhsa"} {
 from collections.abc import Iterator
 
 from dllint.analysis.consistency import Audit, audits
-from dllint.base.wording import clip
-from dllint.lint.findings import Finding, Related
-from dllint.llvm.layout import (
-    ALLOCA_SPACE,
-)
-from dllint.model.document import Document
-from dllint.syntax import values as v
+from dllint.lint import Document, Finding, Related, clip
+from dllint.lint import values as v
+from dllint.lint.layouts import ALLOCA_SPACE
 
 TRIGGERS = ("alloca",)
 SEVERITY = "error"

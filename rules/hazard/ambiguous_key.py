@@ -29,11 +29,8 @@ module @outer {
 from collections.abc import Iterator
 
 from dllint.facts.dlti import PROPERTIES
-from dllint.lint.findings import Finding, Related
+from dllint.lint import Document, Finding, Related, Scope, brief
 from dllint.model.combine import Placed
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
-from dllint.syntax.printing import brief
 
 TRIGGERS = ("dl_spec",)
 SEVERITY = "error"

@@ -24,12 +24,10 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 import re
 from collections.abc import Iterator
 
-from dllint.lint.findings import Finding
-from dllint.model.document import Document
-from dllint.schemas.devices import DeviceQuantity
-from dllint.schemas.entries import value_violations
-from dllint.syntax import values as v
-from dllint.syntax.printing import show
+from dllint.lint import Document, Finding, show
+from dllint.lint import values as v
+from dllint.lint.entries import value_violations
+from dllint.lint.models import DeviceQuantity
 
 TRIGGERS = ("target_device",)
 _WELL_KNOWN = r"(dlti\.)?(L\d_cache_size_in_bytes|max_vector(_op)?_width)"

@@ -29,12 +29,8 @@ from collections.abc import Iterator
 
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
-from dllint.lint.findings import Finding, Related
-from dllint.model.document import Document
-from dllint.model.misspellings import intended_attribute
-from dllint.scan.blocks import Role
-from dllint.scan.dictionaries import Attribute
-from dllint.sizes.entry_limits import unread_entries
+from dllint.lint import Attribute, Document, Finding, Related, Role, intended_attribute
+from dllint.lint.entries import unread_entries
 
 TRIGGERS = ("dl_spec",)
 _MOVE_IT = "move it to the attributes of the enclosing module or gpu.module"

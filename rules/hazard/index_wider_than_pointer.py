@@ -34,15 +34,10 @@ module attributes {
 from collections.abc import Iterator
 
 from dllint.analysis.consistency import Audit, audits
-from dllint.base.source import Span
-from dllint.lint.findings import Finding, Related
-from dllint.llvm.layout import (
-    POINTER,
-)
-from dllint.model.document import Document
-from dllint.sizes.entry_limits import is_usable
-from dllint.sizes.translate import entry_text
-from dllint.syntax import values as v
+from dllint.lint import Document, Finding, Related, Span
+from dllint.lint import values as v
+from dllint.lint.entries import is_usable
+from dllint.lint.layouts import POINTER, entry_text
 
 TRIGGERS = ("memref.alloc",)
 

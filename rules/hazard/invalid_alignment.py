@@ -22,15 +22,18 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f32 = dense<32> : vector<2xi64>>
 
 from collections.abc import Iterator
 
-from dllint.base.arithmetic import LARGEST_ALIGNMENT, is_alignment, power_of_two_above
 from dllint.facts import releases
-from dllint.lint.findings import Change, Finding, Related, Repair
-from dllint.model.document import Document
-from dllint.schemas.entries import is_sound, numbers
-from dllint.sizes.entry_limits import alignment_problem
-from dllint.sizes.mlir_model import mlir_model
-from dllint.syntax import values as v
-from dllint.syntax.tables import Entry
+from dllint.lint import Change, Document, Entry, Finding, Related, Repair
+from dllint.lint import values as v
+from dllint.lint.entries import (
+    LARGEST_ALIGNMENT,
+    alignment_problem,
+    is_alignment,
+    is_sound,
+    numbers,
+    power_of_two_above,
+)
+from dllint.lint.layouts import mlir_model
 
 TRIGGERS = ("dl_spec",)
 SEVERITY = "error"

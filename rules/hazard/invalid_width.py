@@ -23,11 +23,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.lint.findings import Finding
-from dllint.model.document import Document
-from dllint.sizes.entry_limits import width_problem
-from dllint.syntax import values as v
-from dllint.syntax.printing import brief
+from dllint.lint import Document, Finding, brief
+from dllint.lint import values as v
+from dllint.lint.entries import width_problem
 
 TRIGGERS = ("dl_spec",)
 SEVERITY = "error"

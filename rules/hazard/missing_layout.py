@@ -39,21 +39,13 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.compare import Difference
-from dllint.analysis.consistency import Audit, audits
-from dllint.base.source import Span
-from dllint.base.wording import clip
+from dllint.analysis.consistency import Audit, Difference, audits
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.dlti import DL_SPEC
-from dllint.lint.findings import Change, Finding, Related, Repair
+from dllint.lint import OPS, Change, Document, Finding, Related, Repair, Span, clip
+from dllint.lint import values as v
+from dllint.lint.layouts import ENDIANNESS, entry_text, import_layout, spec_text
 from dllint.lint.repairs import add_attributes, add_entry, is_only_spec
-from dllint.llvm.layout import (
-    ENDIANNESS,
-)
-from dllint.model.document import Document
-from dllint.model.op_table import OPS
-from dllint.sizes.translate import entry_text, import_layout, spec_text
-from dllint.syntax import values as v
 
 TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target", "llvm.data_layout")
 _ACCESSES = [name for name in OPS if name.endswith((".load", ".store"))]

@@ -29,9 +29,7 @@ module attributes {cir.record_layouts = {Lock = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.base.wording import clip, quote
-from dllint.lint.findings import Finding, Related
-from dllint.model.document import Document
+from dllint.lint import Document, Finding, Related, clip, quote
 from dllint.model.records import TABLE_NAME, record_tables
 
 TRIGGERS = ("cir.record_layouts",)
@@ -47,7 +45,8 @@ def check(document: Document) -> Iterator[Finding]:
             if name in table.by_name or is_exempt:
                 continue
             notes = [Related(table.attribute.name_span, "the table is here")]
-            notes += [Related(use, "the module reaches the record from here")] * (use != span)
+            if use != span:
+                notes.append(Related(use, "the module reaches the record from here"))
             key = clip(name if name.isascii() and name.isidentifier() else quote(name))
             yield Finding(
                 span,

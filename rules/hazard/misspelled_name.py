@@ -20,11 +20,8 @@ module attributes {llvm.data_layout = "E-p:32:32"} {}
 
 from collections.abc import Iterator
 
-from dllint.base.wording import clip
 from dllint.facts.dialects import MODULE
-from dllint.lint.findings import Finding, replace
-from dllint.model.document import Document
-from dllint.model.misspellings import intended_attribute, intended_key
+from dllint.lint import Document, Finding, clip, intended_attribute, intended_key, replace
 
 TRIGGERS = ("dlti", "spec", "ayout", "llvm.data", "ripl")
 

@@ -19,14 +19,8 @@ module attributes {llvm.data_layout = "e-i64:64-n32:64"} {}
 
 from collections.abc import Iterator
 
-from dllint.base.wording import clip
-from dllint.lint.findings import Finding, Related
-from dllint.llvm.layout import (
-    Key,
-    Kind,
-)
-from dllint.llvm.string import Component
-from dllint.model.document import Document
+from dllint.lint import Document, Finding, Related, clip
+from dllint.lint.layouts import Component, Key, Kind
 
 TRIGGERS = ("data_layout", "datalayout")
 

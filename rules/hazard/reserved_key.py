@@ -27,11 +27,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"acme.warp_size" = 32>} {
 
 from collections.abc import Iterator
 
-from dllint.base.wording import clip
 from dllint.facts.dialects import UPSTREAM
 from dllint.facts.dlti import PROPERTIES
-from dllint.lint.findings import Finding
-from dllint.model.document import Document
+from dllint.lint import Document, Finding, clip
 
 TRIGGERS = ("dl_spec",)
 SEVERITY = "error"

@@ -30,13 +30,10 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 from collections.abc import Iterator
 
 from dllint.analysis.size_gaps import Gap, size_gaps
-from dllint.base.wording import count
-from dllint.lint.findings import Finding, Related
+from dllint.lint import Document, Finding, Related, count, show
+from dllint.lint import values as v
+from dllint.lint.layouts import entry_text
 from dllint.lint.repairs import entry_addition
-from dllint.model.document import Document
-from dllint.sizes.translate import entry_text
-from dllint.syntax import values as v
-from dllint.syntax.printing import show
 
 TRIGGERS = ("dl_spec",)
 

@@ -27,13 +27,10 @@ from collections.abc import Iterator
 
 from dllint.analysis.consistency import audits
 from dllint.analysis.size_gaps import size_gaps
+from dllint.lint import Document, Finding, Related, show
 from dllint.lint.advice import entry_contradictions, string_note
-from dllint.lint.findings import Finding, Related
+from dllint.lint.layouts import entry_text, llvm_model
 from dllint.lint.repairs import entry_addition
-from dllint.model.document import Document
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.translate import entry_text
-from dllint.syntax.printing import show
 
 TRIGGERS = ("llvm.data_layout",)
 

@@ -40,22 +40,11 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.compare import Difference, Match, match_target
-from dllint.analysis.consistency import Audit, audits, loose_pairs
-from dllint.base.wording import clip, count
+from dllint.analysis.consistency import Audit, Difference, Match, audits, loose_pairs, match_target
+from dllint.lint import Document, Finding, LayoutString, Related, TargetMention, clip, count, show
 from dllint.lint.advice import entry_contradictions, target_note
-from dllint.lint.findings import Finding, Related
+from dllint.lint.layouts import llvm_model, normalise, owner_of, setting_in_words, setting_text
 from dllint.lint.repairs import entry_addition, string_replacement
-from dllint.llvm.layout import (
-    setting_in_words,
-)
-from dllint.llvm.targets import owner_of
-from dllint.llvm.triples import normalise
-from dllint.model.document import Document
-from dllint.model.statements import LayoutString, TargetMention
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.translate import setting_text
-from dllint.syntax.printing import show
 
 TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target")
 

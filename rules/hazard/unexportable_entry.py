@@ -30,13 +30,9 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import audits
 from dllint.facts.dialects import MODULE
 from dllint.facts.dlti import DL_SPEC
-from dllint.lint.findings import Finding
-from dllint.model.document import Document
-from dllint.model.misspellings import intended_key
-from dllint.schemas.entries import takes_entry
-from dllint.sizes.entry_limits import unread_entries
-from dllint.syntax import values as v
-from dllint.syntax.tables import Entry
+from dllint.lint import Document, Entry, Finding, intended_key
+from dllint.lint import values as v
+from dllint.lint.entries import takes_entry, unread_entries
 
 TRIGGERS = ("dl_spec",)
 

@@ -31,13 +31,10 @@ from collections.abc import Iterator
 
 from dllint.analysis.consistency import Audit, audits
 from dllint.facts.dialects import UPSTREAM
-from dllint.lint.findings import Finding, replace
-from dllint.model.document import Document
-from dllint.schemas.entries import property_model, value_violations
-from dllint.schemas.models import Endianness, MemorySpace, StackAlignment
-from dllint.syntax import values as v
-from dllint.syntax.printing import show
-from dllint.syntax.tables import Entry
+from dllint.lint import Document, Entry, Finding, replace, show
+from dllint.lint import values as v
+from dllint.lint.entries import property_model, value_violations
+from dllint.lint.models import Endianness, MemorySpace, StackAlignment
 
 TRIGGERS = ("dl_spec",)
 SEVERITY = "error"

@@ -23,16 +23,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.base.wording import count, series
-from dllint.lint.findings import Finding
-from dllint.llvm.layout import (
-    Alignment,
-    Key,
-    Kind,
-)
-from dllint.model.document import Document
-from dllint.sizes.translate import setting_text
-from dllint.syntax import values as v
+from dllint.lint import Document, Finding, count, series
+from dllint.lint import values as v
+from dllint.lint.layouts import Alignment, Key, Kind, setting_text
 
 TRIGGERS = ("dl_spec",)
 _COMMON_WIDTHS = (8, 16, 32, 64)

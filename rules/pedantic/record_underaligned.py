@@ -26,13 +26,10 @@ module attributes {cir.record_layouts = {Sample = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.base.arithmetic import is_power_of_two
-from dllint.base.wording import clip, quote
-from dllint.lint.findings import Finding, Related
-from dllint.model.document import Document
+from dllint.lint import Document, Finding, Related, clip, quote
+from dllint.lint.entries import is_power_of_two
+from dllint.lint.layouts import CirModel, NoLayout
 from dllint.model.records import record_tables, stated_alignment
-from dllint.sizes.cir_model import CirModel
-from dllint.sizes.measures import NoLayout
 
 TRIGGERS = ("cir.record_layouts",)
 

@@ -24,10 +24,8 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {
 from collections.abc import Iterator
 
 from dllint.facts.dialects import GPU_MODULE
-from dllint.lint.findings import Finding, Related
-from dllint.model.document import Document
-from dllint.sizes.translate import llvm_key
-from dllint.syntax.printing import brief
+from dllint.lint import Document, Finding, Related, brief
+from dllint.lint.layouts import llvm_key
 
 TRIGGERS = ("dl_spec",)
 

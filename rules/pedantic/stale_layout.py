@@ -25,11 +25,9 @@ module attributes {
 from collections.abc import Iterator
 
 from dllint.analysis.consistency import audits, loose_pairs
-from dllint.base.wording import clip
+from dllint.lint import Document, Finding, clip
 from dllint.lint.advice import target_note
-from dllint.lint.findings import Finding
 from dllint.lint.repairs import string_replacement
-from dllint.model.document import Document
 
 TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target")
 

@@ -21,11 +21,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {}
 
 from collections.abc import Iterator
 
-from dllint.base.errors import nearest
-from dllint.base.wording import clip
-from dllint.lint.findings import Finding
-from dllint.model.document import Document
-from dllint.settings import rule_names
+from dllint.lint import Document, Finding, clip
 
 TRIGGERS = ("dllint:",)
 RUNS_LAST = True
@@ -34,8 +30,8 @@ RUNS_LAST = True
 def check(document: Document) -> Iterator[Finding]:
     for suppression in document.unused_suppressions:
         name = clip(suppression.name)
-        if not suppression.is_known:
-            match = nearest(name, rule_names.selectors())
+        match = suppression.meant
+        if match != suppression.name:
             help = f"did you mean {match}?" if match else "`dllint rule` lists the rules"
             yield Finding(suppression.span, f"there is no rule named {name}", help)
         elif suppression.name != "unused-suppression":

@@ -24,17 +24,13 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 from collections import Counter
 from collections.abc import Iterator
 
-from dllint.base.wording import count, quote
 from dllint.facts import releases
 from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
-from dllint.lint.field_faults import field_span
-from dllint.lint.findings import Change, Finding, Repair
+from dllint.lint import Change, Document, Finding, Repair, Table, count, field_span, quote
+from dllint.lint import values as v
+from dllint.lint.models import RecordLayout, model_of
 from dllint.model.devices import DRAFT_TYPE, Device, devices
-from dllint.model.document import Document
-from dllint.model.records import RECORD_LAYOUT, model_of
-from dllint.schemas.records import RecordLayout
-from dllint.syntax import values as v
-from dllint.syntax.tables import Table
+from dllint.model.records import RECORD_LAYOUT
 
 TRIGGERS = ("target_system", "target_device", "cir.record_layout")
 _ON_A_BRANCH = "on a branch that reads the draft, ignore this rule"
@@ -82,7 +78,7 @@ def _devices(document: Document) -> Iterator[Finding]:
 
 def _released_system(system: Table, found: list[Device], separator: str) -> list[Change]:
     """A device's ID is its type, with its number where two have one type."""
-    changes = [Change(system.head_span, f"#{SYSTEM}")] * (system.name != SYSTEM)
+    changes = [Change(system.head_span, f"#{SYSTEM}")] if system.name != SYSTEM else []
     types = [_type_name(device) for device in found]
     counts = Counter(types)
     for device, name in zip(found, types, strict=True):

@@ -24,12 +24,8 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 
 from collections.abc import Iterator
 
-from dllint.base.source import Span
-from dllint.lint.findings import Finding, Related
+from dllint.lint import Document, Finding, Related, Span, brief, repeats
 from dllint.model.devices import Device, devices
-from dllint.model.document import Document
-from dllint.syntax.printing import brief
-from dllint.syntax.tables import repeats
 
 TRIGGERS = ("target_system",)
 

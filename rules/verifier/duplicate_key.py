@@ -24,13 +24,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.base.wording import clip, quote
-from dllint.lint.findings import Finding, Related, Repair
+from dllint.lint import Document, Finding, Related, Repair, Table, clip, quote, repeats, show
 from dllint.lint.repairs import remove_entry
-from dllint.model.document import Document
 from dllint.model.records import record_tables
-from dllint.syntax.printing import show
-from dllint.syntax.tables import Table, repeats
 
 TRIGGERS = ("dlti", "cir.record_layouts")
 
@@ -59,7 +55,7 @@ def _in_table(document: Document, table: Table) -> Iterator[Finding]:
         message, repair = f"{entry.label} is in this #{table.name} twice", None
         if entry.value is first.value and entry.value.is_whole:
             message, help = f"{message}, with the same value", "remove this entry"
-            changes = remove_entry(document.data, table, positions[entry.item])
+            changes = remove_entry(document, table, positions[entry.item])
             repair = Repair("remove the repeated entry", changes, is_safe=True)
         else:
             message = f"{message}: {show(entry.value, 60)} here, {show(first.value, 60)} before"

@@ -22,17 +22,22 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {}
 
 from collections.abc import Iterator
 
-from dllint.base.errors import nearest
-from dllint.base.wording import clip
 from dllint.facts.dialects import MODULE
 from dllint.facts.dlti import DEVICE, DRAFT_SYSTEM, OP_ATTRIBUTES, SYSTEM
-from dllint.lint.findings import Finding, Related, replace
-from dllint.model.document import Document
-from dllint.model.misspellings import intended_attribute
-from dllint.model.parsed_unit import LAYOUT_STRING
-from dllint.model.scopes import TRIPLE_NAMES, Scope
-from dllint.scan.dictionaries import Attribute
-from dllint.syntax.tables import repeats
+from dllint.lint import (
+    LAYOUT_STRING,
+    TRIPLE_NAMES,
+    Attribute,
+    Document,
+    Finding,
+    Related,
+    Scope,
+    clip,
+    intended_attribute,
+    nearest,
+    repeats,
+    replace,
+)
 
 TRIGGERS = ("dlti", "spec", "ayout", "ripl")
 _LAYOUT_NAMES = {*OP_ATTRIBUTES, *TRIPLE_NAMES, LAYOUT_STRING, "cir.record_layouts"}

@@ -23,11 +23,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<32> : vector<2xi64>>
 from collections.abc import Iterator
 
 from dllint.facts import releases
-from dllint.lint.findings import Finding
-from dllint.model.document import Document
-from dllint.schemas.entries import takes_entry
-from dllint.syntax import values as v
-from dllint.syntax.printing import show
+from dllint.lint import Document, Finding, show
+from dllint.lint import values as v
+from dllint.lint.entries import takes_entry
 
 TRIGGERS = ("dlti",)
 _TAKE_ENTRIES = (

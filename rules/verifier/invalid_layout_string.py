@@ -20,10 +20,8 @@ module attributes {llvm.data_layout = "e-p:32:32-i64:64"} {}
 from collections.abc import Iterator
 
 from dllint.facts import releases
-from dllint.lint.findings import Finding
-from dllint.llvm.string import parse_string
-from dllint.model.document import Document
-from dllint.model.parsed_unit import LAYOUT_STRING
+from dllint.lint import LAYOUT_STRING, Document, Finding
+from dllint.lint.layouts import parse_string
 
 TRIGGERS = ("data_layout", "datalayout")
 

@@ -25,16 +25,11 @@ module attributes {cir.record_layouts = {Vec3 = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.base.wording import clip, quote
-from dllint.lint.field_faults import field_findings
-from dllint.lint.findings import Finding
-from dllint.model.document import Document
-from dllint.model.records import RECORD_LAYOUT, TABLE_NAME, RecordTable, model_of, record_tables
-from dllint.schemas.entries import shape_violations
-from dllint.schemas.models import PointerSpec
-from dllint.syntax import values as v
-from dllint.syntax.printing import show
-from dllint.syntax.tables import Entry
+from dllint.lint import Document, Entry, Finding, clip, quote, show
+from dllint.lint import values as v
+from dllint.lint.entries import shape_violations
+from dllint.lint.models import PointerSpec, field_findings, model_of
+from dllint.model.records import RECORD_LAYOUT, TABLE_NAME, RecordTable, record_tables
 
 TRIGGERS = ("cir.record_layout", "cir.ptr_spec", "!cir.ptr")
 _VOID = v.CirType("void", ())
@@ -42,7 +37,7 @@ _VOID = v.CirType("void", ())
 
 def check(document: Document) -> Iterator[Finding]:
     for fragment in document.fragments:
-        if fragment.is_about_cir(document.data):
+        if document.is_about_cir(fragment):
             for span, message, help in fragment.located_faults():
                 yield Finding(span, message, help)
     for term, value in document.field_attributes:

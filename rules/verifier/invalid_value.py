@@ -26,18 +26,19 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>
 
 from collections.abc import Iterator
 
-from dllint.base.errors import nearest
-from dllint.base.wording import count
 from dllint.facts import releases
-from dllint.lint.field_faults import field_findings
-from dllint.lint.findings import Finding, replace
-from dllint.model.document import Document
-from dllint.schemas.entries import DenseKey, model_for, shape_violations, takes_entry
-from dllint.schemas.models import PointerSpec
-from dllint.schemas.validation import BELOW_ABI, Violation, description
-from dllint.syntax import values as v
-from dllint.syntax.printing import show
-from dllint.syntax.tables import Entry
+from dllint.lint import Document, Entry, Finding, count, nearest, replace, show
+from dllint.lint import values as v
+from dllint.lint.entries import (
+    BELOW_ABI,
+    DenseKey,
+    Violation,
+    description,
+    model_for,
+    shape_violations,
+    takes_entry,
+)
+from dllint.lint.models import PointerSpec, field_findings
 
 TRIGGERS = ("dl_spec", "ptr.spec")
 

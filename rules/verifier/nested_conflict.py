@@ -32,13 +32,10 @@ module @host {
 from collections.abc import Iterator
 
 from dllint.facts.dlti import DL_SPEC, PROPERTIES, ValueKind
-from dllint.lint.findings import Finding, Related
+from dllint.lint import Document, Finding, Related, Scope, brief, show
+from dllint.lint import values as v
+from dllint.lint.entries import numbers
 from dllint.model.combine import CRASHES, Cause, Clash
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
-from dllint.schemas.entries import numbers
-from dllint.syntax import values as v
-from dllint.syntax.printing import brief, show
 
 TRIGGERS = ("dl_spec",)
 _DEFAULT_TO_ZERO = (ValueKind.MEMORY_SPACE, ValueKind.ALIGNMENT)

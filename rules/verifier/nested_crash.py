@@ -28,12 +28,9 @@ module {
 
 from collections.abc import Iterator
 
-from dllint.lint.findings import Finding, Related
+from dllint.lint import Document, Finding, Related, Scope, brief
+from dllint.lint import values as v
 from dllint.model.combine import CRASHES, Cause, Clash
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
-from dllint.syntax import values as v
-from dllint.syntax.printing import brief
 
 TRIGGERS = ("dl_spec",)
 

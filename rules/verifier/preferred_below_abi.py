@@ -20,11 +20,8 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<[32, 64]> : vector<2
 
 from collections.abc import Iterator
 
-from dllint.lint.field_faults import field_span
-from dllint.lint.findings import Finding
-from dllint.model.document import Document
-from dllint.schemas.entries import field_violations, numbers, shape_violations
-from dllint.schemas.validation import BELOW_ABI
+from dllint.lint import Document, Finding, field_span
+from dllint.lint.entries import BELOW_ABI, field_violations, numbers, shape_violations
 
 TRIGGERS = ("dl_spec", "ptr.spec")
 

@@ -22,16 +22,14 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<[32, 64]> : vector<2
 
 from collections.abc import Iterator
 
-from dllint.base.wording import clip
-from dllint.lint.findings import Finding, Related
-from dllint.model.document import Document
+from dllint.lint import Document, Finding, Related, clip
 
 TRIGGERS = ("dlti", "ptr.spec", "llvm.data_layout")
 
 
 def check(document: Document) -> Iterator[Finding]:
     for fragment in document.fragments:
-        if not fragment.is_about_cir(document.data):
+        if not document.is_about_cir(fragment):
             for span, message, help in fragment.located_faults():
                 yield Finding(span, message, help)
     yield from _redefinitions(document)

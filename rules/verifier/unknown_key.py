@@ -20,10 +20,8 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_memory_space" = 5 :
 
 from collections.abc import Iterator
 
-from dllint.base.errors import nearest
 from dllint.facts.dlti import PROPERTIES
-from dllint.lint.findings import Finding, replace
-from dllint.model.document import Document
+from dllint.lint import Document, Finding, nearest, replace
 
 TRIGGERS = ("dl_spec",)
 

@@ -1,4 +1,4 @@
-"""Findings for attributes made of `name = value` fields, such as `#ptr.spec`."""
+"""The Pydantic models that rules name, and findings for the `name = value` fields they check."""
 
 from collections.abc import Iterator
 
@@ -6,14 +6,33 @@ from dllint.base.errors import nearest
 from dllint.base.source import Span
 from dllint.base.wording import clip, series
 from dllint.lint.findings import Finding, replace
-from dllint.schemas.models import Shape
+from dllint.schemas.devices import Device, DeviceQuantity, DraftDevice, System
+from dllint.schemas.models import Endianness, MemorySpace, PointerSpec, Shape, StackAlignment
+from dllint.schemas.records import ProposedRecordLayout, RecordLayout
 from dllint.schemas.validation import BELOW_ABI, MISSING, UNKNOWN, description, violations
 from dllint.syntax import values as v
 from dllint.syntax.reader import Term
+from dllint.syntax.tables import field_span
+
+__all__ = [
+    "Device",
+    "DeviceQuantity",
+    "DraftDevice",
+    "Endianness",
+    "MemorySpace",
+    "PointerSpec",
+    "RecordLayout",
+    "StackAlignment",
+    "System",
+    "field_findings",
+    "model_of",
+]
 
 
-def field_span(term: Term, name: str) -> Span:
-    return next((part.span for part in term.parts if part.node.text == name), term.span)
+def model_of(layout: v.FieldsAttr) -> type[RecordLayout | ProposedRecordLayout]:
+    """The first proposal's model, if most of the fields are the proposal's."""
+    proposed = sum(name in ProposedRecordLayout.model_fields for name, _ in layout.fields)
+    return ProposedRecordLayout if 2 * proposed > len(layout.fields) else RecordLayout
 
 
 def field_findings(term: Term, value: v.FieldsAttr, model: type[Shape]) -> Iterator[Finding]:

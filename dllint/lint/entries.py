@@ -1,0 +1,47 @@
+"""What an entry's value means, and what is wrong with it."""
+
+from dllint.base.arithmetic import (
+    LARGEST_ALIGNMENT,
+    is_alignment,
+    is_power_of_two,
+    power_of_two_above,
+)
+from dllint.schemas.entries import (
+    DenseKey,
+    field_violations,
+    is_sound,
+    kind,
+    model_for,
+    numbers,
+    property_model,
+    shape_violations,
+    takes_entry,
+    value_violations,
+)
+from dllint.schemas.validation import BELOW_ABI, Violation, description, violations
+from dllint.sizes.entry_limits import alignment_problem, is_usable, unread_entries, width_problem
+
+__all__ = [
+    "BELOW_ABI",
+    "LARGEST_ALIGNMENT",
+    "DenseKey",
+    "Violation",
+    "alignment_problem",
+    "description",
+    "field_violations",
+    "is_alignment",
+    "is_power_of_two",
+    "is_sound",
+    "is_usable",
+    "kind",
+    "model_for",
+    "numbers",
+    "power_of_two_above",
+    "property_model",
+    "shape_violations",
+    "takes_entry",
+    "unread_entries",
+    "value_violations",
+    "violations",
+    "width_problem",
+]

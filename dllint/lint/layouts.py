@@ -1,0 +1,46 @@
+"""LLVM's layouts and targets, the sizes of types, and the entries that state them."""
+
+from dllint.llvm.layout import (
+    ALLOCA_SPACE,
+    ENDIANNESS,
+    POINTER,
+    Alignment,
+    Key,
+    Kind,
+    LlvmLayout,
+    component_text,
+    setting_in_words,
+)
+from dllint.llvm.string import Component, parse_string
+from dllint.llvm.targets import owner_of
+from dllint.llvm.triples import normalise
+from dllint.sizes.cir_model import CirModel
+from dllint.sizes.llvm_model import llvm_model
+from dllint.sizes.measures import NoLayout
+from dllint.sizes.mlir_model import mlir_model
+from dllint.sizes.translate import entry_text, import_layout, llvm_key, setting_text, spec_text
+
+__all__ = [
+    "ALLOCA_SPACE",
+    "ENDIANNESS",
+    "POINTER",
+    "Alignment",
+    "CirModel",
+    "Component",
+    "Key",
+    "Kind",
+    "LlvmLayout",
+    "NoLayout",
+    "component_text",
+    "entry_text",
+    "import_layout",
+    "llvm_key",
+    "llvm_model",
+    "mlir_model",
+    "normalise",
+    "owner_of",
+    "parse_string",
+    "setting_in_words",
+    "setting_text",
+    "spec_text",
+]
