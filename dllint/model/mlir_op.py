@@ -164,6 +164,9 @@ class OpText:
         kind, token = item.lastgroup, item[item.lastindex or 0]
         if token == b"{":
             self._optional_dictionary()
+            return not spelling.is_global  # whose type is optional
+        elif token == b"loc":
+            return False
         elif token == b"(" and spelling.parenthesised and not self._is_after_word():
             start, end = self._group(token)
             if value := self.data[start:end].strip():
@@ -171,7 +174,7 @@ class OpText:
         elif token in (b"(", b"["):
             start, end = self._group(token)
             self.operands += values_in(self.data, start, end)
-            if token == b"[":
+            if token == b"[" and spelling.has_indices:
                 found = filter(None, _INDICES.findall(self.data, start, end))
                 signature.indices = [None if each[:1] == b"%" else int(each) for each in found]
         elif kind == "mark" and token not in (b",", b"|"):

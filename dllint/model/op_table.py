@@ -14,6 +14,7 @@ class Spelling(NamedTuple):
     literal: str | None = None  # the attribute that it writes as a bare number
     after_x: str | None = None  # the attribute that it writes after `x`
     after_results: str | None = None  # the attribute that it writes after the result type
+    has_indices: bool = False  # constant or dynamic ones, in [...]
     has_swapped_operands: bool = False
     is_function: bool = False
     is_global: bool = False
@@ -35,7 +36,7 @@ OPS = {
     "llvm.mlir.constant": Spelling((RESULT,), parenthesised="value"),
     "arith.constant": Spelling((RESULT,), literal="value"),
     "llvm.alloca": Spelling(after_x="elem_type"),
-    "llvm.getelementptr": Spelling(after_results="elem_type"),
+    "llvm.getelementptr": Spelling(after_results="elem_type", has_indices=True),
     "llvm.bitcast": _PLAIN,
     "llvm.addrspacecast": _PLAIN,
     "llvm.ptrtoint": _PLAIN,

@@ -7,8 +7,8 @@ import pytest
 
 from dllint.facts import releases
 from tests.differential import generators
-from tests.differential.llvm import mlir_answers, query_ops
-from tests.helpers import case_count, module, spec
+from tests.differential.llvm import mlir_answers, query_ops, verdict
+from tests.helpers import LINUX, case_count, dense, module, rules, spec, using
 
 
 def device_description(rng, release):
@@ -49,3 +49,19 @@ def test_fix_moves_a_spec(source, target, cli, write):
         assert [answer[:4] for answer in after] == [answer[:4] for answer in before], fixed
         assert cli(*command) == (0, "", "")
         assert path.read_text() == fixed
+
+
+@pytest.mark.parametrize("is_outer", [True, False])
+def test_no_fix_adds_an_entry_on_which_mlir_crashes(is_outer, cli, write):
+    """The cure for the struct is an i64 entry, and the other spec has an integer entry."""
+    needy = [LINUX, spec(f"f32 = {dense(32)}")]
+    other = spec(f"i8 = {dense(8)}")
+    if is_outer:
+        text = module(*needy, body=using("i8, i64") + module(other))
+    else:
+        text = module(other, body=module(*needy, body=using("i8, i64")))
+    path = write("a.mlir", text)
+    assert rules(text) == ["triple-mismatch"]
+    assert verdict(text.replace("f32 =", f"i64 = {dense(64)}, f32 =")) == "crash"
+    cli("--unsafe-fixes", path)
+    assert verdict(path.read_text()) == "accept"

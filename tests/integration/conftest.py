@@ -5,7 +5,16 @@ import pytest
 
 from tests.helpers import ROOT, tool
 
-SHIPPED = ["dllint", "rules", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml", "action.yml"]
+SHIPPED = [
+    "dllint",
+    "rules",
+    "samples",
+    "tests",
+    "pyproject.toml",
+    "README.md",
+    ".pre-commit-hooks.yaml",
+    "action.yml",
+]
 
 
 @pytest.fixture

@@ -43,6 +43,7 @@ def test_the_published_schema_takes_the_sample_settings():
     )
 
 
+@pytest.mark.package_index
 def test_the_actions_steps(repository, write, tmp_path):
     project = write("project/my dir/a.mlir", nest("index = 0")).parent.parent
     install, check = yaml.safe_load((repository / "action.yml").read_text())["runs"]["steps"]

@@ -1,5 +1,7 @@
 """dllint works when installed away from its checkout."""
 
+import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -9,6 +11,7 @@ import pytest
 from tests.helpers import ROOT
 
 
+@pytest.mark.package_index
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_install(source, repository, tmp_path):
     requirement = f"git+{repository.as_uri()}"
@@ -48,3 +51,22 @@ def test_install(source, repository, tmp_path):
     without_extra = installed("server")
     assert without_extra.returncode == 2
     assert "dllint[lsp]" in without_extra.stderr
+    subprocess.run([*pip[:5], "uninstall", "--yes", "dllint"], check=True, capture_output=True)
+    assert list(environment.rglob("*dllint*")) == []
+
+
+@pytest.mark.package_index
+def test_the_readmes_commands_in_order(repository):
+    lint, test = re.findall(r"(?s)```sh\n(.*?)```", (repository / "README.md").read_text())
+    # One quick test stands for all, which include this one.
+    variables = {**os.environ, "PYTEST_ADDOPTS": "-n0 tests/cli/test_check.py::test_version"}
+    variables["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), variables["PATH"]])
+
+    def shell(command):
+        options = {"cwd": repository, "env": variables, "capture_output": True, "text": True}
+        return subprocess.run(command, shell=True, **options)
+
+    assert "[nested-conflict]" in shell(lint).stdout
+    assert "1 passed" in shell(test).stdout
+    assert shell(".venv/bin/dllint --version").stdout.startswith("dllint ")
+    assert "[nested-conflict]" in shell(".venv/bin/dllint samples/bad").stdout

@@ -3,6 +3,8 @@
 import os
 import subprocess
 
+import pytest
+
 from tests.helpers import nest, tool
 
 CONFIG = """
@@ -15,6 +17,7 @@ repos:
 """
 
 
+@pytest.mark.package_index
 def test_hooks(repository, git, write, tmp_path):
     revision = git(repository, "rev-parse", "HEAD").strip()
     project = write(

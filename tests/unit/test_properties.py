@@ -6,6 +6,7 @@ import re
 import pytest
 
 from dllint.check import registry
+from dllint.settings import rule_names
 from tests.differential.generators import nested_file
 from tests.fuzz.targets import check_any_bytes
 from tests.helpers import ROOT, case_count, check, rules
@@ -62,8 +63,8 @@ def test_fixes_settle_and_never_break_the_syntax(cli, write):
         assert "Fixed" not in cli(*command)[2], seed
 
 
-def findings(text):
-    return sorted((each.rule, each.message) for each in check(text, select=["all"]))
+def findings(text, path="a.mlir"):
+    return sorted((each.rule, each.message) for each in check(text, path, select=["all"]))
 
 
 def respace(rng, text):
@@ -79,6 +80,45 @@ def test_reformatting_changes_no_finding():
         text = nested_file(rng, 22) if seed % 2 else rng.choice(VALID)
         respaced = respace(rng, text)
         assert findings(respaced) == findings(text), respaced
+
+
+CODE_IN_COMMENTS = [
+    "CHECK-NOT: llvm.store %{{.*}} : !llvm.struct<(i64, i1)>, !llvm.ptr",
+    "%0 = llvm.alloca %n x !llvm.struct<(i8, i64)> : (i32) -> !llvm.ptr",
+    "%m = memref.alloc() : memref<4xf32>",
+    "%v = llvm.load %slot {alignment = 64 : i64} : !llvm.ptr -> i512",
+    "%1 = llvm.extractvalue %0[0] : !llvm.struct<(i8, i64)>",
+    'module attributes {dlti.dl_spec = #dlti.dl_spec<index = 0>, llvm.data_layout = "q"} {',
+    '} "builtin.module"() ({ ^bb1: llvm.call @vprintf(%0, %1)',
+    'target datalayout = "E" %S = type { i8, i128 } store i512 0, ptr %slot, align 64',
+    '!cir.struct<"Other" {!cir.bool}> #a = #dlti.map<',
+]
+
+
+def test_comments_that_hold_code_change_no_finding():
+    texts = [(text, "a.mlir", "//") for text in VALID]
+    texts += [(path.read_text(), "a.ll", ";") for path in (ROOT / "samples").rglob("*.ll")]
+    for seed in range(case_count(6 * len(texts))):
+        rng, (text, path, leader) = random.Random(seed), texts[seed % len(texts)]
+        commented, open_angles = "", 0
+        for line in text.splitlines(keepends=True):
+            # Inside an attribute MLIR counts a comment's brackets, and a suppression sticks close.
+            if not open_angles and not commented.rstrip().endswith("]"):
+                commented += f"  {leader} {rng.choice(CODE_IN_COMMENTS)}\n"
+            commented += line
+            code = line.partition(leader)[0].replace("->", "")
+            open_angles += code.count("<") - code.count(">")
+        assert findings(commented, path) == findings(text, path), commented
+
+
+def test_the_prefilter_changes_no_finding(monkeypatch):
+    rng = random.Random(0)
+    texts = [*VALID, *(mutate(rng, rng.choice(VALID).encode()) for _ in range(case_count(300)))]
+    texts = [text for text in texts if isinstance(text, str) or b"\0" not in text]
+    filtered = [findings(text) for text in texts]
+    monkeypatch.setattr(rule_names, "triggers", lambda _: ())
+    for text, found in zip(texts, filtered, strict=True):
+        assert findings(text) == found, text
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,16 @@ def test_any_fix_cures_the_bad_example(rule, cli, write):
     assert status == (0 if diagnostic.fix else 1)
 
 
+@each_rule
+def test_whole_output(rule, cli, write, matches_file):
+    """With the JSON too, since it shows where each span ends and what each fix writes."""
+    write("example.mlir", rule.examples()[0])
+    runs = (
+        cli("--select", rule.name, "--format", name, "example.mlir") for name in ("full", "json")
+    )
+    matches_file(f"tests/unit/snapshots/{rule.name}.txt", "\n".join(out for _, out, _ in runs))
+
+
 def test_the_reference_is_current(matches_file):
     lines = [
         "# Rules\n",

@@ -1,0 +1,108 @@
+"""What keeps the code easy to extend: the rules' API, triggers, records and models."""
+
+import ast
+import inspect
+import shutil
+from importlib import import_module
+
+import pytest
+from pydantic import model_validator
+
+import dllint
+import dllint.rules
+from dllint.check import registry
+from dllint.facts import dlti
+from dllint.schemas import models
+from dllint.settings import rule_names
+from tests.helpers import ROOT, check, dense, module, nest, rules, run
+
+NEW_RULE = '''"""A module has a nickname."""
+from dllint.lint import Finding
+from dllint.rules.hazard.nicknames import NAME
+TRIGGERS
+def check(document):
+    for scope in document.scopes:
+        if attribute := scope.attribute(NAME):
+            yield Finding(attribute.span, "a nickname")
+'''
+
+
+def test_rules_import_few_modules():
+    imported = set()
+    for path in (ROOT / "rules").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("dllint"):
+                is_package = node.module in ("dllint.facts", "dllint.model", "dllint.analysis")
+                imported |= {
+                    f"{node.module}.{each.name}" if is_package else node.module
+                    for each in node.names
+                }
+            assert not (isinstance(node, ast.Attribute) and node.attr == "data"), path
+    assert 0 < len(imported) <= 15, sorted(imported)
+
+
+@pytest.mark.parametrize("name", rule_names.groups())
+def test_triggers_are_read_without_importing(name):
+    rule = import_module(registry.load(name).check.__module__)
+    assert rule_names.triggers(name) == tuple(map(str.encode, getattr(rule, "TRIGGERS", ())))
+
+
+@pytest.mark.parametrize("triggers", ["", 'TRIGGERS = ("nickname",)', 'TRIGGERS = (NAME, "x")'])
+def test_a_new_rule_runs_and_its_helper_is_no_rule(triggers, tmp_path, write):
+    for folder in ("dllint", "rules"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    write("rules/hazard/nicknames.py", 'NAME = "acme.nickname"')
+    write("rules/hazard/nickname.py", NEW_RULE.replace("TRIGGERS", triggers))
+    done = run("--format", "concise", "-", stdin=module("acme.nickname = 1"), cwd=tmp_path)
+    assert (done.stdout, done.stderr) == ("<stdin>:1:20: warning: a nickname [nickname]\n", "")
+
+
+def test_a_rule_that_cannot_fire_is_not_imported(write):
+    imports = run(write("a.mlir", nest("index = 32")), env={"PYTHONVERBOSE": "1"}).stderr
+    assert "dllint.rules.verifier.invalid_value" in imports
+    assert "dllint.rules.verifier.invalid_device" not in imports
+
+
+def test_a_model_validator_takes_effect(monkeypatch):
+    class Even(models.ScalarAlignment):
+        """the same number twice"""
+
+        @model_validator(mode="after")
+        def both_alike(self):
+            if self.abi != self.preferred:
+                raise ValueError
+            return self
+
+    monkeypatch.setattr(models, "ScalarAlignment", Even)
+    (diagnostic,) = check(nest(f"f32 = {dense(32, 64)}"))
+    assert diagnostic.message.endswith("but must be the same number twice")
+
+
+def test_a_new_property_is_one_record(monkeypatch):
+    record = dlti.Property("heap_space", range(22, 23), dlti.ValueKind.MEMORY_SPACE, None, "")
+    monkeypatch.setitem(dlti.PROPERTIES, record.name, record)
+    assert rules(nest('"dlti.heap_space" = 1')) == []
+    assert rules(nest('"dlti.heap_space" = -1')) == ["unusable-value"]
+    assert rules(nest('"dlti.heap_space" = 1'), mlir_version=21) == ["version-mismatch"]
+
+
+def test_ignoring_a_cause_reveals_no_symptom():
+    text = module(
+        'llvm.target_triple = "x86_64"',
+        'llvm.datalayout = "e-i64:64"',
+        body="llvm.mlir.global external @g() : !llvm.struct<(i8, i64)>",
+    )
+    assert rules(text) == ["misspelled-name"]
+    assert rules(text, ignore=["misspelled-name"]) == []
+
+
+def test_the_public_api(matches_file):
+    """Names, arguments and fields may be added to the snapshot, and never taken out of it."""
+    lines = []
+    for name in sorted(set(dllint.__all__) - {"__version__", "DllintError"}):
+        parameters = inspect.signature(getattr(dllint, name)).parameters.values()
+        shown = (
+            f"{'*' if each.kind is each.KEYWORD_ONLY else ''}{each.name}" for each in parameters
+        )
+        lines.append(f"{name}({', '.join(shown)})\n")
+    matches_file("tests/unit/snapshots/api.txt", "".join(lines))
