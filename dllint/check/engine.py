@@ -11,7 +11,6 @@ from dllint.check.context import with_context
 from dllint.check.registry import Rule
 from dllint.check.suppression import Suppressions
 from dllint.check.triggers import triggered
-from dllint.inputs.languages import language_of
 from dllint.inputs.units import Unit, units_of
 from dllint.lint.findings import Change, Finding, Related
 from dllint.model.document import Document
@@ -36,19 +35,17 @@ def run_rules(words: WordSearch, path: str, settings: Settings) -> Outcome:
 
 class _FileRun:
     def __init__(self, words: WordSearch, path: str, settings: Settings) -> None:
-        self.words, self.path, self.settings = words, path, settings
+        self.settings = settings
         self.selected = settings.rules_for(path)
-        self.suppressions = Suppressions(words, language_of(path, words.data).comment)
+        self.units = list(units_of(words, path))
+        self.suppressions = Suppressions(words, self.units)
         self.reported: dict[tuple[Span, str, str], Reported] = {}
         self.failures: dict[str, None] = {}
 
     def run(self) -> Outcome:
         waiting = []
-        for unit in units_of(self.words, self.path):
-            if unit.is_negative and not self.settings.report_expected:
-                continue
-            names = triggered(self.selected, unit.words, self.settings)
-            if rules := [registry.load(name) for name in names]:
+        for unit in self.units:
+            if rules := self._rules_for(unit):
                 document = read_document(unit, self.settings)
                 self._run_on(document, [rule for rule in rules if not rule.runs_last])
                 if last_rules := [rule for rule in rules if rule.runs_last]:
@@ -58,6 +55,17 @@ class _FileRun:
             self._run_on(document, rules)
         in_order = sorted(self.reported.values(), key=lambda each: each.finding.span.start)
         return Outcome(in_order, list(self.failures))
+
+    def _rules_for(self, unit: Unit) -> list[Rule]:
+        chunk, checks_all = unit.chunk, self.settings.report_expected
+        if chunk.is_negative and not checks_all:
+            return []
+        rules = [
+            registry.load(name) for name in triggered(self.selected, unit.words, self.settings)
+        ]
+        if chunk.is_xfail and not checks_all:
+            rules = [rule for rule in rules if rule.checks_xfail]
+        return rules
 
     def _run_on(self, document: Document, rules: Iterable[Rule]) -> None:
         causes = Causes(document)
@@ -81,6 +89,8 @@ class _FileRun:
 
 
 def _in_file(finding: Finding, unit: Unit) -> Finding:
+    if unit.chunk.is_negative or unit.chunk.is_xfail:  # it is wrong on purpose
+        finding = finding._replace(repair=None)
     repair = finding.repair and finding.repair._replace(
         changes=[Change(unit.to_file(span), text) for span, text in finding.repair.changes],
         rewritten=[unit.to_file(span) for span in finding.repair.rewritten],

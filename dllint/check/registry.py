@@ -20,6 +20,7 @@ class Rule(NamedTuple):
     page: str  # Markdown
     check: "Callable[[Document], Iterable[Finding]]"
     runs_last: bool  # it sees which suppressions the other rules used
+    checks_xfail: bool  # what it finds is never why a test is marked XFAIL
 
     @property
     def summary(self) -> str:
@@ -37,7 +38,8 @@ def load(name: str) -> Rule:
     module = import_module(f"dllint.rules.{group}.{name.replace('-', '_')}")
     severity: Any = getattr(module, "SEVERITY", "error" if group == "verifier" else "warning")
     page = (module.__doc__ or "").strip()
-    return Rule(name, group, severity, page, module.check, getattr(module, "RUNS_LAST", False))
+    flags = (getattr(module, flag, False) for flag in ("RUNS_LAST", "CHECKS_XFAIL"))
+    return Rule(name, group, severity, page, module.check, *flags)
 
 
 def load_all() -> list[Rule]:

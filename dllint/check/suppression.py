@@ -30,10 +30,12 @@ class Suppression:
 
 
 class Suppressions:
-    def __init__(self, words: WordSearch, comment: bytes) -> None:
+    def __init__(self, words: WordSearch, units: list[Unit]) -> None:
+        comments = {unit.language.comment for unit in units}  # a split file can have several
         self.all = [
             suppression
             for offset in words.find_in_comments(b"dllint:")
+            for comment in comments
             for suppression in _read(words.data, offset, comment)
         ]
         self._whole_file = [each for each in self.all if each.covered is None]
@@ -46,8 +48,7 @@ class Suppressions:
     def unused(self, unit: Unit, rules_run: set[str]) -> list[UnusedSuppression]:
         """Those in a unit that silenced nothing, although all their rules ran."""
         first, last = (
-            bisect_left(self.all, end, key=lambda each: each.span.start)
-            for end in unit.span_in_file
+            bisect_left(self.all, end, key=lambda each: each.span.start) for end in unit.chunk.span
         )
         return [
             each.as_unused(unit)

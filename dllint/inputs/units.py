@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dllint.base.source import Span
-from dllint.inputs.languages import Language, language_of
+from dllint.inputs.languages import Language, language_named, language_of
 from dllint.scan import lit
 from dllint.scan.prefilter import WordSearch
 
@@ -14,18 +14,16 @@ class Unit(NamedTuple):
 
     words: WordSearch
     language: Language
-    label: str  # the name of a part of a split file
+    chunk: lit.Chunk  # its place in the file, its label, and what a lit test does with it
     file: bytes
-    start: int  # in the file
-    is_negative: bool  # a test that is meant to fail
+
+    @property
+    def start(self) -> int:
+        return self.chunk.span.start
 
     @property
     def data(self) -> bytes:
         return self.words.data
-
-    @property
-    def span_in_file(self) -> Span:
-        return self.to_file(Span(0, len(self.data)))
 
     def to_file(self, span: Span) -> Span:
         return Span(self.start + span.start, self.start + span.end)
@@ -38,6 +36,14 @@ class Unit(NamedTuple):
 def units_of(words: WordSearch, path: str) -> Iterator[Unit]:
     file = words.data
     language = language_of(path, file)
-    for (start, end), is_negative in lit.chunks(words):
+    for chunk in lit.chunks(words):
+        start, end = chunk.span
         own = words if end - start == len(file) else WordSearch(file[start:end])
-        yield Unit(own, language, "", file, start, is_negative)
+        if own_language := _language_of_part(chunk.label, language):
+            yield Unit(own, own_language, chunk, file)
+
+
+def _language_of_part(name: str, outer: Language) -> Language | None:
+    """None for a part in another language, such as `main.c`."""
+    has_suffix = "." in name.rpartition("/")[2]
+    return language_named(name) if has_suffix else outer

@@ -20,7 +20,10 @@ _MOST_LISTED = 4
 
 
 def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:
-    return [read_document(unit, settings) for unit in units_of(WordSearch(data), path)]
+    documents = [read_document(unit, settings) for unit in units_of(WordSearch(data), path)]
+    if not documents:
+        raise DllintError("no part of this split file is MLIR or LLVM IR")
+    return documents
 
 
 def select_scope(documents: list[Document], at: int | str | None) -> Scope:
@@ -60,7 +63,9 @@ def _at_line(documents: list[Document], number: int) -> Scope:
     line = line_span(documents[0].source.file, number)
     if line is None:
         raise DllintError(f"there is no line {number}")
-    document = next(each for each in reversed(documents) if each.source.start <= line.end)
+    document = next(
+        (each for each in reversed(documents) if each.source.start <= line.end), documents[0]
+    )
     line = document.source.from_file(line)
     touching = [
         each

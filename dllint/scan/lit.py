@@ -1,60 +1,102 @@
-"""The conventions of LLVM's lit tests: split inputs and expected errors."""
+"""Cuts a lit test as its own tools do, and tells which chunks are meant to fail."""
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from dllint.base.source import Span, line_start, text_start
+from dllint.base.source import Span, decode, text_start
 from dllint.scan import scanning
 from dllint.scan.prefilter import WordSearch
+from dllint.scan.run_lines import DEFAULT_MARKER, RunLines, text_before
 
-_MARKER = b"// -----"
-_PART_MARKER = b"//--- "  # for LLVM's split-file
-# `not` before a tool that only inspects output says nothing of the input.
-_UNDER_NOT = rb"(?:RUN:|\||&&)\s*%?not\s+(?!grep\b|FileCheck\b|filecheck\b|test\b|ls\b|diff\b)"
-_CUSTOM_MARKER = rb"""split-input-file=(?:"([^"]+)"|'([^']+)'|([^\s"']+))"""
-_LONGEST_INDENT = 200
+_DUMP_HEADERS = (b"// -----// IR Dump ", b"; *** IR Dump ")
+_CHECKED_ERROR = re.compile(rb"(?://|;|#)\s*[A-Z][\w-]*:")
 
 
 class Chunk(NamedTuple):
     span: Span
+    label: str  # its file's name under `split-file`
     is_negative: bool  # expected to fail
+    is_xfail: bool  # in a test that is known to be broken
+    is_never_run: bool  # in a test that only transforms its code
 
 
-def chunks(words: WordSearch) -> list[Chunk]:
-    data = words.data
-    commands = b"\n".join(
-        data[offset : scanning.line_end(data, offset)]
-        for offset in words.find_in_comments(b"RUN:")
-        if _before(data, offset).strip(b" \t/;") == b""
-    )
-    cuts = []
-    if custom := commands and re.search(_CUSTOM_MARKER, commands):
-        cuts += words.find_all(custom[1] or custom[2] or custom[3])
-    elif not commands or words.has(b"split-input-file"):
-        markers = words.find_in_comments(_MARKER)
-        cuts += [at for at in markers if not data.startswith(b"-", at + len(_MARKER))]
-    if b"split-file" in commands:
-        cuts += words.find_all(_PART_MARKER)
-    cuts = sorted(cut for cut in cuts if not _before(data, cut).strip())
-    under_not = bool(commands and re.search(_UNDER_NOT, commands))
-    expected = [at for at in words.find_in_comments(b"expected-error") if _is_directive(data, at)]
-    return [
-        Chunk(
-            Span(start, end), under_not or bisect_left(expected, start) < bisect_left(expected, end)
+def chunks(words: WordSearch) -> Iterator[Chunk]:
+    data, run = words.data, RunLines(words)
+    cuts = sorted({*_markers(words, run), *_dump_headers(words)})
+    errors = [at for at in words.find_in_comments(b"expected-error") if _is_directive(data, at)]
+    if run.checks_errors:
+        checked = words.find_all(b"error:")
+        errors = sorted(
+            errors + [at for at in checked if _CHECKED_ERROR.search(text_before(data, at))]
         )
-        for start, end in pairwise([text_start(data), *cuts, len(data)])
-    ]
+    is_never_run = bool(run.commands) and not run.runs_code
+    parts = _parts(words) if run.uses_split_file else []
+    failing = _failing_parts(run, [name for name, _ in parts])
+    for name, (first, last) in parts or [("", Span(text_start(data), len(data)))]:
+        inside = cuts[bisect_left(cuts, first + 1) : bisect_left(cuts, last)]
+        for start, end in pairwise([first, *inside, last]):
+            has_error = bisect_left(errors, start) < bisect_left(errors, end)
+            is_negative = name in failing or has_error
+            yield Chunk(Span(start, end), name, is_negative, run.is_xfail, is_never_run)
 
 
-def _before(data: bytes, offset: int) -> bytes:
-    floor = max(offset - _LONGEST_INDENT, text_start(data))
-    return data[line_start(data, offset, floor) : offset]
+def _markers(words: WordSearch, run: RunLines) -> Iterator[int]:
+    """A tool cuts wherever its marker stands (mlir/lib/Support/ToolUtilities.cpp).
+
+    With no RUN line there is no telling, and a heading like `// ----- Device -----` must not cut.
+    """
+    data = words.data
+    if not run.commands:
+        for at in words.find_in_comments(DEFAULT_MARKER):
+            rest = data[at + len(DEFAULT_MARKER) : at + 200]
+            if not (text_before(data, at) + rest[: scanning.line_end(rest, 0)]).strip():
+                yield at
+    elif marker := run.split_marker:
+        for at in words.find_all(marker):
+            if b"split" not in text_before(data, at):  # not in the flag itself
+                yield at
+
+
+def _dump_headers(words: WordSearch) -> Iterator[int]:
+    for at in words.find_in_comments(b" IR Dump "):
+        start = at - len(text_before(words.data, at))
+        if words.data.startswith(_DUMP_HEADERS, start):
+            yield start
+
+
+def _parts(words: WordSearch) -> list[tuple[str, Span]]:
+    """`split-file` starts a part at `--- NAME` after `//` or after any one character."""
+    data, headers = words.data, []
+    for at in words.find_all(b"--- "):
+        leader = text_before(data, at)
+        if leader == b"//" or len(leader) == 1:
+            end = scanning.line_end(data, at)
+            headers.append((at - len(leader), end, decode(data[at + len(b"--- ") : end].strip())))
+    ends = [start for start, _, _ in headers[1:]] + [len(data)]
+    return [(name, Span(start, end)) for (_, start, name), end in zip(headers, ends, strict=False)]
+
+
+def _failing_parts(run: RunLines, names: list[str]) -> set[str]:
+    """A failing command that names no part, even by its stem, may be about any."""
+    stems: dict[str, list[str]] = {}
+    for name in names:
+        stems.setdefault(name.rpartition("/")[2].partition(".")[0], []).append(name)
+    everything, failing = {"", *names}, set()
+    for command in map(decode, run.failing_commands):
+        paths = re.findall(r"[\w+-][\w.+-]*", re.sub(r"%\w+|\s-[\w=,-]+", " ", command))
+        files = [path for path in paths if "." in path or f"/{path}" in command]
+        named = [name for path in files for name in stems.get(path.partition(".")[0], ())]
+        if not named:
+            return everything
+        failing.update([name for name in named if name.rpartition("/")[2] in files] or named)
+    return failing
 
 
 def _is_directive(data: bytes, offset: int) -> bool:
     """False for a mention in a string or in prose."""
-    before = _before(data, offset)
+    before = text_before(data, offset)
     has_arguments = re.compile(rb"expected-error(-re)?\s*[@{]").match(data, offset)
     return before.rstrip().endswith(b"//") or (b"//" in before and bool(has_arguments))

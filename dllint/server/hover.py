@@ -25,7 +25,7 @@ _DIMENSIONS = rb"(?:\d*x)+(?=[a-z])"
 
 def describe(buffer: Buffer, offset: int) -> lsp.Hover | None:
     documents = open_documents(buffer.data, buffer.path, buffer.settings)
-    document = next((each for each in documents if each.source.span_in_file.covers(offset)), None)
+    document = next((each for each in documents if each.source.chunk.span.covers(offset)), None)
     if document is None:
         return None
     offset -= document.source.start

@@ -110,6 +110,7 @@ def test_positions_count_characters_and_bytes():
 
 FAULTY = module(spec("index = 0"))
 SPLIT, EXPECTED = "// -----\n", "// expected-error @below {{no}}\n"
+DUMP = "// -----// IR Dump After CSE (cse) //----- //\n"
 ALIASED = "#l = #dlti.dl_spec<>\n" + module("dlti.dl_spec = #l")
 
 
@@ -127,6 +128,16 @@ ALIASED = "#l = #dlti.dl_spec<>\n" + module("dlti.dl_spec = #l")
         ("// there is no expected-error here\n" + FAULTY, [2]),
         ('// RUN: opt --split-input-file="// ===" %s\n' + ALIASED + "// ===\n" + ALIASED, []),
         ("// RUN: split-file %s %t\n" + ALIASED + "//--- b.mlir\n" + ALIASED, []),
+        (EXPECTED + "// ----- Device code -----\n" + FAULTY, []),
+        (EXPECTED + "  // -----  \n" + FAULTY, [3]),
+        ("// RUN: opt -split-input-file\n" + EXPECTED + "a.b // -----\n" + FAULTY, [4]),
+        ("// RUN: opt %s\n// CHECK: split-input-file\n" + EXPECTED + SPLIT + FAULTY, []),
+        ("// RUN: opt \\\n// RUN: --split-input-file\n" + EXPECTED + SPLIT + FAULTY, [5]),
+        ("// DEFINE: %{a} = -split-input-file\n// RUN: %{a}\n" + EXPECTED + SPLIT + FAULTY, [5]),
+        (f"{DUMP}{ALIASED}{DUMP}{ALIASED}{DUMP}{FAULTY}", [12]),
+        ("// RUN: opt %s\n// XFAIL: *\n" + FAULTY, []),
+        ("// RUN: opt %s 2>&1 | FileCheck %s\n// CHECK: error: no\n" + FAULTY, []),
+        ("// RUN: opt %s 2>&1 | FileCheck %s\n// CHECK: module\n" + FAULTY, [3]),
     ],
 )
 def test_lit_conventions(text, lines):
@@ -135,3 +146,48 @@ def test_lit_conventions(text, lines):
 
 def test_report_expected():
     assert rules(EXPECTED + FAULTY, report_expected=True) == ["invalid-width"]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_negative"),
+    [
+        ("env A=1 not opt %s", True),
+        ("not --crash opt %s", True),
+        ("cat %s |not opt", True),
+        ("(not opt %s) 2>&1", True),
+        ("! opt %s", True),
+        ("%llvm_bin/not opt %s", True),
+        ("%if asserts %{ not opt %s %}", True),
+        ("bash -c 'not opt %s'", True),
+        ("opt %s || true", True),
+        ("opt %s; test $? -eq 1", True),
+        ("not \\\n// RUN: opt %s", True),
+        ("%{outer}\n// DEFINE: %{inner} = not opt\n// DEFINE: %{outer} = %{inner} %s", True),
+        ("%{tool}\n// DEFINE: %{tool} = opt\n// REDEFINE: %{tool} = not opt", True),
+        ("xdsl-opt %s --parsing-diagnostics | filecheck %s", True),
+        ("mlir-opt %s --verify-diagnostics", False),
+        ("opt %s | FileCheck --implicit-check-not x %s", False),
+        ("opt %s | not  %FileCheck %s", False),
+        ("opt --do-not %s", False),
+    ],
+)
+def test_negative_tests(command, is_negative):
+    assert rules(f"// RUN: {command}\n{FAULTY}") == ([] if is_negative else ["invalid-width"])
+
+
+@pytest.mark.parametrize("leader", ["//", ";", "#"])
+@pytest.mark.parametrize(
+    ("command", "faulty"),
+    [
+        ("opt %t/a.mlir", ["index", "q"]),
+        ("not opt %t/a.mlir", ["q"]),
+        ("cd %t && not llc sub/b.ll -o /dev/null", ["index"]),
+        ("not llvm-dis %t/b.bc", ["index"]),
+        ("not opt %t/*", []),
+    ],
+)
+def test_split_file(leader, command, faulty):
+    parts = {"a.mlir": FAULTY, "sub/b.ll": 'target datalayout = "q"\n', "c.py": FAULTY}
+    text = f"{leader} RUN: split-file %s %t\n{leader} RUN: {command}\n{FAULTY}"
+    text += "".join(f"{leader}--- {name}\n{part}" for name, part in parts.items())
+    assert [marked(text, each).split()[0] for each in check(text)] == faulty

@@ -1,0 +1,100 @@
+"""What the RUN lines of a lit test do with its text."""
+
+import re
+
+from dllint.base.source import line_start, text_start
+from dllint.scan import scanning
+from dllint.scan.prefilter import WordSearch
+
+DEFAULT_MARKER = b"// -----"
+_SPLITS = rb"""split[-_]input[-_]file(?:=(?:"([^"]+)"|'([^']+)'|([^\s"']+)))?"""
+# `not` before a tool that only inspects output says nothing of the input.
+_INSPECTS = rb"(?:\S*/|%)?(?:[ef]?grep|file[Cc]heck|FileCheck|test|ls|diff|cmp|cat|\[)(?!\S)"
+_FAILS = (
+    rb"(?:^|[\s|&;({\"'])(?:(?:\S*/|%%)?not|!|%%expect_crash)\s+(?!\s|%s)"  # lit's, and a shell's
+    rb"|\|\|\s*(?:true|:|echo|exit 0)(?!\S)|\$\?"
+    # xDSL prints the error, and leaves it to a CHECK line.
+    rb"|xdsl[-_]opt\b[^|]*-(?:verify|parsing)[-_]diagnostics" % _INSPECTS
+)
+_RUNS_CODE = rb"(?<![\w.-])lli(?![\w])|(?:mlir|cpu|cuda|rocm|vulkan)[-_]runner|%mcr_\w+"
+_LONGEST_INDENT = 200
+_LONGEST_COMMAND = 2**16
+
+
+class RunLines:
+    def __init__(self, words: WordSearch) -> None:
+        self._words = words
+        self.commands = self._directives(b"RUN:")
+        self.is_xfail = False
+        if self.commands:
+            self.is_xfail = bool(self._directives(b"XFAIL:"))
+            self._substitute(self._directives(b"DEFINE:"))
+
+    def _directives(self, keyword: bytes) -> list[bytes]:
+        """A line that ends in a backslash goes on in the next of its kind."""
+        data, found, is_continued = self._words.data, list[list[bytes]](), False
+        starts = self._words.find_in_comments(keyword)
+        for offset in starts or self._after_hashes(keyword):
+            before = text_before(data, offset).removesuffix(b"RE")
+            if before.strip() and not before.strip(b" \t/;#*"):
+                text = data[offset + len(keyword) : scanning.line_end(data, offset)].strip()
+                if not is_continued:
+                    found.append([])
+                found[-1].append(text.removesuffix(b"\\"))
+                is_continued = text.endswith(b"\\")
+        return [b" ".join(pieces) for pieces in found]
+
+    def _after_hashes(self, keyword: bytes) -> list[int]:
+        return self._words.find_all(keyword) if self._words.data.startswith(b"#") else []
+
+    def _substitute(self, definitions: list[bytes]) -> None:
+        """A name that is redefined stands for all of its values."""
+        values: dict[bytes, bytes] = {}
+        for definition in definitions:
+            name, _, value = (part.strip() for part in definition.partition(b"="))
+            values[name] = (values.get(name, b"") + b" " + value)[:_LONGEST_COMMAND]
+
+        def expand(command: bytes) -> bytes:
+            pending, pieces, seen = re.split(rb"(%\{[\w:-]+\})", command)[::-1], [], set()
+            while pending:
+                piece = pending.pop()
+                if piece in values and piece not in seen:
+                    seen.add(piece)
+                    pending += re.split(rb"(%\{[\w:-]+\})", values[piece])[::-1]
+                else:
+                    pieces.append(piece)
+            return b"".join(pieces)
+
+        self.commands = list(map(expand, self.commands)) if values else self.commands
+
+    def _matching(self, pattern: bytes) -> list[bytes]:
+        return [command for command in self.commands if re.search(pattern, command)]
+
+    @property
+    def split_marker(self) -> bytes | None:
+        """What `--split-input-file` cuts at."""
+        flag = re.search(_SPLITS, b"\n".join(self.commands))
+        return flag and (flag[1] or flag[2] or flag[3] or DEFAULT_MARKER)
+
+    @property
+    def uses_split_file(self) -> bool:
+        return bool(self._matching(rb"split[-_]file\b"))
+
+    @property
+    def failing_commands(self) -> list[bytes]:
+        return self._matching(_FAILS)
+
+    @property
+    def checks_errors(self) -> bool:
+        """Whether a CHECK line may be about what the tool complains of."""
+        return bool(self._matching(rb"2>&1|\|&"))
+
+    @property
+    def runs_code(self) -> bool:
+        return bool(self._matching(_RUNS_CODE))
+
+
+def text_before(data: bytes, offset: int) -> bytes:
+    """On the same line."""
+    floor = max(offset - _LONGEST_INDENT, text_start(data))
+    return data[line_start(data, offset, floor) : offset]
