@@ -1,6 +1,6 @@
-"""Whether a scope's spec, string and target agree.
+"""Compares layouts, and the structs that they lay out.
 
-Contradictions always count. An omission counts only if it changes a struct in the body.
+A contradiction counts if it can change the code. An omission counts if the code depends on it.
 """
 
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import count
 from dllint.llvm.layout import (
+    AGGREGATE,
     DEFAULTS,
     ENDIANNESS,
     POINTER,
@@ -22,13 +23,16 @@ from dllint.llvm.layout import (
     Pointer,
     Setting,
 )
-from dllint.llvm.targets import Target, Variant
+from dllint.llvm.targets import Target, Variant, owners_of
 from dllint.model.body import Body, parts_of
 from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.measures import Measure, Model, NoLayout
+from dllint.sizes.measures import Measure, Model, NoLayout, place
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
+# What only guides the optimiser.
+_HINTS = (Kind.NATIVE_WIDTHS, Kind.NON_INTEGRAL, Kind.FUNCTION_POINTER)
+_MOST_SUSPECTS = 16
 # Shows whether two models align structs as such differently.
 _ANY_STRUCT = v.StructType(None, (v.I8,), False)
 
@@ -60,57 +64,95 @@ class Match(NamedTuple):
     nearest: Variant  # the target's string that the layout is most like
     wanted: Variant  # the string to suggest
     references: tuple[LlvmLayout, ...]  # a struct is right if any of these lays it out alike
+    owners: tuple[str, ...] = ()  # the other architectures whose string this is
 
 
-def contradicts(key: Key, setting: Setting, other: LlvmLayout) -> bool:
+def _differs(key: Key, setting: Setting, other: LlvmLayout) -> bool:
+    """In any way, although an open stack alignment agrees with all."""
     theirs = other.effective(key)
     if theirs is None or (key.kind is Kind.STACK and 0 in (setting, theirs)):
         return False
-    if isinstance(setting, Alignment | Pointer) and isinstance(theirs, Alignment | Pointer):
-        # A preferred alignment equal to the ABI one is just the short spelling written out.
-        if setting.preferred == setting.abi:
-            theirs = theirs._replace(preferred=setting.preferred)
-    elif key.kind in (Kind.NATIVE_WIDTHS, Kind.NON_INTEGRAL):
+    if key.kind in (Kind.NATIVE_WIDTHS, Kind.NON_INTEGRAL):
         assert isinstance(setting, tuple)
         assert isinstance(theirs, tuple)
         return set(setting) != set(theirs)
     return setting != theirs
 
 
-def claims(layout: LlvmLayout, is_string: bool) -> dict[Key, Setting]:
-    """What a layout commits to. A string always gives endianness and pointer size."""
-    implied = {key: DEFAULTS[key] for key in (ENDIANNESS, POINTER)} if is_string else {}
-    return {**implied, **layout.stated}
+def _changes_code(key: Key, setting: Setting, other: LlvmLayout) -> bool:
+    theirs = other.effective(key)
+    if isinstance(setting, Alignment | Pointer) and isinstance(theirs, Alignment | Pointer):
+        if key == AGGREGATE:  # 0 and 8 both leave a struct to its members
+            return max(setting.abi, 8) != max(theirs.abi, 8)
+        return setting._replace(preferred=0) != theirs._replace(preferred=0)
+    return key.kind not in _HINTS and _differs(key, setting, other)
+
+
+def _claims(layout: LlvmLayout, is_string: bool) -> dict[Key, Setting]:
+    """What a layout commits to. A string that is not empty gives endianness and pointer size."""
+    implied = (ENDIANNESS, POINTER) if is_string and layout.stated else ()
+    return {**{key: DEFAULTS[key] for key in implied}, **layout.stated}
 
 
 @memoised
 def contradictions(layout: LlvmLayout, is_string: bool, other: LlvmLayout) -> tuple[Key, ...]:
-    stated = claims(layout, is_string)
-    return tuple(key for key, setting in stated.items() if contradicts(key, setting, other))
+    stated = _claims(layout, is_string)
+    return tuple(key for key, setting in stated.items() if _changes_code(key, setting, other))
+
+
+def _against_row(layout: LlvmLayout, is_string: bool, row: Variant) -> list[Key]:
+    """An address space that the target does not define is the compiler's to use."""
+    return [
+        key
+        for key in contradictions(layout, is_string, row.layout)
+        if key.kind is not Kind.POINTER or key == POINTER or key in row.layout.stated
+    ]
 
 
 @memoised
 def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: int) -> Match:
     """A value is the target's own if any of its ABI variants or releases has it."""
-    conflicts = {row: contradictions(layout, is_string, row.layout) for row in target.variants}
-    nearest = min(conflicts, key=lambda row: len(conflicts[row]))
-    keys = [key for key in conflicts[nearest] if all(key in each for each in conflicts.values())]
+    conflicts = {row: _against_row(layout, is_string, row) for row in target.variants}
+    nearest = min(conflicts, key=lambda row: (len(conflicts[row]), _strays(layout, row)))
+    keys = [key for key in conflicts[nearest] if _is_against_all(key, conflicts)]
     rows = [nearest]
     if not target.is_exact:
         rows = [target.current(release, row) for row in target.variants if not row.abi]
         fixed = (key for key in keys if len({row.layout.effective(key) for row in rows}) == 1)
-        keys = [
-            key
-            for key in fixed
-            if key.kind not in (Kind.MANGLING, Kind.STACK, Kind.FUNCTION_POINTER)
-        ]
-    wanted = target.current(release, None if keys or conflicts[nearest] else nearest)
+        keys = [key for key in fixed if key.kind not in (Kind.MANGLING, Kind.STACK)]
+    owners = _other_owners(layout, target, nearest) if is_string else ()
+    wanted = target.current(release, None if keys or owners or conflicts[nearest] else nearest)
+    if owners and not keys:
+        stated = layout.stated.items()
+        keys = [key for key, setting in stated if _differs(key, setting, wanted.layout)]
     # A newer release's string is as good as the chosen release's.
     newer = range(release, max(nearest.releases[-1], release) + 1)
     references = {
         target.current(each, row).layout: None for row in (*rows, nearest) for each in newer
     }
-    return Match(tuple(keys), nearest, wanted, tuple(references))
+    return Match(tuple(keys), nearest, wanted, tuple(references), owners)
+
+
+def _is_against_all(key: Key, conflicts: dict[Variant, list[Key]]) -> bool:
+    """A row from before an address space was defined has no say on it."""
+    is_space = key.kind is Kind.POINTER and key != POINTER
+    rows = [row for row in conflicts if not is_space or key in row.layout.stated]
+    return all(key in conflicts[row] for row in rows)
+
+
+def _strays(layout: LlvmLayout, row: Variant) -> int:
+    """How many settings differ in any way. One that the row has no word on counts too."""
+    return sum(
+        _differs(key, setting, row.layout) or row.layout.effective(key) is None
+        for key, setting in layout.stated.items()
+    )
+
+
+def _other_owners(layout: LlvmLayout, target: Target, nearest: Variant) -> tuple[str, ...]:
+    if not any(_differs(key, setting, nearest.layout) for key, setting in layout.stated.items()):
+        return ()
+    owners = owners_of(layout)
+    return () if target.architecture in owners else tuple(owners)
 
 
 @memoised
@@ -170,7 +212,20 @@ def difference(
 
 
 def _culprit(type_: v.Value, ours: Model, theirs: Model) -> v.Value:
-    for member in parts_of(type_):
-        if _is_placed_differently(member, ours, theirs):
-            return _culprit(member, ours, theirs)
-    return type_
+    """The innermost member that, laid out their way, moves a field or the end."""
+    parts = parts_of(type_)
+    suspects = [each for each in dict.fromkeys(parts) if _is_placed_differently(each, ours, theirs)]
+    if isinstance(type_, v.StructType) and len(suspects) > 1:
+
+        def placement(swapped: v.Value | None) -> tuple[list[int], int]:
+            models = ((each, theirs if each is swapped else ours) for each in parts)
+            members, end, largest = place(
+                (each, model.footprint(each), 1 if type_.packed else model.measure(each).abi)
+                for each, model in models
+            )
+            return [member.offset for member in members], -(-end // largest) * largest
+
+        unchanged = placement(None)
+        moving = (each for each in suspects[:_MOST_SUSPECTS] if placement(each) != unchanged)
+        suspects = [next(moving, suspects[0])]
+    return _culprit(suspects[0], ours, theirs) if suspects else type_

@@ -86,6 +86,16 @@ class Audit:
         return has_triple or self.scope.body.first(*_LLVM_OPS) is not None
 
     @cached_property
+    def awaits_layout(self) -> bool:
+        """Whether `--llvm-target-to-data-layout` or `--convert-gpu-to-rocdl` is yet to add one."""
+        if self.has_string:
+            return False
+        named_by = {mention.named_by for mention in self.scope.mentions}
+        if "#rocdl.target" in named_by:
+            return self.scope.body.first("gpu.func") is not None
+        return self.scope.attribute("llvm.target") is not None
+
+    @cached_property
     def struct_uses(self) -> StructUses:
         return StructUses(self.scope.body)
 
@@ -139,7 +149,8 @@ class Audit:
         )
         if not self.is_known or is_upgraded:
             return None
-        return first_omission(self.struct_uses, self.layout, references)
+        found = first_omission(self.struct_uses, self.layout, references)
+        return None if found and self.awaits_layout else found
 
     @cached_property
     def against_string(self) -> tuple[Key, ...]:

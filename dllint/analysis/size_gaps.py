@@ -38,15 +38,25 @@ def _find(audit: Audit) -> list[Gap]:
         return []
     if not audit.is_known or not may_differ(scope.body, scope.model, llvm_model(layout)):
         return []
-    gaps: dict[v.Value, Gap] = {}
+    gaps: dict[v.Value, Gap | None] = {}
     for struct in scope.body.structs:
         found = difference(audit.struct_uses, struct, scope.model, llvm_model(layout))
         if found and found.culprit not in gaps:
-            cure = _cure(audit, layout, found.culprit)
-            key = llvm_model(layout).key_for(found.culprit)
-            is_in_string = bool(cure and audit.string and layout.deciding_key(key) in layout.stated)
-            gaps[found.culprit] = Gap(audit, found, cure, is_in_string)
-    return [gap for gap in gaps.values() if gap.cure or not audit.is_from_compiler]
+            gaps[found.culprit] = _gap(audit, layout, found)
+    return [gap for gap in gaps.values() if gap]
+
+
+def _gap(audit: Audit, layout: LlvmLayout, found: Difference) -> Gap | None:
+    scope, cure = audit.scope, _cure(audit, layout, found.culprit)
+    if cure is None:
+        return None if audit.is_from_compiler else Gap(audit, found, None, is_in_string=False)
+    # MLIR gives nested specs no way to differ, so a string is all that can be asked for.
+    if (scope.parent or audit.string) and not scope.can_take(cure.key, cure.value):
+        return None
+    if cure.key in scope.combination.entries:
+        return None
+    key = layout.deciding_key(llvm_model(layout).key_for(found.culprit))
+    return Gap(audit, found, cure, is_in_string=bool(audit.string and key in layout.stated))
 
 
 def _llvm_side(audit: Audit) -> LlvmLayout | None:
@@ -62,7 +72,7 @@ def _cure(audit: Audit, layout: LlvmLayout, culprit: v.Value) -> v.EntryAttr | N
     llvm = llvm_model(layout)
     key = llvm.key_for(culprit)
     entry = as_entry(key, layout.effective(key), audit.release)
-    if entry is None or entry.key in audit.scope.combination.entries:
+    if entry is None:
         return None
     cured = mlir_model(((entry.key, entry.value),), audit.release)
     is_alike = cured.measure(culprit).abi == llvm.measure(culprit).abi

@@ -7,6 +7,7 @@ LIMITS = {
     "attribute size": (4 * 2**20, "bytes"),
     "attribute nesting": (128, "levels"),
     "op nesting": (1024, "levels"),
+    "inherited entries": (500_000, "entries"),
     "number length": (1000, "digits"),
 }
 

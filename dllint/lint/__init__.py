@@ -7,7 +7,7 @@ sizes of types), `repairs` and `advice` (changes and wording that rules share).
 from dllint.base.errors import nearest
 from dllint.base.source import Span
 from dllint.base.wording import clip, count, quote, series
-from dllint.lint.findings import Change, Finding, Related, Repair, replace
+from dllint.lint.findings import Change, Finding, Related, Repair, replace, syntax_findings
 from dllint.model.document import Document
 from dllint.model.misspellings import intended_attribute, intended_key
 from dllint.model.op_table import FUNCTIONS, OPS
@@ -55,5 +55,6 @@ __all__ = [
     "replace",
     "series",
     "show",
+    "syntax_findings",
     "values",
 ]

@@ -4,16 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from dllint.analysis.consistency import Audit
 from dllint.base.wording import clip, count
-from dllint.lint.findings import Finding, Related
+from dllint.lint.findings import Finding, Related, Repair
+from dllint.lint.repairs import entry_removal, value_replacement
 from dllint.llvm.layout import (
     Alignment,
     Key,
+    LlvmLayout,
     Pointer,
     Setting,
     setting_in_words,
 )
 from dllint.model.statements import LayoutString, TargetMention
-from dllint.sizes.translate import setting_text
+from dllint.sizes.translate import as_entry, entry_text
+from dllint.syntax.printing import show
 
 # More contradictions than this have one cause: the spec is another target's.
 _MOST_SEPARATE = 2
@@ -43,25 +46,45 @@ def entry_contradictions(audit: Audit, keys: Sequence[Key]) -> Iterator[Finding]
 
     if len(keys) > _MOST_SEPARATE:
         first, *rest = sorted(keys, key=lambda key: audit.entries[key].span)
+        repairs = [_correction(audit, key, other)[1] for key in keys]
+        # Two removals side by side would both take one comma, so the second waits its turn.
+        rewrites = [each for each in repairs if each and each.changes[0].text]
+        changes = [change for each in rewrites or repairs[:1] if each for change in each.changes]
         yield Finding(
             audit.entries[first].span,
             f"{contrast(first)} (and {count(len(rest), 'more difference')})",
-            "this looks like another target's spec; `dllint convert --to spec` writes "
-            "the right one",
+            "this looks like another target's spec; correct each of these entries"
+            + ("" if audit.scope.parent else ", or take the spec from `dllint convert --to spec`"),
             [
                 origin(first),
                 *(Related(audit.entries[key].span, contrast(key)) for key in rest[:_MOST_NOTES]),
             ],
-            scope=audit.scope,
+            Repair("correct the entries", changes) if changes else None,
+            audit.scope,
         )
         return
     for key in keys:
-        help = f"write {setting_text(key, other.effective(key), audit.release) or 'the same here'}"
+        help, repair = _correction(audit, key, other)
         if _is_bytes_for_bits(own.effective(key), other.effective(key)):
             help += "; these are bits, not bytes"
         yield Finding(
-            audit.entries[key].span, contrast(key), help, [origin(key)], scope=audit.scope
+            audit.entries[key].span, contrast(key), help, [origin(key)], repair, audit.scope
         )
+
+
+def _correction(audit: Audit, key: Key, right: LlvmLayout) -> tuple[str, Repair | None]:
+    scope, entry = audit.scope, audit.entries[key]
+    assert scope.spec
+    wanted = as_entry(key, right.effective(key), audit.release)
+    if wanted is None:
+        return "remove this entry", entry_removal(scope.unit, scope.spec, entry)
+    if not scope.can_take(wanted.key, wanted.value):
+        help = (
+            "remove this entry; the right value would not combine with a nested or enclosing spec"
+        )
+        return help, entry_removal(scope.unit, scope.spec, entry)
+    help = f"write {entry_text(wanted, audit.release)}"
+    return help, value_replacement(scope.unit, entry, show(wanted.value, 1000))
 
 
 def _is_bytes_for_bits(ours: Setting | None, theirs: Setting | None) -> bool:

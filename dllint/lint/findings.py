@@ -1,10 +1,11 @@
 """What a rule yields. The engine adds the rule's name, lines, columns and enclosing ops."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dllint.base.source import Span
 from dllint.model.scopes import Scope
+from dllint.syntax.reader import Fragment
 
 
 class Related(NamedTuple):
@@ -41,3 +42,9 @@ class Finding(NamedTuple):
 def replace(span: Span, text: str, message: str | None = None) -> Repair:
     """An unsafe repair with one change."""
     return Repair(message or f"replace with {text}", [Change(span, text)])
+
+
+def syntax_findings(fragment: Fragment) -> Iterator[Finding]:
+    for span, fault in fragment.located_faults():
+        repair = replace(span, fault.correction) if fault.correction else None
+        yield Finding(span, fault.message, fault.help, repair=repair)

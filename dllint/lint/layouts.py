@@ -12,13 +12,12 @@ from dllint.llvm.layout import (
     setting_in_words,
 )
 from dllint.llvm.string import Component, parse_string
-from dllint.llvm.targets import owner_of
 from dllint.llvm.triples import normalise
 from dllint.sizes.cir_model import CirModel
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import NoLayout
 from dllint.sizes.mlir_model import mlir_model
-from dllint.sizes.translate import entry_text, import_layout, llvm_key, setting_text, spec_text
+from dllint.sizes.translate import as_entry, entry_text, import_layout, llvm_key, spec_text
 
 __all__ = [
     "ALLOCA_SPACE",
@@ -31,6 +30,7 @@ __all__ = [
     "Kind",
     "LlvmLayout",
     "NoLayout",
+    "as_entry",
     "component_text",
     "entry_text",
     "import_layout",
@@ -38,9 +38,7 @@ __all__ = [
     "llvm_model",
     "mlir_model",
     "normalise",
-    "owner_of",
     "parse_string",
     "setting_in_words",
-    "setting_text",
     "spec_text",
 ]

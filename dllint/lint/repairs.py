@@ -1,29 +1,69 @@
 """Text changes that several rules' repairs need."""
 
+from bisect import bisect_left
+
 from dllint.base.source import Span
+from dllint.facts.dialects import GPU_MODULE, MODULE
+from dllint.facts.dlti import DL_SPEC
 from dllint.lint.findings import Change, Repair, replace
 from dllint.llvm.targets import Variant
+from dllint.model.document import Document
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString
 from dllint.scan import scanning
+from dllint.scan.blocks import Role
+from dllint.sizes.translate import entry_text
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry, Table
 
 
-def remove_entry(unit: ParsedUnit, table: Table, index: int) -> list[Change]:
-    """Removes an item that is not the first, and the comma before it. Comments stay."""
-    data, item = unit.data, table.items[index].span
-    previous_end = table.items[index - 1].span.end
-    comma = scanning.skip_trivia(data, previous_end)
-    if not data[comma + 1 : item.start].strip():
-        following = (
-            data[item.end : scanning.line_end(data, item.end)]
-            if b"\n" in data[comma : item.start]
-            else b""
+def remove_entry(unit: ParsedUnit, table: Table, entry: Entry) -> list[Change]:
+    """Removes an entry and one comma: the one before it, if there is one. Comments stay."""
+    data, item = unit.data, entry.item.span
+    index = bisect_left(table.items, item, key=lambda each: each.span)
+    if index == 0:
+        comma = scanning.skip_trivia(data, item.end)
+        if len(table.items) == 1:
+            return [Change(item, "")]
+        following = table.items[1].span.start
+        if b"//" not in data[item.end : following]:
+            return [Change(Span(item.start, following), "")]
+        return [Change(item, ""), Change(Span(comma, comma + 1), "")]
+    comma = scanning.skip_trivia(data, table.items[index - 1].span.end)
+    is_on_own_line = b"\n" in data[comma : item.start]
+    # A comment after it would move up to the previous entry.
+    has_comment = is_on_own_line and b"//" in data[item.end : scanning.line_end(data, item.end)]
+    if has_comment or data[comma + 1 : item.start].strip():
+        return [Change(Span(comma, comma + 1), ""), Change(item, "")]
+    return [Change(Span(comma, item.end), "")]
+
+
+def entry_removal(unit: ParsedUnit, table: Table, entry: Entry) -> Repair | None:
+    """None for a spec that several scopes share."""
+    if len(unit.alias_uses_around(table.span.start)[1]) > 1:
+        return None
+    return Repair(f"remove the entry for {entry.label}", remove_entry(unit, table, entry))
+
+
+def value_replacement(unit: ParsedUnit, entry: Entry, text: str) -> Repair | None:
+    """None for an entry that several specs or scopes share. An aliased value is not touched."""
+    if len(unit.alias_uses_around(entry.span.start)[1]) > 1:
+        return None
+    return replace(entry.value_span, text, f"write {text}")
+
+
+def key_replacement(document: Document, entry: Entry, key: v.Value) -> Repair | None:
+    """None if a spec that has the entry has that key too, or could not combine with it."""
+    for scope in document.scopes_with(entry):
+        assert scope.spec
+        is_taken = any(
+            each.key is key and each.value is not entry.value for each in scope.spec.entries
         )
-        if b"//" not in following:  # or that comment would move up to the previous entry
-            return [Change(Span(comma, item.end), "")]
-    return [Change(Span(comma, comma + 1), ""), Change(item, "")]
+        if is_taken or not scope.can_take(key, entry.value):
+            return None
+    return replace(entry.key_span, show(key))
 
 
 def add_entry(scope: Scope, text: str) -> list[Change]:
@@ -39,6 +79,10 @@ def add_entry(scope: Scope, text: str) -> list[Change]:
 def add_attributes(scope: Scope, texts: list[str]) -> list[Change]:
     """Empty for an op whose syntax dllint does not know well enough."""
     data, text = scope.unit.data, ", ".join(texts)
+    if empty := [
+        each for each in scope.op.blocks if each.role is Role.ATTRIBUTES and not scope.attributes
+    ]:
+        return [Change.insert(empty[0].start + 1, text)]
     if scope.attributes:
         return [Change.insert(scope.attributes[-1].value_span.end, f", {text}")]
     if not scope.regions or scope.op.blocks[-1].inside != scope.regions[-1]:
@@ -48,24 +92,30 @@ def add_attributes(scope: Scope, texts: list[str]) -> list[Change]:
         return (
             [Change.insert(closing + 1, f" {{{text}}}")] if data.startswith(b")", closing) else []
         )
-    if len(scope.regions) == 1 and scope.is_exported:
+    if len(scope.regions) == 1 and scope.op.name in (MODULE, GPU_MODULE):
         return [Change.insert(scope.regions[0].start - 1, f"attributes {{{text}}} ")]
     return []
 
 
-def is_only_spec(scope: Scope) -> bool:
-    """Whether entries can be added without meeting those of a nested spec, which crashes MLIR."""
-    pending = list(scope.children)
-    while pending:
-        if (child := pending.pop()).spec:
-            return False
-        pending += child.children
-    return not (scope.parent and scope.parent.combination.entries)
+def spec_addition(scope: Scope, entries: list[v.EntryAttr]) -> list[Change]:
+    """Adds entries to the scope's spec, or gives it one. Empty if they might not combine."""
+    if not all(scope.can_take(entry.key, entry.value) for entry in entries):
+        return []
+    text = ", ".join(entry_text(entry, scope.unit.release) for entry in entries)
+    if scope.spec_attributes:
+        return add_entry(scope, text)
+    return add_attributes(scope, [f"{DL_SPEC} = #{DL_SPEC}<{text}>"])
 
 
-def entry_addition(scope: Scope, text: str) -> Repair | None:
-    changes = add_entry(scope, text)
-    return Repair(f"add {text}", changes) if changes and is_only_spec(scope) else None
+def entry_addition(scope: Scope, *entries: v.EntryAttr) -> Repair | None:
+    changes = spec_addition(scope, [*entries])
+    listed = ", ".join(entry_text(entry, scope.unit.release) for entry in entries)
+    return Repair(f"add {listed}", changes) if changes else None
+
+
+def string_addition(scope: Scope, text: str) -> Repair | None:
+    changes = add_attributes(scope, [f'llvm.data_layout = "{text}"'])
+    return Repair("add the target's layout", changes) if changes else None
 
 
 def string_replacement(unit: ParsedUnit, string: LayoutString, variant: Variant) -> Repair | None:

@@ -1,4 +1,7 @@
-"""Reads an LLVM data layout string, and finds every component that LLVM would refuse."""
+"""Reads an LLVM data layout string, and finds every component that LLVM would refuse.
+
+The original is `DataLayout::parseLayoutString` in llvm/lib/IR/DataLayout.cpp.
+"""
 
 import re
 from typing import NamedTuple
@@ -64,8 +67,17 @@ class _Refused(Exception):
 
 @memoised
 def parse_string(text: str, release: int) -> ParsedString:
+    return _parse(text, _ComponentReader(release))
+
+
+@memoised
+def parse_dxc_string(text: str) -> ParsedString:
+    """DXC is a fork of LLVM 3.7, which is as lax as any release and lets i8 have any alignment."""
+    return _parse(text, _ComponentReader(releases.OLDEST, allows_wide_i8=True))
+
+
+def _parse(text: str, reader: "_ComponentReader") -> ParsedString:
     components, start = [], 0
-    reader = _ComponentReader(release)
     for part in text.split("-") if text else ():
         span = Span(start, start + len(part))
         start = span.end + 1
@@ -86,8 +98,9 @@ def parse_string(text: str, release: int) -> ParsedString:
 
 
 class _ComponentReader:
-    def __init__(self, release: int) -> None:
-        self.release = release
+    def __init__(self, release: int, *, allows_wide_i8: bool = False) -> None:
+        self.release, self.allows_wide_i8 = release, allows_wide_i8
+        self.space_names: set[str] = set()
         self.is_strict = release in releases.STRICT_STRINGS
 
     def read(self, text: str) -> tuple[Key | None, Setting]:
@@ -158,7 +171,7 @@ class _ComponentReader:
         else:
             key = Key(Kind(letter), self._space(size or "0"))  # the same range: 0 passes
         abi = self._alignment(fields[0], "ABI alignment", zero=letter == "a")
-        if key == (Kind.INTEGER, 8) and abi != 8:
+        if key == (Kind.INTEGER, 8) and abi != 8 and not self.allows_wide_i8:
             raise _Refused(f"i8 must have an ABI alignment of 8, not {abi}")
         return key, Alignment(abi, self._preferred(fields[1:2], abi, zero=not self.is_strict))
 
@@ -173,6 +186,10 @@ class _ComponentReader:
             raise _Refused("address space 0 takes no flags")
         if name is not None and (not name or name in ("A", "G", "P")):
             raise _Refused(f"an address space cannot be named {quote(name)}")
+        if name is not None:
+            if name in self.space_names:
+                raise _Refused(f"the name {clip(quote(name))} is taken; give each name once")
+            self.space_names.add(name)
         size = self._width(fields[0], any_size=True)
         abi = self._alignment(fields[1], "ABI alignment", lax=True)
         preferred = self._preferred(fields[2:3], abi, lax=True)

@@ -1,28 +1,33 @@
-"""The layout strings that clang gives each target, from targets.tsv."""
+"""The layout strings that clang and LLVM give each target, from targets.tsv."""
 
 import os
+import re
 from functools import cache
 from typing import NamedTuple
 
 from dllint.base.cache import memoised
 from dllint.facts import releases
 from dllint.llvm.layout import LlvmLayout
-from dllint.llvm.string import parse_string
-from dllint.llvm.triples import BARE, Triple, normalise
+from dllint.llvm.string import parse_dxc_string, parse_string
+from dllint.llvm.triples import Triple, normalise
 
 TABLE = os.path.join(os.path.dirname(__file__), "targets.tsv")
+DXC = "dxil-ms-dx"
+_ORDINARY_ABI = r"(ilp32|lp64)[fds]?"  # of RISC-V and LoongArch, which name it in every module
 
 
 class Variant(NamedTuple):
     """A row of the table: one string of one triple, and the LLVM releases that give it."""
 
     triple: str
-    abi: str  # the compiler flags that select it; empty for the default
+    abi: str  # the name that selects it, as in `-mabi`; empty for the default
     releases: tuple[int, ...]
     text: str
 
     @property
     def layout(self) -> LlvmLayout:
+        if self.triple == DXC:
+            return parse_dxc_string(self.text).layout
         return parse_string(self.text, releases.NEWEST).layout
 
 
@@ -37,6 +42,13 @@ class Target(NamedTuple):
         like = like or self.variants[0]
         family = [row for row in self.variants if (row.triple, row.abi) == (like.triple, like.abi)]
         return min(family, key=lambda row: min(abs(known - release) for known in row.releases))
+
+    def with_abi(self, name: str) -> "Target":
+        """Only the variants of a `target-abi`, if that name is known."""
+        rows = tuple(row for row in self.variants if row.abi and name.startswith(row.abi))
+        if not rows and re.fullmatch(_ORDINARY_ABI, name):
+            rows = tuple(row for row in self.variants if not row.abi)
+        return self._replace(variants=rows) if rows else self
 
 
 @cache
@@ -58,18 +70,30 @@ def find_target(triple: str) -> Target | None:
     wanted = normalise(triple)
     known = [(row, normalise(row.triple)) for row in table().get(wanted.architecture, ())]
     family = [(row, parts) for row, parts in known if parts.flavour == wanted.flavour]
-    exact = [(row, parts) for row, parts in family if wanted.system and parts == wanted]
+    alike = [(row, parts) for row, parts in family if parts.conventions == wanted.conventions]
+    is_exact = bool(alike) and wanted.has_known_system
 
     def distance(candidate: tuple[Variant, Triple]) -> tuple[bool, ...]:
         row, parts = candidate
-        is_same_core = row.triple.partition("-")[0] == triple.partition("-")[0]
-        return bool(row.abi), row.triple != triple, parts.system != BARE, not is_same_core
+        return bool(row.abi), parts.conventions != wanted.conventions
 
-    variants = tuple(row for row, _ in sorted(exact or family, key=distance))
-    return Target(triple, wanted.architecture, variants, bool(exact)) if variants else None
+    variants = tuple(row for row, _ in sorted(alike if is_exact else family, key=distance))
+    return Target(triple, wanted.architecture, variants, is_exact) if variants else None
 
 
-def owner_of(text: str) -> str | None:
-    """The architecture whose string this is, if there is just one."""
-    owners = [name for name, rows in table().items() if any(row.text == text for row in rows)]
-    return owners[0] if len(owners) == 1 else None
+@memoised
+def owners_of(layout: LlvmLayout) -> list[str]:
+    """The architectures that have a string which states just this."""
+    return [
+        name
+        for name, rows in table().items()
+        if any(
+            row.layout.stated == layout.stated
+            for row in rows
+            if row.text.count("-") == len(layout.stated) - 1  # spares parsing most rows
+        )
+    ]
+
+
+def is_dxc_string(text: str) -> bool:
+    return any(row.text == text for row in table()["dxil"] if row.triple == DXC)

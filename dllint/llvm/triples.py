@@ -1,4 +1,8 @@
-"""Reduces a target triple, as people write it, to what its data layout depends on."""
+"""Reduces a target triple, as people write it, to what its data layout depends on.
+
+The fields are read as in llvm/lib/TargetParser/Triple.cpp, after `Triple::normalize`. What matters
+for each architecture follows TargetDataLayout.cpp and `ARM::computeDefaultTargetABI`.
+"""
 
 import re
 from typing import NamedTuple
@@ -7,75 +11,168 @@ from dllint.base.cache import memoised
 
 # The first pattern that matches the whole first field names the architecture.
 _ARCHITECTURES = (
-    (r"amd64|x86_64h", "x86_64"),
+    (r"amd64|x86_64(h|_lfi)", "x86_64"),
     (r"i[3-9]86", "i386"),
     (r"arm64_32", "aarch64_32"),
-    (r"arm64(e|ec)?", "aarch64"),
+    (r"arm64(e(\.\w+)?|ec)?|aarch64_lfi", "aarch64"),
     (r"(arm|thumb)(ebv.*|(v.*)?eb)|xscaleeb", "armeb"),
     (r"(arm|thumb)(v.*)?|xscale", "arm"),
-    (r"ppc|ppc32", "powerpc"),
+    (r"ppc|ppc32|powerpcspe", "powerpc"),
     (r"ppcle|ppc32le", "powerpcle"),
     (r"ppc64|ppu", "powerpc64"),
     (r"ppc64le", "powerpc64le"),
-    (r"mipseb|mipsisa32r6|mipsr6", "mips"),
-    (r"mipsisa32r6el|mipsr6el", "mipsel"),
-    (r"mips64eb|mipsisa64r6|mips64r6", "mips64"),
-    (r"mipsisa64r6el|mips64r6el", "mips64el"),
+    (r"mipseb|mipsallegrex|mipsisa32r6|mipsr6", "mips"),
+    (r"mipsallegrexel|mipsisa32r6el|mipsr6el", "mipsel"),
+    (r"mips64eb|mipsn32(r6)?|mipsisa64r6|mips64r6", "mips64"),
+    (r"mipsn32(r6)?el|mipsisa64r6el|mips64r6el", "mips64el"),
     (r"sparc64", "sparcv9"),
     (r"systemz", "s390x"),
-    (r"bpf_le", "bpfel"),
+    (r"bpf|bpf_le", "bpfel"),  # `bpf` has the byte order of the compiler's host
     (r"bpf_be", "bpfeb"),
     (r"spirv32v.*", "spirv32"),
     (r"spirv64v.*", "spirv64"),
     (r"spirv1\..*", "spirv"),
+    (r"dxilv.*", "dxil"),
+    (r"amdgpu[\d.]*", "amdgcn"),
 )
-BARE = "none"
-_SYSTEMS = {
-    "darwin": ("darwin", "macos", "ios", "tvos", "xros", "visionos", "driverkit"),
-    "windows": ("windows", "win32", "mingw", "cygwin"),
-    **{
-        name: (name,)
-        for name in (
-            *("linux", "freebsd", "netbsd", "openbsd", "fuchsia", "solaris", "watchos", "aix"),
-            *("zos", "wasi", "emscripten", "cuda", "amdhsa", "amdpal", "uefi", "vulkan"),
-        )
-    },
-}
-# Fields that leave a triple without an operating system.
-_NEUTRAL = r"|unknown|none|pc|elf|(gnu|musl)?eabi(hf)?|gnu|musl|nvidia|amd|ibm"
-# Fields that change even the pointer size or the alignment of basic types.
-_FLAVOURS = ("x32", "ilp32", "abin32", "elfiamcu", "lv2", "nacl")
-_GNU_LIKE = ("gnu", "mingw", "cyg", "itanium")  # Windows without MSVC's layout
-_FORMATS = ("macho", "coff", "elf")
+# A field names a system or an environment by its start, so that a version may follow.
+_DARWIN = ("darwin", "macos", "ios", "tvos", "watchos", "bridgeos", "driverkit", "xros", "visionos")
+_WINDOWS = ("windows", "win32", "mingw", "cygwin", "msys")
+_OTHER_SYSTEMS = tuple(
+    """
+    linux freebsd kfreebsd netbsd openbsd dragonfly fuchsia solaris uefi zos haiku rtems nacl aix
+    cuda nvcl amdhsa amdpal mesa3d ps4 ps5 elfiamcu lv2 hermit hurd wasi emscripten shadermodel
+    liteos serenity vulkan managarm cheriotrtos qurt
+    """.split()  # noqa: SIM905
+)
+_ENVIRONMENTS = tuple(  # longest first, where one starts with another
+    """
+    eabi gnuabin32 gnueabi gnux32 gnu_ilp32 gnu muslabin32 musleabi muslx32 musl android msvc
+    itanium cygnus coreclr simulator macabi ohos opencl llvm mlibc pauthtest
+    """.split()  # noqa: SIM905
+)
+_FORMATS = ("xcoff", "coff", "elf", "goff", "macho", "wasm", "spirv")  # by a field's end
+_NO_SYSTEM = ("", "unknown", "none")
+_VENDORS = ("pc", "apple", "nvidia", "amd", "ibm", "intel", "scei", "sie", "w64", "mti", "img")
 
 
 class Triple(NamedTuple):
     architecture: str
-    system: str | None  # None if it is unknown
-    flavour: str
+    flavour: str  # what changes even the pointer size or the alignment of basic types
+    conventions: tuple[object, ...]  # all else that LLVM derives this architecture's layout from
+    has_known_system: bool  # an unknown one may be a fork's, with a layout of its own
+
+
+class _Fields(NamedTuple):
+    core: str  # the architecture as written, with its sub-architecture
+    vendor: str
+    system: str
+    system_version: int
+    environment: str
+    format: str
+
+    @property
+    def mangling(self) -> str:
+        is_plain_coff = self.format == "coff" and self.system not in ("windows", "uefi")
+        return "elf" if is_plain_coff or self.format in ("wasm", "spirv") else self.format
 
 
 @memoised
 def normalise(text: str) -> Triple:
-    first, *fields = text.strip().lower().split("-")
-    architecture = _architecture(first)
-    flavour = next((name for name in _FLAVOURS for field in fields if field.endswith(name)), "")
-    system = next(
-        (name for field in fields for name, words in _SYSTEMS.items() if field.startswith(words)),
-        None,
+    core, *rest = text.strip().lower().split("-")
+    architecture = _architecture(core)
+    fields = _fields(core, rest)
+    unknown = [each for each in rest if not _is_known_field(each)]
+    # In a whole triple the first of them is the vendor, on which next to nothing depends.
+    is_vendor_only = len(rest) > 1 and unknown == rest[:1]
+    has_known_system = bool(fields.system) or not unknown or is_vendor_only
+    conventions = _conventions(architecture, fields)
+    return Triple(architecture, _flavour(architecture, fields), conventions, has_known_system)
+
+
+def _architecture(core: str) -> str:
+    if core in ("x86_64", "aarch64"):  # spares most runs the patterns
+        return core
+    return next((name for pattern, name in _ARCHITECTURES if re.fullmatch(pattern, core)), core)
+
+
+def _is_known_field(field: str) -> bool:
+    return field in (*_NO_SYSTEM, *_VENDORS, *_FORMATS) or field.startswith(_ENVIRONMENTS)
+
+
+def _fields(core: str, rest: list[str]) -> _Fields:
+    def starting(words: tuple[str, ...]) -> tuple[str, str]:
+        found = ((word, field) for field in rest for word in words if field.startswith(word))
+        return next(found, ("", ""))
+
+    system, written = starting((*_DARWIN, *_WINDOWS, *_OTHER_SYSTEMS))
+    environment, _ = starting(_ENVIRONMENTS)
+    version = re.match(r"\d{0,4}", written[len(system) :])
+    stated_format = next((each for each in _FORMATS if rest and rest[-1].endswith(each)), None)
+    if system in _WINDOWS:
+        implied = "gnu" if system in _WINDOWS[2:] else "msvc"
+        system, environment = "windows", environment or implied
+    system = "darwin" if system in _DARWIN else system
+    usual = {"darwin": "macho", "windows": "coff", "uefi": "coff", "aix": "xcoff", "zos": "goff"}
+    return _Fields(
+        core,
+        rest[0] if rest else "",
+        system,
+        int(version[0] or 0) if version else 0,
+        environment,
+        stated_format or usual.get(system, "elf"),
     )
-    if system is None and "android" in text:
-        system = "linux"
-    elif system is None and all(re.fullmatch(_NEUTRAL, field) for field in fields):
-        system = BARE
-    elif fields and fields[-1] in _FORMATS and (system, fields[-1]) != ("linux", "elf"):
-        system = None  # an object format that is not the system's usual one
-    elif system == "windows" and any(field.startswith(_GNU_LIKE) for field in fields):
-        system = "mingw"
-    return Triple(architecture, system, flavour)
 
 
-def _architecture(field: str) -> str:
-    if field in ("x86_64", "aarch64"):  # spares most runs the patterns
-        return field
-    return next((name for pattern, name in _ARCHITECTURES if re.fullmatch(pattern, field)), field)
+def _flavour(architecture: str, fields: _Fields) -> str:
+    environment, system = fields.environment, fields.system
+    if architecture == "x86_64" and environment.endswith("x32"):
+        return "x32"
+    if architecture.startswith("aarch64") and environment == "gnu_ilp32" and fields.format == "elf":
+        return "ilp32"
+    if architecture.startswith("mips64") and "n32" in environment + fields.core:
+        return "n32"
+    if architecture == "dxil" and fields.vendor == "ms":
+        return "dxc"
+    systems = {"elfiamcu": ("i386",), "lv2": ("powerpc64",), "nacl": ("x86_64", "i386", "arm")}
+    return system if architecture in systems.get(system, ()) else ""
+
+
+def _conventions(architecture: str, fields: _Fields) -> tuple[object, ...]:
+    system, mangling = fields.system, fields.mangling
+    match architecture:
+        case "x86_64":
+            return (mangling,)
+        case "i386":
+            has_wide_f80 = system == "darwin" or (system, fields.environment) == ("windows", "msvc")
+            return mangling, system == "windows", has_wide_f80
+        case "aarch64" | "aarch64_be" | "aarch64_32":
+            return (fields.format,)
+        case "arm" | "armeb":
+            return mangling, _arm_abi(fields)
+        case "powerpc" | "powerpcle" | "powerpc64le":
+            return mangling, architecture == "powerpc64le" and system == "linux"
+        case "powerpc64":
+            is_new_freebsd = system == "freebsd" and not 0 < fields.system_version < 13
+            is_elfv2 = is_new_freebsd or system == "openbsd" or "musl" in fields.environment
+            return mangling, is_elfv2, system == "linux"
+        case "s390x" | "riscv32":
+            return (mangling,)
+        case "mipsel":
+            return (system == "windows",)
+        case "wasm32" | "wasm64":
+            return (system == "emscripten",)
+        case "spirv64":
+            return (fields.vendor, system) == ("amd", "amdhsa"), fields.vendor == "intel"
+    return ()
+
+
+def _arm_abi(fields: _Fields) -> str:
+    environment, system = fields.environment, fields.system
+    if fields.format == "macho":
+        is_microcontroller = re.search(r"v(6s?|7e?)m$|v8(\.1)?m", fields.core)
+        if environment == "eabi" or not system or is_microcontroller:
+            return "aapcs"
+        return "aapcs16" if fields.core.endswith("v7k") else "apcs"
+    is_eabi = "eabi" in environment or environment in ("android", "ohos")
+    return "apcs" if system == "netbsd" and not is_eabi else "aapcs"

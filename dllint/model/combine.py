@@ -64,6 +64,13 @@ def type_class(key: v.Value) -> Hashable:
     return type(key)
 
 
+def surely_combines(key: v.Value, value: v.Value, other: Entry) -> bool:
+    """Whether an entry can stand around or inside another, in every release."""
+    if isinstance(key, v.StringAttr):
+        return key is not other.key or value is other.value
+    return type_class(key) != type_class(other.key)
+
+
 def combine(outer: Combination[S], spec: Table | None, scope: S, release: int) -> Combination[S]:
     if not spec:
         return outer._replace(clashes=[])

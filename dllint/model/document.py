@@ -16,6 +16,7 @@ from dllint.model.statements import LayoutString
 from dllint.scan.blocks import Owner
 from dllint.scan.skimmer import Skim, skim
 from dllint.settings.config import Settings
+from dllint.syntax.reader import Term
 from dllint.syntax.tables import Entry, Table
 
 T = TypeVar("T")
@@ -104,3 +105,15 @@ class Document(ParsedUnit):
         while uses := self.alias_uses_around(offset)[1]:
             offset = uses[0].start
         return self.scope_at(offset)
+
+    def scopes_with(self, entry: Entry) -> list[Scope]:
+        """The scopes whose own spec has the entry."""
+        return self._entry_users.get(entry.term, [])
+
+    @cached_property
+    def _entry_users(self) -> dict[Term, list[Scope]]:
+        users: dict[Term, list[Scope]] = {}
+        for scope in self.scopes:
+            for entry in scope.spec.entries if scope.spec else ():
+                users.setdefault(entry.term, []).append(scope)
+        return users

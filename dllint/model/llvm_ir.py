@@ -3,9 +3,11 @@
 import re
 from functools import cached_property
 
-from dllint.base.source import Span
+from dllint.base.source import Span, line_start
 from dllint.facts.dialects import MODULE, Dialects
 from dllint.inputs.units import Unit
+from dllint.llvm.string import parse_dxc_string, parse_string
+from dllint.llvm.targets import DXC, is_dxc_string
 from dllint.model.document import Document
 from dllint.model.ops import OpReader
 from dllint.model.scopes import Scope
@@ -42,13 +44,26 @@ class LlvmIrDocument(Document):
         scope = Scope(self, Owner(MODULE, Span(0, 0), is_generic=False), None)
         string, triple = self._header(b"datalayout"), self._header(b"triple")
         scope.symbol, scope.regions = None, [self.span]
-        scope.string = string and LayoutString.read(*string, self.release)
-        scope.mentions = [TargetMention(*triple)] if triple else []
+        scope.mentions = [TargetMention(*triple, abi=self._abi())] if triple else []
+        scope.string = None
+        if string and string[0]:  # LLVM reads an empty one as none
+            is_dxc = triple[0] == DXC if triple else is_dxc_string(string[0])
+            parsed = (
+                parse_dxc_string(string[0]) if is_dxc else parse_string(string[0], self.release)
+            )
+            scope.string = LayoutString(*string, parsed)
         return [scope]
 
     @cached_property
     def strings(self) -> list[LayoutString]:
         return [scope.string for scope in self.scopes if scope.string]
+
+    def _abi(self) -> str:
+        flags = re.finditer(rb'!"target-abi",\s*!"([\w-]+)"', self._code)
+        for flag in flags:
+            if b";" not in self._code[line_start(self._code, flag.start()) : flag.start()]:
+                return flag[1].decode()
+        return ""
 
     def _header(self, word: bytes) -> tuple[str, Span] | None:
         """The last `target WORD = "..."` that starts a line."""

@@ -165,9 +165,9 @@ class OpText:
         if token == b"{":
             self._optional_dictionary()
             return not spelling.is_global  # whose type is optional
-        elif token == b"loc":
+        if token == b"loc":
             return False
-        elif token == b"(" and spelling.parenthesised and not self._is_after_word():
+        if token == b"(" and spelling.parenthesised and not self._is_after_word():
             start, end = self._group(token)
             if value := self.data[start:end].strip():
                 signature.attributes[spelling.parenthesised] = value

@@ -2,10 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
+from dllint.base.limits import LimitError
 from dllint.base.source import Span, decode
-from dllint.base.wording import clip
+from dllint.base.wording import clip, quote
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.inputs.units import Unit
 from dllint.model.mlir_reader import MlirReader
@@ -113,6 +116,49 @@ class ParsedUnit:
                 pending += fragment.targets.values()
         return list(found)
 
+    def dictionary_faults(self) -> Iterator[tuple[Span, str, str]]:
+        """What is wrong with the dictionaries that hold a layout which parses."""
+        for block, attributes in self.dictionaries.items():
+            layouts = [each for each in attributes if _is_layout_name(each.name)]
+            if (
+                block.role is not Role.ATTRIBUTES
+                or not layouts
+                or self._has_faulty_value(attributes)
+            ):
+                continue
+            with suppress(LimitError):  # another dialect's deep attribute is no fault
+                if span := dictionaries.first_fault(self.data, block, attributes):
+                    found = decode(self.text(span))
+                    help = "separate attributes with one comma, and write each as name = value"
+                    if found in ">)]":
+                        help = f"this {found} is one too many, or one before it is"
+                    yield span, f"this dictionary has a stray {quote(found)}", help
+            for attribute in layouts:
+                yield from self._trailing_text(attribute)
+
+    def _has_faulty_value(self, attributes: list[Attribute]) -> bool:
+        return any(each.value_span.start in self._faulty_starts for each in attributes)
+
+    @cached_property
+    def _faulty_starts(self) -> set[int]:
+        return {fragment.span.start for fragment in self.fragments if fragment.faults}
+
+    def _trailing_text(self, attribute: Attribute) -> Iterator[tuple[Span, str, str]]:
+        """After a string, which unlike a spec is never parsed."""
+        start, end = attribute.value_span
+        if self.data.startswith(b'"', start) and not attribute.is_bare:
+            closing = scanning.string_end(self.data, start)
+            after = scanning.skip_trivia(self.data, closing)
+            if closing == start + 1:
+                yield (
+                    Span(start, closing),
+                    "this string has no closing quote",
+                    "close it on this line",
+                )
+            elif after < end and self.data[after] not in b":>)]":
+                message = f"expected ',' or '}}' after the value of {attribute.name}"
+                yield Span(after, end), message, "put a comma between attributes"
+
     def is_about_cir(self, fragment: Fragment) -> bool:
         return self.data.startswith(b"#cir.", fragment.span.start)
 
@@ -192,3 +238,7 @@ class ParsedUnit:
     def _alias_mentions(self) -> Counter[bytes]:
         pattern = re.compile(b"[#!]" + scanning.ALIAS_NAME)
         return Counter(match[0] for match in scanning.search_code(pattern, self.data, self.span))
+
+
+def _is_layout_name(name: str) -> bool:
+    return name.startswith("dlti.") or name in (LAYOUT_STRING, "llvm.target_triple")

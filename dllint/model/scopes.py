@@ -4,12 +4,13 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
+from dllint.base import limits
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
 from dllint.model.body import Body
-from dllint.model.combine import Combination, Placed, combine
+from dllint.model.combine import Combination, Placed, combine, surely_combines
 from dllint.model.misspellings import intended_key
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.statements import LayoutString, TargetMention, string_at
@@ -17,6 +18,7 @@ from dllint.scan import scanning
 from dllint.scan.blocks import Block, Owner, Role
 from dllint.scan.dictionaries import Attribute
 from dllint.sizes.mlir_model import MlirModel, Pairs, mlir_model
+from dllint.syntax import values as v
 from dllint.syntax.tables import Table
 
 TRIPLE_NAMES = ("llvm.target_triple", "cir.triple")
@@ -113,9 +115,25 @@ class Scope:
     @cached_property
     def model(self) -> MlirModel:
         """Sizes under the combined spec."""
+        owner = self
+        while owner.parent and not owner.spec:
+            owner = owner.parent
+        if owner is not self:
+            return owner.model
         entries = self.combination.entries
         pairs = tuple((key, placed.entry.value) for key, placed in entries.items())
         return mlir_model(pairs, self.unit.release)
+
+    def can_take(self, key: v.Value, value: v.Value) -> bool:
+        """Whether the scope's spec could have this entry, given the specs around and inside it."""
+        outer = self.parent.combination.entries.values() if self.parent else ()
+        rivals = [placed.entry for placed in outer]
+        pending = list(self.children)
+        while pending:
+            child = pending.pop()
+            rivals += child.spec.entries if child.spec else ()
+            pending += child.children
+        return all(surely_combines(key, value, rival) for rival in rivals)
 
     def identifiers(self, name: str) -> "list[Placed[Scope]]":
         """The entries in force that name a DLTI property, outermost first."""
@@ -216,7 +234,7 @@ def _listed_targets(unit: ParsedUnit, start: int) -> list[TargetMention]:
             given = re.compile(rb'\btriple\s*=\s*"').search(data, *span)
             literal = given and string_at(data, given.end() - 1)
             triple = literal[0] if literal else _TARGET_ATTRIBUTES[head]
-            mentions.append(TargetMention(triple or "", literal[1] if literal else span))
+            mentions.append(TargetMention(triple or "", literal[1] if literal else span, head))
         elif head.startswith("#"):  # a target that dllint does not know
             mentions.append(TargetMention("", Span(item, item)))
     return mentions
@@ -225,12 +243,16 @@ def _listed_targets(unit: ParsedUnit, start: int) -> list[TargetMention]:
 def build_scopes(unit: ParsedUnit, blocks: list[Block]) -> list[Scope]:
     scopes: dict[Owner, Scope] = {}
     around: dict[Block | None, Scope | None] = {}
+    inherited = 0
     for block in blocks:
         op, outer = block.owner, around.get(block.parent)
         if op and op.name in unit.dialects.scopes and op not in scopes:
             scopes[op] = scope = Scope(unit, op, outer)
             if outer:
                 outer.children.append(scope)
+            if outer and scope.spec_attributes:
+                inherited += len(outer.combination.entries)
+                limits.require("inherited entries", inherited)
             # These recurse through the parents; asking from the top keeps the stack shallow.
             _ = scope.is_readable, scope.combination
         around[block] = scopes.get(op, outer) if op else outer

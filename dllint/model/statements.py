@@ -40,10 +40,13 @@ class LayoutString(NamedTuple):
 class TargetMention(NamedTuple):
     triple: str
     span: Span
+    named_by: str = ""  # an attribute such as `#nvvm.target`; empty for a plain triple
+    abi: str = ""  # from a `target-abi` flag
 
     @property
     def target(self) -> Target | None:
-        return find_target(self.triple)
+        target = find_target(self.triple)
+        return target.with_abi(self.abi) if target and self.abi else target
 
 
 def string_at(data: bytes, opening: int) -> tuple[str, Span] | None:

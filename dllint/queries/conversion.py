@@ -17,8 +17,8 @@ from dllint.queries.lookup import require_answers
 from dllint.schemas.entries import DenseKey
 from dllint.sizes.entry_limits import is_usable
 from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.mlir_model import Pairs, mlir_model
-from dllint.sizes.translate import export, import_layout, spec_text
+from dllint.sizes.mlir_model import DEFAULT_INDEX_BITS, Pairs, mlir_model
+from dllint.sizes.translate import entry_text, export, import_layout, spec_text
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -58,13 +58,18 @@ def from_triple(triple: str, to: Form, release: int) -> Conversion:
     target = find_target(triple)
     if target is None:
         architecture = triple.partition("-")[0]
-        match = nearest(architecture, list(table()))
+        match = nearest(architecture, list(table()), likeness=0.8)
         advice = f"did you mean {match}?" if match else "convert its layout with --string"
         raise DllintError(f"dllint knows no layout for {clip(quote(triple))}; {advice}")
     row = target.current(release)
-    converted = from_string(row.text, to, release)
-    guess = [f"the system of {clip(triple)} is unknown, so this is the layout of {row.triple}"]
-    return Conversion(converted.text, (*guess * (not target.is_exact), *converted.warnings))
+    # DXC's string is one that no MLIR release reads.
+    converted = Conversion(row.text, ()) if to == "string" else from_string(row.text, to, release)
+    if target.is_exact:
+        return converted
+    guess = (
+        f"dllint does not know the system of {clip(triple)}, so this is the layout of {row.triple}"
+    )
+    return Conversion(converted.text, (guess, *converted.warnings))
 
 
 def from_string(text: str, to: Form, release: int) -> Conversion:
@@ -90,6 +95,12 @@ def from_string(text: str, to: Form, release: int) -> Conversion:
         f"the {key.noun} is set twice; the last is kept, as LLVM does"
         for key in sorted(parsed.repeated_keys)
     ]
+    if (bits := parsed.layout.pointer().size) < DEFAULT_INDEX_BITS:
+        entry = entry_text(v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)), release)
+        warnings.append(
+            f"pointers are {bits} bits, but this spec leaves index at {DEFAULT_INDEX_BITS}; add "
+            f"{entry} if the module has memrefs"
+        )
     return Conversion(spec_text(entries, release), tuple(warnings))
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from dllint.base.source import Span
 from dllint.facts.dialects import MODULE
-from dllint.scan.scanning import COMMENT, STRING, TRIVIA
+from dllint.scan.scanning import COMMENT, STRING, TRIVIA, code_before
 
 # Text without braces, long strings, or a `//` that might lie inside a dialect's attribute.
 FLAT_TEXT = (
@@ -24,15 +24,15 @@ _LEAF_BRACES = rb"\{(?>(?:%s){0,64})\}" % FLAT_TEXT
 NESTED_BRACES = rb"\{(?>(?:%s|%s){0,64})\}" % (FLAT_TEXT, _LEAF_BRACES)
 
 _STATEMENT_TOKEN = re.compile(
-    rb'"(?P<quoted>[\w$]+\.[\w$.]+)"(?=\s*\()'
+    rb'"(?P<quoted>[\w$]+\.[\w$.]+)"(?=%(trivia)s\()'
     rb"|(?P<alias>[#!][\w$.-]+)(?=%(trivia)s=)"
-    rb"|%%[\w$.:#-]+\s*=\s*(?P<result>[A-Za-z_][\w$.]*)"
+    rb"|%%[\w$.:#-]+%(trivia)s=%(trivia)s(?P<result>[A-Za-z_][\w$.]*)"
     rb"|(?P<bare>[A-Za-z_]\w*\.[\w$.]+|(?:module|func|return|call)\b(?!\s*=))"
     rb"|(?P<bracket>[(){}])|@?%(string)s|%(comment)s|\\.|[#!@%%^]?[\w$.]+"
     % {b"trivia": TRIVIA, b"string": STRING, b"comment": COMMENT}
 )
 _DICTIONARY_START = re.compile(rb"\{%s(?:[A-Za-z_][\w$.]*|%s)%s[=,}]" % (TRIVIA, STRING, TRIVIA))
-_LOOKAHEAD = 64
+_LOOKAHEAD = 4096  # past any comments between a name and what follows it
 _BARE_OPS = {"module": MODULE, "func": "func.func", "return": "func.return", "call": "func.call"}
 
 
@@ -103,10 +103,7 @@ class Block:
     def _role(self, data: bytes, parent: "Block") -> Role:
         if parent.role is not Role.REGION or parent._in_alias:
             return Role.EMBEDDED
-        before = data[max(self.start - _LOOKAHEAD, 0) : self.start]
-        if b"//" in before:
-            before = re.sub(STRING + b"|" + COMMENT, _keep_strings, before)
-        before = before.rstrip()
+        before = code_before(data, self.start)
         if before.endswith(b"attributes"):
             return Role.ATTRIBUTES
         if not _DICTIONARY_START.match(data, self.start):
@@ -116,10 +113,6 @@ class Block:
         if before.endswith((b"=", b",", b"<", b"[", b":")):
             return Role.EMBEDDED
         return Role.ARGUMENT if parent._parentheses > 0 else Role.ATTRIBUTES
-
-
-def _keep_strings(match: re.Match[bytes]) -> bytes:
-    return match[0] if match[0].startswith(b'"') else b""
 
 
 def statement_tokens(data: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:

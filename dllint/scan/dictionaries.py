@@ -9,7 +9,7 @@ from dllint.scan.blocks import Block
 from dllint.scan.literals import string_text
 
 _NAME = re.compile(rb"[A-Za-z_][\w$.]*|" + scanning.STRING)
-_VALUE_TOKEN = re.compile(rb'[-=]>|>=|//|\\.|[#"<>()\[\]{},]')
+_VALUE_TOKEN = re.compile(rb'[-=]>|[<>]=|//|\\.|[#"<>()\[\]{},]')
 
 
 class Attribute(NamedTuple):
@@ -71,3 +71,21 @@ def _value(data: bytes, start: int, end: int, known_ends: dict[int, int]) -> tup
             depth, braces = depth - 1, braces - (token == b"}")
         last = min(position, end)
     return Span(start, max(last, position + len(data[position:end].rstrip()))), end
+
+
+def first_fault(data: bytes, block: Block, attributes: list[Attribute]) -> Span | None:
+    """Where a dictionary stops being a list of `name = value`, if it does before its end."""
+    expected = scanning.skip_trivia(data, block.start + 1)
+    for attribute in attributes:
+        start, end = attribute.value_span
+        if not attribute.is_bare and start == end:
+            return Span(start, start + 1)
+        if not attribute.is_bare and (stray := _stray_closer(data, start, end)):
+            return stray
+        expected = scanning.skip_trivia(data, end)
+    return None if data.startswith(b"}", expected) else Span(expected, min(expected + 1, len(data)))
+
+
+def _stray_closer(data: bytes, start: int, end: int) -> Span | None:
+    after = scanning.skip_trivia(data, scanning.value_end(data, start, end))
+    return Span(after, after + 1) if after < end and data[after] in b">)]" else None

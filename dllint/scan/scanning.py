@@ -11,9 +11,9 @@ STRING = rb'"(?>[^"\\\n\r]*(?:\\.[^"\\\n\r]*)*)"'
 COMMENT = rb"//[^\n\r]*"
 TRIVIA = rb"(?>\s*(?://[^\n\r]*\s*)*)"
 ALIAS_NAME = rb"[\w$-]+(?![\w$.<-])"  # after its `#` or `!`
-LONGEST_OP = 2000  # bytes between an op's name and its types
 WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$")
 
+_LONGEST_INDENT = 200
 _TRIVIA = re.compile(TRIVIA)
 _REST_OF_LINE = re.compile(rb"[^\n\r]*")
 # Simple strings and innermost <...> come as one token, which needs no attention.
@@ -36,6 +36,25 @@ def match_end(pattern: re.Pattern[bytes], data: bytes, position: int, end: int) 
 
 def line_end(data: bytes, position: int) -> int:
     return match_end(_REST_OF_LINE, data, position, len(data))
+
+
+def code_before(data: bytes, offset: int) -> bytes:
+    """The last few bytes of code before an offset in code, past any comments and white space."""
+    start = line_start(data, offset, max(offset - _LONGEST_INDENT, 0))
+    code = data[start:offset].rstrip()
+    while not code and start > 0:
+        offset, start = start, line_start(data, start - 1)
+        code = data[start : _comment_start(data, start, offset)].rstrip()
+    return code[-_LONGEST_INDENT:]
+
+
+def _comment_start(data: bytes, start: int, end: int) -> int:
+    position = start
+    while match := _QUOTE_OR_COMMENT.search(data, position, end):
+        position = string_end(data, match.start()) if match[0] == b'"' else match.end()
+        if match[0] == b"//" and is_comment(data, match.start(), start):
+            return match.start()
+    return end
 
 
 def word_start(data: bytes, position: int, floor: int) -> int:

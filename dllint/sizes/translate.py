@@ -149,9 +149,3 @@ def entry_text(entry: v.EntryAttr, release: int) -> str:
 
 def spec_text(entries: Iterable[v.EntryAttr], release: int) -> str:
     return f"#dlti.dl_spec<{', '.join(entry_text(entry, release) for entry in entries)}>"
-
-
-def setting_text(key: Key, setting: Setting | None, release: int) -> str | None:
-    """The entry to write for a setting."""
-    entry = as_entry(key, setting, release)
-    return entry_text(entry, release) if entry else None

@@ -186,6 +186,8 @@ class Evaluation:
         return v.ShapedType(node.text, None if "*" in sizes else shape, element, tuple(extras))
 
     def _pointer_type(self, node: Node) -> v.Value:
+        if flag := node.find("BOOL"):  # MLIR reads any integer parameter so
+            return v.PointerType(int(flag.text == "true"), None)
         space = node.find("NUMBER")
         return v.PointerType(numbers.wrapped(space, 32) if space else 0, self._optional_type(node))
 

@@ -12,7 +12,7 @@ from lark import Token
 
 from dllint.base import limits
 from dllint.base.errors import nearest
-from dllint.base.source import Span, decode
+from dllint.base.source import Span, decode, encode
 from dllint.base.wording import clip
 from dllint.facts import releases
 from dllint.facts.dialects import FIELD_ATTRIBUTES
@@ -222,7 +222,11 @@ class Lexer:
 
     def _check_name(self, name: str, kind: str, span: Span) -> None:
         if kind and not self._has_body() and self.text.startswith(b"<", self._next_offset()):
-            raise SyntaxFault(span, f"'<' must follow {name} directly", "remove the space")
+            spaced = Span(span.start, self._next_offset())
+            written = decode(self.text[span.start : span.end])
+            raise SyntaxFault(
+                spaced, f"'<' must follow {name} directly", "remove the space", written
+            )
         if kind in _NEED_BODY and not self._has_body():
             help = f"an empty one is {name}<>" if kind == "TABLE" else None
             raise SyntaxFault(span, f"expected '<' after {name}", help)
@@ -234,4 +238,9 @@ class Lexer:
             return
         match = nearest(name, known, likeness=0.7)
         help = f"did you mean {match}?" if match else f"there are {', '.join(known)}"
-        raise SyntaxFault(span, f"{clip(name)} does not exist", help)
+        raise SyntaxFault(
+            span,
+            f"{clip(name)} does not exist",
+            help,
+            match if self.text.startswith(encode(name), span.start) else None,
+        )

@@ -30,5 +30,8 @@ class Node:
 class SyntaxFault(Exception):
     """Offsets are relative to the parsed text."""
 
-    def __init__(self, span: Span, message: str, help: str | None = None) -> None:
+    def __init__(
+        self, span: Span, message: str, help: str | None = None, correction: str | None = None
+    ) -> None:
         self.span, self.message, self.help = span, message, help
+        self.correction = correction  # the text that the help wants in place of the span

@@ -151,8 +151,11 @@ def _float(node: Node, type_: v.Value) -> str:
         raise fault(node, f"a number needs an integer or float type, not {show(type_)}")
     is_hex = node.text.startswith("0x")
     if node.kind == "STRING" or not (is_hex or "." in node.text):
-        example = f"write {clip(node.text)}.0" if _is_number(node) else None
-        raise fault(node, f"expected a float for {show(type_)}, found {clip(node.text)}", example)
+        problem = fault(node, f"expected a float for {show(type_)}, found {clip(node.text)}")
+        if _is_number(node) and node.kind != "STRING":
+            problem.span = Span(node.start, node.start + len(node.text))
+            problem.help, problem.correction = f"write {clip(node.text)}.0", f"{node.text}.0"
+        raise problem
     packing, width = _PACKING.get(type_.name), releases.FLOATS[type_.name][0]
     if is_hex and integer(node.text).bit_length() > width:
         raise fault(node, f"{clip(node.text)} is out of range for {show(type_)}")

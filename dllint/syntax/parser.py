@@ -70,14 +70,15 @@ def _unexpected(text: bytes, spec_names: frozenset[str], found: lark.Token) -> S
     state = parser.parser_state
     accepted = {kind for kind in state.parse_conf.states[state.position] if _accepts(state, kind)}
     shown = "the end" if is_end else f"'{clip(decode(text[span.start : span.end]), 40)}'"
-    help = None
+    help = correction = None
     if found.type == "WORD" and "STRING" in accepted:
         help = f'a string needs quotes: "{clip(found, 40)}"'
+        correction = f'"{found}"'
     elif found.type in ("RANGLE", "RSQUARE") and text[: span.start].rstrip().endswith(b","):
         help = "remove the comma before it"
     elif accepted == {"COLON"}:
         help = "a dense value needs its type, as in dense<[32, 64]> : vector<2xi64>"
-    return SyntaxFault(span, f"expected {_in_words(accepted)}, found {shown}", help)
+    return SyntaxFault(span, f"expected {_in_words(accepted)}, found {shown}", help, correction)
 
 
 def _accepts(state: Any, kind: str) -> bool:

@@ -66,10 +66,10 @@ class Fragment:
         self.faults: list[SyntaxFault] = [tree.fault] if tree.fault else []
         self.root: Term = Term(tree.root, self).resolved()
 
-    def located_faults(self) -> Iterator[tuple[Span, str, str | None]]:
+    def located_faults(self) -> Iterator[tuple[Span, SyntaxFault]]:
         for fault in self.faults:
             start, end = (min(self.span.start + offset, self.span.end) for offset in fault.span)
-            yield Span(start, end), fault.message, fault.help
+            yield Span(start, end), fault
 
     def terms(self, kind: str) -> list[Term]:
         return [Term(node, self) for node in self._tree.by_kind.get(kind, ())]

@@ -37,9 +37,18 @@ class Entry:
         return self.term.parts[0].span
 
     @property
+    def _value_part(self) -> Term:
+        return self.term.parts[0 if self.term.node.kind == "colon_pair" else 1]
+
+    @property
+    def value_span(self) -> Span:
+        """Where the entry has its value, or the alias for it."""
+        return self._value_part.span
+
+    @property
     def value_term(self) -> Term:
         """Where the value is spelled out, past any aliases."""
-        return self.term.parts[self.term.node.kind != "colon_pair"].resolved()
+        return self._value_part.resolved()
 
 
 class Table:

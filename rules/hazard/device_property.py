@@ -24,7 +24,7 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 import re
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, show
+from dllint.lint import Document, Finding, replace, show
 from dllint.lint import values as v
 from dllint.lint.entries import value_violations
 from dllint.lint.models import DeviceQuantity
@@ -42,11 +42,15 @@ def check(document: Document) -> Iterator[Finding]:
                     message = (
                         f"{entry.label} is {show(entry.value)}, but must be {violation.wanted}"
                     )
-                    yield Finding(entry.span, message, _help(entry.value))
+                    number = _meant(entry.value)
+                    help = "give the number, or leave the property out if it is unknown"
+                    repair = replace(entry.value_span, str(number)) if number else None
+                    yield Finding(
+                        entry.span, message, f"write {number}" if number else help, repair=repair
+                    )
 
 
-def _help(value: v.Value) -> str | None:
+def _meant(value: v.Value) -> int | None:
     text = value.text if isinstance(value, v.StringAttr | v.FloatAttr) else ""
-    if amount := re.fullmatch(r"([1-9][0-9]{0,18})(?:\.0)? ?([KMG]?)(?:I?B)?", text.upper()):
-        return f"write {int(amount[1]) * _UNITS[amount[2]]}"
-    return "give the number, or leave the property out if it is unknown"
+    amount = re.fullmatch(r"([1-9][0-9]{0,8})(?:\.0)? ?([KMG]?)(?:I?B)?", text.upper())
+    return int(amount[1]) * _UNITS[amount[2]] if amount else None

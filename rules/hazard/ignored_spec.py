@@ -29,8 +29,9 @@ from collections.abc import Iterator
 
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
-from dllint.lint import Attribute, Document, Finding, Related, Role, intended_attribute
+from dllint.lint import Attribute, Document, Finding, Related, Role, intended_attribute, replace
 from dllint.lint.entries import unread_entries
+from dllint.lint.repairs import entry_removal
 
 TRIGGERS = ("dl_spec",)
 _MOVE_IT = "move it to the attributes of the enclosing module or gpu.module"
@@ -41,7 +42,10 @@ def check(document: Document) -> Iterator[Finding]:
         for attribute in attributes:
             if attribute.name != DL_SPEC and _is_misnamed_on_gpu_module(document, attribute):
                 message = f"this spec is ignored: a gpu.module reads only the one named {DL_SPEC}"
-                yield Finding(attribute.name_span, message, f"name it {DL_SPEC}")
+                if any(each.name == DL_SPEC for each in attributes):
+                    yield Finding(attribute.name_span, message, f"merge it into the {DL_SPEC}")
+                else:
+                    yield _misnamed(document, attribute, message)
             elif attribute.name == DL_SPEC and (reason := _why_ignored(document, attribute)):
                 yield Finding(attribute.name_span, f"this spec is ignored: {reason}", _MOVE_IT)
     for spec in document.specs:
@@ -57,8 +61,23 @@ def check(document: Document) -> Iterator[Finding]:
                 )
             else:
                 yield Finding(
-                    entry.span, f"{message}: an array is laid out by its element", "remove it"
+                    entry.span,
+                    f"{message}: an array is laid out by its element",
+                    "remove it",
+                    repair=entry_removal(document, spec, entry),
                 )
+
+
+def _misnamed(document: Document, attribute: Attribute, message: str) -> Finding:
+    scope, spec = (
+        document.scope_at(attribute.name_span.start),
+        document.table(document.term(attribute)),
+    )
+    if scope and spec and all(scope.can_take(each.key, each.value) for each in spec.entries):
+        repair = replace(attribute.name_span, DL_SPEC)
+        return Finding(attribute.name_span, message, f"name it {DL_SPEC}", repair=repair)
+    help = f"name it {DL_SPEC}, less the entries that would clash with a nested or enclosing spec"
+    return Finding(attribute.name_span, message, help)
 
 
 def _why_ignored(document: Document, attribute: Attribute) -> str | None:

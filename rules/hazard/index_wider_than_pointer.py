@@ -6,7 +6,8 @@ spec has an entry for it; neither a pointer entry nor a triple changes that.
 
 ## What MLIR does
 It lowers the allocation to a `malloc` that takes an `i64`. On 32-bit PowerPC the callee reads the
-high half, so the example calls `malloc(0)`.
+high half, so the example calls `malloc(0)`. Plain `--convert-to-llvm` ignores an `index` entry;
+`--convert-to-llvm=dynamic=true` does not.
 
 ## Example
 ```mlir
@@ -34,10 +35,11 @@ module attributes {
 from collections.abc import Iterator
 
 from dllint.analysis.consistency import Audit, audits
-from dllint.lint import Document, Finding, Related, Span
+from dllint.lint import Document, Finding, Related, Repair, Scope, Span, show
 from dllint.lint import values as v
 from dllint.lint.entries import is_usable
 from dllint.lint.layouts import POINTER, entry_text
+from dllint.lint.repairs import entry_addition, value_replacement
 
 TRIGGERS = ("memref.alloc",)
 
@@ -53,17 +55,31 @@ def check(document: Document) -> Iterator[Finding]:
         is_faulty = stated and not is_usable(v.INDEX, stated.entry.value)
         if is_faulty or not (allocation := scope.body.first("memref.alloc")):
             continue
-        entry = entry_text(v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)), document.release)
+        help, repair = _cure(scope, v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)))
         notes = [Related(allocation.span, "a memref is allocated here")]
         yield Finding(
             stated.entry.span if stated else origin,
             f"index is {width} bits{'' if stated else ' by default'}, but pointers are {bits}: "
             f"malloc will be passed an i{width} where it takes an i{bits}",
-            f"write {entry}" if stated else f"add {entry} to the module's dlti.dl_spec",
+            f"{help}, and lower with --convert-to-llvm=dynamic=true: plain "
+            "--convert-to-llvm ignores the entry",
             [Related(origin, f"pointers are {bits} bits by this"), *notes] if stated else notes,
-            scope=scope,
+            repair,
+            scope,
             is_symptom=True,
         )
+
+
+def _cure(scope: Scope, entry: v.EntryAttr) -> tuple[str, Repair | None]:
+    text, stated = entry_text(entry, scope.unit.release), scope.combination.entries.get(v.INDEX)
+    if not scope.can_take(entry.key, entry.value):
+        return (
+            "MLIR crashes on two nested index entries, so remove the other one (or make the two "
+            f"modules siblings), give {scope.label} {text}"
+        ), None
+    if stated:
+        return f"write {text}", value_replacement(scope.unit, stated.entry, show(entry.value))
+    return f"add {text} to the module's dlti.dl_spec", entry_addition(scope, entry)
 
 
 def _pointer_width(audit: Audit) -> tuple[int, Span] | None:

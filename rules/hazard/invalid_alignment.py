@@ -23,7 +23,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f32 = dense<32> : vector<2xi64>>
 from collections.abc import Iterator
 
 from dllint.facts import releases
-from dllint.lint import Change, Document, Entry, Finding, Related, Repair
+from dllint.lint import Change, Document, Entry, Finding, Related, Repair, replace, show
 from dllint.lint import values as v
 from dllint.lint.entries import (
     LARGEST_ALIGNMENT,
@@ -54,13 +54,16 @@ def check(document: Document) -> Iterator[Finding]:
             if bits in (1, 2, 4):
                 yield _bytes_for_bits(entry, message, bits, suspects)
                 suspects = []
+            elif entry.key is v.I8 and is_alignment(bits):
+                element = v.signless(releases.element_bits(document.release))
+                text = show(v.dense_vector((8, bits), element))
+                help = f"LLVM needs i8 byte-aligned; to prefer more, write {text}"
+                yield Finding(entry.span, message, help, repair=replace(entry.value_span, text))
             else:
-                yield Finding(entry.span, message, _help(entry, bits))
+                yield Finding(entry.span, message, _help(bits))
 
 
-def _help(entry: Entry, bits: int) -> str:
-    if entry.key is v.I8 and is_alignment(bits):
-        return f"LLVM needs i8 byte-aligned; write [8, {bits}] to prefer more"
+def _help(bits: int) -> str:
     nearest = min(max(power_of_two_above(bits), 8), LARGEST_ALIGNMENT)
     return f"alignments are in bits, from 8 to {LARGEST_ALIGNMENT}; the nearest is {nearest}"
 

@@ -3,7 +3,8 @@
 ## What it finds
 A module with a target and no layout of its own, if that changes a struct in its body. A
 `gpu.module` inherits nothing on export. Also a big-endian target or string whose spec does not say
-so, if the body loads or stores.
+so, if the body loads or stores. Not while a stock pass is still to add the layout: under
+`llvm.target`, or in a `#rocdl.target` module that has a `gpu.func`.
 
 ## What MLIR does
 It derives no layout from a triple. Export folds sizes under LLVM's defaults, where `i64` is
@@ -42,10 +43,10 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import Audit, Difference, audits
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.dlti import DL_SPEC
-from dllint.lint import OPS, Change, Document, Finding, Related, Repair, Span, clip
+from dllint.lint import OPS, Document, Finding, Related, Repair, Span, clip
 from dllint.lint import values as v
-from dllint.lint.layouts import ENDIANNESS, entry_text, import_layout, spec_text
-from dllint.lint.repairs import add_attributes, add_entry, is_only_spec
+from dllint.lint.layouts import ENDIANNESS, entry_text, import_layout
+from dllint.lint.repairs import spec_addition, string_addition
 
 TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target", "llvm.data_layout")
 _ACCESSES = [name for name in OPS if name.endswith((".load", ".store"))]
@@ -57,7 +58,7 @@ def check(document: Document) -> Iterator[Finding]:
     for audit in () if document.source.language.infers_layout else audits(document):
         access = _access_in_wrong_order(audit)
         if not audit.states_layout and audit.omitted_for_target:
-            yield _no_layout(audit, audit.omitted_for_target, needs_endianness=bool(access))
+            yield _no_layout(audit, audit.omitted_for_target)
         elif access:
             yield _no_endianness(audit, access)
 
@@ -69,16 +70,21 @@ def _access_in_wrong_order(audit: Audit) -> Span | None:
         is_big = bool(audit.matches) and all(
             each.wanted.layout.is_big_endian for each in audit.matches
         )
-    if not is_big or audit.scope.identifiers("endianness") or not audit.is_known:
+    if (
+        not is_big
+        or audit.awaits_layout
+        or audit.scope.identifiers("endianness")
+        or not audit.is_known
+    ):
         return None
     access = audit.scope.body.first(*_ACCESSES)
     return access.span if access else None
 
 
-def _no_layout(audit: Audit, found: Difference, *, needs_endianness: bool) -> Finding:
+def _no_layout(audit: Audit, found: Difference) -> Finding:
     scope, mention = audit.scope, audit.targets[0][0]
-    attribute = f'llvm.data_layout = "{audit.matches[0].wanted.text}"'
-    help = f"add {attribute}"
+    text = audit.matches[0].wanted.text
+    help = f'add llvm.data_layout = "{text}"'
     if scope.op.name == GPU_MODULE:
         help += "; a gpu.module inherits no layout on export"
     return Finding(
@@ -87,7 +93,7 @@ def _no_layout(audit: Audit, found: Difference, *, needs_endianness: bool) -> Fi
         f"{found.describe('here', f'on {clip(mention.triple)}')}",
         help,
         [Related(found.span, "the struct is used here")],
-        _repair(audit, [attribute], needs_endianness),
+        string_addition(scope, text),
         scope,
         is_symptom=True,
     )
@@ -97,27 +103,26 @@ def _no_endianness(audit: Audit, access: Span) -> Finding:
     span = audit.string.span_of(ENDIANNESS) if audit.string else audit.targets[0][0].span
     subject = "this layout string" if audit.string else clip(audit.targets[0][0].triple)
     entry = entry_text(_BIG, audit.release)
+    help = (
+        f"add {entry} to the spec" if audit.scope.spec else f"add {DL_SPEC} = #{DL_SPEC}<{entry}>"
+    )
+    if not audit.scope.can_take(_BIG.key, _BIG.value):
+        help = f"a nested spec is little-endian; move that module out of this one, then {help}"
     return Finding(
         span,
         f"{subject} is big-endian, but no spec says so: MLIR's passes will take the first byte "
         "of 0x0A0B0C0D for 0x0D, not 0x0A",
-        f"add {entry} to the spec" if audit.scope.spec else f"add {DL_SPEC} = #{DL_SPEC}<{entry}>",
+        help,
         [Related(access, "memory is accessed here")],
-        _repair(audit, [], needs_endianness=True),
+        _add_endianness(audit),
         audit.scope,
         is_symptom=True,
     )
 
 
-def _repair(audit: Audit, attributes: list[str], needs_endianness: bool) -> Repair | None:
-    scope = audit.scope
-    changes: list[Change] = []
-    if needs_endianness and scope.spec:
-        changes += add_entry(scope, entry_text(_BIG, audit.release))
-    elif needs_endianness:
-        layout = audit.string.layout if audit.string else audit.matches[0].wanted.layout
-        entries = import_layout(layout, audit.release)[0] if is_only_spec(scope) else [_BIG]
-        attributes = [*attributes, f"{DL_SPEC} = {spec_text(entries, audit.release)}"]
-    if attributes:
-        changes += add_attributes(scope, attributes)
+def _add_endianness(audit: Audit) -> Repair | None:
+    """A new spec gets the whole layout, since one entry would leave MLIR's sizes unlike LLVM's."""
+    layout = audit.string.layout if audit.string else audit.matches[0].wanted.layout
+    whole = [] if audit.scope.spec else import_layout(layout, audit.release)[0]
+    changes = (whole and spec_addition(audit.scope, whole)) or spec_addition(audit.scope, [_BIG])
     return Repair("add the target's layout", changes) if changes else None

@@ -22,6 +22,8 @@ from collections.abc import Iterator
 
 from dllint.facts.dialects import MODULE
 from dllint.lint import Document, Finding, clip, intended_attribute, intended_key, replace
+from dllint.lint import values as v
+from dllint.lint.repairs import key_replacement
 
 TRIGGERS = ("dlti", "spec", "ayout", "llvm.data", "ripl")
 
@@ -30,7 +32,12 @@ def check(document: Document) -> Iterator[Finding]:
     for name, entry in document.named_entries:
         if key := intended_key(name, document.dialects):
             span, message = entry.key_span, f'{entry.label} is ignored; MLIR reads "{key}"'
-            yield Finding(span, message, f'write "{key}"', repair=replace(span, f'"{key}"'))
+            yield Finding(
+                span,
+                message,
+                f'write "{key}"',
+                repair=key_replacement(document, entry, v.string(key)),
+            )
     for scope in document.scopes:
         names = {attribute.name for attribute in scope.attributes}
         for attribute in scope.attributes:

@@ -30,6 +30,8 @@ from collections.abc import Iterator
 from dllint.facts.dialects import UPSTREAM
 from dllint.facts.dlti import PROPERTIES
 from dllint.lint import Document, Finding, clip
+from dllint.lint import values as v
+from dllint.lint.repairs import key_replacement
 
 TRIGGERS = ("dl_spec",)
 SEVERITY = "error"
@@ -50,4 +52,7 @@ def check(document: Document) -> Iterator[Finding]:
                 f"{entry.label} has the prefix of the {dialect} dialect, which takes no keys; "
                 "MLIR refuses it whenever that dialect is loaded",
                 f'did you mean "dlti.{tail}"?' if tail in PROPERTIES else help,
+                repair=key_replacement(document, entry, v.string(f"dlti.{tail}"))
+                if tail in PROPERTIES
+                else None,
             )

@@ -65,7 +65,9 @@ def _finding(gap: Gap, release: int) -> Finding:
     repair = None
     if gap.cure:
         entry = entry_text(gap.cure, release)
-        help, repair = f"add {entry}", entry_addition(scope, entry)
+        help, repair = f"add {entry}", entry_addition(scope, gap.cure)
+        if not scope.can_take(gap.cure.key, gap.cure.value):
+            help = f"move a nested spec's entries for such types up to this one, then {help}"
     return Finding(
         decider.span if decider and gap.cure else scope.spec.head_span,
         f"{found.describe('in MLIR', 'in LLVM')}: {cause}",

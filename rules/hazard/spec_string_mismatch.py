@@ -1,8 +1,8 @@
 """An op's own spec and its own `llvm.data_layout` disagree.
 
 ## What it finds
-An entry that contradicts the string, defaults included. What the spec leaves out counts only if it
-changes a struct in the op's body.
+An entry that contradicts the string, defaults included, in a way that can change the code. What the
+spec leaves out counts only if it changes a struct in the op's body, and MLIR would take the entry.
 
 ## What MLIR does
 It never compares the two. Its passes follow the spec and export follows the string, so offsets
@@ -47,13 +47,12 @@ def check(document: Document) -> Iterator[Finding]:
                 audit.scope.spec.head_span,
                 f"the spec leaves out {show(found.culprit)}, so "
                 + found.describe("under the spec", "under llvm.data_layout"),
-                f"add {entry_text(cure, document.release)}, or the whole spec from "
-                "`dllint convert`",
+                f"add {entry_text(cure, document.release)}",
                 [
                     string_note(audit.string, key),
                     Related(found.span, "the struct is used here"),
                 ],
-                entry_addition(audit.scope, entry_text(cure, document.release)),
+                entry_addition(audit.scope, cure),
                 audit.scope,
                 is_symptom=True,
             )

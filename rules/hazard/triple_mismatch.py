@@ -3,9 +3,14 @@
 ## What it finds
 A string or spec that contradicts the target named by `llvm.target_triple`, `cir.triple`,
 `target triple`, `#llvm.target`, `#nvvm.target` or `#rocdl.target`, or by a `target_triple` beside
-a `data_layout` in any dictionary. What a layout leaves out counts only if it changes a struct in
-the body. The target's ABI variants and older strings are its own. For an unknown system only what
-the architecture fixes is compared, and for an unknown architecture nothing.
+a `data_layout` in any dictionary. Only what can change the code counts: endianness, a size, an ABI
+alignment, the stack alignment, mangling, or the alloca, program or global space. So does a string
+that is another architecture's. Native widths, preferred alignments and address spaces that the
+target does not define never count, and what a layout leaves out counts only if it changes a struct
+in the body.
+
+The target's ABI variants, and its strings in other releases, are its own. For an unknown system
+only what the architecture fixes is compared, and for an unknown architecture nothing.
 
 ## What MLIR does
 It never compares them. Export folds sizes and offsets under the layout given, and the back end
@@ -41,25 +46,45 @@ module attributes {
 from collections.abc import Iterator
 
 from dllint.analysis.consistency import Audit, Difference, Match, audits, loose_pairs, match_target
-from dllint.lint import Document, Finding, LayoutString, Related, TargetMention, clip, count, show
+from dllint.facts.dialects import GPU_MODULE
+from dllint.lint import (
+    Document,
+    Finding,
+    LayoutString,
+    Related,
+    TargetMention,
+    clip,
+    count,
+    series,
+    show,
+)
+from dllint.lint import values as v
 from dllint.lint.advice import entry_contradictions, target_note
-from dllint.lint.layouts import llvm_model, normalise, owner_of, setting_in_words, setting_text
-from dllint.lint.repairs import entry_addition, string_replacement
+from dllint.lint.entries import numbers
+from dllint.lint.layouts import as_entry, entry_text, llvm_model, normalise, setting_in_words
+from dllint.lint.repairs import (
+    entry_addition,
+    string_addition,
+    string_replacement,
+    value_replacement,
+)
 
 TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target")
+_CIR_POINTER = v.CirType("ptr", (v.CirType("void", ()),))
 
 
 def check(document: Document) -> Iterator[Finding]:
     for audit in audits(document):
-        if not audit.matches or not audit.states_layout:
+        if not audit.matches:
             continue
         mention, match = audit.targets[0][0], audit.matches[0]
+        yield from _cir_pointer(audit, mention, match)
         if audit.against_target and audit.string:
             match = match._replace(contradicted=audit.against_target)
             yield _wrong_string(document, audit.string, mention, match)._replace(scope=audit.scope)
         elif audit.against_target:
             yield from entry_contradictions(audit, audit.against_target)
-        elif audit.omitted_for_target:
+        elif audit.states_layout and audit.omitted_for_target:
             yield _omission(audit, audit.omitted_for_target, mention, match)
     for string, mention, target in loose_pairs(document):
         match = match_target(string.layout, True, target, document.release)
@@ -77,11 +102,14 @@ def _wrong_string(
     )
     if others:
         message += f" (and {count(len(others), 'more difference')})"
-    owner, architecture = owner_of(string.text), normalise(mention.triple).architecture
-    if owner and owner != architecture:
-        message = f"this is the layout of {owner}, not of {architecture}: {message}"
+    if match.owners:
+        owners, architecture = (
+            series(match.owners[:3], "or"),
+            normalise(mention.triple).architecture,
+        )
+        message = f"this is the layout of {owners}, not of {architecture}: {message}"
     return Finding(
-        string.span if others else string.span_of(key),
+        string.span if others or match.owners else string.span_of(key),
         message,
         _string_help(mention, match),
         [target_note(mention)],
@@ -102,20 +130,45 @@ def _omission(audit: Audit, found: Difference, mention: TargetMention, match: Ma
     )
     notes = [target_note(mention), Related(found.span, "the struct is used here")]
     if audit.string:
+        span, help = audit.string.span, _string_help(mention, match)
         repair = string_replacement(scope.unit, audit.string, match.wanted)
-        return Finding(
-            audit.string.span,
-            message,
-            _string_help(mention, match),
-            notes,
-            repair,
-            scope,
-            is_symptom=True,
-        )
+        return Finding(span, message, help, notes, repair, scope, is_symptom=True)
     assert scope.spec
     key = llvm_model(layout).key_for(found.culprit)
-    help, repair = f'a spec cannot state it; add llvm.data_layout = "{match.wanted.text}"', None
-    if entry := setting_text(key, layout.effective(key), audit.release):
-        help = f"add {entry}, or the whole spec from `dllint convert --triple {triple} --to spec`"
-        repair = None if key in audit.entries else entry_addition(scope, entry)
+    entry = as_entry(key, layout.effective(key), audit.release)
+    help = f'add llvm.data_layout = "{match.wanted.text}"'
+    repair = string_addition(scope, match.wanted.text)
+    if scope.op.name == GPU_MODULE:
+        help += "; a gpu.module inherits no layout on export"
+    elif entry is None or key in audit.entries:
+        help = f"a spec cannot state it; {help}"
+    elif not scope.can_take(entry.key, entry.value):
+        help += "; an entry would not combine with a nested or enclosing spec"
+    else:
+        help, repair = f"add {entry_text(entry, audit.release)}", entry_addition(scope, entry)
     return Finding(scope.spec.head_span, message, help, notes, repair, scope, is_symptom=True)
+
+
+def _cir_pointer(audit: Audit, mention: TargetMention, match: Match) -> Iterator[Finding]:
+    """ClangIR sizes its pointers by an entry of its own, which export never sees."""
+    allowed = {row.layout.pointer()[:2] for _, target in audit.targets for row in target.variants}
+    for entry in audit.scope.spec.entries if audit.scope.spec else ():
+        stated = numbers(entry.key, entry.value) if entry.key is _CIR_POINTER else None
+        if stated and (stated.size, stated.abi) not in allowed:
+            size, abi, preferred, index_width = match.wanted.layout.pointer()
+            text = (
+                f"#cir.ptr_spec<size = {size}, abi = {abi}, preferred = {preferred}, "
+                f"index = {index_width}>"
+            )
+            is_alone = audit.scope.can_take(entry.key, entry.value)
+            yield Finding(
+                entry.span,
+                f"{entry.label} has size {stated.size} and ABI alignment {stated.abi} here, but "
+                f"pointers have {size} and {abi} on {clip(mention.triple)}",
+                f"write {text}"
+                if is_alone
+                else f"write {text} here and in the specs nested with it",
+                [target_note(mention)],
+                value_replacement(audit.scope.unit, entry, text) if is_alone else None,
+                audit.scope,
+            )

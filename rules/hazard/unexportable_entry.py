@@ -30,9 +30,10 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import audits
 from dllint.facts.dialects import MODULE
 from dllint.facts.dlti import DL_SPEC
-from dllint.lint import Document, Entry, Finding, intended_key
+from dllint.lint import Document, Entry, Finding, Repair, Table, intended_key, show
 from dllint.lint import values as v
 from dllint.lint.entries import takes_entry, unread_entries
+from dllint.lint.repairs import entry_removal, key_replacement
 
 TRIGGERS = ("dl_spec",)
 
@@ -52,11 +53,12 @@ def check(document: Document) -> Iterator[Finding]:
                 entry.key in refused and entry not in unread and _is_upstreams(document, entry)
             )
             if is_ours and audit.is_bound_for_llvm:
+                help, repair = _instead(document, spec, entry)
                 yield Finding(
                     entry.span,
                     f"export to LLVM IR fails on the entry for {entry.label}",
-                    f"{_instead(entry.key)}, or add an llvm.data_layout, which is then "
-                    "exported instead",
+                    f"{help}, or add an llvm.data_layout, which is then exported instead",
+                    repair=repair,
                     scope=scope,
                 )
 
@@ -70,5 +72,9 @@ def _is_upstreams(document: Document, entry: Entry) -> bool:
     return entry.name == "dlti.default_memory_space" or (is_unprefixed and not is_slip)
 
 
-def _instead(key: v.Value) -> str:
-    return f"write i{key.width}" if isinstance(key, v.IntegerType) else "remove it"
+def _instead(document: Document, spec: Table, entry: Entry) -> tuple[str, Repair | None]:
+    if isinstance(entry.key, v.IntegerType):
+        signless = v.signless(entry.key.width)
+        if repair := key_replacement(document, entry, signless):
+            return f"write {show(signless)}", repair
+    return "remove it", entry_removal(document, spec, entry)

@@ -27,6 +27,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.stack_alignment" = 128>} {
 ```
 """
 
+import re
 from collections.abc import Iterator
 
 from dllint.analysis.consistency import Audit, audits
@@ -54,8 +55,13 @@ def check(document: Document) -> Iterator[Finding]:
         ):
             help = f"it is in bits, not bytes: write {8 * value.number}"
             repair = replace(span, str(8 * value.number), "convert bytes to bits")
-        elif isinstance(value, v.StringAttr) and value.text.isdigit():
-            help = "write the number without quotes"
+        elif isinstance(value, v.StringAttr) and re.fullmatch("[0-9]{1,8}", value.text):
+            assert model
+            if not value_violations(model, v.IntegerAttr(int(value.text), v.I64)):
+                help, repair = (
+                    "write the number without quotes",
+                    replace(entry.value_span, value.text),
+                )
         yield Finding(
             span,
             f"{entry.label} is {show(value)}, but must be {found[0].wanted}",

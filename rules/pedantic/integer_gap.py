@@ -25,7 +25,8 @@ from collections.abc import Iterator
 
 from dllint.lint import Document, Finding, count, series
 from dllint.lint import values as v
-from dllint.lint.layouts import Alignment, Key, Kind, setting_text
+from dllint.lint.layouts import Alignment, Key, Kind, as_entry, entry_text
+from dllint.lint.repairs import entry_addition
 
 TRIGGERS = ("dl_spec",)
 _COMMON_WIDTHS = (8, 16, 32, 64)
@@ -45,17 +46,17 @@ def check(document: Document) -> Iterator[Finding]:
                 and 8 * measure.abi > width
             ]
             if widths:
-                entries = (
-                    setting_text(
-                        Key(Kind.INTEGER, width), Alignment(width, width), document.release
-                    )
+                wanted = (
+                    as_entry(Key(Kind.INTEGER, width), Alignment(width, width), document.release)
                     for width in widths
                 )
+                entries = list(filter(None, wanted))
                 yield Finding(
                     entry.span,
                     f"the {entry.label} entry also aligns "
                     f"{series(f'i{width}' for width in widths)} "
                     f"to {count(measures[widths[0]].abi, 'byte')}",
-                    f"add {', '.join(map(str, entries))}",
+                    f"add {', '.join(entry_text(each, document.release) for each in entries)}",
+                    repair=entry_addition(scope, *entries),
                     scope=scope,
                 )

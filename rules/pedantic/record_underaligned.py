@@ -26,7 +26,17 @@ module attributes {cir.record_layouts = {Sample = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Related, clip, quote
+from dllint.lint import (
+    Attribute,
+    Document,
+    Finding,
+    Related,
+    Repair,
+    clip,
+    field_span,
+    quote,
+    replace,
+)
 from dllint.lint.entries import is_power_of_two
 from dllint.lint.layouts import CirModel, NoLayout
 from dllint.model.records import record_tables, stated_alignment
@@ -53,5 +63,15 @@ def check(document: Document) -> Iterator[Finding]:
                     f"its members need {needed}",
                     f"write {needed}, or mark the type packed",
                     [Related(record.span, "the record is defined here")],
-                    scope=table.scope,
+                    _repair(document, table.by_name[record.name], needed),
+                    table.scope,
                 )
+
+
+def _repair(document: Document, entry: Attribute, alignment: int) -> Repair | None:
+    """None for a layout behind an alias, which other records may share."""
+    term = document.term(entry)
+    span = field_span(term, "record_align")
+    if span == term.span or not entry.span.covers(span.start):
+        return None
+    return replace(span, f"record_align = {alignment}")

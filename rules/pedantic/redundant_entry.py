@@ -26,6 +26,7 @@ from collections.abc import Iterator
 from dllint.facts.dialects import GPU_MODULE
 from dllint.lint import Document, Finding, Related, brief
 from dllint.lint.layouts import llvm_key
+from dllint.lint.repairs import entry_removal
 
 TRIGGERS = ("dl_spec",)
 
@@ -49,5 +50,6 @@ def check(document: Document) -> Iterator[Finding]:
                     f"{outer.scope.label}",
                     "remove this entry; it is inherited",
                     [Related(outer.entry.span, "set here")],
-                    scope=scope,
+                    entry_removal(document, scope.spec, entry),
+                    scope,
                 )

@@ -21,7 +21,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {}
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, clip
+from dllint.lint import Document, Finding, clip, replace
 
 TRIGGERS = ("dllint:",)
 RUNS_LAST = True
@@ -33,7 +33,12 @@ def check(document: Document) -> Iterator[Finding]:
         match = suppression.meant
         if match != suppression.name:
             help = f"did you mean {match}?" if match else "`dllint rule` lists the rules"
-            yield Finding(suppression.span, f"there is no rule named {name}", help)
+            yield Finding(
+                suppression.span,
+                f"there is no rule named {name}",
+                help,
+                repair=replace(suppression.span, match) if match else None,
+            )
         elif suppression.name != "unused-suppression":
             where = "in this file" if suppression.is_for_file else "on this line"
             yield Finding(

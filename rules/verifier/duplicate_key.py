@@ -49,13 +49,12 @@ def check(document: Document) -> Iterator[Finding]:
 def _in_table(document: Document, table: Table) -> Iterator[Finding]:
     entries = [entry for entry in table.entries if entry.key.is_whole]
     found = repeats([entry.key for entry in entries])
-    positions = {item: index for index, item in enumerate(table.items)} if found else {}
     for index, first_index in found:
         entry, first = entries[index], entries[first_index]
         message, repair = f"{entry.label} is in this #{table.name} twice", None
         if entry.value is first.value and entry.value.is_whole:
             message, help = f"{message}, with the same value", "remove this entry"
-            changes = remove_entry(document, table, positions[entry.item])
+            changes = remove_entry(document, table, entry)
             repair = Repair("remove the repeated entry", changes, is_safe=True)
         else:
             message = f"{message}: {show(entry.value, 60)} here, {show(first.value, 60)} before"

@@ -2,8 +2,8 @@
 
 ## What it finds
 The key `""`, and in a spec any built-in or upstream type other than integers, floats, `index`,
-`!llvm.ptr`, `!llvm.array`, `!llvm.struct<()>` and `!ptr.ptr`. Types of other dialects are left
-alone.
+`!llvm.ptr`, `!llvm.array`, `!llvm.struct<()>` and `!ptr.ptr`. In MLIR 16 and 17, also a
+typed pointer to anything but `i8`. Types of other dialects are left alone.
 
 ## What MLIR does
 It rejects the file: "unexpected data layout for a built-in type", or "data layout specified for
@@ -23,11 +23,13 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<32> : vector<2xi64>>
 from collections.abc import Iterator
 
 from dllint.facts import releases
-from dllint.lint import Document, Finding, show
+from dllint.lint import Document, Entry, Finding, show
 from dllint.lint import values as v
 from dllint.lint.entries import takes_entry
+from dllint.lint.repairs import key_replacement
 
 TRIGGERS = ("dlti",)
+_ANY_STRUCT = v.StructType(None, (), False)
 _TAKE_ENTRIES = (
     "only integers, floats, index, !llvm.ptr, !llvm.struct<()> and !ptr.ptr take entries"
 )
@@ -41,7 +43,23 @@ def check(document: Document) -> Iterator[Finding]:
                 yield Finding(entry.key_span, message, 'name it, as in "my_dialect.name"')
     for entry in document.entries:
         if not takes_entry(entry.key):
-            yield Finding(entry.key_span, f"{entry.label} takes no layout entry", _help(entry.key))
+            is_struct = isinstance(entry.key, v.StructType)
+            repair = key_replacement(document, entry, _ANY_STRUCT) if is_struct else None
+            message = f"{entry.label} takes no layout entry"
+            yield Finding(entry.key_span, message, _help(entry.key), repair=repair)
+        elif isinstance(entry.key, v.PointerType) and document.release in releases.TYPED_POINTERS:
+            yield from _typed_pointer(document, entry, entry.key)
+
+
+def _typed_pointer(document: Document, entry: Entry, key: v.PointerType) -> Iterator[Finding]:
+    if key.pointee not in (None, v.I8) and key.is_whole:
+        wanted = v.PointerType(key.space, v.I8)
+        yield Finding(
+            entry.key_span,
+            f"{entry.label} takes no layout entry: a typed pointer key must point to i8",
+            f"write {show(wanted)}, whose entry applies to every pointee",
+            repair=key_replacement(document, entry, wanted),
+        )
 
 
 def _help(key: v.Value) -> str:

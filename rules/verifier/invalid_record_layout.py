@@ -25,10 +25,11 @@ module attributes {cir.record_layouts = {Vec3 = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Entry, Finding, clip, quote, show
+from dllint.lint import Document, Entry, Finding, clip, quote, show, syntax_findings
 from dllint.lint import values as v
 from dllint.lint.entries import shape_violations
 from dllint.lint.models import PointerSpec, field_findings, model_of
+from dllint.lint.repairs import key_replacement
 from dllint.model.records import RECORD_LAYOUT, TABLE_NAME, RecordTable, record_tables
 
 TRIGGERS = ("cir.record_layout", "cir.ptr_spec", "!cir.ptr")
@@ -38,8 +39,7 @@ _VOID = v.CirType("void", ())
 def check(document: Document) -> Iterator[Finding]:
     for fragment in document.fragments:
         if document.is_about_cir(fragment):
-            for span, message, help in fragment.located_faults():
-                yield Finding(span, message, help)
+            yield from syntax_findings(fragment)
     for term, value in document.field_attributes:
         if value.name == RECORD_LAYOUT:
             yield from field_findings(term, value, model_of(value))
@@ -47,12 +47,12 @@ def check(document: Document) -> Iterator[Finding]:
             yield from field_findings(term, value, PointerSpec)
     for entry in document.entries:
         if isinstance(entry.key, v.CirType) and entry.key.name == "ptr" and entry.key.is_whole:
-            yield from _pointer_entry(entry, entry.key)
+            yield from _pointer_entry(document, entry, entry.key)
     for table in record_tables(document):
         yield from _table(table)
 
 
-def _pointer_entry(entry: Entry, key: v.CirType) -> Iterator[Finding]:
+def _pointer_entry(document: Document, entry: Entry, key: v.CirType) -> Iterator[Finding]:
     for violation in shape_violations(key, entry.value):
         message = f"{entry.label} is {show(entry.value)}, but must be {violation.wanted}"
         yield Finding(entry.value_term.span, message)
@@ -61,7 +61,10 @@ def _pointer_entry(entry: Entry, key: v.CirType) -> Iterator[Finding]:
             f"{entry.label} takes no entry; only a void pointer in the default address space does"
         )
         yield Finding(
-            entry.key_span, message, "write !cir.ptr<!cir.void>, which stands for all pointers"
+            entry.key_span,
+            message,
+            "write !cir.ptr<!cir.void>, which stands for all pointers",
+            repair=key_replacement(document, entry, v.CirType("ptr", (_VOID,))),
         )
 
 

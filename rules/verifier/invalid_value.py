@@ -84,16 +84,21 @@ def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
         message = (
             f"{entry.label} has elements of {show(value.type.element)}, but they must be {element}"
         )
-    return Finding(span, message, f"write {wanted} in bits, as in {_example(entry, element)}")
+    example, keeps_numbers = _example(entry, element)
+    repair = replace(entry.value_span, example) if keeps_numbers else None
+    return Finding(span, message, f"write {wanted} in bits, as in {example}", repair=repair)
 
 
-def _example(entry: Entry, element: str) -> str:
-    """Keeps the user's numbers where there are the right number of them."""
+def _example(entry: Entry, element: str) -> tuple[str, bool]:
+    """A right value, and whether it has just the user's numbers."""
     counts = (3, 4) if isinstance(entry.key, v.PointerType) else (2, 1)
     items = entry.value.items if isinstance(entry.value, v.ListAttr) else (entry.value,)
-    given: list[int | str] = [item.number for item in items if isinstance(item, v.IntegerAttr)]
+    given = [item.number for item in items if isinstance(item, v.IntegerAttr)]
     if isinstance(entry.value, v.DenseArrayAttr | v.DenseAttr):
         given = [number for number in entry.value.elements if isinstance(number, int)]
-    if len(given) not in counts:
-        given = (given[:1] or [64]) * counts[0]
-    return f"dense<[{', '.join(map(str, given))}]> : vector<{len(given)}x{element}>"
+    fits = all(0 <= int(number) < 2**31 for number in given)
+    keeps_numbers = fits and (len(given) in counts or len(set(given)) == 1)
+    if len(given) not in counts or not fits:
+        given = (given[:1] if given and fits else [64]) * counts[0]
+    text = f"dense<[{', '.join(map(str, given))}]> : vector<{len(given)}x{element}>"
+    return text, keeps_numbers

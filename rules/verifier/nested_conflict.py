@@ -32,9 +32,10 @@ module @host {
 from collections.abc import Iterator
 
 from dllint.facts.dlti import DL_SPEC, PROPERTIES, ValueKind
-from dllint.lint import Document, Finding, Related, Scope, brief, show
+from dllint.lint import Document, Finding, Related, Repair, Scope, brief, show
 from dllint.lint import values as v
 from dllint.lint.entries import numbers
+from dllint.lint.repairs import entry_removal, value_replacement
 from dllint.model.combine import CRASHES, Cause, Clash
 
 TRIGGERS = ("dl_spec",)
@@ -60,7 +61,24 @@ def check(document: Document) -> Iterator[Finding]:
                 explain = _other_value if clash.cause is Cause.OTHER_VALUE else _type_entry
                 message, note, help = explain(clash, scope)
                 notes = [Related(clash.outer.entry.span, note)]
-                yield Finding(clash.inner.span, message, help, notes, scope=scope)
+                yield Finding(clash.inner.span, message, help, notes, _repair(clash, scope), scope)
+
+
+def _outer_is_default(clash: Clash[Scope], scope: Scope) -> bool:
+    name, outer = scope.unit.dialects.property_of(clash.inner.name or ""), clash.outer.entry.value
+    is_zero = isinstance(outer, v.IntegerAttr) and outer.number == 0
+    return is_zero and name is not None and PROPERTIES[name].kind in _DEFAULT_TO_ZERO
+
+
+def _repair(clash: Clash[Scope], scope: Scope) -> Repair | None:
+    entry, around = clash.outer
+    if clash.cause is not Cause.OTHER_VALUE or not around.spec:
+        return None
+    if brief(clash.inner.value) == brief(entry.value) and len(show(entry.value)) < 100:
+        return value_replacement(scope.unit, clash.inner, show(entry.value))
+    return (
+        entry_removal(scope.unit, around.spec, entry) if _outer_is_default(clash, scope) else None
+    )
 
 
 def _other_value(clash: Clash[Scope], scope: Scope) -> tuple[str, str, str]:
@@ -69,12 +87,10 @@ def _other_value(clash: Clash[Scope], scope: Scope) -> tuple[str, str, str]:
     help = (
         f"an inner spec cannot override a key; to keep {here} here, remove the entry from {around}"
     )
-    name = scope.unit.dialects.property_of(clash.inner.name or "")
-    is_default = isinstance(outer, v.IntegerAttr) and outer.number == 0
     if here == there:
         here, there = show(inner), show(outer)
         help = f"the types must match too; write {there} here, or remove this entry"
-    elif is_default and name and PROPERTIES[name].kind in _DEFAULT_TO_ZERO:
+    elif _outer_is_default(clash, scope):
         help += " (0 is the default anyway)"
     else:
         help += f" and set it on sibling modules, or move {scope.label} out of it"

@@ -3,7 +3,8 @@
 ## What it finds
 Text that does not parse as a DLTI attribute, a literal that does not fit its type, and an alias
 that is undefined, defined too late or defined twice. Inside an attribute, a comment with an
-unbalanced bracket or quote is malformed too.
+unbalanced bracket or quote is malformed too. So is the dictionary that holds the attribute, as
+after one `>` too many.
 
 ## What MLIR does
 It stops at the first such error. To find the end of an attribute it counts brackets, those in
@@ -22,7 +23,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<[32, 64]> : vector<2
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Related, clip
+from dllint.lint import Document, Finding, Related, clip, syntax_findings
 
 TRIGGERS = ("dlti", "ptr.spec", "llvm.data_layout")
 
@@ -30,8 +31,9 @@ TRIGGERS = ("dlti", "ptr.spec", "llvm.data_layout")
 def check(document: Document) -> Iterator[Finding]:
     for fragment in document.fragments:
         if not document.is_about_cir(fragment):
-            for span, message, help in fragment.located_faults():
-                yield Finding(span, message, help)
+            yield from syntax_findings(fragment)
+    for span, message, help in document.dictionary_faults():
+        yield Finding(span, message, help)
     yield from _redefinitions(document)
 
 

@@ -21,7 +21,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_memory_space" = 5 :
 from collections.abc import Iterator
 
 from dllint.facts.dlti import PROPERTIES
-from dllint.lint import Document, Finding, nearest, replace
+from dllint.lint import Document, Finding, nearest
+from dllint.lint import values as v
+from dllint.lint.repairs import key_replacement
 
 TRIGGERS = ("dl_spec",)
 
@@ -35,7 +37,10 @@ def check(document: Document) -> Iterator[Finding]:
         if match := nearest(tail, list(PROPERTIES)):
             key = f'"dlti.{match}"'
             yield Finding(
-                entry.key_span, message, f"did you mean {key}?", repair=replace(entry.key_span, key)
+                entry.key_span,
+                message,
+                f"did you mean {key}?",
+                repair=key_replacement(document, entry, v.string(f"dlti.{match}")),
             )
         else:
             known = [each.name for each in PROPERTIES.values() if document.release in each.releases]

@@ -9,64 +9,77 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from dllint.llvm.targets import TABLE
+from dllint.llvm.targets import DXC, TABLE
 from dllint.llvm.triples import normalise
 
-# Where several triples normalise alike, the first is the one that dllint suggests.
+# One triple for each layout that `normalise` tells apart.
 TRIPLES = """
-x86_64-unknown-linux-gnu x86_64-unknown-linux-musl x86_64-unknown-linux-gnux32 x86_64-apple-macosx
-x86_64-pc-windows-msvc x86_64-w64-windows-gnu x86_64-unknown-freebsd x86_64-unknown-none-elf
-x86_64-unknown-uefi x86_64-unknown-nacl
-i386-unknown-linux-gnu i686-pc-windows-msvc i686-w64-windows-gnu i386-apple-macosx
-i386-unknown-freebsd i386-unknown-none-elf i386-pc-elfiamcu i686-pc-windows-elf
-aarch64-unknown-linux-gnu aarch64-linux-android aarch64-none-elf aarch64-pc-windows-msvc
-aarch64-w64-windows-gnu aarch64-unknown-freebsd aarch64-unknown-linux-gnu_ilp32
-arm64-apple-macosx arm64-apple-ios arm64_32-apple-watchos aarch64_be-unknown-linux-gnu
-aarch64_be-none-elf
-armv7-unknown-linux-gnueabihf thumbv7em-none-eabi armv7-apple-ios thumbv7em-apple-darwin
-armv7k-apple-watchos thumbv7-pc-windows-msvc armv7-unknown-netbsd armv7-unknown-freebsd
-armebv7-unknown-linux-gnueabihf armebv7-none-eabi
-riscv32-unknown-elf riscv32-unknown-linux-gnu riscv64-unknown-linux-gnu riscv64-unknown-elf
-powerpc-unknown-linux-gnu powerpc-unknown-none-eabi powerpc-ibm-aix powerpcle-unknown-linux-gnu
-powerpc64-unknown-linux-gnu powerpc64-unknown-linux-musl powerpc64-unknown-freebsd
-powerpc64-unknown-openbsd powerpc64-ibm-aix powerpc64-scei-lv2 powerpc64le-unknown-linux-gnu
-powerpc64le-unknown-freebsd
+x86_64-unknown-linux-gnu x86_64-unknown-linux-gnux32 x86_64-apple-macosx x86_64-pc-windows-msvc
+x86_64-unknown-nacl
+i386-unknown-linux-gnu i686-pc-windows-msvc i686-w64-windows-gnu i386-apple-macosx i386-pc-elfiamcu
+i686-pc-windows-msvc-elf i686-pc-windows-gnu-elf i686-pc-unknown-macho i686-pc-windows-macho
+i686-unknown-nacl
+aarch64-unknown-linux-gnu aarch64-pc-windows-msvc aarch64-unknown-linux-gnu_ilp32 arm64-apple-macosx
+arm64_32-apple-watchos aarch64_be-unknown-linux-gnu aarch64_be-unknown-linux-gnu_ilp32
+armv7-unknown-linux-gnueabihf armv7-apple-ios thumbv7em-apple-unknown-macho armv7k-apple-watchos
+thumbv7-pc-windows-msvc armv7-unknown-netbsd armv7-unknown-nacl-gnueabihf
+armebv7-unknown-linux-gnueabihf armebv7-unknown-netbsd
+riscv32-unknown-elf riscv64-unknown-elf riscv32be-unknown-elf riscv64be-unknown-elf
+riscv32-apple-unknown-macho
+powerpc-unknown-linux-gnu powerpc-ibm-aix powerpcle-unknown-linux-gnu powerpc64-unknown-linux-gnu
+powerpc64-unknown-linux-musl powerpc64-unknown-freebsd powerpc64-unknown-netbsd powerpc64-ibm-aix
+powerpc64-scei-lv2 powerpc64le-unknown-linux-gnu powerpc64le-unknown-freebsd
 s390x-unknown-linux-gnu s390x-ibm-zos
 mips-unknown-linux-gnu mipsel-unknown-linux-gnu mipsel-pc-windows-msvc
 mips64-unknown-linux-gnuabi64 mips64el-unknown-linux-gnuabi64 mips64-unknown-linux-gnuabin32
 mips64el-unknown-linux-gnuabin32
 loongarch32-unknown-linux-gnu loongarch64-unknown-linux-gnu
-sparc-unknown-linux-gnu sparcv9-unknown-linux-gnu m68k-unknown-linux-gnu ve-unknown-linux-gnu
-wasm32-unknown-unknown wasm32-unknown-emscripten wasm32-wasip1 wasm64-unknown-unknown
-wasm64-unknown-emscripten
-nvptx-nvidia-cuda nvptx64-nvidia-cuda amdgcn-amd-amdhsa amdgcn-amd-amdpal r600-unknown-unknown
+sparc-unknown-linux-gnu sparcel-unknown-elf sparcv9-unknown-linux-gnu m68k-unknown-linux-gnu
+ve-unknown-linux-gnu
+wasm32-unknown-unknown wasm32-unknown-emscripten wasm64-unknown-unknown wasm64-unknown-emscripten
+nvptx-nvidia-cuda nvptx64-nvidia-cuda amdgcn-amd-amdhsa r600-unknown-unknown
 spir-unknown-unknown spir64-unknown-unknown spirv32-unknown-unknown spirv64-unknown-unknown
-spirv64-amd-amdhsa spirv64-intel
-hexagon-unknown-elf bpfel bpfeb avr msp430
+spirv64-amd-amdhsa spirv64-intel spirv-unknown-vulkan1.3-compute dxil-pc-shadermodel6.3-library
+hexagon-unknown-elf bpfel bpfeb avr msp430 xtensa csky lanai arc xcore tce tcele tcele64
 """.split()  # noqa: SIM905
-# Flags that change the string and can leave the triple as it is.
-ABI_FLAGS = {
-    "arm": ["-mabi=apcs-gnu", "-mabi=aapcs"],
-    "armeb": ["-mabi=apcs-gnu"],
-    "riscv32": ["-march=rv32e -mabi=ilp32e"],
-    "riscv64": ["-march=rv64e -mabi=lp64e"],
-    "powerpc64": ["-mabi=elfv2", "-mabi=elfv1"],
-    "mips64": ["-mabi=n32", "-mabi=32"],
-    "mips64el": ["-mabi=n32", "-mabi=32"],
-    "s390x": ["-march=z13"],
-    "nvptx64": ["-Xclang -fcuda-short-ptr -mllvm --nvptx-short-ptr"],
+# The ABIs that change the string and can leave the triple as it is, with clang's flags for them.
+ARM = {name: f"-mabi={name}" for name in ("apcs-gnu", "aapcs16", "aapcs")}
+MIPS = {"n32": "-mabi=n32", "o32": "-mabi=32"}
+ABIS = {
+    "arm": ARM,
+    "armeb": ARM,
+    "riscv32": {"ilp32e": "-march=rv32e -mabi=ilp32e", "il32pc64": None, "cheriot": None},
+    "riscv64": {"lp64e": "-march=rv64e -mabi=lp64e", "l64pc128": None},
+    "powerpc64": {"elfv2": "-mabi=elfv2", "elfv1": "-mabi=elfv1"},
+    "mips64": MIPS,
+    "mips64el": MIPS,
+    "s390x": {"vector": "-march=z13"},
+    "nvptx64": {"shortptr": "-Xclang -fcuda-short-ptr -mllvm --nvptx-short-ptr"},
 }
+# DXC's, with minimum precision and with native 16-bit types.
+DXC_ROWS = "".join(
+    f"dxil\t{DXC}\t{abi}\t22\te-m:e-p:32:32-i1:32-{small}-i32:32-i64:64-f16:{half}-f32:32-f64:64"
+    "-n8:16:32:64\n"
+    for abi, small, half in (("", "i8:32-i16:32", 32), ("16-bit", "i8:8-i16:16", 16))
+)
 HEADER = """\
 # Generated by tests/tools/update_targets.py from the output of clang. Do not edit.
-# architecture, triple, ABI flags, LLVM releases, layout string
+# architecture, triple, ABI, LLVM releases, layout string
 """
 
 
 def layout_string(clang, triple, flags):
-    command = [clang, f"--target={triple}", "-nogpulib", "-S", "-emit-llvm", "-xc", "-o-", "-"]
-    done = subprocess.run([*command, *flags.split()], input="", capture_output=True, text=True)
-    match = re.search(r'target datalayout = "(.*)"', done.stdout)
-    return match and match[1]
+    if flags is None:  # clang has none for this ABI
+        return None
+    source = "-xhlsl" if triple.startswith(("dxil", "spirv-")) else "-xc"
+    driver = [clang, f"--target={triple}", "-nogpulib", "-S", *flags.split()]
+    # The driver refuses some triples, or wants a library, where the compiler itself does not.
+    for command in [driver] if flags else [driver, [clang, "-cc1", "-triple", triple]]:
+        arguments = [*command, "-emit-llvm", source, "-o", "-", "-"]
+        done = subprocess.run(arguments, input="", capture_output=True, text=True)
+        if match := re.search(r'target datalayout = "(.*)"', done.stdout):
+            return match[1]
+    return None
 
 
 def major_version(clang):
@@ -76,16 +89,16 @@ def major_version(clang):
 def rows(triple, clangs):
     architecture = normalise(triple).architecture
     defaults, found = {}, {}
-    for flags in ["", *ABI_FLAGS.get(architecture, [])]:
+    for abi, flags in {"": "", **ABIS.get(architecture, {})}.items():
         for release, clang in clangs.items():
             text = layout_string(clang, triple, flags)
-            if not flags:
+            if not abi:
                 defaults[release] = text
-            if text and (not flags or text != defaults[release]):
-                found.setdefault((flags, text), []).append(release)
+            if text and (not abi or text != defaults[release]):
+                found.setdefault((abi, text), []).append(release)
     return [
-        f"{architecture}\t{triple}\t{flags}\t{','.join(map(str, sorted(numbers)))}\t{text}\n"
-        for (flags, text), numbers in found.items()
+        f"{architecture}\t{triple}\t{abi}\t{','.join(map(str, sorted(numbers)))}\t{text}\n"
+        for (abi, text), numbers in found.items()
     ]
 
 
@@ -95,7 +108,7 @@ def main():
         sys.exit(__doc__)
     with ThreadPoolExecutor(4) as pool:
         tables = pool.map(lambda triple: rows(triple, clangs), TRIPLES)
-    Path(TABLE).write_text(HEADER + "".join(row for table in tables for row in table))
+    Path(TABLE).write_text(HEADER + "".join(row for table in tables for row in table) + DXC_ROWS)
 
 
 if __name__ == "__main__":
