@@ -11,6 +11,7 @@ from dllint.check import runner
 from dllint.check.diagnostics import Diagnostic
 from dllint.check.results import check_data
 from dllint.inputs import files
+from dllint.inputs.discovery import discover
 from dllint.queries import answers, asking, conversion, overview
 from dllint.queries.lookup import open_documents, select_scope
 from dllint.settings.config import Settings
@@ -45,7 +46,7 @@ def check_paths(
     """The findings in some files and folders. An unreadable file is listed, not raised."""
     settings = settings or Settings()
     listed = [paths] if isinstance(paths, str) else paths
-    found = files.discover([os.fspath(path) for path in listed], settings, force_exclude=False)
+    found = discover([os.fspath(path) for path in listed], settings, force_exclude=False)
     checked, diagnostics, failures = 0, [], []
     for result in map(runner.Job(settings).run, found):
         checked += result.was_read

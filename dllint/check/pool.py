@@ -1,9 +1,11 @@
 """Runs a function on many files in forked processes."""
 
+import os
 import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
+from threading import Thread
 
 from dllint.check.results import FileResult
 
@@ -19,13 +21,21 @@ def map_in_processes(
     try:
         yield from pool.map(_work, paths, chunksize=_FILES_PER_TASK)
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _start_worker(check_file: Callable[[str], FileResult]) -> None:
     global _check_file
     _check_file = check_file
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """However it ends: by SIGTERM, or in the middle of cleaning up."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _work(path: str) -> FileResult:

@@ -21,6 +21,7 @@ class FileResult:
     def __init__(self, path: str) -> None:
         self.path = path
         self.was_read = True
+        self.is_empty_input = self.has_unread_input = False  # of standard input
         self.diagnostics: list[Diagnostic] = []
         self.failures: list[str] = []
         self.data = b""  # kept only if there are diagnostics, to quote from

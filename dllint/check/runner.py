@@ -8,7 +8,7 @@ import time
 
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
-from dllint.check.results import FileResult, check_data
+from dllint.check.results import FileResult, FixReport, check_data
 from dllint.inputs import files
 
 TYPE_CHECKING = False
@@ -41,6 +41,7 @@ class Job:
 
     def _run(self, path: str) -> FileResult:
         name = self.stdin_name if path == files.STDIN else path
+        data = b""
         try:
             data = files.read(path)
             is_skipped = path == files.STDIN and self.skips_stdin
@@ -49,7 +50,10 @@ class Job:
                 from dllint.check.fix import fix_file
 
                 result = fix_file(result, data, path, self.settings, self.fix_mode)
+            result.is_empty_input = path == files.STDIN and not data.strip()
             return result
+        except files.Refused as refusal:
+            failure, data = str(refusal), refusal.data
         except DllintError as error:
             failure = str(error)
         except MemoryError:
@@ -58,6 +62,9 @@ class Job:
             failure = f"internal error: {describe_bug(error)}"
         result = FileResult(name)
         result.was_read, result.failures = False, [failure]
+        if self.fix_mode and not self.fix_mode.diff_only and path == files.STDIN:
+            result.fixes = FixReport(0, data, [])  # an editor replaces its buffer with the output
+            result.has_unread_input = True
         return result
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import sys
+from contextlib import suppress
 
 from dllint.base.errors import DllintError, describe_bug
 from dllint.base.version import __version__
-from dllint.cli.common import FAILED, complain, flush_output, new_parser
+from dllint.cli.common import FAILED, complain, flush_output, new_parser, parse_arguments
 
 COMMANDS = {
     "check": "check files and folders (the default: `dllint PATH...` does the same)",
@@ -34,7 +36,7 @@ def main(arguments: list[str]) -> int:
     parser = new_parser(name, COMMANDS[name])
     command.configure(parser)
     try:
-        status: int = command.run(parser.parse_intermixed_args(rest))
+        status: int = command.run(parse_arguments(parser, rest))
     except SystemExit as exit_request:  # from argparse
         return int(exit_request.code or 0)
     except DllintError as error:
@@ -54,7 +56,8 @@ def _usage() -> str:
 
 def run() -> None:
     """The process's entry point. No traceback gets past it."""
-    gc.set_threshold(100_000, 20, 20)  # frequent collection only slows the imports down
+    gc.set_threshold(200_000, 20, 20)  # frequent collection only slows the imports down
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every package for one
     try:
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
@@ -73,5 +76,8 @@ def run() -> None:
     except Exception as error:
         complain(f"internal error: {describe_bug(error)}")
         status = FAILED
-    gc.freeze()  # spares the exit a last collection
-    sys.exit(status)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second Ctrl-C must not bring a traceback
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)  # spares the run the tearing down of every module

@@ -11,6 +11,7 @@ from dllint.check import runner
 from dllint.cli.common import FAILED, FINDINGS, add_settings_flags
 from dllint.cli.summary import RunSummary
 from dllint.inputs import files
+from dllint.inputs.discovery import discover
 from dllint.output import FORMATS
 from dllint.settings.config import load_settings
 
@@ -76,28 +77,41 @@ def run(arguments: argparse.Namespace) -> int:
         report_expected=arguments.report_expected,
     )
     named = arguments.paths or [files.STDIN if arguments.stdin_filename != "<stdin>" else os.curdir]
-    paths = files.discover(named, settings, force_exclude=arguments.force_exclude)
+    paths = discover(named, settings, force_exclude=arguments.force_exclude)
     job = runner.Job(settings, _fix_mode(arguments), arguments.stdin_filename)
     job.skips_stdin = arguments.force_exclude and settings.is_excluded(arguments.stdin_filename)
-    summary = RunSummary(len(paths))
+    if arguments.output:
+        with _open_report(arguments.output, paths) as report:
+            summary = _check(arguments, format_name, job, paths, report)
+    else:
+        # Standard output carries the fixed text of standard input.
+        is_filter = job.fix_mode and not arguments.diff and files.STDIN in paths
+        summary = _check(
+            arguments, format_name, job, paths, sys.stderr if is_filter else sys.stdout
+        )
+    summary.summarise(statistics=arguments.statistics, is_diff=arguments.diff)
+    if summary.has_failures:
+        return FAILED
+    failing = {"error", arguments.fail_on or settings.fail_on}
+    return FINDINGS if failing & summary.severities and not arguments.exit_zero else 0
+
+
+def _check(
+    arguments: argparse.Namespace,
+    format_name: str,
+    job: runner.Job,
+    paths: list[str],
+    report: TextIO,
+) -> RunSummary:
+    summary = RunSummary(len(paths), (report if arguments.diff else sys.stdout).buffer)
     results = summary.watch(runner.run_all(job, paths))
     if arguments.diff:
         for _ in results:  # the summary prints each diff
             pass
     else:
         render = __import__(f"dllint.output.{format_name}", fromlist=["render"]).render
-        if arguments.output:
-            with _open_report(arguments.output, paths) as report:
-                report.writelines(render(results, _wants_color(arguments.color, report)))
-        else:
-            # Standard output carries the fixed text of standard input.
-            stream = sys.stderr if job.fix_mode and files.STDIN in paths else sys.stdout
-            stream.writelines(render(results, _wants_color(arguments.color, stream)))
-    summary.summarise(statistics=arguments.statistics, is_diff=arguments.diff)
-    if summary.has_failures:
-        return FAILED
-    failing = {"error", arguments.fail_on or settings.fail_on}
-    return FINDINGS if failing & summary.severities and not arguments.exit_zero else 0
+        report.writelines(render(results, _wants_color(arguments.color, report)))
+    return summary
 
 
 def _fix_mode(arguments: argparse.Namespace) -> FixMode | None:

@@ -30,6 +30,18 @@ def new_parser(command: str, summary: str) -> argparse.ArgumentParser:
     )
 
 
+def parse_arguments(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """`parse_intermixed_args` takes a name after `--` for a flag, so a NUL hides each from it."""
+    cut = words.index("--") if "--" in words else len(words)
+    arguments = parser.parse_intermixed_args([*words[:cut], *(f"\0{w}" for w in words[cut + 1 :])])
+    for name, value in vars(arguments).items():
+        if isinstance(value, str):
+            setattr(arguments, name, value.removeprefix("\0"))
+        elif isinstance(value, list):
+            setattr(arguments, name, [each.removeprefix("\0") for each in value])
+    return arguments
+
+
 def add_settings_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mlir-version",

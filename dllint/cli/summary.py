@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections import Counter
@@ -12,6 +13,7 @@ from dllint.cli.common import complain
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
+    from typing import BinaryIO
 
     from dllint.check.results import FileResult
 
@@ -21,8 +23,8 @@ _ERASE_LINE = "\r\x1b[K"
 
 
 class RunSummary:
-    def __init__(self, total: int) -> None:
-        self.total = total
+    def __init__(self, total: int, fixes_to: BinaryIO) -> None:
+        self.total, self._fixes_to = total, fixes_to
         self.has_failures = False
         self.severities: set[str] = set()
         self._findings: Counter[tuple[str, str]] = Counter()
@@ -34,7 +36,7 @@ class RunSummary:
         is_terminal = sys.stderr.isatty()
         try:
             for done, result in enumerate(results, 1):
-                if result.diagnostics or result.failures or result.fixes:
+                if result.diagnostics or result.failures or result.fixes or result.is_empty_input:
                     self._erase_progress()
                     self._record(result)
                 yield result
@@ -54,6 +56,8 @@ class RunSummary:
     def _record(self, result: FileResult) -> None:
         for failure in result.failures:
             complain(f"{result.path}: {failure}")
+        if result.is_empty_input:
+            complain("standard input is empty, so nothing was checked", level="warning")
         self.has_failures |= bool(result.failures)
         self.severities |= {diagnostic.severity for diagnostic in result.diagnostics}
         self._findings.update((each.rule, each.severity) for each in result.diagnostics)
@@ -61,12 +65,16 @@ class RunSummary:
             self._fixed += result.fixes.fixed
             self._fixed_files += bool(result.fixes.fixed)
             sys.stdout.flush()
-            sys.stdout.buffer.write(result.fixes.output)
+            self._fixes_to.write(result.fixes.output)
+            while result.has_unread_input and (rest := os.read(sys.stdin.fileno(), 2**20)):
+                self._fixes_to.write(rest)
             for notice in result.fixes.notices:
                 print(f"{printable(result.path)}:{notice}", file=sys.stderr)
 
     def summarise(self, *, statistics: bool, is_diff: bool) -> None:
         sys.stdout.flush()
+        if not self.total:
+            complain("found no .mlir, .fir, .cir or .ll file to check", level="warning")
         lines = []
         if self._fixed:
             what = f"{count(self._fixed, 'finding')} in {count(self._fixed_files, 'file')}"

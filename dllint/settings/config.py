@@ -31,17 +31,17 @@ class Settings:
         self.per_file_ignores: dict[str, list[str]] = {}
         self._matchers: dict[tuple[str, ...], Callable[[str], bool]] = {}
 
-    def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
-        return self._matches(self.exclude, path, is_folder)
+    def is_excluded(self, path: str) -> bool:
+        return self._matches(self.exclude, path)
 
     def rules_for(self, path: str) -> set[str]:
         rules = self.rules
         for pattern, names in self.per_file_ignores.items():
-            if self._matches([pattern], path, is_folder=False):
+            if self._matches([pattern], path):
                 rules = rules - rule_names.expand(names)
         return rules
 
-    def _matches(self, patterns: list[str], path: str, is_folder: bool) -> bool:
+    def _matches(self, patterns: list[str], path: str) -> bool:
         if not patterns:
             return False
         key = tuple(patterns)
@@ -49,11 +49,15 @@ class Settings:
             from pathspec import GitIgnoreSpec
 
             self._matchers[key] = GitIgnoreSpec.from_lines(patterns).match_file
-        root, path = os.path.abspath(self.root), os.path.abspath(path)
-        is_inside = path.startswith(os.path.join(root, ""))
-        # Folders above the project must not match, or a checkout under build/ is all skipped.
-        relative = os.path.relpath(path, root) if is_inside else os.path.basename(path)
-        return path != root and self._matchers[key](relative + "/" * is_folder)
+        return self._matchers[key](self.relative(path))
+
+    def relative(self, path: str) -> str:
+        """Folders above the project must not match, or a checkout under build/ is all skipped."""
+        path = os.path.abspath(path)
+        for base in (os.path.abspath(self.root), os.getcwd()):
+            if path.startswith(os.path.join(base, "")):
+                return os.path.relpath(path, base)
+        return os.path.basename(path)
 
 
 def load_settings(

@@ -2,13 +2,14 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
 import dllint
 from dllint.check import registry
 from dllint.output import FORMATS
-from tests.helpers import module, nest, run, spec
+from tests.helpers import module, nest, run, spec, tool
 
 ERROR, WARNING, CLEAN = nest("index = 0"), nest('"endianness" = "big"'), nest("index = 32")
 
@@ -81,6 +82,7 @@ def test_folders(cli, write):
         "keep/f.mlir",
     ):
         write(name, ERROR)
+    subprocess.run([tool("git"), "init", "-q"], check=True)
     write(".git/x.mlir", ERROR)
     write(".gitignore", "out/\nf.mlir\ne.mlir\n!\n")
     write("keep/.gitignore", "!e.mlir\n")
@@ -199,3 +201,48 @@ def test_clean_reports_are_empty_but_well_formed(cli, write):
         "files": 1,
         "diagnostics": [],
     }
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_a_gitignore_that_ignores_all_and_takes_some_back(cli, write, has_git):
+    write(".gitignore", "*\n!*.*\n!*/\nbuild/\n")
+    for name in ("a.mlir", "src/deep/b.mlir", "build/c.mlir"):
+        write(name, ERROR)
+    if has_git:
+        subprocess.run([tool("git"), "init", "-q"], check=True)
+    assert paths(cli("check", "--format", "json")[1]) == ["a.mlir", "src/deep/b.mlir"]
+    assert paths(cli("--format", "json", "build", "src")[1]) == ["build/c.mlir", "src/deep/b.mlir"]
+
+
+def test_a_work_tree_is_what_git_lists(cli, write):
+    for name in ("tracked.mlir", "deleted.mlir", "new.mlir", "private.mlir"):
+        write(name, ERROR)
+    subprocess.run([tool("git"), "init", "-q"], check=True)
+    subprocess.run([tool("git"), "add", "tracked.mlir", "deleted.mlir"], check=True)
+    write(".git/info/exclude", "private.mlir\ntracked.mlir\n")
+    os.remove("deleted.mlir")
+    status, out, _ = cli("check", "--format", "json")
+    assert (status, paths(out)) == (1, ["new.mlir", "tracked.mlir"])
+
+
+def test_nothing_to_check_is_said(cli, tmp_path):
+    assert cli(".") == (0, "", "dllint: warning: found no .mlir, .fir, .cir or .ll file to check\n")
+    done = run("-", cwd=tmp_path)
+    assert (done.returncode, "standard input is empty" in done.stderr) == (0, True)
+
+
+def test_a_looping_link_stops_no_other_file(cli, write):
+    write("z.mlir", ERROR)
+    os.symlink("loop.mlir", "loop.mlir")
+    assert paths(cli("--format", "json", ".")[1]) == ["z.mlir"]
+    assert paths(cli("--format", "json", "loop.mlir", "z.mlir")[1]) == ["z.mlir"]
+
+
+def test_two_dashes_protect_names(cli, write):
+    for name in ("--fix", "-a.mlir", "rule"):
+        write(name, ERROR)
+    assert paths(cli("--format", "json", "--", "--fix", "-a.mlir", "rule")[1]) == [
+        "--fix",
+        "-a.mlir",
+        "rule",
+    ]

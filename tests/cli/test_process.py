@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
@@ -42,6 +44,9 @@ PAST_A_LIMIT = {
     "attribute size": lambda: nest(f'"a.k" = [{"1, " * limits.bound("attribute size")}1]'),
     "attribute nesting": lambda: nest(f'"a.k" = {"[" * 10**5}{"]" * 10**5}'),
     "op nesting": lambda: "module {" * 10**5 + ERROR + "}" * 10**5,
+    "inherited entries": lambda: module(
+        spec(", ".join(f'"a.k{n}" = 1' for n in range(1000))), body=nest("") * 1000
+    ),
     "number length": lambda: nest(f"index = {'9' * 10**6}"),
 }
 
@@ -137,6 +142,25 @@ def test_a_slow_run_is_handed_over_to_processes_and_keeps_its_order(write, monke
     results = list(runner.run_all(job, paths))
     assert [each.process == os.getpid() for each in results] == [True] * 50 + [False] * 70
     assert [each.diagnostics for each in results] == [job.run(path).diagnostics for path in paths]
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="it needs worker processes"
+)
+@pytest.mark.parametrize("signals", [[signal.SIGTERM], [signal.SIGINT, signal.SIGINT]])
+def test_signals_end_the_workers(write, tmp_path, signals):
+    for number in range(1500):
+        write(f"{number}.mlir", nest(f"index = {number + 1}") * 20)
+    with start(tmp_path) as process:
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        while len(children.read_text().split()) < 2:
+            assert process.poll() is None
+            time.sleep(0.01)
+        for number in signals:
+            process.send_signal(number)
+        # The pipes close only when the workers, which share them, have ended.
+        assert process.communicate(timeout=60) == (b"", b"")
+    assert process.returncode in (130, -signal.SIGTERM, -signal.SIGINT)
 
 
 GROWTH_PROBE = """

@@ -36,7 +36,7 @@ def test_paths_and_severities(cli, write):
     assert found(cli, *config, "build") == [("build/a.mlir", "invalid-width", "warning")]
     assert cli(*config, "build")[0] == 0
     assert len(found(cli, *config, "build/vendor/b.mlir")) == 1
-    assert cli(*config, "--force-exclude", "build/vendor/b.mlir") == (0, "", "")
+    assert cli(*config, "--force-exclude", "build/vendor/b.mlir")[:2] == (0, "")
 
 
 def test_excluded_standard_input_passes_through(write, tmp_path):
@@ -128,3 +128,16 @@ def test_the_published_schema_is_current(matches_file):
         **SettingsTable.model_json_schema(),
     }
     matches_file("docs/dllint.schema.json", json.dumps(schema, indent=2) + "\n")
+
+
+@pytest.mark.parametrize(
+    "exclude", [["vendor/"], ["vendor/", "!vendor/keep.mlir"], ["*", "!*.fir"], ["vendor/*/"]]
+)
+def test_exclude_means_the_same_in_a_walk_and_for_named_files(cli, write, exclude):
+    names = ["a.mlir", "vendor/b.mlir", "vendor/keep.mlir", "vendor/deep/c.fir"]
+    write("dllint.toml", f"exclude = {exclude}")
+    for name in names:
+        write(name, ERROR)
+    walked = found(cli, ".")
+    assert walked == found(cli, "--force-exclude", *names)
+    assert 0 < len(walked) < len(names)

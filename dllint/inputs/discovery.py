@@ -1,0 +1,117 @@
+"""Finds the files to check."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from dllint.inputs.files import STDIN
+from dllint.inputs.languages import language_named
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from pathspec import GitIgnoreSpec
+
+    from dllint.settings.config import Settings
+
+    _Ignores = list[tuple[str, GitIgnoreSpec]]
+
+
+def discover(paths: Iterable[str], settings: Settings, *, force_exclude: bool) -> list[str]:
+    """Named files as they are, and the layout files under named folders, each once."""
+    found: dict[str, str] = {}
+    for path in paths:
+        is_folder = path != STDIN and os.path.isdir(path)
+        for file in _files_under(path) if is_folder else [path]:
+            may_skip = is_folder or (force_exclude and file != STDIN)
+            if not (may_skip and settings.is_excluded(file)):
+                found.setdefault(os.path.abspath(file), file)
+    return list(found.values())
+
+
+def _files_under(folder: str) -> Iterator[str]:
+    listed = _listed_by_git(folder)
+    if listed is None:
+        return _walk(folder)
+    wanted = sorted(filter(language_named, listed), key=lambda name: _walk_order(name.split("/")))
+    paths = (os.path.normpath(name) for name in wanted)
+    joined = (path if folder == os.curdir else os.path.join(folder, path) for path in paths)
+    return filter(os.path.isfile, joined)  # git lists deleted files and broken links too
+
+
+def _walk_order(parts: list[str]) -> tuple[list[str], str]:
+    return parts[:-1], parts[-1]
+
+
+def _listed_by_git(folder: str) -> list[str] | None:
+    """None outside a work tree. Also in an ignored folder: naming build/ asks for what is in it."""
+    import subprocess
+
+    def git(*arguments: str) -> subprocess.CompletedProcess[bytes]:
+        # A repository's own settings can name a program to run as its file monitor.
+        command = ["git", "-c", "core.fsmonitor=false", *arguments]
+        return subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
+
+    try:
+        listing = git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        if listing.returncode:
+            return None
+        names = os.fsdecode(listing.stdout).split("\0")[:-1]
+        is_top = os.path.exists(os.path.join(folder, ".git"))
+        is_ignored = not names and not is_top and git("check-ignore", "-q", ".").returncode == 0
+    except OSError:  # no git, or a folder that cannot be entered
+        return None
+    return None if is_ignored else names
+
+
+def _walk(top: str) -> Iterator[str]:
+    pending: list[tuple[str, _Ignores]] = [(top, [])]
+    while pending:
+        folder, ignores = pending.pop()
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError:
+            yield folder  # reading it will say why
+            continue
+        ignores = [*ignores, *_ignores_in(os.path.abspath(folder))]
+        folders = []
+        for entry in entries:
+            path = entry.name if folder == os.curdir else entry.path
+            if entry.is_dir(follow_symlinks=False):
+                if entry.name != ".git" and not _is_ignored(path, ignores, is_folder=True):
+                    folders.append((path, ignores))
+            elif language_named(path) and os.path.isfile(path) and not _is_ignored(path, ignores):
+                yield path
+        pending += reversed(folders)
+
+
+def _ignores_in(folder: str) -> _Ignores:
+    path = os.path.join(folder, ".gitignore")
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return []
+    from contextlib import suppress
+
+    from pathspec import GitIgnoreSpec
+
+    patterns: list[Any] = []
+    with open(path, encoding="utf-8-sig", errors="surrogateescape") as lines:
+        for line in lines:
+            with suppress(ValueError, re.error):  # git skips a malformed pattern too
+                patterns += GitIgnoreSpec.from_lines([line.rstrip("\n")]).patterns
+    return [(folder, GitIgnoreSpec(patterns))]
+
+
+def _is_ignored(path: str, ignores: _Ignores, *, is_folder: bool = False) -> bool:
+    for folder, spec in reversed(ignores):
+        relative = os.path.relpath(path, folder).replace(os.sep, "/")
+        if is_folder:  # pathspec ranks `*` above a later `!*/`, and git takes the last match
+            matching = (each for each in reversed(spec.patterns) if each.match_file(f"{relative}/"))
+            verdict = next((each.include for each in matching), None)
+        else:
+            verdict = spec.check_file(relative).include
+        if verdict is not None:
+            return verdict
+    return False
