@@ -1,13 +1,18 @@
 """The notes that every finding gets: the uses of the alias that it lies in, and the ops around."""
 
+import re
 from collections.abc import Iterator
+from itertools import islice
 
+from dllint.base.source import decode
 from dllint.base.wording import clip
-from dllint.lint.findings import Finding, Related
+from dllint.lint.findings import Change, Finding, Related
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
+from dllint.scan.scanning import COMMENT, STRING
 
 _LONGEST_ALIAS_TRAIL = 5
+_MOST_ENCLOSING = 8  # the nearest
 
 
 def with_context(finding: Finding, document: Document) -> Finding:
@@ -18,10 +23,18 @@ def with_context(finding: Finding, document: Document) -> Finding:
         scope = scope.parent
     repair = finding.repair
     if repair:  # an alias that is used twice must still be changed once
-        repair = repair._replace(
-            changes=sorted(dict.fromkeys(repair.changes), key=lambda each: each.span)
-        )
-    return finding._replace(notes=[*finding.notes, *uses, *_enclosing(scope)], repair=repair)
+        changes = sorted(dict.fromkeys(repair.changes), key=lambda each: each.span)
+        repair = repair._replace(changes=[_keeping_comments(each, document) for each in changes])
+    return finding._replace(
+        notes=[*finding.notes, *uses, *islice(_enclosing(scope), _MOST_ENCLOSING)], repair=repair
+    )
+
+
+def _keeping_comments(change: Change, document: Document) -> Change:
+    old = document.text(change.span)
+    comments = re.findall(rb"%s|(%s(?:\r\n?|\n))" % (STRING, COMMENT), old) if b"//" in old else []
+    kept = "".join(f" {decode(comment)}" for comment in comments if comment)
+    return change._replace(text=change.text + kept)
 
 
 def _alias_uses(finding: Finding, document: Document) -> Iterator[Related]:

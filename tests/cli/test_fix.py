@@ -2,11 +2,24 @@
 
 import errno
 import os
+import subprocess
 
 import pytest
 
 import dllint
-from tests.helpers import LINUX, X86, module, nest, run, spec, using
+from tests.helpers import (
+    COMMAND,
+    LINUX,
+    X86,
+    dense,
+    environment,
+    module,
+    nest,
+    run,
+    spec,
+    tool,
+    using,
+)
 
 OLD = nest("#dlti.dl_entry<i64, dense<64> : vector<2xi32>>")
 NEW = OLD.replace("xi32", "xi64")
@@ -192,3 +205,85 @@ def test_standard_input_is_fixed_to_standard_output(tmp_path):
     done = run("--fix", "-", stdin=OLD + nest("index = 0"), cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, NEW + nest("index = 0"))
     assert "invalid-width" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (nest("i64 = 64"), nest(f"i64 = {dense(64)}")),
+        (nest(f"i8 = {dense(16)}"), nest(f"i8 = {dense(8, 16)}")),
+        (nest('"dlti.stack_alignment" = "64"'), nest('"dlti.stack_alignment" = 64')),
+        (nest('"dlti.endianness" = big'), nest('"dlti.endianness" = "big"')),
+        (nest('"llvm.endianness" = "big"'), nest('"dlti.endianness" = "big"')),
+        (nest("!llvm.array<1 x i8> = 1, index = 8"), nest("index = 8")),
+        (nest('"a.k" = 5 : ui64', '"a.k" = 5'), nest('"a.k" = 5 : ui64', '"a.k" = 5 : ui64')),
+        (
+            nest('"dlti.alloca_memory_space" = 0', '"dlti.alloca_memory_space" = 5'),
+            nest("", '"dlti.alloca_memory_space" = 5'),
+        ),
+        (
+            module(LINUX, spec(f"i64 = {dense(32)}")),
+            module(LINUX, spec("i64 = dense<64> : vector<2xi64>")),
+        ),
+        (
+            module('llvm.data_layout = "p:32:32"', body="%0 = memref.alloc() : memref<4xi8>"),
+            module(
+                'llvm.data_layout = "p:32:32"',
+                spec("index = 32 : i64"),
+                body="%0 = memref.alloc() : memref<4xi8>",
+            ),
+        ),
+        (
+            nest("i64 = [32, // the ABI's\n 64]"),
+            nest(f"i64 = {dense(32, 64)} // the ABI's\n"),
+        ),
+    ],
+)
+def test_exact_help_is_a_fix(cli, write, before, after):
+    path = write("a.mlir", before)
+    assert cli("--unsafe-fixes", path)[0] == 0
+    assert path.read_text() == after
+
+
+def test_a_save_made_meanwhile_is_kept(cli, write, monkeypatch):
+    path = write("a.mlir", OLD)
+    monkeypatch.setattr(os, "fsync", lambda _: path.write_text("// saved\n"))
+    status, _, err = cli("--fix", path)
+    assert (status, path.read_text(), "saved while" in err) == (2, "// saved\n", True)
+
+
+@pytest.mark.parametrize("arguments", [("-m", "u:12345:rw", "a.mlir"), ("-dm", "u:12345:rw", ".")])
+def test_permissions_stay_as_they_were(cli, write, arguments):
+    write("a.mlir", OLD).chmod(0o640)
+    if subprocess.run([tool("setfacl"), *arguments]).returncode:
+        pytest.skip("this file system has no ACLs")
+    before = subprocess.check_output([tool("getfacl"), "a.mlir"])
+    assert cli("--fix", "a.mlir")[0] == 0
+    assert subprocess.check_output([tool("getfacl"), "a.mlir"]) == before
+
+
+@pytest.mark.parametrize("data", [b"ML\xefR\x01\0", b"module {" * 2000 + OLD.encode()])
+def test_refused_standard_input_is_passed_on(data):
+    done = subprocess.run(
+        [*COMMAND, "--fix", "-"], input=data, capture_output=True, env=environment()
+    )
+    assert (done.returncode, done.stdout) == (2, data)
+
+
+@pytest.mark.parametrize("name", ["a b.mlir", 'a"\tb.mlir'])
+@pytest.mark.parametrize("gap", [0, 6, 7, 20])
+def test_the_diff_applies(cli, write, name, gap):
+    twice = nest("index = 8,\n  index = 8,\n  f32 = dense<4> : vector<1xi32>")
+    text = OLD + "// gap\n" * gap + twice + OLD.rstrip()
+    patched, fixed = write(name, text), write("fixed.mlir", text)
+    assert cli("--diff", "--unsafe-fixes", "--output", "out.diff", name)[:2] == (1, "")
+    subprocess.run([tool("patch"), "-p0", "--batch", "--fuzz=0", "-i", "out.diff"], check=True)
+    cli("--unsafe-fixes", fixed)
+    assert patched.read_text() == fixed.read_text() != text
+
+
+def test_an_xfail_test_is_never_fixed(cli, write):
+    path = write("a.mlir", f"// RUN: opt %s\n// XFAIL: *\n{OLD}{nest('index = 0')}")
+    status, out, _ = cli("--fix", "--format", "concise", path)
+    assert (status, out.count("\n"), OLD in path.read_text()) == (1, 1, True)
+    assert "[version-mismatch]" in out

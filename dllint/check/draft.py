@@ -1,0 +1,104 @@
+"""A file's text as fixes change it. It knows the lines they touched, so a diff is linear."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from dllint.base.source import Span, encode
+from dllint.lint.findings import Change
+
+_CONTEXT_LINES = 3
+
+
+class _Piece(NamedTuple):
+    """Whole lines of the original, and what has become of them."""
+
+    old: bytes
+    new: bytes
+
+
+class Draft:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._pieces = [_Piece(data, data)]
+
+    def apply(self, changes: Sequence[Change]) -> None:
+        """The changes must not overlap."""
+        pending = sorted(changes, key=lambda change: change.span, reverse=True)
+        lines = [line for piece in self._pieces for line in _cut(piece)] if pending else []
+        ends = accumulate(len(line.new) for line in lines)
+        self._pieces, start, group = [] if pending else self._pieces, 0, []
+        inside: list[Change] = []
+        for index, (line, end) in enumerate(zip(lines, ends, strict=True)):
+            group.append(line)
+            is_last = index == len(lines) - 1
+            while pending and (pending[-1].span.start < end or is_last):
+                inside.append(pending.pop())
+            if is_last or not inside or inside[-1].span.end < end:  # else it takes the line break
+                old = b"".join(each.old for each in group)
+                self._pieces.append(_Piece(old, _changed(self.data, Span(start, end), inside)))
+                start, group, inside = end, [], []
+        self.data = b"".join(piece.new for piece in self._pieces)
+
+    def diff(self, path: str) -> bytes:
+        """In the unified format."""
+        rows = [row for piece in self._pieces for row in _rows(piece)]
+        changed = [index for index, row in enumerate(rows) if row[:1] != b" "]
+        if not changed:
+            return b""
+        old_lines = [0, *accumulate(row[:1] != b"+" for row in rows)]
+        new_lines = [0, *accumulate(row[:1] != b"-" for row in rows)]
+        name = _header_name(path)
+        output = [b"--- %s\n+++ %s\n" % (name, name)]
+        for start, end in _hunks(changed, len(rows)):
+            old, new = (_range(numbers[start], numbers[end]) for numbers in (old_lines, new_lines))
+            output += [b"@@ -%s +%s @@\n" % (old, new), *rows[start:end]]
+        return b"".join(
+            row if row.endswith(b"\n") else row + b"\n\\ No newline at end of file\n"
+            for row in output
+        )
+
+
+def _lines(text: bytes) -> list[bytes]:
+    return re.findall(rb"[^\n]*\n|[^\n]+", text)
+
+
+def _cut(piece: _Piece) -> list[_Piece]:
+    return [_Piece(line, line) for line in _lines(piece.old)] if piece.old == piece.new else [piece]
+
+
+def _changed(data: bytes, span: Span, changes: list[Change]) -> bytes:
+    pieces, position = [], span.start
+    for (start, end), text in changes:
+        pieces += [data[position:start], encode(text)]
+        position = end
+    return b"".join([*pieces, data[position : span.end]])
+
+
+def _rows(piece: _Piece) -> list[bytes]:
+    if piece.old == piece.new:
+        return [b" " + line for line in _lines(piece.old)]
+    return [b"-" + line for line in _lines(piece.old)] + [b"+" + line for line in _lines(piece.new)]
+
+
+def _hunks(changed: list[int], total: int) -> Iterator[tuple[int, int]]:
+    first = last = changed[0]
+    for index in [*changed, total + 3 * _CONTEXT_LINES]:
+        if index - last > 2 * _CONTEXT_LINES + 1:
+            yield max(first - _CONTEXT_LINES, 0), min(last + _CONTEXT_LINES + 1, total)
+            first = index
+        last = index
+
+
+def _range(before: int, through: int) -> bytes:
+    length = through - before
+    return b"%d" % through if length == 1 else b"%d,%d" % (before + 1 if length else before, length)
+
+
+def _header_name(path: str) -> bytes:
+    """`patch` reads a name up to a space, unless a tab ends it or it is in C's quotes."""
+    name = encode(path)
+    if path.isprintable() and '"' not in path and path == path.strip():
+        return name + b"\t" if " " in path else name
+    return b'"%s"' % re.sub(rb'[^ -~]|["\\]', lambda byte: b"\\%03o" % byte[0][0], name)
