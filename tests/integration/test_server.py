@@ -161,3 +161,18 @@ def test_a_session_ends_cleanly():
     )
     assert (done.returncode, done.stderr) == (0, "")
     assert '"hoverProvider"' in done.stdout
+
+
+async def test_only_the_newest_of_queued_edits_is_checked(client, tmp_path):
+    editor, slow = Editor(client, tmp_path / "a.mlir"), nest("index = 32") * 300
+    await editor.type(slow)
+    for version in range(1, 21):  # sent with no pause, as when a key is held down
+        document = lsp.VersionedTextDocumentIdentifier(version, editor.uri)
+        change = lsp.TextDocumentContentChangeWholeDocument(slow + nest(f"index = -{version}"))
+        client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, [change]))
+    published = []
+    while 20 not in published:
+        message = await client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+        published.append(message.version)
+    assert len(published) < 10
+    assert "width -20" in client.diagnostics[editor.uri][0].message
