@@ -114,7 +114,7 @@ def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: i
     """A value is the target's own if any of its ABI variants or releases has it."""
     conflicts = {row: _against_row(layout, is_string, row) for row in target.variants}
     nearest = min(conflicts, key=lambda row: (len(conflicts[row]), _strays(layout, row)))
-    keys = [key for key in conflicts[nearest] if _is_against_all(key, conflicts)]
+    keys = [key for key in conflicts[nearest] if all(key in each for each in conflicts.values())]
     rows = [nearest]
     if not target.is_exact:
         rows = [target.current(release, row) for row in target.variants if not row.abi]
@@ -131,13 +131,6 @@ def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: i
         target.current(each, row).layout: None for row in (*rows, nearest) for each in newer
     }
     return Match(tuple(keys), nearest, wanted, tuple(references), owners)
-
-
-def _is_against_all(key: Key, conflicts: dict[Variant, list[Key]]) -> bool:
-    """A row from before an address space was defined has no say on it."""
-    is_space = key.kind is Kind.POINTER and key != POINTER
-    rows = [row for row in conflicts if not is_space or key in row.layout.stated]
-    return all(key in conflicts[row] for row in rows)
 
 
 def _strays(layout: LlvmLayout, row: Variant) -> int:

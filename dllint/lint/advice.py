@@ -44,7 +44,7 @@ def entry_contradictions(audit: Audit, keys: Sequence[Key]) -> Iterator[Finding]
         here, there = setting_in_words(key, own), setting_in_words(key, other)
         return f"the {key.noun} is {here} here, but {there} {where}"
 
-    if len(keys) > _MOST_SEPARATE:
+    if len(keys) > (1 if audit.is_from_compiler else _MOST_SEPARATE):
         first, *rest = sorted(keys, key=lambda key: audit.entries[key].span)
         repairs = [_correction(audit, key, other)[1] for key in keys]
         # Two removals side by side would both take one comma, so the second waits its turn.

@@ -47,7 +47,7 @@ _OTHER_SYSTEMS = tuple(
 )
 _ENVIRONMENTS = tuple(  # longest first, where one starts with another
     """
-    eabi gnuabin32 gnueabi gnux32 gnu_ilp32 gnu muslabin32 musleabi muslx32 musl android msvc
+    eabihf eabi gnuabin32 gnueabi gnux32 gnu_ilp32 gnu muslabin32 musleabi muslx32 musl android msvc
     itanium cygnus coreclr simulator macabi ohos opencl llvm mlibc pauthtest
     """.split()  # noqa: SIM905
 )
@@ -130,7 +130,9 @@ def _flavour(architecture: str, fields: _Fields) -> str:
         return "x32"
     if architecture.startswith("aarch64") and environment == "gnu_ilp32" and fields.format == "elf":
         return "ilp32"
-    if architecture.startswith("mips64") and "n32" in environment + fields.core:
+    if architecture.startswith("mips64") and "n32" in (
+        environment if fields.vendor else fields.core
+    ):
         return "n32"
     if architecture == "dxil" and fields.vendor == "ms":
         return "dxc"

@@ -20,6 +20,7 @@ from dllint.syntax.reader import Term
 from dllint.syntax.tables import Entry, Table
 
 T = TypeVar("T")
+_LONGEST_ALIAS_TRAIL = 16
 
 
 class UnusedSuppression(NamedTuple):
@@ -82,7 +83,7 @@ class Document(ParsedUnit):
     @cached_property
     def scopes(self) -> list[Scope]:
         """In source order, so a parent comes before its children."""
-        return build_scopes(self, self._skim.blocks)
+        return build_scopes(self, self.skimmed.blocks)
 
     @cached_property
     def implicit_module(self) -> Scope:
@@ -102,7 +103,9 @@ class Document(ParsedUnit):
 
     def scope_using(self, offset: int) -> Scope | None:
         """The scope around an offset or, inside an alias, the one around its first use."""
-        while uses := self.alias_uses_around(offset)[1]:
+        for _ in range(_LONGEST_ALIAS_TRAIL):
+            if not (uses := self.alias_uses_around(offset)[1]):
+                break
             offset = uses[0].start
         return self.scope_at(offset)
 

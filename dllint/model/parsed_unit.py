@@ -2,13 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 
-from dllint.base.limits import LimitError
 from dllint.base.source import Span, decode
-from dllint.base.wording import clip, quote
+from dllint.base.wording import clip
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.inputs.units import Unit
 from dllint.model.mlir_reader import MlirReader
@@ -29,7 +26,7 @@ class ParsedUnit:
     def __init__(self, source: Unit, skimmed: Skim, release: int, dialects: Dialects) -> None:
         self.source, self.data, self.release, self.dialects = source, source.data, release, dialects
         self.span = Span(0, len(self.data))
-        self._skim = skimmed
+        self.skimmed = skimmed
         self.reader = Reader(self.data, skimmed.top, dialects.specs)
         self._tables: dict[Term, Table] = {}
         self._read: dict[Span, Fragment] = {}
@@ -46,8 +43,8 @@ class ParsedUnit:
     @cached_property
     def dictionaries(self) -> dict[Block, list[Attribute]]:
         """Every dictionary that mentions a layout, and those of scope ops."""
-        blocks = self._skim.blocks
-        known_ends = self._skim.islands | {block.start: block.end for block in blocks}
+        blocks = self.skimmed.blocks
+        known_ends = self.skimmed.islands | {block.start: block.end for block in blocks}
         return {
             block: dictionaries.split(self.data, block, known_ends)
             for block in blocks
@@ -56,7 +53,7 @@ class ParsedUnit:
 
     def split_dictionary(self, start: int) -> list[Attribute]:
         block = Block(start, self.span.end, None)
-        return dictionaries.split(self.data, block, self._skim.islands)
+        return dictionaries.split(self.data, block, self.skimmed.islands)
 
     @cached_property
     def attributes(self) -> list[Attribute]:
@@ -103,7 +100,7 @@ class ParsedUnit:
     @cached_property
     def fragments(self) -> list[Fragment]:
         """Every layout attribute, and every alias that one uses."""
-        spans = {start: Span(start, end) for start, end in self._skim.islands.items()}
+        spans = {start: Span(start, end) for start, end in self.skimmed.islands.items()}
         for attributes in self.dictionaries.values():
             for attribute in attributes:
                 if attribute.value_span.start in spans or self._uses_layout_alias(attribute):
@@ -115,49 +112,6 @@ class ParsedUnit:
                 found[fragment] = None
                 pending += fragment.targets.values()
         return list(found)
-
-    def dictionary_faults(self) -> Iterator[tuple[Span, str, str]]:
-        """What is wrong with the dictionaries that hold a layout which parses."""
-        for block, attributes in self.dictionaries.items():
-            layouts = [each for each in attributes if _is_layout_name(each.name)]
-            if (
-                block.role is not Role.ATTRIBUTES
-                or not layouts
-                or self._has_faulty_value(attributes)
-            ):
-                continue
-            with suppress(LimitError):  # another dialect's deep attribute is no fault
-                if span := dictionaries.first_fault(self.data, block, attributes):
-                    found = decode(self.text(span))
-                    help = "separate attributes with one comma, and write each as name = value"
-                    if found in ">)]":
-                        help = f"this {found} is one too many, or one before it is"
-                    yield span, f"this dictionary has a stray {quote(found)}", help
-            for attribute in layouts:
-                yield from self._trailing_text(attribute)
-
-    def _has_faulty_value(self, attributes: list[Attribute]) -> bool:
-        return any(each.value_span.start in self._faulty_starts for each in attributes)
-
-    @cached_property
-    def _faulty_starts(self) -> set[int]:
-        return {fragment.span.start for fragment in self.fragments if fragment.faults}
-
-    def _trailing_text(self, attribute: Attribute) -> Iterator[tuple[Span, str, str]]:
-        """After a string, which unlike a spec is never parsed."""
-        start, end = attribute.value_span
-        if self.data.startswith(b'"', start) and not attribute.is_bare:
-            closing = scanning.string_end(self.data, start)
-            after = scanning.skip_trivia(self.data, closing)
-            if closing == start + 1:
-                yield (
-                    Span(start, closing),
-                    "this string has no closing quote",
-                    "close it on this line",
-                )
-            elif after < end and self.data[after] not in b":>)]":
-                message = f"expected ',' or '}}' after the value of {attribute.name}"
-                yield Span(after, end), message, "put a comma between attributes"
 
     def is_about_cir(self, fragment: Fragment) -> bool:
         return self.data.startswith(b"#cir.", fragment.span.start)
@@ -238,7 +192,3 @@ class ParsedUnit:
     def _alias_mentions(self) -> Counter[bytes]:
         pattern = re.compile(b"[#!]" + scanning.ALIAS_NAME)
         return Counter(match[0] for match in scanning.search_code(pattern, self.data, self.span))
-
-
-def _is_layout_name(name: str) -> bool:
-    return name.startswith("dlti.") or name in (LAYOUT_STRING, "llvm.target_triple")

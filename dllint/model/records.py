@@ -19,8 +19,9 @@ from dllint.syntax import values as v
 TABLE_NAME, RECORD_LAYOUT = "cir.record_layouts", "cir.record_layout"
 # The start of a complete, named record, in every spelling that has been used.
 _RECORD = (
-    rb"!cir\.(?:struct|record|union)<\s*(?:(?:struct|union|class)\s*)?(%s)"
-    rb"(?=(?:\s*(?:packed|padded))*\s*\{)" % scanning.STRING
+    rb"!cir\.(?:struct|record|union)<%(gap)s(?:(?:struct|union|class)%(gap)s)?(%(name)s)"
+    rb"(?=(?:%(gap)s(?:packed|padded))*%(gap)s\{)"
+    % {b"gap": scanning.TRIVIA, b"name": scanning.STRING}
 )
 _ALIAS_USE = rb"(?:!|\#(?!loc))" + scanning.ALIAS_NAME
 

@@ -79,7 +79,7 @@ def first_fault(data: bytes, block: Block, attributes: list[Attribute]) -> Span 
     for attribute in attributes:
         start, end = attribute.value_span
         if not attribute.is_bare and start == end:
-            return Span(start, start + 1)
+            return Span(start, min(start + 1, len(data)))
         if not attribute.is_bare and (stray := _stray_closer(data, start, end)):
             return stray
         expected = scanning.skip_trivia(data, end)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 
+from dllint.base.errors import nearest
 from dllint.base.source import Span, encode
 from dllint.base.wording import clip
+from dllint.facts import releases
 from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.scan.literals import integer, string_text
 from dllint.syntax import numbers
@@ -75,8 +77,8 @@ class Evaluation:
 
     def _opaque_attribute(self, node: Node) -> v.Value:
         name, body = _name_and_body(node.text)
-        if name == "#llvm.address_space" and re.fullmatch(r"<(\d+|0x[\da-fA-F]+)>", body):
-            body = f"<{integer(body[1:-1])}>"
+        if name.startswith(("#llvm.add", "#ptr.gen")):
+            body = _memory_space_body(node, name, body)
         elif name == "affine_map":
             body = _with_standard_names(body)
         elif name.startswith("@"):
@@ -243,6 +245,20 @@ def _name_and_body(text: str) -> tuple[str, str]:
     name = re.split(r"[<(\[]", text, maxsplit=1)[0]
     spacing = r'("(?:[^"\\]|\\.)*")|(?<=\w)(\s)\s*(?=\w)|\s+'
     return name.strip(), re.sub(spacing, r"\1\2", text[len(name) :])
+
+
+def _memory_space_body(node: Node, name: str, body: str) -> str:
+    """Of the two attributes that upstream's `!ptr.ptr` keys hold."""
+    if name == "#llvm.address_space":
+        number = re.fullmatch(r"<(-?)(\d+|0x[\da-fA-F]+|true|false)>", body)
+        if not number:
+            raise fault(node, f"expected a number, as in {name}<1>, found {clip(node.text)}")
+        digits = {"true": "1", "false": "0"}.get(number[2], number[2])
+        return f"<{number[1]}{integer(digits)}>"
+    meant = nearest(name[1:], list(releases.PTR_SPACES), likeness=0.8)
+    if meant and meant != name[1:]:
+        raise fault(node, f"{clip(name)} does not exist", f"did you mean #{meant}?")
+    return body
 
 
 def _with_standard_names(affine_map: str) -> str:

@@ -109,6 +109,7 @@ class Reader:
     def __init__(self, data: bytes, top: Block, spec_names: frozenset[str]) -> None:
         self.data, self._top, self._spec_names = data, top, spec_names
         self._definitions: dict[str, Fragment] = {}
+        self._origins: dict[int, int] = {}
         self._peeked: dict[bytes, v.Value] = {}
 
     @cached_property
@@ -150,12 +151,18 @@ class Reader:
 
     def origin(self, start: int) -> int:
         """Where the value at `start` is spelled out, past aliases. Parses nothing."""
-        while (match := _HEAD.match(self.data, start)) and match[1] and not match[2]:
-            alias = None if b"." in match[1] else self.aliases.get(match[1].decode())
+        passed = []
+        while start not in self._origins:
+            match = _HEAD.match(self.data, start)
+            name = match[1] if match and not match[2] else None
+            alias = self.aliases.get(name.decode()) if name and b"." not in name else None
             if alias is None or alias.value_start >= start:
                 break
+            passed.append(start)
             start = alias.value_start
-        return start
+        origin = self._origins.get(start, start)
+        self._origins |= dict.fromkeys(passed, origin)  # a chain may be long, and used often
+        return origin
 
     def head(self, start: int) -> str:
         """How the value at `start` begins: `#dlti.map`, `"`, `{` or an undefined alias."""

@@ -39,9 +39,7 @@ _MOST_NOTES = 3
 
 def check(document: Document) -> Iterator[Finding]:
     for scope in document.scopes:
-        own = (
-            placed.entry.name or "" for placed in scope.combination.named if placed.scope is scope
-        )
+        own = (entry.name for entry in scope.spec.entries if entry.name) if scope.spec else ()
         for name in {document.dialects.property_of(key): None for key in own}:
             identifiers = scope.identifiers(name) if name in PROPERTIES else []
             for inner in identifiers[1:]:

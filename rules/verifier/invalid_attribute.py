@@ -2,8 +2,8 @@
 
 ## What it finds
 A `dlti.*` name other than `dlti.dl_spec`, `dlti.target_system_spec` and `dlti.map`; one of those
-holding anything but the attribute of the same name; a layout attribute given twice, or on a
-module without its dialect's prefix; and two specs on one module.
+holding anything but the attribute of the same name; a layout attribute given twice; an
+attribute with no dialect prefix on a module that has a layout; and two specs on one module.
 
 ## What MLIR does
 It rejects the file. For two specs it prints an error, exits with 0, and uses the one whose name
@@ -40,6 +40,7 @@ from dllint.lint import (
 )
 
 TRIGGERS = ("dlti", "spec", "ayout", "ripl")
+_OWN_NAMES = ("sym_name", "sym_visibility")
 _LAYOUT_NAMES = {*OP_ATTRIBUTES, *TRIPLE_NAMES, LAYOUT_STRING, "cir.record_layouts"}
 
 
@@ -98,14 +99,20 @@ def _on_module(scope: Scope) -> Iterator[Finding]:
                 "merge them into one dlti.dl_spec",
                 [Related(first.name_span, "MLIR would use this one, whose name sorts first")],
             )
+    unit = scope.unit
+    has_layout = any(
+        each.name in _LAYOUT_NAMES or unit.head(each).startswith("#dlti.")
+        for each in scope.attributes
+    )
     for attribute in scope.attributes:
-        if "." not in attribute.name:
-            is_spec = scope.unit.holds_spec(attribute)
-            if match := "dlti.dl_spec" if is_spec else intended_attribute(attribute.name, ()):
-                yield Finding(
-                    attribute.name_span,
-                    f"{clip(attribute.name)} has no dialect prefix, which a module's "
-                    "attributes need",
-                    f"write {match}",
-                    repair=replace(attribute.name_span, match),
-                )
+        name, span = attribute.name, attribute.name_span
+        if "." in name or name in _OWN_NAMES:
+            continue
+        head = unit.head(attribute)[1:]
+        match = head if head in OP_ATTRIBUTES else intended_attribute(name, ())
+        match = "dlti.dl_spec" if unit.holds_spec(attribute) else match
+        message = f"{clip(name)} has no dialect prefix, which a module's attributes need"
+        if match:
+            yield Finding(span, message, f"write {match}", repair=replace(span, match))
+        elif has_layout:  # most often the rest of a spec that a stray > ended
+            yield Finding(span, message, f"write my_dialect.{clip(name)}, or move it into a spec")

@@ -22,7 +22,9 @@ MB = 10**6
 
 def seconds(command, statuses=(0,)):
     started = time.perf_counter()
-    status = subprocess.run(command, stdout=subprocess.DEVNULL).returncode
+    status = subprocess.run(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ).returncode
     elapsed = time.perf_counter() - started
     assert status in statuses, f"{command[:4]} exited with {status}"
     return elapsed
@@ -31,7 +33,7 @@ def seconds(command, statuses=(0,)):
 def peak_megabytes(command):
     """Measured from a small parent, since a child's peak starts at its parent's size."""
     probe = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=-3, stderr=-3);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     return int(subprocess.check_output([sys.executable, "-c", probe, *command])) * 1024 / MB
@@ -82,12 +84,14 @@ def compare():
 
 def growth():
     print("| Input | Counts | Time | Peak memory |\n|---|---|---|---|")
-    for name, (make, count) in inputs.GROWTH.items():
+    for name, (make, count, *flags) in inputs.GROWTH.items():
         times, memories = [], []
         for size in (count, 10 * count):
-            command = [DLLINT, "check", written("growth.mlir", make(size))]
+            text, command = make(size), [DLLINT, "check", *flags, "growth"]
+            written("growth", text)
             memories.append(f"{peak_megabytes(command):.0f}")
-            times.append(f"{median(seconds(command, (0, 1)) for _ in range(3)):.2f}")
+            written("growth", text)  # again, after --fix
+            times.append(f"{seconds(command, (0, 1)):.2f}")
         counts = f"{count:,} → {10 * count:,}"
         print(
             f"| {name} | {counts} | {' → '.join(times)} s | {' → '.join(memories)} MB |", flush=True

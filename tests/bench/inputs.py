@@ -87,7 +87,46 @@ def _records(count):
     return f"{types}module attributes {{cir.record_layouts = {{{table}}}}} {{\n{uses}}}\n"
 
 
+def _distinct_structs(count):
+    ops = "".join(
+        f"  %u{n} = llvm.mlir.undef : !llvm.struct<(array<{8 * n + 1} x i8>, i64)>\n"
+        f"  %e{n} = llvm.extractvalue %u{n}[1] : !llvm.struct<(array<{8 * n + 1} x i8>, i64)>\n"
+        for n in range(count)
+    )
+    return module("#dlti.dl_spec<>", f"llvm.func @f() {{\n{ops}llvm.return\n}}\n")
+
+
+def _stale_chunks(count):
+    entries = (
+        f"f32 = dense<[32, {32 << n % 10}]> : vector<2xi32>, index = {n + 1}" for n in range(count)
+    )
+    return "// -----\n".join(f"// CHECK: {each}\n{_spec_of(each)}\n" for each in entries)
+
+
+def _inherited(count):
+    entries = ", ".join(f'"acme.k{n}" = {n}' for n in range(count))
+    children = "module {}\n" * count + f"{_spec_of('index = 32')}\n" * 20
+    return _spec_of(entries).replace("} {}", f"}} {{\n{children}}}\n")
+
+
+def _wide_structs(count):
+    inner, outer = (", ".join([member] * count) for member in ("i64", "%a"))
+    header = f'target datalayout = "e"\ntarget triple = "{TRIPLE}"\n'
+    return f"{header}%a = type {{i8, {inner}}}\n%b = type {{{outer}}}\n@g = external global %b\n"
+
+
+def _alias_uses(count):
+    chain = "".join(f"#a{n + 1} = #a{n}\n" for n in range(count))
+    uses = f"module attributes {{dlti.dl_spec = #a{count}}} {{}}\n" * count
+    return f"#a0 = #dlti.dl_spec<index = 32>\n{chain}{uses}"
+
+
+def _nested_faults(count):
+    return _spec_of('"dlti.nope" = 1')[:-1] * count + "}" * count
+
+
 # Each makes an input from a count, and gives the smaller of the two counts to measure.
+# Any flags follow.
 GROWTH = {
     "ops (KB)": (lambda count: ops(1000 * count), 5000),
     "entries": (
@@ -99,4 +138,11 @@ GROWTH = {
     "aliases": (_aliases, 3000),
     "records": (_records, 2000),
     "findings on one line": (lambda count: _siblings(count, " ", '"acme.k" = {}'), 1000),
+    "distinct structs": (_distinct_structs, 1000),
+    "chunks, with `--diff`": (_stale_chunks, 300, "--diff"),
+    "chunks with CHECK lines, with `--fix`": (_stale_chunks, 300, "--fix"),
+    "outer entries, and as many modules": (_inherited, 1000),
+    "fields, and as many structs of them (.ll)": (_wide_structs, 3000),
+    "aliases in a chain, and as many uses": (_alias_uses, 1000),
+    "nested faulty modules": (_nested_faults, 100),
 }

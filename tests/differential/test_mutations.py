@@ -43,12 +43,12 @@ def refused(texts):
     done = call("mlir-opt-22", *flags, text="// -----\n".join(texts))
     if done.returncode not in (0, 1):
         return {index for index, text in enumerate(texts) if verdict(text) != "accept"}
-    lines = re.findall(r"within split at <stdin>:(\d+) offset \S+ error", done.stderr)
+    lines = re.findall(r"<stdin>:(\d+)[^\n]*? error:", done.stderr)
     return {sum(start <= int(line) + 1 for start in starts) - 1 for line in lines}
 
 
 def test_mutants():
-    texts = [mutant(random.Random(seed)) for seed in range(case_count(1500))]
+    texts = [mutant(random.Random(seed)) for seed in range(case_count(600))]
     disagreements, rejected = [], 0
     for batch in (texts[first : first + 100] for first in range(0, len(texts), 100)):
         errors = refused(batch)

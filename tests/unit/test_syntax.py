@@ -155,3 +155,24 @@ def test_unrelated_aliases_are_not_dllints_business():
 def test_the_parsers_tables_are_current(grammar):
     tables = json.loads(grammar.with_suffix(".json").read_text())
     assert tables["grammar"] == digest(grammar), "run python -m tests.tools.update_tables"
+
+
+@pytest.mark.parametrize(
+    ("text", "at"),
+    [
+        (module(spec('"a.b" = 1>, "a.c" = 2')), ">"),
+        (module(spec("index = 8") + ",, a.b"), ","),
+        (module("= #dlti.dl_spec<>"), "="),
+        (module('llvm.data_layout = "e" a.b = 1'), "a.b = 1"),
+        ('#l = #dlti.dl_spec<"a.b" = 1>, "a.c" = 2>\n' + module("dlti.dl_spec = #l"), ","),
+        (nest('"a.b" = #llvm.address_space<>'), "#llvm.address_space<>"),
+    ],
+)
+def test_faults_around_an_attribute(text, at):
+    assert [(each.rule, marked(text, each)) for each in check(text)] == [("syntax", at)]
+
+
+@pytest.mark.parametrize("constraint", ["d0 <= 4", "d0 >= 4", "d0 == 4", "d0 >= 0, d0 <= 4"])
+def test_a_spec_after_an_affine_set(constraint):
+    text = module(f"a.b = affine_set<(d0) : ({constraint})>", spec("index = 0"))
+    assert rules(text) == ["invalid-width"]

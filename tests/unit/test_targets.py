@@ -3,10 +3,10 @@
 import pytest
 
 import dllint
-from dllint.llvm.targets import find_target, table
+from dllint.llvm.targets import DXC, find_target, table
 from tests.helpers import LINUX, OLD_X86, X86, check, dense, module, rules, spec, using
 
-ROWS = [row for rows in table().values() for row in rows]
+ROWS = [row for rows in table().values() for row in rows if row.triple != DXC]
 PAIR = using("i8, i64")
 LOAD = "%0 = llvm.load %p : !llvm.ptr -> i8"
 ALLOCA = "%0 = llvm.alloca %n x i32 : (i32) -> !llvm.ptr"
@@ -71,7 +71,16 @@ def test_triples_as_people_write_them(written, same_as):
         ([LINUX, spec(f"i64 = {dense(32)}")], "", ["triple-mismatch"]),
         ([string("e"), spec(f"i64 = {dense(64)}")], "", ["spec-string-mismatch"]),
         ([string("e"), spec('"dlti.alloca_memory_space" = 5')], "", ["spec-string-mismatch"]),
-        # Omissions count when they bite.
+        # Not those that leave the code as it is.
+        ([LINUX, string(X86.replace("n8:16:32:64", "n32:64"))], "", []),
+        ([LINUX, string(X86.replace("i64:64", "i64:64:128") + "-a:8:32-ni:9-Fi8")], "", []),
+        ([LINUX, string(X86 + "-p6:32:32")], "", []),
+        ([LINUX, string(X86.replace("p270:32:32", "p270:64:64"))], "", ["triple-mismatch"]),
+        ([string("e-n32"), spec('"dlti.legal_int_widths" = array<i32: 64>')], "", []),
+        ([triple("i386-linux"), string("")], "", []),
+        ([triple("aarch64-linux"), string(X86)], "", ["triple-mismatch"]),  # recognisably x86's
+        # Omissions count when the code depends on them.
+        (['llvm.target = #llvm.target<triple = "x86_64-linux">'], PAIR, []),
         ([LINUX], "", []),
         ([LINUX], using("i32, ptr"), []),
         ([LINUX], f"// {PAIR}", []),
@@ -80,7 +89,7 @@ def test_triples_as_people_write_them(written, same_as):
         ([LINUX, spec("index = 64")], PAIR, ["missing-layout"]),
         ([LINUX], "a.b : !llvm.array<2 x struct <(i8, struct <(i64)>)>>", ["missing-layout"]),
         (
-            [LINUX, string("e-n7"), spec('"dlti.endianness" = "big"')],
+            [LINUX, string("e-S64"), spec('"dlti.endianness" = "big"')],
             "",
             ["triple-mismatch", "spec-string-mismatch"],
         ),
@@ -128,7 +137,7 @@ def test_triples_as_people_write_them(written, same_as):
         ([AMDGCN], "%0 = memref.alloca() : memref<4xf32, #gpu.address_space<private>>", []),
         ([AMDGCN], ALLOCA.replace("-> !llvm.ptr", "-> (!llvm.ptr)"), ["alloca-address-space"]),
         ([AMDGCN], 'a.b loc("llvm.alloca")\na.c : () -> !llvm.ptr', []),
-        ([string("A5")], ALLOCA, ["alloca-address-space"]),
+        ([string("A5")], ALLOCA, []),  # no target demands it
         ([LINUX], ALLOCA + "<5>", []),
         ([string("p:32:32")], "%0 = memref.alloc() : memref<4xf32>", ["index-wider-than-pointer"]),
         ([string("p:32:32")], "%0 = memref.alloca() : memref<4xf32>", []),
@@ -151,8 +160,7 @@ def test_modules(attributes, body, expected):
         f"gpu.module @k [#sm80] {{{PAIR}}}",
         f'gpu.module @k [#rocdl.target<chip = "gfx90a">, #nvvm.target<O = 3>] {{{PAIR}}}',
         f'"gpu.module"() <{{sym_name = "k", targets = [#nvvm.target]}}> ({{{PAIR}}}) : () -> ()',
-        'module attributes {llvm.target = #llvm.target<triple = "aarch64-linux-gnu">} '
-        "{acme.op !pair}",
+        'module attributes {llvm.target_triple = "aarch64-linux-gnu"} {acme.op !pair}',
     ],
 )
 def test_a_device_inherits_no_layout(device, cli, write):
@@ -207,3 +215,37 @@ def test_a_string_beside_a_triple_in_any_dictionary():
 )
 def test_llvm_ir(layout, types, expected):
     assert rules(f'{layout}\ntarget triple = "x86_64-linux-gnu"\n{types}\n', "a.ll") == expected
+
+
+DXC_STRING = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
+RV64E = "e-m:e-p:64:64-i64:64-i128:128-n32:64-S64"
+
+
+@pytest.mark.parametrize(
+    ("layout", "target", "abi", "expected"),
+    [
+        (DXC_STRING, "dxil-ms-dx", None, []),
+        (DXC_STRING, "dxil-pc-shadermodel6.3-library", None, ["invalid-layout-string"]),
+        ("", "i386-linux", None, []),
+        (RV64E, "riscv64", None, []),
+        (RV64E, "riscv64", "lp64e", []),
+        (RV64E, "riscv64", "lp64d", ["triple-mismatch"]),
+        (RV64E.replace("S64", "S128"), "riscv64", "lp64e", ["triple-mismatch"]),
+        (RV64E, "riscv64", "a-forks-own", []),
+        ("p1(a):8:8-p2(a):8:8", "acme", None, ["invalid-layout-string"]),
+    ],
+)
+def test_llvm_ir_headers(layout, target, abi, expected):
+    text = f'target datalayout = "{layout}"\ntarget triple = "{target}"\n'
+    flag = f'!0 = !{{i32 1, !"target-abi", !"{abi}"}}' if abi else ""
+    assert rules(text + flag, "a.ll") == expected
+
+
+def test_a_device_is_told_of_the_real_cause_and_gets_a_string():
+    body = using("i64, ptr<3>, ptr<3>")
+    device = module(
+        spec('"dlti.alloca_memory_space" = 5'), body=body, op="gpu.module @k [#rocdl.target]"
+    )
+    (diagnostic,) = check(module(LINUX, FULL_SPEC, body=device))
+    assert "leaves out the target's layout of !llvm.ptr<3>" in diagnostic.message
+    assert diagnostic.help.startswith('add llvm.data_layout = "e-m:e-p:64:64-p1')
