@@ -18,6 +18,10 @@ OLD_X86 = X86.replace("-i128:128", "")
 LINUX = 'llvm.target_triple = "x86_64-unknown-linux-gnu"'
 
 
+# What a rule's examples are checked with, where its page says so.
+EXAMPLE_FLAGS = {"unexpected-layout": {"expect_layout": "E-i64:64-v128:64"}}
+
+
 def settings(**flags):
     return load_settings(os.devnull, **flags)
 

@@ -49,12 +49,13 @@ def audits(document: Document) -> list["Audit"]:
 
 
 def _audit_all(document: Document) -> list["Audit"]:
-    return [Audit(scope) for scope in document.scopes if scope.stands_alone]
+    scopes = dict.fromkeys([*document.scopes, document.implicit_module])
+    return [Audit(document, scope) for scope in scopes if scope.stands_alone]
 
 
 class Audit:
-    def __init__(self, scope: Scope) -> None:
-        self.scope, self.release = scope, scope.unit.release
+    def __init__(self, document: Document, scope: Scope) -> None:
+        self.document, self.scope, self.release = document, scope, document.release
         self.exported: Exported = export(scope.own_pairs)
         self.string: LayoutString | None = None  # only if LLVM takes it
         if scope.string and scope.string.parsed.is_valid:

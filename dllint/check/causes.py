@@ -13,7 +13,7 @@ from dllint.model.document import Document
 from dllint.model.scopes import Scope
 
 # Faults that leave a scope without some of the layout that it was meant to have.
-_LOST_SETTINGS = ("misspelled-name", "invalid-attribute", "repeated-component")
+_LOST_SETTINGS = ("misspelled-name", "invalid-attribute", "repeated-component", "unexpected-layout")
 _WRONG_LAYOUT = (*_LOST_SETTINGS, "triple-mismatch", "missing-layout", "spec-string-mismatch")
 # The symptoms of any other rule are explained by `_WRONG_LAYOUT`.
 EXPLAINED_BY = {

@@ -35,7 +35,7 @@ def run_rules(words: WordSearch, path: str, settings: Settings) -> Outcome:
 
 class _FileRun:
     def __init__(self, words: WordSearch, path: str, settings: Settings) -> None:
-        self.settings = settings
+        self.path, self.settings = path, settings
         self.selected = settings.rules_for(path)
         self.units = list(units_of(words, path))
         self.suppressions = Suppressions(words, self.units)
@@ -46,7 +46,7 @@ class _FileRun:
         waiting = []
         for unit in self.units:
             if rules := self._rules_for(unit):
-                document = read_document(unit, self.settings)
+                document = read_document(unit, self.path, self.settings)
                 self._run_on(document, [rule for rule in rules if not rule.runs_last])
                 if last_rules := [rule for rule in rules if rule.runs_last]:
                     waiting.append((document, last_rules))
@@ -60,11 +60,11 @@ class _FileRun:
         chunk, checks_all = unit.chunk, self.settings.report_expected
         if chunk.is_negative and not checks_all:
             return []
-        rules = [
-            registry.load(name) for name in triggered(self.selected, unit.words, self.settings)
-        ]
+        rules = [registry.load(name) for name in triggered(self.path, unit.words, self.settings)]
         if chunk.is_xfail and not checks_all:
             rules = [rule for rule in rules if rule.checks_xfail]
+        if chunk.is_never_run and not checks_all:  # tests of passes break these rules on purpose
+            rules = [rule for rule in rules if rule.group != "program"]
         return rules
 
     def _run_on(self, document: Document, rules: Iterable[Rule]) -> None:

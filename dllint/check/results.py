@@ -30,7 +30,7 @@ class FileResult:
 
 def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
     result, words = FileResult(path), WordSearch(data)
-    if not triggered(settings.rules_for(path), words, settings):
+    if not triggered(path, words, settings):
         return result
     from dllint.check import diagnose, engine
 

@@ -13,10 +13,12 @@ if TYPE_CHECKING:
 _LARGEST_SIFTED = 2**21
 
 
-def triggered(selected: set[str], words: WordSearch, settings: Settings) -> list[str]:
-    """A rule that declares no triggers always runs, and so do all beside a declared spec."""
+def triggered(path: str, words: WordSearch, settings: Settings) -> list[str]:
+    """A rule with no triggers always runs. So do all where the settings add to what a file says."""
+    selected = settings.rules_for(path)
     names = [name for name in rule_names.groups() if name in selected]
-    if any(words.has(spec.encode()) for dialect in settings.dialects for spec in dialect.specs):
+    specs = (spec.encode() for dialect in settings.dialects for spec in dialect.specs)
+    if any(settings.declared_for(path)) or any(map(words.has, specs)):
         return names
 
     def can_fire(name: str) -> bool:

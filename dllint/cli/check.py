@@ -8,7 +8,7 @@ import sys
 
 from dllint.base.errors import DllintError, did_you_mean
 from dllint.check import runner
-from dllint.cli.common import FAILED, FINDINGS, add_settings_flags
+from dllint.cli.common import FAILED, FINDINGS, add_settings_flags, add_target_flags
 from dllint.cli.summary import RunSummary
 from dllint.inputs import files
 from dllint.inputs.discovery import discover
@@ -34,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--output", metavar="FILE", help="write the report here")
     add("--color", choices=("auto", "always", "never"), default="auto")
     add_settings_flags(parser)
+    add_target_flags(parser)
     for flag, purpose in (
         ("--select", "run only these rules and groups"),
         ("--extend-select", "run these too"),
@@ -49,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for flag, purpose in (
         ("--force-exclude", "apply the exclude setting to named files too"),
         ("--exit-zero", "exit with 0 even if there are findings"),
-        ("--report-expected", "check negative lit tests too"),
+        ("--report-expected", "check negative lit tests, and code that no test runs"),
         ("--statistics", "count the findings of each rule, on standard error"),
         ("--fix", "apply the safe fixes"),
         ("--unsafe-fixes", "apply all fixes, those that guess at the intent included"),
@@ -75,6 +76,8 @@ def run(arguments: argparse.Namespace) -> int:
         extend_select=arguments.extend_select or (),
         ignore=arguments.ignore or (),
         report_expected=arguments.report_expected,
+        target=arguments.target,
+        expect_layout=arguments.expect_layout,
     )
     named = arguments.paths or [files.STDIN if arguments.stdin_filename != "<stdin>" else os.curdir]
     paths = discover(named, settings, force_exclude=arguments.force_exclude)

@@ -53,6 +53,15 @@ def add_settings_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", metavar="FILE", help="read the settings from this file")
 
 
+def add_target_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--target",
+        metavar="TRIPLE",
+        help="the target of each top module or .ll file that names none",
+    )
+    parser.add_argument("--expect-layout", metavar="STRING", help="the layout that each must have")
+
+
 def add_scope_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--at",

@@ -1,13 +1,18 @@
 """dllint server"""
 
 import argparse
+import os
 from importlib.util import find_spec
 
 from dllint.base.errors import DllintError
+from dllint.cli.common import add_target_flags
+from dllint.facts import releases
+from dllint.settings.config import load_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stdio", action="store_true", help="has no effect; some clients pass it")
+    add_target_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -18,5 +23,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
     from dllint.server.protocol import create_server
 
-    create_server().start_io()
+    flags = {"target": arguments.target, "expect_layout": arguments.expect_layout}
+    # The newest release, since the settings that choose one come with each file.
+    load_settings(os.devnull, mlir_version=releases.NEWEST, **flags)
+    create_server(flags).start_io()
     return 0

@@ -1,13 +1,15 @@
 """What a rule imports. Every rule needs some of these names; the modules beside this one add:
 
 `entries` (what an entry's value means), `models` (Pydantic's), `layouts` (LLVM's layouts and the
-sizes of types), `repairs` and `advice` (changes and wording that rules share).
+sizes of types), `accesses` (pointers and their objects), `repairs` and `advice` (changes
+and wording that rules share).
 """
 
 from dllint.base.errors import nearest
 from dllint.base.source import Span
 from dllint.base.wording import clip, count, quote, series
 from dllint.lint.findings import Change, Finding, Related, Repair, replace, syntax_findings
+from dllint.model.body import parts_of
 from dllint.model.document import Document
 from dllint.model.misspellings import intended_attribute, intended_key
 from dllint.model.op_table import FUNCTIONS, OPS
@@ -51,6 +53,7 @@ __all__ = [
     "intended_attribute",
     "intended_key",
     "nearest",
+    "parts_of",
     "quote",
     "repeats",
     "replace",

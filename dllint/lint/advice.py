@@ -14,7 +14,7 @@ from dllint.llvm.layout import (
     Setting,
     setting_in_words,
 )
-from dllint.model.statements import LayoutString, TargetMention
+from dllint.model.statements import DECLARED, LayoutString, TargetMention
 from dllint.sizes.translate import as_entry, entry_text
 from dllint.syntax.printing import show
 
@@ -24,7 +24,8 @@ _MOST_NOTES = 5
 
 
 def target_note(mention: TargetMention) -> Related:
-    return Related(mention.span, f"the target is {clip(mention.triple)}")
+    verb = "is declared to be" if mention.named_by == DECLARED else "is"
+    return Related(mention.span, f"the target {verb} {clip(mention.triple)}")
 
 
 def string_note(string: LayoutString, key: Key) -> Related:

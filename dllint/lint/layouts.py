@@ -16,11 +16,12 @@ from dllint.llvm.triples import normalise
 from dllint.sizes.cir_model import CirModel
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import NoLayout
-from dllint.sizes.mlir_model import mlir_model
+from dllint.sizes.mlir_model import DEFAULT_INDEX_BITS, mlir_model
 from dllint.sizes.translate import as_entry, entry_text, import_layout, llvm_key, spec_text
 
 __all__ = [
     "ALLOCA_SPACE",
+    "DEFAULT_INDEX_BITS",
     "ENDIANNESS",
     "POINTER",
     "Alignment",

@@ -85,7 +85,7 @@ def add_attributes(scope: Scope, texts: list[str]) -> list[Change]:
         return [Change.insert(empty[0].start + 1, text)]
     if scope.attributes:
         return [Change.insert(scope.attributes[-1].value_span.end, f", {text}")]
-    if not scope.regions or scope.op.blocks[-1].inside != scope.regions[-1]:
+    if not scope.op.blocks or not scope.regions or scope.op.blocks[-1].inside != scope.regions[-1]:
         return []
     if scope.op.is_generic:
         closing = scanning.skip_trivia(data, scope.regions[-1].end)
@@ -113,7 +113,9 @@ def entry_addition(scope: Scope, *entries: v.EntryAttr) -> Repair | None:
     return Repair(f"add {listed}", changes) if changes else None
 
 
-def string_addition(scope: Scope, text: str) -> Repair | None:
+def string_addition(document: Document, scope: Scope, text: str) -> Repair | None:
+    if line := document.layout_line(text):
+        return replace(*line, "add the target's layout")
     changes = add_attributes(scope, [f'llvm.data_layout = "{text}"'])
     return Repair("add the target's layout", changes) if changes else None
 

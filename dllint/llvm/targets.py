@@ -6,6 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from dllint.base.cache import memoised
+from dllint.base.errors import nearest
+from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.llvm.layout import LlvmLayout
 from dllint.llvm.string import parse_dxc_string, parse_string
@@ -97,3 +99,10 @@ def owners_of(layout: LlvmLayout) -> list[str]:
 
 def is_dxc_string(text: str) -> bool:
     return any(row.text == text for row in table()["dxil"] if row.triple == DXC)
+
+
+def unknown_target(triple: str) -> str:
+    """Says that the table lacks a triple's architecture, and names one that is a slip away."""
+    match = nearest(triple.partition("-")[0], list(table()), likeness=0.85)
+    message = f"dllint knows no layout for {clip(quote(triple))}"
+    return f"{message}; did you mean {match}?" if match else message

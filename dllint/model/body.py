@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from dllint.base.source import Span
-from dllint.model.op_table import OPS
-from dllint.model.ops import Listing, Op, OpReader
+from dllint.model.functions import Function, functions_in
+from dllint.model.op_table import FUNCTIONS, OPS
+from dllint.model.ops import CLOSE, OPEN, Listing, Op, OpReader
 from dllint.syntax import values as v
 
 T = TypeVar("T")
@@ -22,7 +23,7 @@ class Body:
         return self.reader.list_statements(self.ranges)
 
     def may_have(self, *names: str) -> bool:
-        return any(map(self.reader.may_have, names))
+        return any(self.reader.may_have(name, self.ranges) for name in names)
 
     def ops(self, *names: str) -> Iterator[Op]:
         """The ops of these names, in order. Each name needs a row in op_table.py."""
@@ -32,6 +33,21 @@ class Body:
             for index, statement in enumerate(self.listing.statements):
                 if statement.name in names:
                     yield self.listing.op(index)
+
+    def ops_in_regions(self, *names: str) -> Iterator[tuple[Op, tuple[int, ...]]]:
+        """Each with the numbers of the regions that scope its names, the innermost first."""
+        regions: tuple[int, ...] = (-1,)
+        for index, statement in enumerate(self.listing.statements if self.may_have(*names) else ()):
+            if statement.name == OPEN:
+                regions = (index, *regions)
+            elif statement.name == CLOSE:
+                regions = regions[1:] or regions
+            elif statement.name in names:
+                yield self.listing.op(index), regions
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        return functions_in(self.listing) if self.may_have(*FUNCTIONS) else []
 
     def first(self, *names: str) -> Op | None:
         return next(self.ops(*names), None)

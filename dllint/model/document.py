@@ -10,9 +10,10 @@ from dllint.facts.dialects import MODULE, Dialects, with_declared
 from dllint.facts.dlti import DL_SPEC
 from dllint.inputs.units import Unit
 from dllint.model.body import Body
+from dllint.model.op_table import FUNCTIONS, GLOBALS
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.scopes import Scope, build_scopes
-from dllint.model.statements import LayoutString
+from dllint.model.statements import DECLARED, LayoutString, TargetMention
 from dllint.scan.blocks import Owner
 from dllint.scan.skimmer import Skim, skim
 from dllint.settings.config import Settings
@@ -31,10 +32,16 @@ class UnusedSuppression(NamedTuple):
 
 
 class Document(ParsedUnit):
-    def __init__(self, source: Unit, settings: Settings) -> None:
+    def __init__(
+        self, source: Unit, settings: Settings, triple: str | None, layout: str | None
+    ) -> None:
         dialects = with_declared(settings.dialects)
         skimmed = self._skim_source(source, settings, dialects)
         super().__init__(source, skimmed, settings.release, dialects)
+        self.declared_triple = triple
+        self.expected_layout = (
+            LayoutString.read(layout, Span(0, 0), self.release) if layout else None
+        )
         self.unused_suppressions: list[UnusedSuppression] = []  # set before the last rules run
         self._derived: dict[Callable[..., Any], Any] = {}
 
@@ -83,7 +90,20 @@ class Document(ParsedUnit):
     @cached_property
     def scopes(self) -> list[Scope]:
         """In source order, so a parent comes before its children."""
-        return build_scopes(self, self.skimmed.blocks)
+        scopes = build_scopes(self, self.skimmed.blocks)
+        for scope in scopes:
+            if scope.parent is None and scope.op.name == MODULE:
+                self._declare_target(scope)
+        return scopes
+
+    def _declare_target(self, scope: Scope) -> None:
+        scope.is_top_module = True
+        if self.declared_triple and not scope.mentions:
+            scope.mentions = [TargetMention(self.declared_triple, scope.name_span, DECLARED)]
+
+    def layout_line(self, text: str) -> tuple[Span, str] | None:
+        """Where and how to add a layout string, in a language that has a line for it."""
+        return None
 
     @cached_property
     def implicit_module(self) -> Scope:
@@ -92,6 +112,15 @@ class Document(ParsedUnit):
         module.regions = [self.span]
         outermost = [scope.span for scope in self.scopes if scope.parent is None]
         module.body = Body(self.op_reader, [self.span], outermost)
+        is_declared = self.declared_triple or self.expected_layout
+        # A pass dump prints a function apart from the module that it is in.
+        if (
+            is_declared
+            and not self.source.chunk.is_dump
+            and (op := module.body.first(*FUNCTIONS, *GLOBALS))
+        ):
+            module.name_span = Span(op.span.start, op.span.start + len(op.name))
+            self._declare_target(module)
         return module
 
     def scope_at(self, offset: int) -> Scope | None:

@@ -85,6 +85,11 @@ def _parenthesised(text: bytes, opening: int) -> list[bytes]:
     return split_list(inside, 0, len(inside))[0]
 
 
+def _signed(number: int, type_: bytes) -> int:
+    width = int(type_[1:]) if re.fullmatch(rb"i\d{1,3}", type_) else 64
+    return number - (1 << width) if number > 0 and number.bit_length() == width else number
+
+
 def _unquoted(name: bytes) -> bytes:
     return name[1:].strip(b'"')
 
@@ -180,7 +185,7 @@ class Instruction:
         signature.attributes["elem_type"], signature.result_types = element.type, signature.types[:]
         for index in (_typed(item) for item in items[2:] if not item.startswith(b"!")):
             if re.fullmatch(rb"\s*-?\d{1,20}", index.rest):
-                signature.indices.append(int(index.rest))
+                signature.indices.append(_signed(int(index.rest), index.type))
             else:
                 signature.indices.append(None)
                 signature.types.append(index.type)

@@ -44,7 +44,7 @@ class LlvmIrDocument(Document):
         scope = Scope(self, Owner(MODULE, Span(0, 0), is_generic=False), None)
         string, triple = self._header(b"datalayout"), self._header(b"triple")
         scope.symbol, scope.regions = None, [self.span]
-        scope.mentions = [TargetMention(*triple, abi=self._abi())] if triple else []
+        scope.mentions = [TargetMention(*triple, abi=self._abi())] if triple and triple[0] else []
         scope.string = None
         if string and string[0]:  # LLVM reads an empty one as none
             is_dxc = triple[0] == DXC if triple else is_dxc_string(string[0])
@@ -52,7 +52,19 @@ class LlvmIrDocument(Document):
                 parse_dxc_string(string[0]) if is_dxc else parse_string(string[0], self.release)
             )
             scope.string = LayoutString(*string, parsed)
+        if header := triple or string:
+            scope.name_span = header[1]
+        self._declare_target(scope)
         return [scope]
+
+    @cached_property
+    def implicit_module(self) -> Scope:
+        return self.scopes[0]
+
+    def layout_line(self, text: str) -> tuple[Span, str] | None:
+        if empty := self._header(b"datalayout"):
+            return empty[1], text
+        return Span(0, 0), f'target datalayout = "{text}"\n'
 
     @cached_property
     def strings(self) -> list[LayoutString]:

@@ -44,7 +44,7 @@ class LlvmReader(OpReader):
     def parse(self, text: bytes) -> v.Value:
         return self._types.parse(text)
 
-    def may_have(self, name: str) -> bool:
+    def may_have(self, name: str, ranges: list[Span]) -> bool:
         dialect, _, opcode = name.partition(".")
         word = {"func": "@", "mlir.addressof": "@", "mlir.global": "@", "mlir.constant": ""}
         return (

@@ -58,9 +58,9 @@ class MlirReader(OpReader):
     def parse(self, text: bytes) -> v.Value:
         return self._reader.peek(text) if text else v.UNREADABLE
 
-    def may_have(self, name: str) -> bool:
-        short = next((short for short, full in SHORT_NAMES.items() if full == name), name)
-        return self._words.has(short.encode())
+    def may_have(self, name: str, ranges: list[Span]) -> bool:
+        word = next((short for short, full in SHORT_NAMES.items() if full == name), name).encode()
+        return self._words.has(word) and any(self.data.find(word, *each) >= 0 for each in ranges)
 
     def mentioned_types(self, ranges: list[Span]) -> Iterator[tuple[v.Value, Span]]:
         return mentions.struct_types(self._reader, ranges)

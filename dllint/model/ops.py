@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dllint.base.cache import charge, memoised
-from dllint.base.source import Span
+from dllint.base.source import Span, decode
+from dllint.base.wording import clip
 from dllint.syntax import values as v
 
 # Statements that are no ops. A label's symbol is its name, and its operands are the block's
@@ -76,6 +77,11 @@ class Op(NamedTuple):
     @property
     def symbol(self) -> bytes | None:
         return self.statement.symbol
+
+    @property
+    def label(self) -> str:
+        """Its symbol, for messages."""
+        return clip("@" + decode(self.symbol or b"").replace("::", "::@"))
 
     @property
     def keywords(self) -> set[str]:
@@ -145,8 +151,8 @@ class OpReader(ABC):
         """A type or an attribute of a signature. A faulty one is `UNREADABLE`."""
 
     @abstractmethod
-    def may_have(self, name: str) -> bool:
-        """False if a plain search shows that the unit has no op of this name."""
+    def may_have(self, name: str, ranges: list[Span]) -> bool:
+        """False if a plain search shows that the ranges have no op of this name."""
 
     @abstractmethod
     def mentioned_types(self, ranges: list[Span]) -> Iterator[tuple[v.Value, Span]]:

@@ -9,5 +9,5 @@ from dllint.settings.config import Settings
 _DOCUMENTS = {MLIR: Document, LLVM_IR: LlvmIrDocument}
 
 
-def read_document(unit: Unit, settings: Settings) -> Document:
-    return _DOCUMENTS[unit.language](unit, settings)
+def read_document(unit: Unit, path: str, settings: Settings) -> Document:
+    return _DOCUMENTS[unit.language](unit, settings, *settings.declared_for(path))

@@ -37,6 +37,7 @@ class Scope:
         self.children: list[Scope] = []
         self.span = Span(op.span.start, op.blocks[-1].end if op.blocks else unit.span.end)
         self.name_span = op.span
+        self.is_top_module = False  # one to which a declared target or layout applies
 
     @cached_property
     def attributes(self) -> list[Attribute]:

@@ -12,6 +12,8 @@ from dllint.llvm.targets import Target, find_target
 from dllint.scan import scanning
 from dllint.scan.literals import string_text
 
+DECLARED = "--target"  # or the `targets` setting
+
 
 class LayoutString(NamedTuple):
     text: str
@@ -40,7 +42,9 @@ class LayoutString(NamedTuple):
 class TargetMention(NamedTuple):
     triple: str
     span: Span
-    named_by: str = ""  # an attribute such as `#nvvm.target`; empty for a plain triple
+    named_by: str = (
+        ""  # an attribute such as `#nvvm.target`, or `DECLARED`; empty for a plain triple
+    )
     abi: str = ""  # from a `target-abi` flag
 
     @property

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from dllint.base.errors import DllintError, nearest
-from dllint.base.wording import clip, quote
+from dllint.base.errors import DllintError
+from dllint.base.wording import clip
 from dllint.facts import releases
 from dllint.llvm.layout import (
     Kind,
     component_text,
 )
 from dllint.llvm.string import parse_string
-from dllint.llvm.targets import find_target, table
+from dllint.llvm.targets import find_target, unknown_target
 from dllint.model.scopes import Scope
 from dllint.queries.lookup import require_answers
 from dllint.schemas.entries import DenseKey
@@ -57,10 +57,7 @@ def _for_release(value: v.Value, key: v.Value, release: int) -> v.Value:
 def from_triple(triple: str, to: Form, release: int) -> Conversion:
     target = find_target(triple)
     if target is None:
-        architecture = triple.partition("-")[0]
-        match = nearest(architecture, list(table()), likeness=0.8)
-        advice = f"did you mean {match}?" if match else "convert its layout with --string"
-        raise DllintError(f"dllint knows no layout for {clip(quote(triple))}; {advice}")
+        raise DllintError(unknown_target(triple))
     row = target.current(release)
     # DXC's string is one that no MLIR release reads.
     converted = Conversion(row.text, ()) if to == "string" else from_string(row.text, to, release)

@@ -20,7 +20,7 @@ _MOST_LISTED = 4
 
 
 def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:
-    documents = [read_document(unit, settings) for unit in units_of(WordSearch(data), path)]
+    documents = [read_document(unit, path, settings) for unit in units_of(WordSearch(data), path)]
     if not documents:
         raise DllintError("no part of this split file is MLIR or LLVM IR")
     return documents

@@ -19,6 +19,7 @@ class Chunk(NamedTuple):
     span: Span
     label: str  # its file's name under `split-file`
     is_negative: bool  # expected to fail
+    is_dump: bool  # what a compiler printed around one pass
     is_xfail: bool  # in a test that is known to be broken
     is_never_run: bool  # in a test that only transforms its code
 
@@ -39,8 +40,9 @@ def chunks(words: WordSearch) -> Iterator[Chunk]:
         inside = cuts[bisect_left(cuts, first + 1) : bisect_left(cuts, last)]
         for start, end in pairwise([first, *inside, last]):
             has_error = bisect_left(errors, start) < bisect_left(errors, end)
+            is_dump = data.startswith(_DUMP_HEADERS, start)
             is_negative = name in failing or has_error
-            yield Chunk(Span(start, end), name, is_negative, run.is_xfail, is_never_run)
+            yield Chunk(Span(start, end), name, is_negative, is_dump, run.is_xfail, is_never_run)
 
 
 def _markers(words: WordSearch, run: RunLines) -> Iterator[int]:

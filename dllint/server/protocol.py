@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 from contextlib import suppress
+from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
@@ -21,10 +22,11 @@ _SHORTEST_WAIT, _LONGEST_WAIT = 0.004, 0.25  # seconds
 
 
 class Server(LanguageServer):
-    def __init__(self) -> None:
+    def __init__(self, flags: dict[str, Any]) -> None:
         super().__init__(
             "dllint", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full
         )
+        self._flags = flags  # for `load_settings`
         self.buffers: dict[str, Buffer] = {}
         self.cache = Cache()
         self._waiting: dict[str, asyncio.TimerHandle] = {}
@@ -72,7 +74,7 @@ class Server(LanguageServer):
         """Read on every check, so that an edit to them applies at once."""
         folder = os.path.dirname(path) if os.path.isabs(path) else self.workspace.root_path
         try:
-            return load_settings(search_from=folder or os.curdir)
+            return load_settings(search_from=folder or os.curdir, **self._flags)
         except DllintError as error:
             if str(error) != self._last_complaint:
                 self._last_complaint = str(error)
@@ -91,8 +93,8 @@ def _failure(message: str) -> lsp.Diagnostic:
     )
 
 
-def create_server() -> Server:
-    server = Server()
+def create_server(flags: dict[str, Any]) -> Server:
+    server = Server(flags)
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
     def opened(parameters: lsp.DidOpenTextDocumentParams) -> None:

@@ -20,6 +20,7 @@ class Settings:
     """Made by `load_settings`. Its attributes are not part of the public API."""
 
     def __init__(self) -> None:
+        self.origin = ""  # the file that they were read from
         self.root = os.curdir  # path patterns are relative to it
         self.release = releases.DEFAULT
         self.rules = rule_names.expand([*rule_names.DEFAULT_GROUPS])
@@ -29,10 +30,19 @@ class Settings:
         self.dialects: tuple[Dialect, ...] = ()
         self.exclude: list[str] = []
         self.per_file_ignores: dict[str, list[str]] = {}
+        self.targets: list[tuple[list[str], str | None, str | None]] = []  # paths, triple, layout
+        self.triple: str | None = None  # from the flags, which outrank `targets`
+        self.expected_layout: str | None = None
         self._matchers: dict[tuple[str, ...], Callable[[str], bool]] = {}
 
     def is_excluded(self, path: str) -> bool:
         return self._matches(self.exclude, path)
+
+    def declared_for(self, path: str) -> tuple[str | None, str | None]:
+        """The triple and the layout string that are declared for a file."""
+        matching = (each for each in reversed(self.targets) if self._matches(each[0], path))
+        _, triple, layout = next(matching, (None, None, None))
+        return self.triple or triple, self.expected_layout or layout
 
     def rules_for(self, path: str) -> set[str]:
         rules = self.rules
@@ -69,6 +79,8 @@ def load_settings(
     extend_select: Iterable[str] = (),
     ignore: Iterable[str] = (),
     report_expected: bool = False,
+    target: str | None = None,
+    expect_layout: str | None = None,
 ) -> Settings:
     """The settings in `config`, else the nearest ones at or above `search_from`, else defaults.
 
@@ -86,7 +98,22 @@ def load_settings(
     added, ignored = _known([*(select or ()), *extend_select]), _known(ignore)
     settings.rules = rule_names.adjust(settings.rules if select is None else set(), added, ignored)
     settings.report_expected = report_expected
+    settings.triple, settings.expected_layout = target, expect_layout
+    if settings.targets or target is not None or expect_layout is not None:
+        _require_sound_targets(settings)
     return settings
+
+
+def _require_sound_targets(settings: Settings) -> None:
+    """Last, since what makes a string valid depends on the release."""
+    from dllint.settings.declared import layout_fault, triple_fault
+
+    if settings.triple is not None and (fault := triple_fault(settings.triple)):
+        raise DllintError(f"--target: {fault}")
+    layouts = [(f"{settings.origin}: targets.layout", text) for _, _, text in settings.targets]
+    for origin, text in [("--expect-layout", settings.expected_layout), *layouts]:
+        if text is not None and (fault := layout_fault(text, settings.release)):
+            raise DllintError(f"{origin}: {fault}")
 
 
 def _known(names: Iterable[str]) -> list[str]:
@@ -140,7 +167,8 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
     from dllint.settings.schema import validate
 
     stored = validate(table, path, prefix)
-    settings.root = os.path.dirname(os.path.abspath(path))
+    settings.origin, settings.root = path, os.path.dirname(os.path.abspath(path))
+    settings.targets = [(each.paths, each.triple, each.layout) for each in stored.targets]
     settings.release, settings.fail_on = stored.mlir_version, stored.fail_on
     settings.rules = rule_names.adjust(set(), stored.select + stored.extend_select, stored.ignore)
     settings.exclude, settings.per_file_ignores = stored.exclude, stored.per_file_ignores

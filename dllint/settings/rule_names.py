@@ -6,8 +6,8 @@ from functools import cache
 
 import dllint.rules
 
-GROUPS = ("verifier", "hazard", "pedantic")
-DEFAULT_GROUPS = ("verifier", "hazard")
+GROUPS = ("verifier", "hazard", "program", "pedantic")
+DEFAULT_GROUPS = ("verifier", "hazard", "program")
 ALL = "all"
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from dllint.base.errors import DllintError, did_you_mean
 from dllint.base.wording import clip
@@ -40,6 +40,14 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _known_triple(triple: str) -> str:
+    from dllint.settings.declared import triple_fault
+
+    if fault := triple_fault(triple):
+        raise ValueError(fault)
+    return triple
+
+
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Selector = _one_of("rule or group", rule_names.selectors())
 Property = _one_of("DLTI property", list(PROPERTIES))
@@ -48,7 +56,10 @@ DottedName = Annotated[str, AfterValidator(_dotted)]
 
 class _Table(BaseModel):
     model_config = ConfigDict(
-        strict=True, extra="forbid", alias_generator=lambda name: name.replace("_", "-")
+        strict=True,
+        extra="forbid",
+        defer_build=True,
+        alias_generator=lambda name: name.replace("_", "-"),
     )
 
 
@@ -62,6 +73,22 @@ class DialectTable(_Table):
     keys: dict[Property, DottedName] = Field(  # type: ignore[valid-type]
         {}, description="The dialect's identifier for each DLTI property."
     )
+
+
+class TargetTable(_Table):
+    """The target of the files that name none."""
+
+    paths: list[Pattern] = Field(description="The files, as .gitignore patterns.")
+    triple: Annotated[str, AfterValidator(_known_triple)] | None = Field(
+        None, description="The target of each top module or .ll file that names none."
+    )
+    layout: str | None = Field(None, description="The layout string that each must have exactly.")
+
+    @model_validator(mode="after")
+    def _declares_something(self) -> "TargetTable":
+        if self.triple is None and self.layout is None:
+            raise ValueError("expected a triple, a layout or both")
+        return self
 
 
 class SettingsTable(_Table):
@@ -95,6 +122,7 @@ class SettingsTable(_Table):
         "warning", description="The least severity that makes the exit code 1."
     )
     dialects: dict[str, DialectTable] = Field({}, description="Out-of-tree dialects, by name.")
+    targets: list[TargetTable] = Field([], description="Declared targets. The last match wins.")
 
 
 _WANTED = {
@@ -123,8 +151,11 @@ def validate(table: object, origin: str, prefix: tuple[str, ...]) -> SettingsTab
 def _explain(detail: Any) -> str:
     if detail["type"] == "value_error":
         return str(detail["ctx"]["error"])
+    if detail["type"] == "missing":
+        return "this setting is required"
     if detail["type"] == "extra_forbidden":
-        model = DialectTable if len(detail["loc"]) > 1 else SettingsTable
+        inner = DialectTable if detail["loc"][0] == "dialects" else TargetTable
+        model = inner if len(detail["loc"]) > 1 else SettingsTable
         known = [field.alias or name for name, field in model.model_fields.items()]
         return f"unknown setting{did_you_mean(detail['loc'][-1], known)}"
     wanted = _WANTED.get(detail["type"]) or detail.get("ctx", {}).get("expected", "another value")

@@ -93,7 +93,7 @@ def _no_layout(audit: Audit, found: Difference) -> Finding:
         f"{found.describe('here', f'on {clip(mention.triple)}')}",
         help,
         [Related(found.span, "the struct is used here")],
-        string_addition(scope, text),
+        string_addition(audit.document, scope, text),
         scope,
         is_symptom=True,
     )

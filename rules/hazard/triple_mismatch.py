@@ -137,7 +137,7 @@ def _omission(audit: Audit, found: Difference, mention: TargetMention, match: Ma
     key = llvm_model(layout).key_for(found.culprit)
     entry = as_entry(key, layout.effective(key), audit.release)
     help = f'add llvm.data_layout = "{match.wanted.text}"'
-    repair = string_addition(scope, match.wanted.text)
+    repair = string_addition(audit.document, scope, match.wanted.text)
     if scope.op.name == GPU_MODULE:
         help += "; a gpu.module inherits no layout on export"
     elif entry is None or key in audit.entries:

@@ -1,18 +1,24 @@
 """What each rule's page says of MLIR is true of its bad example, and not of the corrected one."""
 
+import platform
 import re
+import signal
+import subprocess
 
 import pytest
 
 from dllint.check import registry
 from dllint.settings import rule_names
 from tests.differential.llvm import call, export, mlir_answers, outcome, output, query_ops, verdict
+from tests.differential.test_sizes import folded
 from tests.helpers import module, rules, spec
 
 # No cir-opt is packaged.
 NOT_RUNNABLE = ("invalid-record-layout", "missing-record-layout", "record-underaligned")
 VERIFIER = [name for name in sorted(rule_names.expand(["verifier"])) if name not in NOT_RUNNABLE]
-HAZARDS = [name for name in sorted(rule_names.expand(["hazard"])) if name not in NOT_RUNNABLE]
+HAZARDS = [
+    name for name in sorted(rule_names.expand(["hazard", "program"])) if name not in NOT_RUNNABLE
+]
 FIRST_BYTE = """
 llvm.func @first_byte() -> i8 {
   %one = llvm.mlir.constant(1 : i32) : i32
@@ -190,3 +196,78 @@ def test_the_misspelled_string_is_not_exported():
         False,
         True,
     ]
+
+
+def test_llvm_link_warns_of_the_unexpected_layout(write):
+    other = write("other.ll", 'target datalayout = "E-i64:64-v128:64"')
+
+    def warns(text):
+        return (
+            "different data layouts"
+            in call("llvm-link-22", "-S", other, "-", text=llvm_ir(text)).stderr
+        )
+
+    assert on_examples("unexpected-layout", warns) == [True, False]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it runs x86-64 code")
+@pytest.mark.parametrize(
+    ("name", "statuses"),
+    [
+        ("misaligned-access", [-signal.SIGSEGV, 0]),
+        ("out-of-bounds-access", [99, 6]),
+        ("sub-byte-vector-access", [0, 2]),
+    ],
+)
+def test_the_program_goes_wrong(name, statuses, tmp_path):
+    def status(text):
+        program = tmp_path / "program"
+        output("clang-22", "-w", "-xir", "-", "-o", program, text=llvm_ir(text))
+        return subprocess.run([program]).returncode
+
+    assert on_examples(name, status) == statuses
+
+
+def test_the_declared_malloc_is_asked_for_nothing():
+    def first_argument(text):
+        return re.search(r"li 3, (\d+)", output("llc-22", text=llvm_ir(text)))[1]
+
+    assert on_examples("size-argument-width", first_argument) == ["0", "100"]
+
+
+def test_the_position_wraps():
+    def position(text):
+        lowered = output(
+            "mlir-opt-22",
+            "--convert-to-llvm=dynamic=true",
+            "--reconcile-unrealized-casts",
+            text=text,
+        )
+        # Without the flags, under which LLVM folds the wrapped position to poison.
+        code = re.sub(r"\b(nuw|nsw|inbounds) ", "", llvm_ir(lowered))
+        return int(
+            re.search(r"i8, ptr %\d+, i64 (\d+)", output("opt-22", "-O1", "-S", text=code))[1]
+        )
+
+    assert on_examples("index-too-narrow", position) == [1105002703, 5399969999]
+
+
+def test_plain_convert_to_llvm_ignores_the_index_entry():
+    corrected = registry.load("index-wider-than-pointer").examples()[1]
+    assert "@malloc(i64)" in output("mlir-opt-22", "--convert-to-llvm", text=corrected)
+
+
+def test_the_casts_do_not_reconcile():
+    def exported(text):
+        return outcome(export(output("mlir-opt-22", "--reconcile-unrealized-casts", text=text)))
+
+    assert on_examples("mixed-index-width", exported) == ["reject", "accept"]
+
+
+def test_the_two_sides_place_the_last_field_apart():
+    def offsets(text):
+        members = re.search(r"struct<\((.*)\)>", text)[1].replace("array<", "[").replace(">", "]")
+        question = (f"{{{members}}}", f"i32 0, i32 {members.count(',')}")
+        return [folded(layout, [question])[0] for layout in re.findall(r'layout = "(.*?)"', text)]
+
+    assert on_examples("launch-layout-mismatch", offsets) == [[16, 8], [16, 16]]

@@ -6,9 +6,16 @@ import pytest
 
 from dllint.check import registry
 from dllint.settings import rule_names
-from tests.helpers import check, rules
+from tests.helpers import EXAMPLE_FLAGS, check, rules
 
 each_rule = pytest.mark.parametrize("rule", registry.load_all(), ids=rule_names.groups())
+
+
+def flags(rule):
+    return [
+        f"--{name.replace('_', '-')}={value}"
+        for name, value in EXAMPLE_FLAGS.get(rule.name, {}).items()
+    ]
 
 
 @each_rule
@@ -19,21 +26,28 @@ def test_headings(rule):
 
 @each_rule
 def test_bad_example_gives_this_finding_alone(rule):
-    (diagnostic,) = check(rule.examples()[0], extend_select=[rule.name])
+    (diagnostic,) = check(
+        rule.examples()[0], extend_select=[rule.name], **EXAMPLE_FLAGS.get(rule.name, {})
+    )
     assert diagnostic.rule == rule.name
     assert diagnostic.end.offset > diagnostic.start.offset
 
 
 @each_rule
 def test_corrected_example_is_clean(rule):
-    assert rules(rule.examples()[1], extend_select=[rule.name]) == []
+    assert (
+        rules(rule.examples()[1], extend_select=[rule.name], **EXAMPLE_FLAGS.get(rule.name, {}))
+        == []
+    )
 
 
 @each_rule
 def test_any_fix_cures_the_bad_example(rule, cli, write):
     path = write("example.mlir", rule.examples()[0])
-    (diagnostic,) = check(rule.examples()[0], extend_select=[rule.name])
-    status, _, _ = cli("--unsafe-fixes", "--extend-select", rule.name, path)
+    (diagnostic,) = check(
+        rule.examples()[0], extend_select=[rule.name], **EXAMPLE_FLAGS.get(rule.name, {})
+    )
+    status, _, _ = cli("--unsafe-fixes", "--extend-select", rule.name, *flags(rule), path)
     assert status == (0 if diagnostic.fix else 1)
 
 
@@ -42,7 +56,8 @@ def test_whole_output(rule, cli, write, matches_file):
     """With the JSON too, since it shows where each span ends and what each fix writes."""
     write("example.mlir", rule.examples()[0])
     runs = (
-        cli("--select", rule.name, "--format", name, "example.mlir") for name in ("full", "json")
+        cli("--select", rule.name, *flags(rule), "--format", name, "example.mlir")
+        for name in ("full", "json")
     )
     matches_file(f"tests/unit/snapshots/{rule.name}.txt", "\n".join(out for _, out, _ in runs))
 
@@ -55,6 +70,8 @@ def test_the_reference_is_current(matches_file):
         "`dllint rule NAME` prints the same pages. The groups are:\n",
         "- **verifier**: the chosen MLIR release rejects the file or crashes on it.",
         "- **hazard**: MLIR accepts the file, then crashes, ignores a setting or gives wrong code.",
+        "- **program**: the code contradicts its own layout. These report only what is certain from"
+        " constants, and skip lit tests that never run their code.",
         "- **pedantic**: tidiness. Off by default.\n",
         "| Rule | Group | Severity | Finds |\n|---|---|---|---|",
     ]

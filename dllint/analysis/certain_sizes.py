@@ -1,0 +1,119 @@
+"""LLVM's sizes and alignments in a scope, as far as they are certain.
+
+Where a scope states no layout, or only part of one, several could come to apply. A number is
+certain if they all agree on it: a `float` is 4 bytes everywhere, but its alignment is not.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from dllint.analysis.consistency import Audit
+from dllint.base.source import Span
+from dllint.base.wording import clip
+from dllint.facts import releases
+from dllint.llvm.layout import Key, LlvmLayout, component_text
+from dllint.llvm.string import parse_string
+from dllint.sizes.llvm_model import llvm_model
+from dllint.sizes.measures import NoLayout
+from dllint.syntax import values as v
+
+T = TypeVar("T")
+# As far apart as real targets get: wide and naturally aligned, and narrow and not aligned at all.
+_EXTREMES = (
+    "i64:64-i128:128-f80:128",
+    "p:16:8-i16:8-i32:8-i64:8-f16:8-f32:8-f64:8-f80:8-f128:8-v64:8-v128:8-a:8:8",
+)
+
+
+class Certain(NamedTuple):
+    """In bytes. None where it is not certain."""
+
+    size: int | None = None  # what a load or a store touches
+    stride: int | None = None  # what an object or an element takes up
+    abi: int | None = None
+    preferred: int | None = None
+    offsets: tuple[int | None, ...] = ()
+
+
+class CertainSizes:
+    def __init__(self, audit: Audit) -> None:
+        self._audit = audit
+        self._models = [llvm_model(layout) for layout in dict.fromkeys(_candidates(audit))]
+        self._known: dict[v.Value, Certain] = {}
+
+    def of(self, type_: v.Value | None) -> Certain:
+        if type_ is None:
+            return Certain()
+        if type_ not in self._known:
+            self._known[type_] = self._measure(type_)
+        return self._known[type_]
+
+    def _measure(self, type_: v.Value) -> Certain:
+        try:
+            measures = [model.measure(type_) for model in self._models]
+        except NoLayout:
+            return Certain()
+        if not measures or measures[0].is_scalable:
+            return Certain()
+        # No extreme bounds the alignment of a vector, which each target gives width by width.
+        is_open = isinstance(type_, v.VectorType) and not self.has_layout
+        return Certain(
+            _agreed(each.size for each in measures),
+            _agreed(each.stride for each in measures),
+            None if is_open else _agreed(each.abi for each in measures),
+            None if is_open else _agreed(each.preferred for each in measures),
+            tuple(map(_agreed, zip(*(each.offsets for each in measures), strict=True))),
+        )
+
+    @property
+    def has_layout(self) -> bool:
+        return bool(self._audit.targets or _whole_layout(self._audit))
+
+    def origin(self, type_: v.Value | None) -> tuple[Span, str] | None:
+        """The component, the entry or the target that decided a type's numbers."""
+        audit, model = self._audit, self._models[0]
+        deciders = model.measure(type_).deciders if type_ and self.of(type_).size else ()
+        key = next((each for each in deciders if isinstance(each, Key)), None)
+        if key is None:
+            return None
+        component = component_text(key, model.layout.stated[key])
+        if audit.string:
+            return audit.string.span_of(key), f"the layout says {component}"
+        if key in audit.entries:
+            return audit.entries[key].span, f"this entry exports as {component}"
+        if audit.targets:
+            mention = audit.targets[0][0]
+            return mention.span, f"the layout of {clip(mention.triple)} says {component}"
+        return None
+
+
+def _agreed(numbers: Iterable[T]) -> T | None:
+    first, *rest = numbers
+    return first if all(each == first for each in rest) else None
+
+
+def _whole_layout(audit: Audit) -> LlvmLayout | None:
+    if audit.string and audit.string.text:
+        return audit.string.layout
+    if audit.is_from_compiler and not audit.has_string:
+        return audit.layout
+    expected = audit.document.expected_layout
+    return expected.layout if expected and audit.scope.is_top_module else None
+
+
+def _candidates(audit: Audit) -> list[LlvmLayout]:
+    """None at all if the layout has a fault."""
+    if not audit.is_known or audit.layout is None:
+        return []
+    targets = [layout for match in audit.matches for layout in match.references]
+    whole = _whole_layout(audit)
+    if audit.string and audit.string.text and not audit.against_target:
+        return [audit.string.layout]
+    bases = targets or ([whole] if whole else [])
+    bases = bases or [parse_string(text, releases.DEFAULT).layout for text in _EXTREMES]
+    if audit.against_target:
+        return [audit.layout, *bases]
+    completed = [LlvmLayout({**base.stated, **audit.layout.stated}) for base in bases]
+    # Export folds and aligns under what the scope itself states, unless a layout is still to come.
+    is_to_come = audit.awaits_layout or audit.document.source.language.infers_layout
+    return completed if is_to_come and (targets or whole) else [*completed, audit.layout]

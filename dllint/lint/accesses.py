@@ -1,0 +1,38 @@
+"""What the `program` rules import: the accesses of a scope, certain sizes, and their wording."""
+
+from dllint.analysis.certain_sizes import CertainSizes
+from dllint.analysis.pointers import Access, Memory, memories
+from dllint.lint.findings import Related
+from dllint.syntax import values as v
+
+__all__ = [
+    "Access",
+    "CertainSizes",
+    "Memory",
+    "access_notes",
+    "access_subject",
+    "memories",
+    "origin_notes",
+]
+
+
+def access_notes(memory: Memory, access: Access, about_object: str) -> list[Related]:
+    """On the object, and on the claim inside a callee."""
+    notes = [Related(memory.op(access.object.made_at).span, about_object)]
+    if access.claimed_at is not None:
+        notes.append(Related(memory.op(access.claimed_at).span, f"the {access.claim.noun} is here"))
+    return notes
+
+
+def access_subject(memory: Memory, access: Access) -> str:
+    if access.claimed_at is None:
+        return (
+            "this call's argument"
+            if access.claim.noun == "argument"
+            else f"this {access.claim.noun}"
+        )
+    return f"the called {memory.op(access.at).label}'s {access.claim.noun}"
+
+
+def origin_notes(sizes: CertainSizes, *types: v.Value | None) -> list[Related]:
+    return [Related(*origin) for origin in dict.fromkeys(map(sizes.origin, types)) if origin]

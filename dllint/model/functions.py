@@ -1,0 +1,102 @@
+"""The functions of a body, and which of their statements no branch can avoid."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from dllint.model.op_table import FUNCTIONS
+from dllint.model.ops import BRANCH, CLOSE, LABEL, OPEN, Listing, Op
+
+# Another definition may take the place of one with such a linkage, or it is only a declaration.
+_REPLACEABLE = {"weak", "linkonce", "common", "extern_weak", "appending", "externally_initialized"}
+
+
+def is_replaceable(op: Op) -> bool:
+    return not _REPLACEABLE.isdisjoint(op.keywords)
+
+
+class Function:
+    def __init__(self, listing: Listing, start: int, end: int) -> None:
+        """Its statements are from `start`, its own op, to before `end`, the next function's."""
+        self._statements, self.start, self.end = listing.statements, start, end
+        self.op = listing.op(start)
+
+    @property
+    def has_body(self) -> bool:
+        following = [each.name for each in self._statements[self.start + 1 : self.start + 3]]
+        return bool(self.op.operands) or (following[:1] == [OPEN] and following[1:] != [CLOSE])
+
+    @property
+    def parameters(self) -> Sequence[bytes]:
+        """The generic form names them in the label of the first block."""
+        first = self._statements[self.start + 2 : self.start + 3]
+        is_labelled = first and first[0].name == LABEL and not self.op.operands
+        return first[0].operands if is_labelled and self.has_body else self.op.operands
+
+    def always_reaches(self, index: int) -> bool:
+        """Whether every path from the entry to an exit passes a statement."""
+        block = self._blocks[0].get(index)
+        return block is not None and block in self._unavoidable
+
+    @cached_property
+    def _blocks(self) -> tuple[dict[int, int], list[list[int]]]:
+        """The block of each statement that is in no nested region, and each block's successors."""
+        block_of, numbers, branches = dict[int, int](), dict[bytes | None, int](), [list[bytes]()]
+        depth = 0
+        for index in range(self.start + 1, self.end):
+            statement = self._statements[index]
+            if statement.name in (OPEN, CLOSE):
+                depth += 1 if statement.name == OPEN else -1
+                if depth == 0 and block_of:  # and not just its attributes, on several lines
+                    break
+            elif depth == 1:
+                if statement.name == LABEL:
+                    if block_of:  # else it names the entry
+                        branches.append([])
+                    numbers[statement.symbol] = len(branches) - 1
+                elif statement.name == BRANCH:
+                    branches[-1] += statement.operands
+                block_of[index] = len(branches) - 1
+        exit_block = len(branches)  # also stands for a label that was not read
+        successors = [
+            [numbers.get(name, exit_block) for name in names] or [exit_block] for names in branches
+        ]
+        return block_of, successors
+
+    @cached_property
+    def _unavoidable(self) -> set[int]:
+        """Of the blocks on any one path to an exit, those that no detour jumps over."""
+        successors = self._blocks[1]
+        path = _path_to_exit(successors)
+        place = {block: position for position, block in enumerate(path)}
+        unavoidable, visited, furthest = {0}, set(), 0
+        for position, block in enumerate(path[:-1]):
+            if furthest <= position:
+                unavoidable.add(block)
+            pending = list(successors[block])
+            while pending:
+                if (other := pending.pop()) in place:
+                    furthest = max(furthest, place[other])
+                elif other not in visited:
+                    visited.add(other)
+                    pending += successors[other]
+        return unavoidable
+
+
+def _path_to_exit(successors: list[list[int]]) -> list[int]:
+    """Empty if the function never ends."""
+    exit_block, previous, pending = len(successors), {0: 0}, [0]
+    for block in pending:  # grows
+        for successor in successors[block] if block != exit_block else ():
+            if successor not in previous:
+                previous[successor] = block
+                pending.append(successor)
+    path = [exit_block] if exit_block in previous else []
+    while path and path[-1]:
+        path.append(previous[path[-1]])
+    return path[::-1]
+
+
+def functions_in(listing: Listing) -> list[Function]:
+    starts = [index for index, each in enumerate(listing.statements) if each.name in FUNCTIONS]
+    ends = [*starts[1:], len(listing.statements)]
+    return [Function(listing, start, end) for start, end in zip(starts, ends, strict=False)]

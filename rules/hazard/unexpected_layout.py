@@ -1,0 +1,76 @@
+"""A layout, or the lack of one, is not the one that was declared.
+
+## What it finds
+With `--expect-layout`, or a `layout` under `[[targets]]`: a top module or an .ll file whose string,
+or else whose spec, differs from that string in any component. Order and spelling do not count.
+The example is checked with `--expect-layout E-i64:64-v128:64`.
+
+## What MLIR does
+It exports the layout as it is. A JIT then refuses the module, and `llvm-link` warns of it.
+
+## Example
+```mlir
+module attributes {llvm.data_layout = "E-i64:64"} {}
+```
+
+## Use instead
+```mlir
+module attributes {llvm.data_layout = "E-i64:64-v128:64"} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.analysis.consistency import Audit, audits
+from dllint.lint import Document, Finding, LayoutString, clip, count, replace
+from dllint.lint.layouts import Key, LlvmLayout, component_text
+from dllint.lint.repairs import string_addition
+
+TRIGGERS = ("expect-layout",)  # no file says this; every rule runs where a layout is declared
+_MOST_NAMED = 6
+
+
+def check(document: Document) -> Iterator[Finding]:
+    if expected := document.expected_layout:
+        for audit in audits(document):
+            is_settled = audit.is_known and not (audit.awaits_layout and not audit.states_layout)
+            if audit.scope.is_top_module and is_settled and audit.layout:
+                yield from _compare(audit, audit.layout, expected)
+
+
+def _compare(audit: Audit, own: LlvmLayout, expected: LayoutString) -> Iterator[Finding]:
+    scope, wanted = audit.scope, expected.layout
+    keys = [
+        key
+        for key in {**wanted.stated, **own.stated}
+        if own.effective(key) != wanted.effective(key)
+    ]
+    if not keys:
+        return
+    listed = "; ".join(_contrast(key, own, wanted) for key in keys[:_MOST_NAMED])
+    if len(keys) > _MOST_NAMED:
+        listed += f" (and {count(len(keys) - _MOST_NAMED, 'more difference')})"
+    message = f"this layout is not the expected one: {listed}"
+    help = f'give the module the layout string "{expected.text}"'
+    if audit.string:
+        span, repair = (
+            audit.string.span,
+            replace(audit.string.span, expected.text, "use that layout"),
+        )
+        yield Finding(span, message, help, repair=repair, scope=scope)
+        return
+    if not audit.states_layout:
+        message = f'{scope.label} has no layout, but "{clip(expected.text)}" is expected'
+    span = scope.spec.head_span if scope.spec else scope.name_span
+    yield Finding(
+        span, message, help, [], string_addition(audit.document, scope, expected.text), scope
+    )
+
+
+def _contrast(key: Key, own: LlvmLayout, wanted: LlvmLayout) -> str:
+    if key not in own.stated:
+        return f"it lacks {component_text(key, wanted.stated[key])}"
+    found = component_text(key, own.stated[key])
+    if key not in wanted.stated:
+        return f"it has {found} too"
+    return f"it has {found} for {component_text(key, wanted.stated[key])}"

@@ -1,0 +1,1 @@
+"""The code contradicts its own layout."""

@@ -1,0 +1,81 @@
+"""A memref has more elements than `index` can count.
+
+## What it finds
+A memref of static shape whose last element's position does not fit the spec's `index`. Where
+pointers are wider than `index`, a position is sign-extended, so half of the range is lost.
+
+## What MLIR does
+It verifies the file. Lowering computes positions in that width, so they wrap: the example reads
+element 1105002703 in place of 5399969999.
+
+## Example
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {
+  func.func @last(%all: memref<60000x90000xi8>) -> i8 {
+    %i = arith.constant 59999 : index
+    %value = memref.load %all[%i, %i] : memref<60000x90000xi8>
+    return %value : i8
+  }
+}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.dl_spec = #dlti.dl_spec<index = 64>} {
+  func.func @last(%all: memref<60000x90000xi8>) -> i8 {
+    %i = arith.constant 59999 : index
+    %value = memref.load %all[%i, %i] : memref<60000x90000xi8>
+    return %value : i8
+  }
+}
+```
+"""
+
+import math
+from collections.abc import Iterator
+
+from dllint.analysis.consistency import Audit, audits
+from dllint.lint import FUNCTIONS, OPS, Document, Finding, Op, Related, show
+from dllint.lint import values as v
+from dllint.lint.layouts import DEFAULT_INDEX_BITS
+
+TRIGGERS = ("memref",)
+_USERS = [name for name in OPS if name.startswith(("memref.", "vector.", "affine."))]
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for audit in audits(document):
+        stated = audit.scope.combination.entries.get(v.INDEX)
+        width = audit.scope.model.measure(v.INDEX).bits if stated and audit.is_known else 0
+        if not stated or not 0 < width < DEFAULT_INDEX_BITS:
+            continue
+        most = 2 ** (width - 1) if _pointer_width(audit) > width else 2**width
+        for memref, op in _memrefs(audit).items():
+            elements = math.prod(size or 0 for size in (memref.shape or (0,))[:64])
+            if elements > most:
+                yield Finding(
+                    op.span,
+                    f"{show(memref)} has {elements} elements, but an index of {width} bits counts "
+                    f"only {most}",
+                    "set index = 64, or split the memref",
+                    [Related(stated.entry.span, f"index is {width} bits by this")],
+                )
+
+
+def _pointer_width(audit: Audit) -> int:
+    layouts = [layout for match in audit.matches for layout in match.references]
+    if audit.string and audit.string.text:
+        layouts = [audit.string.layout]
+    widths = (layout.pointer().size for layout in layouts)
+    return min(widths, default=audit.scope.model.measure(v.POINTER).bits)
+
+
+def _memrefs(audit: Audit) -> dict[v.ShapedType, Op]:
+    """Each with the first op that allocates or indexes it, else the first function to take it."""
+    found: dict[v.ShapedType, Op] = {}
+    for names in (_USERS, FUNCTIONS):
+        for op in audit.scope.body.ops(*names):
+            for type_ in (*op.types, op.result_type, op.attribute("type")):
+                if isinstance(type_, v.ShapedType) and type_.name == "memref":
+                    found.setdefault(type_, op)
+    return found

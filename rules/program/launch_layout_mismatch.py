@@ -1,0 +1,168 @@
+"""The host and the device lay out a kernel's argument differently.
+
+## What it finds
+A `gpu.launch_func` whose kernel takes a struct, an array or a plain pointer with another size, or
+other offsets, under the `gpu.module`'s layout than under the host's. Each layout may well be right
+for its own target.
+
+## What MLIR does
+It verifies and lowers the file. The host packs the argument one way and the kernel reads it the
+other: in the example the second field is written at offset 16, and read at 8.
+
+## Example
+```mlir
+!job = !llvm.struct<(i64, i128)>
+module attributes {gpu.container_module, llvm.data_layout = "e-i64:64-i128:128"} {
+  gpu.module @device attributes {llvm.data_layout = "e-i64:64"} {
+    llvm.func @run(%job: !job) attributes {gpu.kernel} {
+      llvm.return
+    }
+  }
+  llvm.func @launch(%job: !job, %n: i64) {
+    gpu.launch_func @device::@run blocks in (%n, %n, %n) threads in (%n, %n, %n) : i64
+      args(%job : !job)
+    llvm.return
+  }
+}
+```
+
+## Use instead
+```mlir
+!job = !llvm.struct<(i64, array<8 x i8>, i128)>
+module attributes {gpu.container_module, llvm.data_layout = "e-i64:64-i128:128"} {
+  gpu.module @device attributes {llvm.data_layout = "e-i64:64"} {
+    llvm.func @run(%job: !job) attributes {gpu.kernel} {
+      llvm.return
+    }
+  }
+  llvm.func @launch(%job: !job, %n: i64) {
+    gpu.launch_func @device::@run blocks in (%n, %n, %n) threads in (%n, %n, %n) : i64
+      args(%job : !job)
+    llvm.return
+  }
+}
+```
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dllint.analysis.consistency import Audit, audits
+from dllint.lint import Document, Finding, Op, Related, Span, count, parts_of, show
+from dllint.lint import values as v
+from dllint.lint.accesses import CertainSizes
+
+TRIGGERS = ("gpu.launch_func",)
+_MOST_FIELDS = 12
+
+
+class _Side(NamedTuple):
+    noun: str
+    sizes: CertainSizes
+    span: Span  # of what gives it its layout
+
+
+def check(document: Document) -> Iterator[Finding]:
+    sides = {audit.scope: _side(audit) for audit in audits(document)}
+    kernels = {
+        (scope.parent, f"{scope.symbol}::{function.op.label}"): (scope, function.op)
+        for scope in sides
+        if scope.symbol
+        for function in scope.body.functions
+    }
+    for scope, host in sides.items():
+        for launch in scope.body.ops("gpu.launch_func"):
+            container = document.scope_at(launch.span.start)
+            if found := kernels.get((container, launch.label)):
+                device = sides[found[0]]._replace(noun="device")
+                yield from _arguments(launch, found[1], host, device)
+
+
+def _side(audit: Audit) -> _Side:
+    scope = audit.scope
+    span = scope.mentions[0].span if scope.mentions else scope.name_span
+    if scope.string or scope.spec:
+        span = scope.string.span if scope.string else scope.spec_attributes[0].name_span
+    return _Side("host", CertainSizes(audit), span)
+
+
+def _arguments(launch: Op, kernel: Op, host: _Side, device: _Side) -> Iterator[Finding]:
+    for position, type_ in enumerate(kernel.types):
+        # A runtime copies just the kernel's bytes of a pointer into the device's own memory.
+        if isinstance(type_, v.PointerType) and type_.space:
+            continue
+        culprit = _first_difference(type_, host, device)
+        if culprit is None:
+            continue
+        here, there = (_in_words(culprit, side) for side in (host, device))
+        what = f"argument {position} of {launch.label}"
+        what = what if culprit is type_ else f"{show(culprit, 60)}, in {what},"
+        padded = _padded(type_, host, device)
+        help = "use members that have one size on both sides"
+        if _first_difference(padded, host, device) is None:
+            help = f"pad it so that they agree: {show(padded, 400)}"
+        notes = [Related(side.span, _fields(culprit, side)) for side in (host, device)]
+        yield Finding(
+            launch.span,
+            f"{what} is {here} on the host, but {there} on the device",
+            help,
+            [*notes, Related(kernel.span, f"the kernel takes {show(type_, 60)}")],
+        )
+
+
+def _first_difference(type_: v.Value, host: _Side, device: _Side) -> v.Value | None:
+    """The outermost type whose size or offsets certainly differ."""
+    pending, seen = [type_], {type_}
+    for each in pending:  # grows
+        here, there = host.sizes.of(each), device.sizes.of(each)
+        numbers = [(here.stride, there.stride), *zip(here.offsets, there.offsets, strict=False)]
+        if any(None not in pair and pair[0] != pair[1] for pair in numbers):
+            return each
+        parts = [part for part in dict.fromkeys(parts_of(each)) if part not in seen]
+        seen.update(parts)
+        pending += parts
+    return None
+
+
+def _in_words(type_: v.Value, side: _Side) -> str:
+    certain = side.sizes.of(type_)
+    size = "of uncertain size" if certain.stride is None else count(certain.stride, "byte")
+    offsets = ", ".join(
+        "?" if each is None else str(each) for each in certain.offsets[:_MOST_FIELDS]
+    )
+    return f"{size} (offsets {offsets})" if offsets else size
+
+
+def _fields(type_: v.Value, side: _Side) -> str:
+    offsets = side.sizes.of(type_).offsets[:_MOST_FIELDS]
+    placed = zip(parts_of(type_), offsets, strict=False)
+    listed = ", ".join(
+        f"{show(member, 30)} at {'?' if at is None else at}" for member, at in placed
+    )
+    return f"the {side.noun} has {listed or f'{show(type_, 60)} in {_in_words(type_, side)}'}"
+
+
+def _padded(type_: v.Value, host: _Side, device: _Side) -> v.Value:
+    """With bytes put wherever only one side would pad."""
+    if isinstance(type_, v.ArrayType):
+        return v.ArrayType(type_.length, _padded(type_.element, host, device))
+    if not isinstance(type_, v.StructType) or _first_difference(type_, host, device) is None:
+        return type_
+    parts = {each: _padded(each, host, device) for each in dict.fromkeys(parts_of(type_))}
+    members: list[v.Value] = []
+    end = 0
+
+    def align_for(aligned: v.Value) -> int:
+        alignments = [
+            1 if type_.packed else side.sizes.of(aligned).abi or 1 for side in (host, device)
+        ]
+        gaps = {-end % alignment for alignment in alignments}
+        if len(gaps) > 1:
+            members.append(v.ArrayType(max(gaps), v.I8))
+        return end + max(gaps)
+
+    for member in map(parts.__getitem__, parts_of(type_)):
+        end = align_for(member) + (host.sizes.of(member).stride or 0)
+        members.append(member)
+    align_for(v.StructType(None, tuple(members), type_.packed))
+    return v.StructType(type_.name, tuple(members), type_.packed)

@@ -1,0 +1,74 @@
+"""A chain of casts gives one memref or index two widths.
+
+## What it finds
+Two `unrealized_conversion_cast` ops that tie one `index` or memref to LLVM types of different
+integer widths. One pass has taken the width from the spec or from `index-bitwidth`, and another
+has not.
+
+## What MLIR does
+It verifies the file. `--reconcile-unrealized-casts` leaves the casts, and export then fails on the
+first of them, with no word of widths.
+
+## Example
+```mlir
+llvm.func @twice(%count: i32) -> i64 {
+  %index = builtin.unrealized_conversion_cast %count : i32 to index
+  %same = builtin.unrealized_conversion_cast %index : index to i64
+  llvm.return %same : i64
+}
+```
+
+## Use instead
+```mlir
+llvm.func @twice(%count: i32) -> i32 {
+  %index = builtin.unrealized_conversion_cast %count : i32 to index
+  %same = builtin.unrealized_conversion_cast %index : index to i32
+  llvm.return %same : i32
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.analysis.consistency import audits
+from dllint.lint import Document, Finding, Op, Related
+from dllint.lint import values as v
+
+TRIGGERS = ("unrealized_conversion_cast",)
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for audit in audits(document):
+        firsts: dict[tuple[int, bytes], tuple[int, Op]] = {}
+        for op, regions in audit.scope.body.ops_in_regions("builtin.unrealized_conversion_cast"):
+            if not (tie := _tie(op)):
+                continue
+            name, noun, width = tie
+            earlier = (firsts[region, name] for region in regions if (region, name) in firsts)
+            first_width, first = next(earlier, None) or firsts.setdefault(
+                (regions[0], name), (width, op)
+            )
+            if first_width != width:
+                yield Finding(
+                    op.span,
+                    f"this cast makes the {noun} {width} bits wide, but another makes it "
+                    f"{first_width}",
+                    "give every conversion pass one width: the spec's index entry with "
+                    "--convert-to-llvm=dynamic=true, or the same index-bitwidth for each",
+                    [Related(first.span, f"it is {first_width} bits here")],
+                )
+
+
+def _tie(op: Op) -> tuple[bytes, str, int] | None:
+    """The index or memref on one side of a cast, and the width that the other side gives it."""
+    if len(op.operands) != 1 or len(op.results) != 1:
+        return None
+    sides = (op.operands[0], op.type(0)), (op.results[0], op.result_type)
+    for (name, type_), (_, lowered) in (sides, sides[::-1]):
+        if type_ is v.INDEX and isinstance(lowered, v.IntegerType):
+            return name, "index", lowered.width
+        if isinstance(type_, v.ShapedType) and type_.name == "memref":
+            match lowered:
+                case v.StructType(_, (v.PointerType(), v.PointerType(), v.IntegerType(width), *_)):
+                    return name, "memref's index", width
+    return None

@@ -1,0 +1,94 @@
+"""`malloc` or one of its kin is declared with a size that is not as wide as `size_t`.
+
+## What it finds
+A declaration of `malloc`, `calloc`, `realloc`, `aligned_alloc`, `posix_memalign`, `memcpy` or the
+like, whose size is an integer of another width than the target's or the layout's pointers.
+
+## What MLIR does
+It verifies and exports the file. On 32-bit PowerPC the callee reads the high half, so the example
+calls `malloc(0)`. On WebAssembly the call traps.
+
+## Example
+```mlir
+module attributes {llvm.target_triple = "powerpc-unknown-linux-gnu"} {
+  llvm.func @malloc(i64) -> !llvm.ptr
+  llvm.func @buffer() -> !llvm.ptr {
+    %size = llvm.mlir.constant(100 : i64) : i64
+    %buffer = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+    llvm.return %buffer : !llvm.ptr
+  }
+}
+```
+
+## Use instead
+```mlir
+module attributes {llvm.target_triple = "powerpc-unknown-linux-gnu"} {
+  llvm.func @malloc(i32) -> !llvm.ptr
+  llvm.func @buffer() -> !llvm.ptr {
+    %size = llvm.mlir.constant(100 : i32) : i32
+    %buffer = llvm.call @malloc(%size) : (i32) -> !llvm.ptr
+    llvm.return %buffer : !llvm.ptr
+  }
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.analysis.consistency import Audit, audits
+from dllint.lint import Document, Finding, Op, Related
+from dllint.lint import values as v
+from dllint.lint.advice import target_note
+from dllint.lint.layouts import POINTER
+
+TRIGGERS = ("alloc", "memalign", "memcpy", "memmove", "memset", "memcmp")
+# Each function's number of parameters, and those that are a `size_t`.
+_SIZES = {
+    b"malloc": (1, (0,)),
+    b"valloc": (1, (0,)),
+    b"calloc": (2, (0, 1)),
+    b"realloc": (2, (1,)),
+    b"reallocarray": (3, (1, 2)),
+    b"aligned_alloc": (2, (0, 1)),
+    b"memalign": (2, (0, 1)),
+    b"posix_memalign": (3, (1, 2)),
+    **dict.fromkeys((b"memcpy", b"memmove", b"memset", b"memcmp"), (3, (2,))),
+}
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for audit in audits(document):
+        size_t = _size_t(audit)
+        for function in audit.scope.body.functions if size_t else ():
+            if size_t and function.op.symbol in _SIZES and not function.has_body:
+                yield from _declaration(function.op, *size_t)
+
+
+def _size_t(audit: Audit) -> tuple[int, Related] | None:
+    """Its width, and a note on what says so."""
+    if not audit.is_known or audit.against_target or POINTER in audit.against_string:
+        return None
+    if audit.string and audit.string.text:
+        width = audit.string.layout.pointer().index_width
+        return width, Related(audit.string.span_of(POINTER), f"pointers are {width} bits by this")
+    if POINTER in audit.entries:
+        width = audit.exported.layout.pointer().index_width
+        return width, Related(audit.entries[POINTER].span, f"pointers are {width} bits by this")
+    widths = {each.pointer().index_width for match in audit.matches for each in match.references}
+    return (widths.pop(), target_note(audit.targets[0][0])) if len(widths) == 1 else None
+
+
+def _declaration(op: Op, width: int, origin: Related) -> Iterator[Finding]:
+    parameters, positions = _SIZES[op.symbol or b""]
+    types = op.types
+    sizes = [types[position] for position in positions] if len(types) == parameters else []
+    wrong = [
+        each.width for each in sizes if isinstance(each, v.IntegerType) and each.width != width
+    ]
+    if wrong:
+        yield Finding(
+            op.span,
+            f"{op.label} is declared with a size of i{wrong[0]}, but size_t is {width} bits here",
+            f"declare the size as i{width}, and convert it at each call",
+            [origin],
+        )

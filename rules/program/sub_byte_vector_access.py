@@ -1,0 +1,96 @@
+"""An array of sub-byte elements is accessed as a vector.
+
+## What it finds
+A load or store of a vector of `i1` to `i7`, at an LLVM array of them. Not for a stack slot that is
+only ever stored and loaded as vectors.
+
+## What MLIR does
+It verifies and exports the file. An array gives each element a byte and a vector packs them, so
+the example's second lane is 0 in place of 2.
+
+## Example
+```mlir
+llvm.mlir.global @weights(dense<[1, 2, 3, 4]> : tensor<4xi4>) : !llvm.array<4 x i4>
+llvm.func @main() -> i32 {
+  %weights = llvm.mlir.addressof @weights : !llvm.ptr
+  %lanes = llvm.load %weights {alignment = 1} : !llvm.ptr -> vector<4xi4>
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %second = llvm.extractelement %lanes[%one : i32] : vector<4xi4>
+  %result = llvm.zext %second : i4 to i32
+  llvm.return %result : i32
+}
+```
+
+## Use instead
+```mlir
+llvm.mlir.global @weights(dense<[0x21, 0x43]> : tensor<2xi8>) : !llvm.array<2 x i8>
+llvm.func @main() -> i32 {
+  %weights = llvm.mlir.addressof @weights : !llvm.ptr
+  %lanes = llvm.load %weights {alignment = 1} : !llvm.ptr -> vector<4xi4>
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %second = llvm.extractelement %lanes[%one : i32] : vector<4xi4>
+  %result = llvm.zext %second : i4 to i32
+  llvm.return %result : i32
+}
+```
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from dllint.lint import Document, Finding, count, show
+from dllint.lint import values as v
+from dllint.lint.accesses import Access, Memory, access_notes, access_subject, memories
+
+TRIGGERS = ("alloca", "global", " constant ")
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for memory in memories(document):
+        types = {each.claim.type for each in memory.accesses}
+        packed = {type_ for type_ in types if _is_sub_byte_vector(type_)}
+        uses: dict[object, set[str]] = {}
+        for access in memory.accesses if packed else ():
+            use = access.claim.noun if access.claim.type in packed else "other"
+            uses.setdefault(access.object, set()).add(use)
+        for access in memory.accesses if packed else ():
+            vector = access.claim.type
+            if vector in packed and isinstance(vector, v.VectorType):
+                is_slot = memory.op(access.object.made_at).name == "llvm.alloca"
+                is_consistent = is_slot and uses[access.object] == {"load", "store"}
+                if not is_consistent and _element_at(memory, access) is vector.element:
+                    yield _finding(memory, access, vector)
+
+
+def _is_sub_byte_vector(type_: v.Value | None) -> bool:
+    if not isinstance(type_, v.VectorType) or type_.shape == (1,):
+        return False
+    return isinstance(type_.element, v.IntegerType) and type_.element.width < 8
+
+
+def _element_at(memory: Memory, access: Access) -> v.Value | None:
+    """Of the innermost array at the offset, if the access starts in one."""
+    type_, offset, element = access.object.storage.type, access.offset, None
+    while isinstance(type_, v.ArrayType | v.StructType):
+        if isinstance(type_, v.ArrayType):
+            type_ = element = type_.element
+            offset %= memory.sizes.of(element).stride or 1
+            continue
+        offsets = [each for each in memory.sizes.of(type_).offsets if each is not None]
+        if not type_.members or len(offsets) != len(type_.members) or offset < 0:
+            return None
+        index = bisect_right(offsets, offset) - 1
+        type_, offset, element = type_.members[index], offset - offsets[index], None
+    return element
+
+
+def _finding(memory: Memory, access: Access, vector: v.VectorType) -> Finding:
+    name, element = memory.name_of(access.object), show(vector.element)
+    return Finding(
+        memory.op(access.at).span,
+        f"{access_subject(memory, access)} takes {show(vector)} for "
+        f"{count(access.claim.size or 0, 'byte')} of packed elements, but {name} gives each "
+        f"{element} a byte",
+        f"keep the elements packed in an array of i8, or access one {element} at a time",
+        access_notes(memory, access, f"{name} holds an array of {element}"),
+    )
