@@ -46,7 +46,9 @@ class Claim(NamedTuple):
 
 
 def slot(op: Op, count: int | None, sizes: CertainSizes) -> Storage:
-    """Of an `llvm.alloca`. The parser and MLIR's export both default to the preferred alignment."""
+    """Of an alloca. LLVM's parser and MLIR's export both default to the preferred alignment."""
+    if op.name == "memref.alloca":
+        return _memref_slot(op, sizes)
     element, stated = op.attribute("elem_type"), op.integer("alignment")
     certain = sizes.of(element)
     is_sized = certain.stride is not None and count is not None and count > 0
@@ -55,7 +57,7 @@ def slot(op: Op, count: int | None, sizes: CertainSizes) -> Storage:
     return Storage(type_, size, stated or certain.preferred, is_default=not stated)
 
 
-def memref_slot(op: Op, sizes: CertainSizes) -> Storage:
+def _memref_slot(op: Op, sizes: CertainSizes) -> Storage:
     """It lowers to an `llvm.alloca` of its elements."""
     type_, stated = op.result_type, op.integer("alignment")
     element = type_.element if isinstance(type_, v.ShapedType) else None
@@ -78,7 +80,7 @@ def global_storage(op: Op, sizes: CertainSizes) -> Storage | None:
     size = sizes.of(type_).stride
     if size == 0:
         return None
-    has_section = "section" in op.statement.signature.attributes
+    has_section = "section" in op.form.signature.attributes
     return Storage(type_, None if has_section else size, op.integer("alignment"))
 
 
@@ -118,8 +120,12 @@ def _memref_size(type_: v.Value | None, sizes: CertainSizes) -> int | None:
     )
 
 
-def gep_offset(op: Op, indices: list[int], sizes: CertainSizes) -> int | None:
-    type_ = op.attribute("elem_type")
+def gep_offset(op: Op, dynamic: list[int | None], sizes: CertainSizes) -> int | None:
+    """`dynamic` has the value of each operand that is an index, where that is a constant."""
+    numbers = iter(dynamic)
+    listed = [next(numbers, None) if each is None else each for each in op.form.signature.indices]
+    indices = [each for each in listed if each is not None]
+    type_ = op.attribute("elem_type") if indices and indices == listed else None
     if type_ is None or isinstance(op.result_type, v.VectorType):
         return None
     offset, type_ = 0, v.ArrayType(0, type_) if type_.depth < 100 else v.UNREADABLE

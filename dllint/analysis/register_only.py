@@ -60,5 +60,5 @@ def _types_in_memory(op: Op) -> Iterator[v.Value | None]:
     if op.name in _IN_MEMORY:
         yield from (op.attribute("elem_type"), op.attribute("global_type"))
         yield op.type(0) if op.name == "llvm.store" else op.result_type
-    for index in range(len(op.statement.signature.parameters)):
+    for index in range(len(op.form.signature.parameters)):
         yield from (op.attribute(name, index) for name in _POINTEE_ATTRIBUTES)

@@ -1,7 +1,7 @@
 """What the `program` rules import: the accesses of a scope, certain sizes, and their wording."""
 
 from dllint.analysis.certain_sizes import CertainSizes
-from dllint.analysis.pointers import Access, Memory, memories
+from dllint.analysis.pointers import Access, Memory, Reach, memories
 from dllint.lint.findings import Related
 from dllint.syntax import values as v
 
@@ -9,6 +9,7 @@ __all__ = [
     "Access",
     "CertainSizes",
     "Memory",
+    "Reach",
     "access_notes",
     "access_subject",
     "memories",
@@ -18,9 +19,11 @@ __all__ = [
 
 def access_notes(memory: Memory, access: Access, about_object: str) -> list[Related]:
     """On the object, and on the claim inside a callee."""
-    notes = [Related(memory.op(access.object.made_at).span, about_object)]
+    notes = [Related(memory.op(access.made_at).span, about_object)]
     if access.claimed_at is not None:
-        notes.append(Related(memory.op(access.claimed_at).span, f"the {access.claim.noun} is here"))
+        notes.append(
+            Related(memory.op(access.claimed_at).span, f"the {access.reach.claim.noun} is here")
+        )
     return notes
 
 
@@ -28,10 +31,10 @@ def access_subject(memory: Memory, access: Access) -> str:
     if access.claimed_at is None:
         return (
             "this call's argument"
-            if access.claim.noun == "argument"
-            else f"this {access.claim.noun}"
+            if access.reach.claim.noun == "argument"
+            else f"this {access.reach.claim.noun}"
         )
-    return f"the called {memory.op(access.at).label}'s {access.claim.noun}"
+    return f"the called {memory.op(access.at).label}'s {access.reach.claim.noun}"
 
 
 def origin_notes(sizes: CertainSizes, *types: v.Value | None) -> list[Related]:

@@ -30,19 +30,19 @@ class Body:
         if unknown := set(names) - OPS.keys():
             raise KeyError(f"op_table.py has no row for {sorted(unknown)}")
         if self.may_have(*names):
-            for index, statement in enumerate(self.listing.statements):
-                if statement.name in names:
+            for index, form in enumerate(self.listing.forms):
+                if form.name in names:
                     yield self.listing.op(index)
 
     def ops_in_regions(self, *names: str) -> Iterator[tuple[Op, tuple[int, ...]]]:
         """Each with the numbers of the regions that scope its names, the innermost first."""
         regions: tuple[int, ...] = (-1,)
-        for index, statement in enumerate(self.listing.statements if self.may_have(*names) else ()):
-            if statement.name == OPEN:
+        for index, form in enumerate(self.listing.forms if self.may_have(*names) else ()):
+            if form.name == OPEN:
                 regions = (index, *regions)
-            elif statement.name == CLOSE:
+            elif form.name == CLOSE:
                 regions = regions[1:] or regions
-            elif statement.name in names:
+            elif form.name in names:
                 yield self.listing.op(index), regions
 
     @cached_property

@@ -17,20 +17,21 @@ def is_replaceable(op: Op) -> bool:
 class Function:
     def __init__(self, listing: Listing, start: int, end: int) -> None:
         """Its statements are from `start`, its own op, to before `end`, the next function's."""
-        self._statements, self.start, self.end = listing.statements, start, end
+        self._forms, self.start, self.end = listing.forms, start, end
         self.op = listing.op(start)
 
     @property
     def has_body(self) -> bool:
-        following = [each.name for each in self._statements[self.start + 1 : self.start + 3]]
-        return bool(self.op.operands) or (following[:1] == [OPEN] and following[1:] != [CLOSE])
+        following = [each.name for each in self._forms[self.start + 1 : self.start + 3]]
+        return bool(self.op.form.operands) or (following[:1] == [OPEN] and following[1:] != [CLOSE])
 
     @property
     def parameters(self) -> Sequence[bytes]:
         """The generic form names them in the label of the first block."""
-        first = self._statements[self.start + 2 : self.start + 3]
-        is_labelled = first and first[0].name == LABEL and not self.op.operands
-        return first[0].operands if is_labelled and self.has_body else self.op.operands
+        listing, label = self.op.listing, self.start + 2
+        if self.op.form.operands or not self.has_body or label >= self.end:
+            return self.op.operands
+        return listing.op(label).operands if listing.forms[label].name == LABEL else ()
 
     def always_reaches(self, index: int) -> bool:
         """Whether every path from the entry to an exit passes a statement."""
@@ -40,21 +41,25 @@ class Function:
     @cached_property
     def _blocks(self) -> tuple[dict[int, int], list[list[int]]]:
         """The block of each statement that is in no nested region, and each block's successors."""
-        block_of, numbers, branches = dict[int, int](), dict[bytes | None, int](), [list[bytes]()]
+        block_of, numbers, branches = (
+            dict[int, int](),
+            dict[bytes | None, int](),
+            [list[bytes | None]()],
+        )
         depth = 0
         for index in range(self.start + 1, self.end):
-            statement = self._statements[index]
-            if statement.name in (OPEN, CLOSE):
-                depth += 1 if statement.name == OPEN else -1
+            form = self._forms[index]
+            if form.name in (OPEN, CLOSE):
+                depth += 1 if form.name == OPEN else -1
                 if depth == 0 and block_of:  # and not just its attributes, on several lines
                     break
             elif depth == 1:
-                if statement.name == LABEL:
+                if form.name == LABEL:
                     if block_of:  # else it names the entry
                         branches.append([])
-                    numbers[statement.symbol] = len(branches) - 1
-                elif statement.name == BRANCH:
-                    branches[-1] += statement.operands
+                    numbers[form.symbol] = len(branches) - 1
+                elif form.name == BRANCH:
+                    branches[-1].append(form.symbol)
                 block_of[index] = len(branches) - 1
         exit_block = len(branches)  # also stands for a label that was not read
         successors = [
@@ -97,6 +102,6 @@ def _path_to_exit(successors: list[list[int]]) -> list[int]:
 
 
 def functions_in(listing: Listing) -> list[Function]:
-    starts = [index for index, each in enumerate(listing.statements) if each.name in FUNCTIONS]
-    ends = [*starts[1:], len(listing.statements)]
+    starts = [index for index, each in enumerate(listing.forms) if each.name in FUNCTIONS]
+    ends = [*starts[1:], len(listing.forms)]
     return [Function(listing, start, end) for start, end in zip(starts, ends, strict=False)]

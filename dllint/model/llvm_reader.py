@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
 from dllint.model.llvm_instruction import OPCODES, Instruction, split_list
 from dllint.model.mlir_op import Unreadable
-from dllint.model.ops import BRANCH, CLOSE, LABEL, OPEN, OpReader, Statement
+from dllint.model.ops import BRANCH, CLOSE, LABEL, OPEN, Line, Listing, OpReader, Statement
 from dllint.syntax import values as v
 from dllint.syntax.llvm_types import NAME, LlvmTypes
 
@@ -19,6 +20,12 @@ _HEAD = re.compile(
 )
 _SUCCESSOR = re.compile(rb';.*|"[^"]*"|\blabel\s+%%(%s)' % NAME)
 _DEFINITION = re.compile(rb"(%%%s)[ \t]*=[ \t]*type\s+" % NAME)
+_MOST_KNOWN_LINES = 2**16
+
+
+@memoised
+def _known_lines() -> dict[bytes, Line]:
+    return {}
 
 
 class LlvmReader(OpReader):
@@ -55,13 +62,33 @@ class LlvmReader(OpReader):
         for name, (_, span) in self._definitions.items():
             yield self.parse(name), span
         listing = self.list_statements(ranges)
-        for index, statement in enumerate(listing.statements):
-            signature = statement.signature
+        for index, form in enumerate(listing.forms):
+            signature = form.signature
             for text in (*signature.attributes.values(), *signature.types, *signature.result_types):
                 if b"{" in text:
                     yield self.parse(text), listing.op(index).span
 
+    def _list_window(self, window: Span, end: int, listing: Listing) -> int:
+        known, offset = _known_lines(), window.start
+        if len(known) > _MOST_KNOWN_LINES:
+            known.clear()
+        read_to = offset
+        for text in self.data[window.start : window.end].splitlines(keepends=True):
+            start, offset = offset, offset + len(text)
+            if start < read_to or text.startswith(b"!"):  # the rest of an instruction, or metadata
+                continue
+            line = known.get(text)
+            if line is None:
+                statements, read_to = self._read_line(text, start, end)
+                line = Line.of(statements)
+                if read_to <= offset < end:
+                    known[text] = line
+                    charge(4 + len(text) // 100)
+            listing.add(line, start)
+        return read_to
+
     def _read_line(self, line: bytes, start: int, end: int) -> tuple[Sequence[Statement], int]:
+        """Also how far it has read: an instruction's brackets may run over several lines."""
         head, stop = _HEAD.match(line), start + len(line)
         assert head  # all of it is optional
         statements = [Statement(LABEL, symbol=head["label"])] if head["label"] else []
@@ -81,8 +108,10 @@ class LlvmReader(OpReader):
                 statements += instruction.statements
             if head["opcode"] == b"define":
                 statements.append(Statement(OPEN))
-        if b"label" in line and (labels := [name for name in _SUCCESSOR.findall(line) if name]):
-            statements.append(Statement(BRANCH, operands=labels))
+        if b"label" in line:
+            statements += [
+                Statement(BRANCH, symbol=name) for name in _SUCCESSOR.findall(line) if name
+            ]
         return statements, stop
 
     def _items(

@@ -1,59 +1,93 @@
-"""Finds the ops of the table, the braces and the blocks on each line of an MLIR body."""
+"""Lists the statements of an MLIR body.
 
+A line's shape is its text less the names of values. Real output has few shapes, so the names are
+cut out of many lines at once, and each shape is read once.
+"""
+
+import copy
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cache
-from typing import NamedTuple
+from itertools import accumulate, count
 
 from dllint.base.cache import charge, memoised
-from dllint.base.limits import LimitError
 from dllint.base.source import Span
 from dllint.model import mentions
-from dllint.model.mlir_op import VALUE, OpText, Unreadable, symbol_name, values_in
-from dllint.model.op_table import GLOBALS, OPS, SHORT_NAMES
-from dllint.model.ops import BRANCH, CLOSE, LABEL, OPEN, OpReader, Statement
-from dllint.scan import scanning
+from dllint.model.mlir_line import LineText
+from dllint.model.op_table import GLOBALS, SHORT_NAMES
+from dllint.model.ops import Form, Line, Listing, OpReader, Statement
 from dllint.scan.prefilter import WordSearch
-from dllint.scan.scanning import TRIVIA
 from dllint.syntax import values as v
 from dllint.syntax.reader import Reader
 
-# What differs between lines of one shape: values, symbols, and the numbers of locations.
-_NAMES = re.compile(rb'(%s|@[\w$.-]+|_name = "[\w$.-]+"|#loc\d+)' % VALUE)
-_TOKEN = re.compile(rb'[{}"]|//|\^[\w$.-]+|[#!@%]?[\w$.#-]+')
-_LABEL_END = re.compile(rb"%s:" % TRIVIA)
-_LONGEST_SHAPE = 2**14
+_VALUES = re.compile(rb"(%[\w$.#-]*)")
+# What else tells the lines of one op apart: the symbol that it names, and its location.
+_SYMBOL = re.compile(rb'(@|_name = ")([\w$.-]+)')
+_LOCATION = re.compile(rb" loc\(#loc\d*\)(?=\s*\Z)")
+_ANY_SYMBOL = b"symbol"
+_LONGEST_SHAPE = 2**16
+
+# A shape's forms and its number of names. No forms if its lines must be read where they stand.
+_Shape = tuple[Sequence[Form] | None, int]
 
 
-@cache
-def _op_pattern() -> re.Pattern[bytes]:
-    names = b"|".join(re.escape(name.encode()) for name in (*OPS, *SHORT_NAMES))
-    result = rb"%s(?:%s:%s\d+)?" % (VALUE, TRIVIA, TRIVIA)
-    results = rb"%s(?:%s,%s%s){0,64}" % (result, TRIVIA, TRIVIA, result)
-    return re.compile(rb'(?:(%s)%s=%s)?(("?)(%s)\3)(?![\w$.-])' % (results, TRIVIA, TRIVIA, names))
+class _Shapes(dict[bytes, _Shape]):
+    def __missing__(self, shape: bytes) -> _Shape:
+        if len(shape) > _LONGEST_SHAPE:
+            return None, shape.count(b"%")
+        charge(3 + len(shape) // 50)
+        self[shape] = found = self._forms(shape), shape.count(b"%")
+        return found
 
-
-class _Template(NamedTuple):
-    """The statements of all lines of one shape. The first may take some of the line's names."""
-
-    statements: Sequence[Statement]
-    results: Sequence[int] = ()
-    operands: Sequence[int] = ()
-    symbol: int | None = None
-    length: int = 0  # of the line that it was made from
-    has_op: bool = False
+    def _forms(self, shape: bytes) -> Sequence[Form] | None:
+        if (shorter := _LOCATION.sub(b"", shape)) != shape:
+            return self[shorter][0]
+        symbol = _SYMBOL.search(shape)
+        if symbol is None or symbol[2] == _ANY_SYMBOL:
+            return _read_shape(shape)
+        forms, _ = self[shape[: symbol.start(2)] + _ANY_SYMBOL + shape[symbol.end(2) :]]
+        if forms and (forms[0].symbol != _ANY_SYMBOL or any(each.end for each in forms[1:])):
+            return _read_shape(shape)
+        if not forms:
+            return forms
+        named = copy.copy(forms[0])
+        named.symbol, named.end = symbol[2], named.end + len(symbol[2]) - len(_ANY_SYMBOL)
+        return [named, *forms[1:]]
 
 
 @memoised
-def _templates() -> dict[bytes, _Template]:
-    return {}
+def _shapes() -> _Shapes:
+    return _Shapes()
+
+
+def _read_shape(shape: bytes) -> list[Form] | None:
+    """Reads it with its values numbered in order."""
+    numbers = count()
+    text = re.sub(rb"%", lambda _: b"%%%d" % next(numbers), shape)
+    line = LineText(text, 0, len(text), len(text))
+    depends_on_more = any(
+        each.name in GLOBALS or b"%" in (each.symbol or b"") for each in line.statements
+    )
+    may_be_results = re.search(rb"(?:^\s*%[\s,%:\d]*|% *=\s*)(?://.*)?\s*\Z", shape)
+    if depends_on_more or may_be_results or not line.is_complete:
+        return None
+    return [_form(statement, text) for statement in line.statements]
+
+
+def _form(statement: Statement, text: bytes) -> Form:
+    results, operands = ([int(name[1:]) for name in names] for names in statement[1:3])
+    form = Form(statement, results, operands)
+    if statement.end:
+        before_start, before_end = (_VALUES.findall(text, 0, at) for at in (form.start, form.end))
+        form.start -= sum(map(len, before_start))
+        form.end -= sum(map(len, before_end))
+        form.shifted = len(before_start), len(before_end)
+    return form
 
 
 class MlirReader(OpReader):
     def __init__(self, words: WordSearch, reader: Reader) -> None:
         super().__init__(words.data)
-        self._words, self._reader, self._templates = words, reader, _templates()
+        self._words, self._reader = words, reader
 
     def parse(self, text: bytes) -> v.Value:
         return self._reader.peek(text) if text else v.UNREADABLE
@@ -65,119 +99,27 @@ class MlirReader(OpReader):
     def mentioned_types(self, ranges: list[Span]) -> Iterator[tuple[v.Value, Span]]:
         return mentions.struct_types(self._reader, ranges)
 
-    def _read_line(self, line: bytes, start: int, end: int) -> tuple[Sequence[Statement], int]:
-        line_end = start + len(line)
-        if len(line) > _LONGEST_SHAPE or line_end >= end:
-            return self._read_statements(start, line_end, end)
-        parts = _NAMES.split(line)
-        shape, names = b"%".join(parts[::2]), parts[1::2]
-        if template := self._templates.get(shape):
-            return _fill(template, names, len(line)), line_end
-        statements, stop = self._read_statements(start, line_end, end)
-        if shape.strip() in (b"%", b"% ="):  # it may be a result here and an operand elsewhere
-            return statements, max(stop, line_end + 1) if not statements else stop
-        if stop <= line_end and (template := _template(statements, names, len(line))):
-            self._templates[shape] = template
-            charge(5 + len(shape) // 50)
-        return statements, stop
+    def _list_window(self, window: Span, end: int, listing: Listing) -> int:
+        text = self.data[window.start : window.end]
+        parts = _VALUES.split(text)
+        shapes = map(_shapes().__getitem__, b"%".join(parts[::2]).splitlines())
+        starts = [*accumulate(map(len, text.splitlines(keepends=True)), initial=window.start)]
+        first_name, read_to = len(listing.names), window.start
+        listing.names += parts[1::2]
+        add_form, add_start = listing.forms.append, listing.line_starts.append
+        add_first_name = listing.first_names.append
+        for (forms, name_count), start, line_end in zip(shapes, starts, starts[1:], strict=False):
+            if forms is None or start < read_to:
+                read_to = self._read_in_place(max(start, read_to), line_end, end, listing)
+            else:
+                for form in forms:
+                    add_form(form)
+                    add_start(start)
+                    add_first_name(first_name)
+            first_name += name_count
+        return read_to
 
-    def _read_statements(self, start: int, line_end: int, end: int) -> tuple[list[Statement], int]:
-        data, position = self.data, start
-        statements: list[Statement] = []
-        while position < line_end and (token := _TOKEN.search(data, position, line_end)):
-            text, at, position = token[0], token.start(), token.end()
-            if op := _op_pattern().match(data, at, end):
-                with suppress(Unreadable, LimitError):
-                    statements.append(self._op(op, start, end))
-                    position = start + statements[-1].end
-            elif text == b'"':
-                position = scanning.string_end(data, at)
-            elif text == b"//" and scanning.is_comment(data, at, start):
-                break
-            elif text == b"}" and statements and statements[-1].name == OPEN:
-                statements.pop()  # a dictionary, or a region that holds nothing of interest
-            elif text in (b"{", b"}"):
-                statements.append(Statement(OPEN if text == b"{" else CLOSE))
-            elif text.startswith(b"^"):
-                statement, position = self._block(text, start, at, end)
-                statements.append(statement)
-        return statements, max(position, line_end) if position <= line_end else position
-
-    def _op(self, head: re.Match[bytes], line_start: int, end: int) -> Statement:
-        name = head[4].decode()
-        name = SHORT_NAMES.get(name, name)
-        text = OpText(self.data, head.end(), end, OPS[name])
-        if head[3]:
-            text.read_generic()
-        else:
-            text.read_custom()
-        return Statement(
-            name,
-            values_in(self.data, *head.span(1)) if head[1] else (),
-            text.operands,
-            text.symbol and symbol_name(text.symbol),
-            text.signature,
-            head.start(2) - line_start,
-            text.position - line_start,
-        )
-
-    def _block(self, name: bytes, line_start: int, at: int, end: int) -> tuple[Statement, int]:
-        """A label starts its line or its region. Any other block name is a successor."""
-        data, position = self.data, at + len(name)
-        before = data[max(line_start, at - 200) : at].rstrip()
-        arguments: list[bytes] = []
-        if not before or before.endswith(b"{"):
-            following = scanning.skip_trivia(data, position)
-            if data.startswith(b"(", following):
-                with suppress(LimitError):
-                    position = scanning.brackets_end(data, following, end)[0]
-                arguments = values_in(data, following, position)
-            if _LABEL_END.match(data, position, end):
-                return Statement(LABEL, (), arguments, name), position
-        return Statement(BRANCH, (), [name]), at + len(name)
-
-
-def _template(statements: list[Statement], names: list[bytes], length: int) -> _Template | None:
-    """None unless it is plain which of the line's names each statement takes."""
-    if all(each.name in (OPEN, CLOSE, BRANCH) for each in statements):
-        return _Template(statements)
-    op, *others = statements
-    slots = {name: index for index, name in enumerate(names)}
-    symbols = [index for index, name in enumerate(names) if _as_symbol(name) == op.symbol]
-    if (
-        op.name in (LABEL, OPEN, CLOSE, BRANCH, *GLOBALS)  # a global's text can decide its size
-        or any(each.name not in (OPEN, CLOSE) for each in others)
-        or sum(name[:1] == b"%" for name in names) != sum(name[:1] == b"%" for name in slots)
-        or any(name not in slots for name in (*op.results, *op.operands))
-        or (op.symbol is not None and len(symbols) != 1)
-    ):
-        return None
-    results, operands = ([slots[name] for name in each] for each in (op.results, op.operands))
-    # With its results' names taken out, the op starts at the same place on every such line.
-    op = op._replace(start=op.start - sum(map(len, op.results)))
-    return _Template(
-        [op, *others], results, operands, symbols[0] if symbols else None, length, True
-    )
-
-
-def _as_symbol(name: bytes) -> bytes:
-    return (
-        name[1:] if name[:1] == b"@" else name[len(b'_name = "') : -1] if name[:1] == b"_" else b""
-    )
-
-
-def _fill(template: _Template, names: list[bytes], length: int) -> Sequence[Statement]:
-    if not template.has_op:
-        return template.statements
-    op, *others = template.statements
-    results = [names[index] for index in template.results]
-    filled = Statement(
-        op.name,
-        results,
-        [names[index] for index in template.operands],
-        None if template.symbol is None else _as_symbol(names[template.symbol]),
-        op.signature,
-        op.start + sum(map(len, results)),
-        op.end + length - template.length,
-    )
-    return filled, *others
+    def _read_in_place(self, start: int, line_end: int, end: int, listing: Listing) -> int:
+        line = LineText(self.data, start, line_end, end)
+        listing.add(Line.of(line.statements), start)
+        return line.read_to

@@ -6,21 +6,20 @@ its `alignment`. Real output repeats itself, so a line is read once, and parsed 
 
 import re
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from dllint.base.cache import charge, memoised
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.syntax import values as v
 
 # Statements that are no ops. A label's symbol is its name, and its operands are the block's
-# arguments; a branch's operands are the labels that it may go to.
+# arguments. A branch's symbol is a label that it may go to.
 OPEN, CLOSE, LABEL, BRANCH = "{", "}", "label", "branch"
 _INTEGER = re.compile(rb"(-?(?:0x[\dA-Fa-f]{1,32}|\d{1,40}))\s*(?::\s*(?:[su]?i(\d{1,4})|index))?")
 _LONGEST_SPAN = 140  # an op's types can run on for pages
 _WINDOW_BYTES = 2**18
-_LONGEST_REMEMBERED_LINE, _MOST_REMEMBERED_LINES = 2**14, 2**16
 
 
 class Signature:
@@ -41,7 +40,7 @@ NO_SIGNATURE = Signature()
 
 
 class Statement(NamedTuple):
-    """An op, a brace, a label or a branch, wherever its line may stand."""
+    """An op, a brace, a label or a branch, as it is read."""
 
     name: str
     results: Sequence[bytes] = ()
@@ -52,31 +51,89 @@ class Statement(NamedTuple):
     end: int = 0
 
 
+class Form:
+    """A statement less the names of its values, which it refers to by their places in its line."""
+
+    __slots__ = ("end", "name", "operands", "results", "shifted", "signature", "start", "symbol")
+
+    def __init__(
+        self, statement: Statement, results: Sequence[int], operands: Sequence[int]
+    ) -> None:
+        self.name, _, _, self.symbol, self.signature, self.start, self.end = statement
+        self.results, self.operands = results, operands
+        # How many of the line's names lie before the start and before the end, whose offsets
+        # then leave out the lengths of those names.
+        self.shifted = (0, 0)
+
+
+class Line(NamedTuple):
+    forms: Sequence[Form]
+    names: Sequence[bytes]
+
+    @staticmethod
+    def of(statements: Sequence[Statement]) -> "Line":
+        forms, names = [], list[bytes]()
+        for each in statements:
+            first, middle = len(names), len(names) + len(each.results)
+            names += (*each.results, *each.operands)
+            forms.append(Form(each, range(first, middle), range(middle, len(names))))
+        return Line(forms, names)
+
+
+class Listing:
+    """A body's statements in order. Flat lists, since a large body has a million."""
+
+    def __init__(self, reader: "OpReader") -> None:
+        self.reader = reader
+        self.forms: list[Form] = []
+        self.line_starts = array("q")
+        self.first_names = array("q")  # where the names of each one's line start in `names`
+        self.names: list[bytes] = []
+
+    def add(self, line: Line, start: int) -> None:
+        for form in line.forms:
+            self.forms.append(form)
+            self.line_starts.append(start)
+            self.first_names.append(len(self.names))
+        self.names += line.names
+
+    def op(self, index: int) -> "Op":
+        return Op(self.forms[index], index, self)
+
+
 class Op(NamedTuple):
-    statement: Statement
-    line_start: int
-    reader: "OpReader"
+    form: Form
+    position: int  # in the listing
+    listing: Listing
 
     @property
     def name(self) -> str:
-        return self.statement.name
+        return self.form.name
 
     @property
     def span(self) -> Span:
-        start, end = self.statement.start, self.statement.end
-        return Span(self.line_start + start, self.line_start + min(end, start + _LONGEST_SPAN))
+        line_start, form = self.listing.line_starts[self.position], self.form
+        start, end = (
+            line_start + offset + sum(map(len, self._names(range(count))))
+            for offset, count in zip((form.start, form.end), form.shifted, strict=True)
+        )
+        return Span(start, min(end, start + _LONGEST_SPAN))
+
+    def _names(self, places: Sequence[int]) -> list[bytes]:
+        first = self.listing.first_names[self.position]
+        return [self.listing.names[first + place] for place in places]
 
     @property
-    def results(self) -> Sequence[bytes]:
-        return self.statement.results
+    def results(self) -> list[bytes]:
+        return self._names(self.form.results)
 
     @property
-    def operands(self) -> Sequence[bytes]:
-        return self.statement.operands
+    def operands(self) -> list[bytes]:
+        return self._names(self.form.operands)
 
     @property
     def symbol(self) -> bytes | None:
-        return self.statement.symbol
+        return self.form.symbol
 
     @property
     def label(self) -> str:
@@ -85,27 +142,27 @@ class Op(NamedTuple):
 
     @property
     def keywords(self) -> set[str]:
-        return self.statement.signature.keywords
+        return self.form.signature.keywords
 
     @property
     def types(self) -> list[v.Value]:
         """Of the operands. One that the op does not spell out is `UNREADABLE`."""
-        return [self.reader.parse(text) for text in self.statement.signature.types]
+        return [self.listing.reader.parse(text) for text in self.form.signature.types]
 
     def type(self, operand: int) -> v.Value:
-        types = self.statement.signature.types
-        return self.reader.parse(types[operand]) if operand < len(types) else v.UNREADABLE
+        types = self.form.signature.types
+        return self.listing.reader.parse(types[operand]) if operand < len(types) else v.UNREADABLE
 
     @property
     def result_type(self) -> v.Value:
         """Of the one result, else `UNREADABLE`."""
-        types = self.statement.signature.result_types
-        return self.reader.parse(types[0]) if len(types) == 1 else v.UNREADABLE
+        types = self.form.signature.result_types
+        return self.listing.reader.parse(types[0]) if len(types) == 1 else v.UNREADABLE
 
     def attribute(self, name: str, parameter: int | None = None) -> v.Value | None:
         """One of the op's own attributes, or of one of its arguments."""
         text = self._attributes(parameter).get(name)
-        return None if text is None else self.reader.parse(text)
+        return None if text is None else self.listing.reader.parse(text)
 
     def integer(self, name: str, parameter: int | None = None) -> int | None:
         text = self._attributes(parameter).get(name)
@@ -114,30 +171,14 @@ class Op(NamedTuple):
         if literal := _INTEGER.fullmatch(text):  # spares most files the parser
             number, width = int(literal[1], 16 if b"x" in literal[1] else 10), int(literal[2] or 64)
             return number - (1 << width) if number > 0 and number.bit_length() == width else number
-        value = self.reader.parse(text) if text.startswith(b"#") else None
+        value = self.listing.reader.parse(text) if text.startswith(b"#") else None
         return value.number if isinstance(value, v.IntegerAttr) else None
 
     def _attributes(self, parameter: int | None) -> Mapping[str, bytes]:
-        signature = self.statement.signature
+        signature = self.form.signature
         if parameter is None:
             return signature.attributes
         return signature.parameters[parameter] if parameter < len(signature.parameters) else {}
-
-
-class Listing(NamedTuple):
-    """A body's statements in order. Two lists, since a large body has a million."""
-
-    statements: list[Statement]
-    line_starts: list[int]
-    reader: "OpReader"
-
-    def op(self, index: int) -> Op:
-        return Op(self.statements[index], self.line_starts[index], self.reader)
-
-
-@memoised
-def _remembered_lines(language: type) -> dict[bytes, Sequence[Statement]]:
-    return {}
 
 
 class OpReader(ABC):
@@ -159,35 +200,13 @@ class OpReader(ABC):
         """Types that may hold a struct, each at its first mention by any op, known or not."""
 
     @abstractmethod
-    def _read_line(self, line: bytes, start: int, end: int) -> tuple[Sequence[Statement], int]:
-        """The statements that start on a line, and the offset up to which they decided the text."""
+    def _list_window(self, window: Span, end: int, listing: Listing) -> int:
+        """Adds the statements that start in some whole lines. Returns how far it has read."""
 
     def list_statements(self, ranges: list[Span]) -> Listing:
-        listing = Listing([], [], self)
-        for span in ranges:
-            self._list_range(span, listing)
+        listing = Listing(self)
+        for start, end in ranges:
+            while start < end:
+                window_end = self.data.find(b"\n", start + _WINDOW_BYTES, end) + 1 or end
+                start = max(window_end, self._list_window(Span(start, window_end), end, listing))
         return listing
-
-    def _list_range(self, span: Span, listing: Listing) -> None:
-        remembered = _remembered_lines(type(self))
-        add, add_start = listing.statements.append, listing.line_starts.append
-        offset = resume_at = span.start
-        while offset < span.end:
-            window_end = self.data.find(b"\n", offset + _WINDOW_BYTES, span.end) + 1 or span.end
-            if len(remembered) > _MOST_REMEMBERED_LINES:
-                remembered.clear()
-            for line in self.data[offset:window_end].splitlines(keepends=True):
-                start, offset = offset, offset + len(line)
-                if start < resume_at:  # an op ran on into this line
-                    if offset <= resume_at:
-                        continue
-                    line, start = line[resume_at - start :], resume_at
-                statements = remembered.get(line)
-                if statements is None:
-                    statements, resume_at = self._read_line(line, start, span.end)
-                    if resume_at <= offset < span.end and len(line) <= _LONGEST_REMEMBERED_LINE:
-                        remembered[line] = statements
-                        charge(2 + len(line) // 100)
-                for statement in statements:
-                    add(statement)
-                    add_start(start)

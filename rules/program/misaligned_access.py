@@ -41,6 +41,7 @@ from dllint.lint import Document, Finding
 from dllint.lint.accesses import (
     Access,
     Memory,
+    Reach,
     access_notes,
     access_subject,
     memories,
@@ -52,30 +53,33 @@ TRIGGERS = ("alloca", "global", " constant ")
 
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
-        reported = set()
-        for access in memory.accesses:
-            claimed = access.claim.alignment
-            if claimed and claimed > (access.alignment or claimed):
-                is_new = (access.at, access.object) not in reported
-                if is_new and not _may_be_ruled_out(memory, access):
-                    reported.add((access.at, access.object))
-                    yield _finding(memory, access, claimed)
+        found = memory.accesses(_is_misaligned)
+        certain = [access for access in found if not _may_be_ruled_out(memory, access)]
+        # A call may lead to several claims on one object. The first stands for them all.
+        for access in {(each.at, each.made_at): each for each in reversed(certain)}.values():
+            yield _finding(memory, access)
+
+
+def _is_misaligned(reach: Reach) -> bool:
+    claimed = reach.claim.alignment or 0
+    return claimed > (reach.alignment or claimed)
 
 
 def _may_be_ruled_out(memory: Memory, access: Access) -> bool:
-    is_suspect = access.object in memory.inspected or access.is_out_of_bounds
-    return is_suspect and not memory.is_unguarded(access.at)
+    is_suspect = access.made_at in memory.inspected or access.reach.is_out_of_bounds
+    return is_suspect and not memory.is_unguarded(access)
 
 
-def _finding(memory: Memory, access: Access, claimed: int) -> Finding:
-    name, storage, claim = memory.name_of(access.object), access.object.storage, access.claim
+def _finding(memory: Memory, access: Access) -> Finding:
+    name, (storage, offset, claim) = memory.object_name(access), access.reach
+    claimed, actual = claim.alignment or 1, access.reach.alignment
     message = (
         f"{access_subject(memory, access)} claims alignment {claimed}{_by(claim.is_default)}, "
-        f"but {name} at offset {access.offset} has only {access.alignment}"
+        f"but {name} at offset {offset} has only {actual}"
     )
-    help = f"give the {claim.noun} alignment {access.alignment}"
-    if access.offset % claimed == 0:
-        help = f"give {name} alignment {claimed}, or {help.removeprefix('give ')}"
+    help = f"give the {claim.noun} alignment {actual}"
+    if offset % claimed == 0:
+        help = f"give {name} alignment {claimed}, or the {claim.noun} alignment {actual}"
     defaulted = (each.type for each in (claim, storage) if each.is_default)
     about_object = f"{name} has alignment {storage.alignment}{_by(storage.is_default)}"
     notes = access_notes(memory, access, about_object) + origin_notes(memory.sizes, *defaulted)

@@ -51,24 +51,22 @@ TRIGGERS = ("alloca", "global", " constant ", "malloc", "calloc", "_Zn")
 
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
-        outside = {
-            (each.at, each.object): each for each in memory.accesses if each.is_out_of_bounds
-        }
-        for access in outside.values():
-            if memory.is_unguarded(access.at):
+        outside = memory.accesses(lambda reach: reach.is_out_of_bounds)
+        for access in {(each.at, each.made_at): each for each in outside}.values():
+            if memory.is_unguarded(access):
                 yield _finding(memory, access)
 
 
 def _finding(memory: Memory, access: Access) -> Finding:
-    name, storage = memory.name_of(access.object), access.object.storage
-    length, size = access.claim.size or 0, count(storage.size or 0, "byte")
+    name, storage = memory.object_name(access), access.reach.storage
+    length, size = access.reach.claim.size or 0, count(storage.size or 0, "byte")
     help = f"keep the access within {name}"
-    if access.offset >= 0:
-        help += f", or make {name} at least {count(access.offset + length, 'byte')}"
+    if access.reach.offset >= 0:
+        help += f", or make {name} at least {count(access.reach.offset + length, 'byte')}"
     return Finding(
         memory.op(access.at).span,
         f"{access_subject(memory, access)} touches {count(length, 'byte')} at offset "
-        f"{access.offset}, but {name} has {size}",
+        f"{access.reach.offset}, but {name} has {size}",
         help,
         access_notes(memory, access, f"{name} has {size}")
         + origin_notes(memory.sizes, storage.type),

@@ -47,19 +47,19 @@ TRIGGERS = ("alloca", "global", " constant ")
 
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
-        types = {each.claim.type for each in memory.accesses}
-        packed = {type_ for type_ in types if _is_sub_byte_vector(type_)}
-        uses: dict[object, set[str]] = {}
-        for access in memory.accesses if packed else ():
-            use = access.claim.noun if access.claim.type in packed else "other"
-            uses.setdefault(access.object, set()).add(use)
-        for access in memory.accesses if packed else ():
-            vector = access.claim.type
-            if vector in packed and isinstance(vector, v.VectorType):
-                is_slot = memory.op(access.object.made_at).name == "llvm.alloca"
-                is_consistent = is_slot and uses[access.object] == {"load", "store"}
-                if not is_consistent and _element_at(memory, access) is vector.element:
-                    yield _finding(memory, access, vector)
+        packed = memory.accesses(lambda reach: _is_sub_byte_vector(reach.claim.type))
+        uses: dict[int, set[str]] = {}
+        for access in memory.accesses(lambda _: True) if packed else ():
+            claim = access.reach.claim
+            use = claim.noun if _is_sub_byte_vector(claim.type) else "other"
+            uses.setdefault(access.made_at, set()).add(use)
+        for access in packed:
+            vector = access.reach.claim.type
+            assert isinstance(vector, v.VectorType)
+            is_slot = memory.op(access.made_at).name == "llvm.alloca"
+            is_consistent = is_slot and uses[access.made_at] == {"load", "store"}
+            if not is_consistent and _element_at(memory, access) is vector.element:
+                yield _finding(memory, access, vector)
 
 
 def _is_sub_byte_vector(type_: v.Value | None) -> bool:
@@ -70,7 +70,7 @@ def _is_sub_byte_vector(type_: v.Value | None) -> bool:
 
 def _element_at(memory: Memory, access: Access) -> v.Value | None:
     """Of the innermost array at the offset, if the access starts in one."""
-    type_, offset, element = access.object.storage.type, access.offset, None
+    type_, offset, element = access.reach.storage.type, access.reach.offset, None
     while isinstance(type_, v.ArrayType | v.StructType):
         if isinstance(type_, v.ArrayType):
             type_ = element = type_.element
@@ -85,11 +85,11 @@ def _element_at(memory: Memory, access: Access) -> v.Value | None:
 
 
 def _finding(memory: Memory, access: Access, vector: v.VectorType) -> Finding:
-    name, element = memory.name_of(access.object), show(vector.element)
+    name, element = memory.object_name(access), show(vector.element)
     return Finding(
         memory.op(access.at).span,
         f"{access_subject(memory, access)} takes {show(vector)} for "
-        f"{count(access.claim.size or 0, 'byte')} of packed elements, but {name} gives each "
+        f"{count(access.reach.claim.size or 0, 'byte')} of packed elements, but {name} gives each "
         f"{element} a byte",
         f"keep the elements packed in an array of i8, or access one {element} at a time",
         access_notes(memory, access, f"{name} holds an array of {element}"),

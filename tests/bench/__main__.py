@@ -56,17 +56,25 @@ def compare():
     rows = [
         ("small, no layout", [written("plain.mlir", small)], 40),
         ("small, 18-entry spec", [written("spec.mlir", inputs.module(specs[0], small))], 30),
+        (
+            "the same, with settings",
+            ["spec.mlir"],
+            30,
+            "--config",
+            written("s.toml", "mlir-version = 22"),
+        ),
         ("ops with a spec, a triple and structs", [large], 5),
         ("the same in generic form", ["generic.mlir"], 5),
+        ("real C, imported at -O0", [written("c.mlir", inputs.real_c())], 5),
         ("hex constants", [written("hex.mlir", inputs.hex_constants(100 * MB))], 9),
-        ("1,000 files, 50 specs", many, 3),
+        ("1,000 files, 50 specs", many, 1),
     ]
     print(
         "| Input | Largest file | dllint | mlir-opt | Ratio | Peak memory "
         "|\n|---|---|---|---|---|---|"
     )
-    for name, files, rounds in rows:
-        command = [DLLINT, "check", *files]
+    for name, files, rounds, *flags in rows:
+        command = [DLLINT, "check", *flags, *files]
         memory = peak_megabytes(command)  # this run also warms the caches
         times = [
             (seconds(command), sum(seconds([*MLIR_OPT, file]) for file in files))

@@ -1,6 +1,7 @@
 """Generates the benchmark's inputs."""
 
 import random
+import subprocess
 
 import dllint
 
@@ -54,6 +55,18 @@ def functions(size):
 
 def ops(size):
     return module(f"#dlti.dl_spec<{SHORT_SPEC}>", functions(size))
+
+
+def real_c():
+    """Debian's stb libraries in one unit, compiled at -O0 and imported."""
+    names = ("image", "image_write", "truetype", "image_resize", "sprintf", "vorbis")
+    source = "".join(
+        f"#define STB_{name.upper()}_IMPLEMENTATION\n#include <stb/stb_{name}.h>\n"
+        for name in names
+    )
+    compile_c = ["clang-22", "-O0", "-w", "-S", "-emit-llvm", "-xc", "-o-", "-"]
+    llvm_ir = subprocess.check_output(compile_c, input=source, text=True)
+    return subprocess.check_output(["mlir-translate-22", "--import-llvm"], input=llvm_ir, text=True)
 
 
 def hex_constants(size):
@@ -125,6 +138,17 @@ def _nested_faults(count):
     return _spec_of('"dlti.nope" = 1')[:-1] * count + "}" * count
 
 
+def _gep_chain(count):
+    steps = "".join(
+        f"%p{n + 1} = llvm.getelementptr %p{n}[1] : (!llvm.ptr) -> !llvm.ptr, i8\n"
+        f"%v{n} = llvm.load %p{n + 1} : !llvm.ptr -> i8\n"
+        for n in range(count)
+    )
+    slot = f"%n = llvm.mlir.constant({count} : i32) : i32\n"
+    slot += "%p0 = llvm.alloca %n x i8 : (i32) -> !llvm.ptr"
+    return module(compiler_spec(), f"llvm.func @f() {{\n{slot}\n{steps}llvm.return\n}}\n")
+
+
 # Each makes an input from a count, and gives the smaller of the two counts to measure.
 # Any flags follow.
 GROWTH = {
@@ -138,6 +162,7 @@ GROWTH = {
     "aliases": (_aliases, 3000),
     "records": (_records, 2000),
     "findings on one line": (lambda count: _siblings(count, " ", '"acme.k" = {}'), 1000),
+    "GEPs in a chain": (_gep_chain, 2000),
     "distinct structs": (_distinct_structs, 1000),
     "chunks, with `--diff`": (_stale_chunks, 300, "--diff"),
     "chunks with CHECK lines, with `--fix`": (_stale_chunks, 300, "--fix"),

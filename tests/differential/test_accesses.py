@@ -59,8 +59,10 @@ def case(rng, number):
                 f"%v = load {accessed}, ptr {pointer}{alignment()}",
                 f"store {accessed} zeroinitializer, ptr {pointer}{alignment()}",
                 f"%v = atomicrmw add ptr {pointer}, {integer} 1 monotonic{alignment()}",
-                f"%v = cmpxchg ptr {pointer}, {integer} 0, {integer} 1 monotonic monotonic{alignment()}",
-                f"call void @llvm.memset.p0.i32(ptr{claim} {pointer}, i8 0, i32 {rng.randint(1, 12)}, i1 0)",
+                f"%v = cmpxchg ptr {pointer}, {integer} 0, {integer} 1 monotonic "
+                f"monotonic{alignment()}",
+                f"call void @llvm.memset.p0.i32(ptr{claim} {pointer}, i8 0, "
+                f"i32 {rng.randint(1, 12)}, i1 0)",
             ]
         )
     )

@@ -51,9 +51,7 @@ def records(text, path):
         )
         operands = 0 if op.name == "llvm.func" else len(op.operands)
         shown = [type_ and show(type_) for type_ in types]
-        found.append(
-            (op.name, op.symbol, operands, shown, alignments, op.statement.signature.indices)
-        )
+        found.append((op.name, op.symbol, operands, shown, alignments, op.form.signature.indices))
     return sorted(found, key=repr)
 
 

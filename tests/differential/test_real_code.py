@@ -57,7 +57,8 @@ RUST_PROGRAMS = [
     #[derive(Clone, Debug, PartialEq)]
     pub enum Shape { Dot, Wide(u128, u8), Named(String), Bytes([u8; 7]), Pair(Box<Shape>, f32) }
     pub fn index(shapes: &[Shape]) -> String {
-        let by_text: BTreeMap<_, _> = shapes.iter().map(|s| (format!("{s:?}"), s.clone())).collect();
+        let by_text: BTreeMap<_, _> =
+            shapes.iter().map(|s| (format!("{s:?}"), s.clone())).collect();
         let mut lengths: HashMap<usize, u16> = HashMap::new();
         for text in by_text.keys() { *lengths.entry(text.len()).or_default() += 1; }
         format!("{lengths:?}")
@@ -65,7 +66,9 @@ RUST_PROGRAMS = [
     """use std::{collections::VecDeque, sync::mpsc, thread};
     pub fn total(text: &'static str) -> u64 {
         let (send, receive) = mpsc::channel();
-        thread::spawn(move || for word in text.split_whitespace() { send.send(word.to_uppercase()).ok(); });
+        thread::spawn(move || for word in text.split_whitespace() {
+            send.send(word.to_uppercase()).ok();
+        });
         let mut words: Vec<String> = receive.iter().collect::<VecDeque<_>>().into();
         words.sort();
         let bytes = [7u8; 37];
@@ -145,7 +148,7 @@ def test_rust(number, level, tmp_path):
 
 
 @LEVELS
-@pytest.mark.parametrize("number", range(1 + len(FORTRAN_PROGRAMS))[: case_count(1)])
+@pytest.mark.parametrize("number", range(3)[: case_count(1)])
 def test_fortran(number, level, tmp_path):
     (tmp_path / "a.f90").write_text([FORTRAN_ARRAYS, *FORTRAN_PROGRAMS][number])
     assert_silent(output("flang-22", level, "-S", "-emit-llvm", "-o", "-", "a.f90", cwd=tmp_path))
@@ -189,7 +192,7 @@ TO_LLVM = "convert-vector-to-scf,convert-scf-to-cf,expand-strided-metadata,lower
 @pytest.mark.parametrize(
     "device",
     [
-        "canonicalize",
+        None,
         "nvvm-attach-target,gpu.module(convert-gpu-to-nvvm)",
         "rocdl-attach-target,gpu.module(convert-gpu-to-rocdl{chipset=gfx90a runtime=HIP})",
     ],
@@ -197,6 +200,12 @@ TO_LLVM = "convert-vector-to-scf,convert-scf-to-cf,expand-strided-metadata,lower
 def test_stock_pipelines(device, form):
     """Every stage, under a declared host."""
     passes = f"gpu-kernel-outlining,{TO_LLVM},{device},convert-vector-to-llvm,gpu-to-llvm"
+    text = KERNELS
+    if device is None:
+        passes, text = (
+            f"{TO_LLVM},convert-vector-to-llvm",
+            re.sub(r"(?s)gpu.launch .*?\n  }", "", text),
+        )
     pipeline = (
         f"--pass-pipeline=builtin.module({passes},convert-to-llvm,reconcile-unrealized-casts)"
     )
@@ -205,7 +214,7 @@ def test_stock_pipelines(device, form):
         "--mlir-print-ir-module-scope",
         "--mlir-disable-threading",
     ]
-    done = call("mlir-opt-22", pipeline, *dumping, *form, text=KERNELS)
+    done = call("mlir-opt-22", pipeline, *dumping, *form, text=text)
     assert done.returncode == 0, done.stderr[-1000:]
     assert "llvm.alloca" in done.stdout
     for target in (None, "x86_64-linux-gnu"):
