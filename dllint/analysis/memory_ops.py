@@ -6,7 +6,7 @@ The answers depend only on an op's signature, so each is worked out once for all
 import math
 from typing import NamedTuple
 
-from dllint.analysis.certain_sizes import CertainSizes
+from dllint.analysis.certain_sizes import Certain, CertainSizes
 from dllint.model.functions import is_replaceable
 from dllint.model.mlir_op import INITIALISED
 from dllint.model.ops import Op
@@ -50,7 +50,7 @@ def slot(op: Op, count: int | None, sizes: CertainSizes) -> Storage:
     if op.name == "memref.alloca":
         return _memref_slot(op, sizes)
     element, stated = op.attribute("elem_type"), op.integer("alignment")
-    certain = sizes.of(element)
+    certain = Certain() if stated and count is None else sizes.of(element)
     is_sized = certain.stride is not None and count is not None and count > 0
     type_ = element if count == 1 or element is None else v.ArrayType(max(count or 0, 0), element)
     size = (certain.stride or 0) * (count or 0) if is_sized else None

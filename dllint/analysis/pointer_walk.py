@@ -74,7 +74,7 @@ class PointerWalk:
             **{name: (self._memref_access, address) for name, address in MEMREF_ACCESSES.items()},
         }
         listing, plans = self._body.listing, dict[Form, tuple[_Step, int | None]]()
-        for form in set(listing.forms):
+        for form in listing.distinct_forms:
             step, operand = steps.get(form.name, (None, None))
             if step and (operand is None or operand < len(form.operands)):
                 plans[form] = step, None if operand is None else form.operands[operand]
@@ -129,11 +129,14 @@ class PointerWalk:
             self._constants[self._names[first + form.results[0]]] = at
 
     def _alloca(self, at: int, form: Form, first: int) -> None:
-        count = self._number(first, form.operands[0]) if form.operands else None
+        names, count = self._names, None
+        if form.operands and names[first + form.operands[0]] in self._constants:
+            count = self._number(first, form.operands[0])
         storage = self._answers.get((form, count))
         if storage is None:
             storage = self._answers[form, count] = memory_ops.slot(self._op(at), count, self._sizes)
-        self._define(form, first, Pointer(storage, 0, at))
+        if form.results:
+            self._pointers[names[first + form.results[0]]] = Pointer(storage, 0, at)
 
     def _address(self, at: int, form: Form, first: int) -> None:
         if form.symbol not in self._answers:
@@ -207,13 +210,13 @@ class PointerWalk:
     @cached_property
     def _called(self) -> set[bytes | None]:
         return {
-            form.symbol for form in set(self._body.listing.forms) if form.name.endswith(".call")
+            form.symbol for form in self._body.listing.distinct_forms if form.name.endswith(".call")
         }
 
     @cached_property
     def _globals(self) -> dict[bytes | None, int]:
         """One that nested modules define twice could be either, so it is left out."""
-        forms = self._body.listing.forms
-        defined = [(form.symbol, at) for at, form in enumerate(forms) if form.name in GLOBALS]
+        listing = self._body.listing
+        defined = [(listing.forms[at].symbol, at) for at in listing.positions_of(GLOBALS)]
         counts = Counter(symbol for symbol, _ in defined)
         return {symbol: at for symbol, at in defined if symbol and counts[symbol] == 1}

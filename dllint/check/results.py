@@ -32,10 +32,12 @@ def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
     result, words = FileResult(path), WordSearch(data)
     if not triggered(path, words, settings):
         return result
-    from dllint.check import diagnose, engine
+    from dllint.check import engine
 
     reported, result.failures = engine.run_rules(words, path, settings)
     if reported:
+        from dllint.check import diagnose
+
         result.diagnostics = diagnose.to_diagnostics(reported, data, path, settings)
         result.data = data
     return result

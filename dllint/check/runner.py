@@ -31,7 +31,7 @@ class Job:
         self, settings: Settings, fix_mode: FixMode | None = None, stdin_name: str = "<stdin>"
     ) -> None:
         self.settings, self.fix_mode, self.stdin_name = settings, fix_mode, stdin_name
-        self.cache = Cache()
+        self.cache = Cache(most_bytes=64 * 2**20)
         self.skips_stdin = False  # it is still read, and passed on by a fix
 
     def run(self, path: str) -> FileResult:

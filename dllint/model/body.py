@@ -22,7 +22,13 @@ class Body:
     def listing(self) -> Listing:
         return self.reader.list_statements(self.ranges)
 
+    @cached_property
+    def _names(self) -> set[str]:
+        return {form.name for form in self.listing.distinct_forms}
+
     def may_have(self, *names: str) -> bool:
+        if "listing" in vars(self):  # then it is known, and a search would cost a pass
+            return not self._names.isdisjoint(names)
         return any(self.reader.may_have(name, self.ranges) for name in names)
 
     def ops(self, *names: str) -> Iterator[Op]:
@@ -30,9 +36,7 @@ class Body:
         if unknown := set(names) - OPS.keys():
             raise KeyError(f"op_table.py has no row for {sorted(unknown)}")
         if self.may_have(*names):
-            for index, form in enumerate(self.listing.forms):
-                if form.name in names:
-                    yield self.listing.op(index)
+            yield from map(self.listing.op, self.listing.positions_of(names))
 
     def ops_in_regions(self, *names: str) -> Iterator[tuple[Op, tuple[int, ...]]]:
         """Each with the numbers of the regions that scope its names, the innermost first."""

@@ -102,6 +102,6 @@ def _path_to_exit(successors: list[list[int]]) -> list[int]:
 
 
 def functions_in(listing: Listing) -> list[Function]:
-    starts = [index for index, each in enumerate(listing.forms) if each.name in FUNCTIONS]
+    starts = list(listing.positions_of(FUNCTIONS))
     ends = [*starts[1:], len(listing.forms)]
     return [Function(listing, start, end) for start, end in zip(starts, ends, strict=False)]

@@ -4,17 +4,17 @@ A line's shape is its text less the names of values. Real output has few shapes,
 cut out of many lines at once, and each shape is read once.
 """
 
-import copy
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, count
+from operator import itemgetter
 
 from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
 from dllint.model import mentions
 from dllint.model.mlir_line import LineText
 from dllint.model.op_table import GLOBALS, SHORT_NAMES
-from dllint.model.ops import Form, Line, Listing, OpReader, Statement
+from dllint.model.ops import BRANCH, LABEL, Form, Line, Listing, OpReader, Statement
 from dllint.scan.prefilter import WordSearch
 from dllint.syntax import values as v
 from dllint.syntax.reader import Reader
@@ -25,6 +25,10 @@ _SYMBOL = re.compile(rb'(@|_name = ")([\w$.-]+)')
 _LOCATION = re.compile(rb" loc\(#loc\d*\)(?=\s*\Z)")
 _ANY_SYMBOL = b"symbol"
 _LONGEST_SHAPE = 2**16
+_BETWEEN_LINES = b"\n\0\n"  # no line holds it, since a line break only ever ends one
+# Lines of control flow, of which there are too many shapes to read each in full.
+_PLAIN_LABEL = re.compile(rb"\s*(\^[\w$.-]+):\s*(?://.*)?", re.S)
+_PLAIN_BRANCH = re.compile(rb'\s*(?:llvm|cf)\.(?:cond_)?br [^"{}/]*')
 
 # A shape's forms and its number of names. No forms if its lines must be read where they stand.
 _Shape = tuple[Sequence[Form] | None, int]
@@ -41,6 +45,11 @@ class _Shapes(dict[bytes, _Shape]):
     def _forms(self, shape: bytes) -> Sequence[Form] | None:
         if (shorter := _LOCATION.sub(b"", shape)) != shape:
             return self[shorter][0]
+        if label := _PLAIN_LABEL.fullmatch(shape):
+            return [Form(Statement(LABEL, symbol=label[1]), (), ())]
+        if _PLAIN_BRANCH.fullmatch(shape) and shape.count(b".") == shape.count(b"!llvm.") + 1:
+            targets = re.findall(rb"\^[\w$.-]+", shape)
+            return [Form(Statement(BRANCH, symbol=target), (), ()) for target in targets]
         symbol = _SYMBOL.search(shape)
         if symbol is None or symbol[2] == _ANY_SYMBOL:
             return _read_shape(shape)
@@ -49,9 +58,7 @@ class _Shapes(dict[bytes, _Shape]):
             return _read_shape(shape)
         if not forms:
             return forms
-        named = copy.copy(forms[0])
-        named.symbol, named.end = symbol[2], named.end + len(symbol[2]) - len(_ANY_SYMBOL)
-        return [named, *forms[1:]]
+        return [forms[0].with_symbol(symbol[2]), *forms[1:]]
 
 
 @memoised
@@ -67,7 +74,7 @@ def _read_shape(shape: bytes) -> list[Form] | None:
     depends_on_more = any(
         each.name in GLOBALS or b"%" in (each.symbol or b"") for each in line.statements
     )
-    may_be_results = re.search(rb"(?:^\s*%[\s,%:\d]*|% *=\s*)(?://.*)?\s*\Z", shape)
+    may_be_results = re.search(rb"%[\s,:\d]*(?:=\s*)?(?://.*\s*)?\Z", shape)
     if depends_on_more or may_be_results or not line.is_complete:
         return None
     return [_form(statement, text) for statement in line.statements]
@@ -94,21 +101,21 @@ class MlirReader(OpReader):
 
     def may_have(self, name: str, ranges: list[Span]) -> bool:
         word = next((short for short, full in SHORT_NAMES.items() if full == name), name).encode()
-        return self._words.has(word) and any(self.data.find(word, *each) >= 0 for each in ranges)
+        dialect = word.partition(b".")[0]  # most are absent, and one pass tells that for all ops
+        if not self._words.has(dialect) or not self._words.has(word):
+            return False
+        return any(self.data.find(word, *each) >= 0 for each in ranges)
 
     def mentioned_types(self, ranges: list[Span]) -> Iterator[tuple[v.Value, Span]]:
         return mentions.struct_types(self._reader, ranges)
 
     def _list_window(self, window: Span, end: int, listing: Listing) -> int:
-        text = self.data[window.start : window.end]
-        parts = _VALUES.split(text)
-        shapes = map(_shapes().__getitem__, b"%".join(parts[::2]).splitlines())
-        starts = [*accumulate(map(len, text.splitlines(keepends=True)), initial=window.start)]
-        first_name, read_to = len(listing.names), window.start
-        listing.names += parts[1::2]
+        lines = self.data[window.start : window.end].splitlines(keepends=True)
+        known = self._look_up(lines, listing)
+        starts = [*accumulate(map(len, lines), initial=window.start)]
         add_form, add_start = listing.forms.append, listing.line_starts.append
-        add_first_name = listing.first_names.append
-        for (forms, name_count), start, line_end in zip(shapes, starts, starts[1:], strict=False):
+        add_first_name, read_to = listing.first_names.append, window.start
+        for (forms, first_name), start, line_end in zip(known, starts, starts[1:], strict=False):
             if forms is None or start < read_to:
                 read_to = self._read_in_place(max(start, read_to), line_end, end, listing)
             else:
@@ -116,8 +123,20 @@ class MlirReader(OpReader):
                     add_form(form)
                     add_start(start)
                     add_first_name(first_name)
-            first_name += name_count
         return read_to
+
+    @staticmethod
+    def _look_up(lines: list[bytes], listing: Listing) -> Iterator[_Shape]:
+        """Each line's forms, and where its names start. Equal lines share their names."""
+        distinct = dict.fromkeys(lines)
+        parts = _VALUES.split(_BETWEEN_LINES.join(distinct))
+        shapes = [*map(_shapes().__getitem__, b"%".join(parts[::2]).split(_BETWEEN_LINES))]
+        first_names = accumulate(map(itemgetter(1), shapes), initial=len(listing.names))
+        listing.names += parts[1::2]
+        known = dict(
+            zip(distinct, zip(map(itemgetter(0), shapes), first_names, strict=False), strict=True)
+        )
+        return map(known.__getitem__, lines)
 
     def _read_in_place(self, start: int, line_end: int, end: int, listing: Listing) -> int:
         line = LineText(self.data, start, line_end, end)

@@ -7,7 +7,9 @@ its `alignment`. Real output repeats itself, so a line is read once, and parsed 
 import re
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import compress, count
 from typing import NamedTuple
 
 from dllint.base.source import Span, decode
@@ -19,7 +21,7 @@ from dllint.syntax import values as v
 OPEN, CLOSE, LABEL, BRANCH = "{", "}", "label", "branch"
 _INTEGER = re.compile(rb"(-?(?:0x[\dA-Fa-f]{1,32}|\d{1,40}))\s*(?::\s*(?:[su]?i(\d{1,4})|index))?")
 _LONGEST_SPAN = 140  # an op's types can run on for pages
-_WINDOW_BYTES = 2**18
+_WINDOW_BYTES = 2**21
 
 
 class Signature:
@@ -65,6 +67,13 @@ class Form:
         # then leave out the lengths of those names.
         self.shifted = (0, 0)
 
+    def with_symbol(self, symbol: bytes) -> "Form":
+        end = self.end + len(symbol) - len(self.symbol or b"")
+        statement = Statement(self.name, (), (), symbol, self.signature, self.start, end)
+        form = Form(statement, self.results, self.operands)
+        form.shifted = self.shifted
+        return form
+
 
 class Line(NamedTuple):
     forms: Sequence[Form]
@@ -97,6 +106,16 @@ class Listing:
             self.first_names.append(len(self.names))
         self.names += line.names
 
+    @cached_property
+    def distinct_forms(self) -> set[Form]:
+        return set(self.forms)
+
+    def positions(self, forms: Container[Form]) -> Iterator[int]:
+        return compress(count(), map(forms.__contains__, self.forms))
+
+    def positions_of(self, names: Container[str]) -> Iterator[int]:
+        return self.positions({form for form in self.distinct_forms if form.name in names})
+
     def op(self, index: int) -> "Op":
         return Op(self.forms[index], index, self)
 
@@ -114,8 +133,8 @@ class Op(NamedTuple):
     def span(self) -> Span:
         line_start, form = self.listing.line_starts[self.position], self.form
         start, end = (
-            line_start + offset + sum(map(len, self._names(range(count))))
-            for offset, count in zip((form.start, form.end), form.shifted, strict=True)
+            line_start + offset + sum(map(len, self._names(range(number))))
+            for offset, number in zip((form.start, form.end), form.shifted, strict=True)
         )
         return Span(start, min(end, start + _LONGEST_SPAN))
 

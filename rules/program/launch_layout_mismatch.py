@@ -63,6 +63,8 @@ class _Side(NamedTuple):
 
 
 def check(document: Document) -> Iterator[Finding]:
+    if not any(audit.scope.body.may_have("gpu.launch_func") for audit in audits(document)):
+        return
     sides = {audit.scope: _side(audit) for audit in audits(document)}
     kernels = {
         (scope.parent, f"{scope.symbol}::{function.op.label}"): (scope, function.op)

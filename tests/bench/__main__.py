@@ -54,6 +54,7 @@ def compare():
     specs, body = [inputs.compiler_spec(n) for n in range(50)], inputs.functions(7000)
     many = [written(f"{n}.mlir", inputs.module(specs[n % 50], body)) for n in range(1000)]
     rows = [
+        ("small, no layout and no memory ops", [written("sums.mlir", inputs.sums(40))], 40),
         ("small, no layout", [written("plain.mlir", small)], 40),
         ("small, 18-entry spec", [written("spec.mlir", inputs.module(specs[0], small))], 30),
         (

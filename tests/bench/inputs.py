@@ -53,6 +53,11 @@ def functions(size):
     return "".join(pieces)
 
 
+def sums(count):
+    steps = "".join(f"  %v{n + 1} = arith.addi %v{n}, %v{n} : i64\n" for n in range(count))
+    return f"func.func @f(%v0: i64) -> i64 {{\n{steps}  return %v{count} : i64\n}}\n"
+
+
 def ops(size):
     return module(f"#dlti.dl_spec<{SHORT_SPEC}>", functions(size))
 
