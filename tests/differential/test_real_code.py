@@ -36,6 +36,23 @@ CPP_PROGRAMS = [
       out << std::regex_replace(text, std::regex("(a+)(b+)"), "$2$1") << 1.5;
       return out.str();
     }""",
+    """#include <filesystem>
+    #include <fstream>
+    #include <locale>
+    #include <ranges>
+    #include <set>
+    #include <valarray>
+    #include <vector>
+    long sizes(const char *folder) {
+      std::multiset<std::filesystem::path> paths;
+      for (auto &entry : std::filesystem::directory_iterator(folder)) paths.insert(entry.path());
+      std::vector<std::wstring> names;
+      for (auto &path : paths | std::views::take(9)) names.push_back(path.stem().wstring());
+      std::ranges::stable_sort(names);
+      std::valarray<long double> weights(1.5L, names.size());
+      std::ofstream("sum") << std::sqrt(weights * weights).sum();
+      return std::ranges::count(names, L"a");
+    }""",
     """#include <algorithm>
     #include <any>
     #include <complex>

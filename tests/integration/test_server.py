@@ -176,3 +176,9 @@ async def test_only_the_newest_of_queued_edits_is_checked(client, tmp_path):
         published.append(message.version)
     assert len(published) < 10
     assert "width -20" in client.diagnostics[editor.uri][0].message
+
+
+async def test_a_declared_target(client, tmp_path, write):
+    write("dllint.toml", '[[targets]]\npaths = ["*.mlir"]\ntriple = "x86_64-linux"')
+    (diagnostic,) = await Editor(client, tmp_path / "a.mlir").type(module('llvm.data_layout = "E"'))
+    assert diagnostic.code == "triple-mismatch"

@@ -1,0 +1,300 @@
+"""The `program` rules and declared targets: what is certain, and what stays quiet."""
+
+import json
+
+import pytest
+
+from tests.helpers import LINUX, X86, check, marked, module, rules, spec, using
+
+MISALIGNED, OUTSIDE = ["misaligned-access"], ["out-of-bounds-access"]
+SLOT = "%p = alloca [4 x i32], align 4"
+WIDE, PAST = "load <4 x i32>, ptr %p, align 16", "load [5 x i32], ptr %p, align 4"
+
+
+def llvm_ir(*lines, top="", layout=X86):
+    body = "".join(f"  {line}\n" for line in lines)
+    function = f"define void @f(i1 %c, i64 %n) {{\n{body}  ret void\n}}\n"
+    return f'target datalayout = "{layout}"\n{top}\n{function}'
+
+
+def guarded(access):
+    return ["br i1 %c, label %then, label %end", "then:", access, "br label %end", "end:"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ([SLOT, WIDE], MISALIGNED),
+        ([SLOT, PAST], OUTSIDE),
+        ([SLOT, *guarded(WIDE)], MISALIGNED),
+        ([SLOT, *guarded(PAST)], []),
+        ([SLOT, *guarded("call void @g()"), PAST], OUTSIDE),  # after the join
+        ([SLOT, "br i1 %c, label %a, label %b", "a:", "unreachable", "b:", PAST], []),
+        (["entry:", SLOT, "br label %next", "next:", PAST], OUTSIDE),
+        ([SLOT, "%a = ptrtoint ptr %p to i64", *guarded(WIDE)], []),
+        (["%p = alloca i32, align 4", *guarded(WIDE)], []),  # as in a dead arm of a union
+        ([SLOT.replace("%p", "%s"), "%p = getelementptr i8, ptr %s, i64 %n", WIDE], []),
+        ([SLOT.replace("%p", "%s"), "%p = select i1 %c, ptr %s, ptr %s", WIDE], []),
+        (
+            [SLOT.replace("%p", "%s"), "%p = getelementptr i8, ptr %s, i8 255", "load i8, ptr %p"],
+            OUTSIDE,
+        ),
+        ([SLOT, "%q = bitcast [4 x i32]* %p to i128*", "load i128, i128* %q"], MISALIGNED),
+        (["%p = alloca i32, i64 %n, align 4", PAST], []),
+        (["%p = alloca i32, i64 4", PAST], OUTSIDE),
+        (["%p = alloca <vscale x 4 x i32>", PAST], []),
+        (["%p = call ptr @malloc(i64 16)", WIDE, PAST], OUTSIDE),
+        (["%p = call noalias ptr @calloc(i64 5, i64 4)", PAST], []),
+        ([SLOT, "call void @llvm.memset.p0.i64(ptr align 8 %p, i8 0, i64 %n, i1 0)"], MISALIGNED),
+        ([SLOT, "call void @llvm.memset.p0.i64(ptr align 8 %p, i8 0, i64 0, i1 0)"], []),
+        ([SLOT, "call void @g(i32 1,", "  ptr align 8 %p)"], MISALIGNED),
+        ([SLOT, f"; {WIDE}", f"/* {WIDE}", f"{WIDE} */"], []),
+    ],
+)
+def test_slots(lines, expected):
+    assert rules(llvm_ir(*lines), "a.ll") == expected
+
+
+@pytest.mark.parametrize(
+    ("definition", "expected"),
+    [
+        ("global i32 0, align 4", MISALIGNED + OUTSIDE),
+        ("linkonce_odr constant i32 0, comdat, align 4", MISALIGNED + OUTSIDE),
+        ("global i32 0", OUTSIDE),  # the back end may align it further
+        ('global i32 0, section "set", align 4', MISALIGNED),
+        ("external global i32, align 4", []),
+        ("weak global i32 0, align 4", []),
+        ("internal addrspace(3) global [0 x i8] undef, align 4", []),
+    ],
+)
+def test_globals(definition, expected):
+    assert rules(llvm_ir(WIDE.replace("%p", "@g"), top=f"@g = {definition}"), "a.ll") == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "lines", "expected"),
+    [
+        ("void @g(ptr %p)", [WIDE], MISALIGNED),
+        ("void @g(ptr %p)", [PAST], OUTSIDE),
+        ("void @g(ptr)", [PAST.replace("%p", "%0")], OUTSIDE),
+        ("void @g(ptr align 8 %p)", [], MISALIGNED),
+        ("void @g(ptr %p)", guarded(WIDE), []),
+        ("weak void @g(ptr %p)", [WIDE], []),
+        ("void @g(ptr byval([9 x i32]) %p)", [PAST], []),
+        ("void @g(ptr %p)", ["call void @h(ptr align 16 %p)"], []),  # two levels
+    ],
+)
+def test_one_level_into_a_function(header, lines, expected):
+    callee = "\n".join([f"define {header} {{", *lines, "ret void", "}"])
+    text = llvm_ir(SLOT, "call void @g(ptr %p)", top=callee)
+    found = check(text, "a.ll")
+    assert [each.rule for each in found] == expected
+    assert all(marked(text, each) == "call void @g(ptr %p)" for each in found)
+
+
+def function(*lines):
+    one = "%one = llvm.mlir.constant(1 : i32) : i32"
+    return "\n".join(["llvm.func @f(%c: i1) {", one, *lines, "llvm.return", "}"])
+
+
+def slot(type_, attributes=""):
+    return f"%p = llvm.alloca %one x {type_} {attributes} : (i32) -> !llvm.ptr"
+
+
+def load(type_, attributes=""):
+    return f"%v = llvm.load %p {attributes} : !llvm.ptr -> {type_}"
+
+
+BYTE_ALIGNED, STRING = "{alignment = 1}", f'llvm.data_layout = "{X86}"'
+
+
+@pytest.mark.parametrize(
+    ("lines", "without_layout", "with_layout"),
+    [
+        ([slot("i32", BYTE_ALIGNED), load("i32", "{alignment = 4}")], MISALIGNED, MISALIGNED),
+        ([slot("i32", BYTE_ALIGNED), load("i32")], [], MISALIGNED),
+        ([slot("i32"), load("i64", BYTE_ALIGNED)], OUTSIDE, OUTSIDE),
+        ([slot("i32"), load("!llvm.ptr", BYTE_ALIGNED)], [], OUTSIDE),
+        ([slot("i32"), "scf.if %c {", load("i64", BYTE_ALIGNED), "}"], [], []),
+        (["scf.if %c {", slot("i8"), "}", "%p = a.b : !llvm.ptr", load("i64")], [], []),
+        ([f"scf.if %c {{ {slot('i8')} }} %p = a.b : !llvm.ptr {load('i64')}"], [], []),
+        (
+            [
+                slot("i32"),
+                "llvm.cond_br %c, ^a, ^b",
+                "^a:",
+                load("i64", BYTE_ALIGNED),
+                "llvm.br ^b",
+                "^b:",
+            ],
+            [],
+            [],
+        ),
+        (
+            [slot("i32"), "llvm.br ^a", "^a:  // pred: ^bb0", load("i64", BYTE_ALIGNED)],
+            OUTSIDE,
+            OUTSIDE,
+        ),
+        ([slot("i32"), f'a.b "{load("i64")}"'], [], []),
+    ],
+)
+def test_a_layout_is_needed_only_where_it_decides(lines, without_layout, with_layout):
+    assert rules(function(*lines)) == without_layout
+    assert rules(module(STRING, body=function(*lines))) == with_layout
+
+
+def test_a_finding_names_the_object_and_the_entry():
+    text = module(STRING, body=function(slot("i128", "{alignment = 8}"), load("i128")))
+    (diagnostic,) = check(text)
+    assert (
+        diagnostic.message
+        == "this load claims alignment 16 by default, but %p at offset 0 has only 8"
+    )
+    assert [marked(text, note)[:11] for note in diagnostic.notes] == [
+        "llvm.alloca",
+        "i128:128",
+        "module",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "flags", "expected"),
+    [
+        ("opt -S %s | FileCheck %s", {}, []),
+        ("opt -S %s | FileCheck %s", {"report_expected": True}, MISALIGNED),
+        ("%lli %s", {}, MISALIGNED),
+        ("mlir-opt %s | mlir-cpu-runner", {}, MISALIGNED),
+    ],
+)
+def test_tests_that_never_run_their_code(command, flags, expected):
+    assert rules(f"; RUN: {command}\n{llvm_ir(SLOT, WIDE)}", "a.ll", **flags) == expected
+
+
+def test_a_slot_that_only_holds_packed_vectors():
+    lines = [slot("!llvm.array<8 x i1>"), "llvm.store %m, %p : vector<8xi1>, !llvm.ptr"]
+    assert rules(function(*lines)) == ["sub-byte-vector-access"]
+    assert rules(function(*lines, load("vector<8xi1>"))) == []
+
+
+@pytest.mark.parametrize(
+    ("declaration", "triple", "is_wrong"),
+    [
+        ("declare ptr @realloc(ptr, i64)", "wasm32", True),
+        ("declare ptr @malloc(i32)", "x86_64-linux", True),
+        ("declare ptr @malloc(i32)", "x86_64-linux-gnux32", False),
+        ("declare ptr @malloc(i32)", "acme", False),
+        ("define ptr @malloc(i64 %n) {\nret ptr null\n}", "wasm32", False),
+    ],
+)
+def test_size_arguments(declaration, triple, is_wrong):
+    text = f'target triple = "{triple}"\n{declaration}\n'
+    assert rules(text, "a.ll") == ["size-argument-width"] * is_wrong
+
+
+@pytest.mark.parametrize(("target", "is_wrong"), [("x86_64", True), ("riscv32", False)])
+def test_a_position_is_sign_extended_to_a_wider_pointer(target, is_wrong):
+    body = "func.func private @f(memref<3000000000xi8>, memref<?x3000000000xi8>)"
+    assert (
+        rules(module(spec("index = 32"), body=body), target=target)
+        == ["index-too-narrow"] * is_wrong
+    )
+
+
+def test_casts_of_different_values_may_differ():
+    def cast(width):
+        return f"%w = builtin.unrealized_conversion_cast %i : index to i{width}"
+
+    assert rules(function(cast(32)) + function(cast(64))) == []
+    assert rules(function(cast(32), cast(64))) == ["mixed-index-width"]
+
+
+@pytest.mark.parametrize(
+    ("type_", "help"),
+    [
+        ("struct<(i128, i8)>", "agree: !llvm.struct<(i128, i8, array<15 x i8>)>"),
+        ("array<2 x struct<(i8, i128)>>", "struct<(i8, array<15 x i8>, i128)>>"),
+        ("struct<(ptr<3>, ptr<3>)>", "one size on both sides"),
+        ("struct<(i64, ptr)>", None),
+        ("ptr<3>", None),
+    ],
+)
+def test_launches(type_, help):
+    kernel = f"gpu.func @run(%a: !llvm.{type_}) kernel {{\ngpu.return\n}}"
+    launch = "%t = gpu.launch_func async [%s] @k::@run blocks in (%n, %n, %n)"
+    body = module(body=kernel, op="gpu.module @k [#rocdl.target]") + function(launch)
+    found = check(module(LINUX, STRING, body=body))
+    assert [help in each.help for each in found] == [True] * bool(help)
+
+
+PAIR = using("i8, i64")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (module(body=PAIR), ["missing-layout"]),
+        (PAIR, ["missing-layout"]),  # in the module that MLIR supplies
+        (module('llvm.target_triple = "i386-linux"', body=PAIR), []),
+        (module(body=module(body=PAIR, op="gpu.module @k")), []),
+        (module('llvm.data_layout = "E"'), ["triple-mismatch"]),
+        (f"// -----// IR Dump After CSE (cse) //----- //\n{PAIR}", []),
+    ],
+)
+def test_a_declared_target(text, expected):
+    assert rules(text, target="x86_64-linux") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_wrong"),
+    [
+        ("a.mlir", module('llvm.data_layout = "i64:64:64-p:64:64-e"'), False),
+        ("a.mlir", module(spec("i64 = dense<64> : vector<2xi64>")), False),
+        ("a.mlir", module(body=module()), True),
+        ("a.mlir", module('llvm.data_layout = "e-i64:64-n32"'), True),
+        ("a.ll", "declare void @f()\n", True),
+        ("a.ll", 'target datalayout = ""\n', True),
+    ],
+)
+def test_an_expected_layout(cli, write, name, text, is_wrong):
+    command = ("--expect-layout", "e-i64:64", write(name, text))
+    assert cli(*command)[1].count("[unexpected-layout]") == is_wrong
+    assert cli("--unsafe-fixes", *command)[0] == 0
+
+
+def test_the_last_matching_target_wins_and_flags_outrank_it(cli, write):
+    tables = [("**", "x86_64"), ("small/**", "i386")]
+    write(
+        "dllint.toml", "".join(f'[[targets]]\npaths = ["{p}"]\ntriple = "{t}"\n' for p, t in tables)
+    )
+    for name in ("a.mlir", "small/b.mlir"):
+        write(name, module(body=PAIR))
+
+    def paths(*flags):
+        return [
+            each["path"] for each in json.loads(cli("--format=json", *flags, ".")[1])["diagnostics"]
+        ]
+
+    assert paths() == ["a.mlir"]
+    assert paths("--target", "aarch64") == ["a.mlir", "small/b.mlir"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "table", "message"),
+    [
+        (["--target", "risv64"], "", "did you mean riscv64?"),
+        (["--expect-layout", "e-i64:63"], "", 'refuses the component "i64:63"'),
+        (
+            [],
+            '[[targets]]\npaths = []\ntriple = "z80"',
+            'targets.triple: dllint knows no layout for "z80"',
+        ),
+        ([], '[[targets]]\npaths = []\nlayout = "q"', "dllint.toml: targets.layout: "),
+        ([], "[[targets]]\npaths = []", "a triple, a layout or both"),
+        ([], '[[targets]]\ntriple = "avr"', "targets.paths: this setting is required"),
+    ],
+)
+def test_a_bad_declaration(cli, write, flags, table, message):
+    write("dllint.toml", table)
+    status, out, err = cli(*flags, ".")
+    assert (status, out, len(err.splitlines())) == (2, "", 1)
+    assert message in err
