@@ -1,17 +1,26 @@
 """The examples in the README and in docs/ are real."""
 
 import doctest
+import os
 import re
 import shlex
 import subprocess
+import sys
+import tomllib
 
 import pytest
 
 from dllint import load_settings
 from dllint.base.limits import LIMITS
-from tests.helpers import COMMAND, ROOT, environment, rules
+from tests.differential.llvm import verdict
+from tests.helpers import COMMAND, ROOT, environment, module, rules, spec, tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These bring their own files, and their commands need a shell and LLVM's tools.
+HOST_AND_DEVICE, COMPILER_OUTPUT = WALKTHROUGHS = [
+    ROOT / "docs/host-and-device.md",
+    ROOT / "docs/compiler-output.md",
+]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -31,12 +40,75 @@ def transcript(block):
 
 
 @pytest.mark.parametrize(
-    "page", [each for each in PAGES if blocks(each, "console")], ids=lambda page: page.name
+    "page",
+    [each for each in PAGES if blocks(each, "console") and each not in WALKTHROUGHS],
+    ids=lambda page: page.name,
 )
 def test_transcripts(page, matches_file):
     matches_file(
         page, re.sub(r"(?s)```console\n(.*?)```", transcript, page.read_text(encoding="utf-8"))
     )
+
+
+@pytest.fixture
+def shell(page, tmp_path, write):
+    """Runs a line among the page's files, each of which is named in its block's first line."""
+    for text in blocks(page, "mlir") + blocks(page, "python"):
+        write(text.split()[1], text)
+    programs = {
+        "dllint": COMMAND,
+        "pytest": [sys.executable, "-m", "pytest"],
+        "mlir-opt": [tool("mlir-opt-22")],
+        "mlir-translate": [tool("mlir-translate-22")],
+    }
+    for name, command in programs.items():
+        write(f"bin/{name}", f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n').chmod(0o755)
+    return lambda line: subprocess.run(
+        [tool("bash"), "-o", "pipefail", "-c", line],
+        cwd=tmp_path,
+        env=environment(PATH=f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+
+
+@pytest.mark.parametrize("page", WALKTHROUGHS, ids=lambda page: page.name)
+def test_walkthroughs(page, shell, matches_file):
+    def replay(block):
+        lines = re.findall(r"(?m)^\$ (.*)", block[1])
+        text = "".join(f"$ {line}\n{shell(line).stdout}" for line in lines)
+        return f"```console\n{text}```"
+
+    matches_file(page, re.sub(r"(?s)```console\n(.*?)```", replay, page.read_text("utf-8")))
+    for text in blocks(page, "mlir"):
+        assert verdict(text) == "accept"
+
+
+@pytest.mark.parametrize("page", [COMPILER_OUTPUT], ids=lambda page: page.name)
+def test_the_lit_and_pytest_examples_pass_only_on_the_right_lowering(page, shell, write):
+    lit_test, (python_test,) = blocks(page, "mlir")[1], blocks(page, "python")
+    run_line = " ".join(re.findall(r"(?m)^// RUN: (.*?)\\?$", lit_test))
+    for option, status in (("=dynamic=true", 0), ("", 1)):
+        write("test_lowering.py", python_test.replace("=dynamic=true", option))
+        command = run_line.replace("%s", "lowering.mlir").replace("=dynamic=true", option)
+        for done in (shell(command), shell("pytest test_lowering.py")):
+            assert done.returncode == status, done.stdout
+            assert ("size-argument-width" in done.stdout) == bool(status)
+
+
+def nesting_rows():
+    row = r"(?m)^\| `(.*)` \| `(.*)` \| (accept|reject|crash)e?s \| (?:\[([\w-]+)\])?"
+    rows = re.findall(row, HOST_AND_DEVICE.read_text(encoding="utf-8"))
+    assert {each[2] for each in rows} == {"accept", "reject", "crash"}
+    return rows
+
+
+@pytest.mark.parametrize(("host", "device", "outcome", "rule"), nesting_rows())
+def test_what_nests(host, device, outcome, rule):
+    text = module(spec(host), body=module(spec(device), op="gpu.module @kernels"))
+    assert rules(text) == ([rule] if rule else [])
+    assert verdict(text) == outcome
 
 
 @pytest.mark.parametrize("name", ["checking.md", "clangir.md"])
@@ -46,11 +118,37 @@ def test_mlir_examples_are_clean(name):
 
 
 def test_settings_examples_load(write):
-    general, dialect = (
+    general, targets, dialect = (
         load_settings(write("a.toml", text)) for text in blocks(ROOT / "docs/settings.md", "toml")
     )
     assert general.release == 21
+    assert targets.declared_for("host.ll") == ("x86_64-unknown-linux-gnu", None)
+    triple, layout = targets.declared_for(os.path.join(targets.root, "runtime/device/a.mlir"))
+    assert (triple, bool(layout)) == ("nvptx64-nvidia-cuda", True)
     assert dialect.dialects == load_settings(ROOT / "samples/out-of-tree/dllint.toml").dialects
+
+
+def test_the_editor_settings_start_the_server():
+    (helix,) = map(tomllib.loads, blocks(ROOT / "docs/integrations.md", "toml"))
+    assert helix["language-server"]["dllint"] == {"command": "dllint", "args": ["server"]}
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [("check", "checking.md"), ("server", "integrations.md")]
+)
+def test_every_flag_is_documented(command, name, cli):
+    flags = set(re.findall(r"(?m)^  (--[a-z-]+)", cli(command, "--help")[1]))
+    page = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    assert flags
+    assert flags <= set(re.findall(r"`(--[a-z-]+)", page))
+
+
+def test_the_documented_layers_are_the_enforced_ones():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    layers = project["tool"]["importlinter"]["contracts"][0]["layers"]
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    listed = re.findall(r"(?m)^\| `(\w+)(?:/|\.py)` \|", page)
+    assert ["rules", *listed, "__main__"] == layers[::-1]
 
 
 def test_python_examples(monkeypatch):
