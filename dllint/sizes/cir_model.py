@@ -1,5 +1,6 @@
 """The sizes and ABI alignments of ClangIR's types."""
 
+import re
 from typing import NamedTuple
 
 from dllint.base.arithmetic import power_of_two_above
@@ -14,7 +15,9 @@ _SCALARS = {
     "bool": 8, "f16": 16, "bf16": 16, "float": 32, "double": 64, "f80": 128, "f128": 128,
 }  # fmt: skip
 _RECORDS = ("struct", "record", "union")
-_WIDEST_BITINT_ALIGNMENT = 8
+_BITINT_KEY = v.CirType("int", ("u", ",", "1", ",", "bitint"))
+_MAX_ALIGN = re.compile(r"<max_align=(\d{1,9})>")
+_USUAL_BITINT_ALIGNMENT = 64
 
 
 class RecordType(NamedTuple):
@@ -48,7 +51,7 @@ def _types(parts: tuple[v.Value | str, ...]) -> list[v.Value]:
 
 
 class CirModel(Model):
-    """ClangIR reads none of the spec's integer, float or `!llvm.ptr` entries."""
+    """ClangIR reads no float or `!llvm.ptr` entry, and integer entries only for `_BitInt`."""
 
     def __init__(self, stock: MlirModel) -> None:
         super().__init__()
@@ -66,19 +69,21 @@ class CirModel(Model):
         match type_.name, inner, numbers:
             case name, _, _ if name in _SCALARS:
                 return _aligned(_SCALARS[name], _SCALARS[name] // 8)
+            case "int", _, [bits] if "bitint" in type_.parts:
+                return self._bitint(bits)
             case "int", _, [bits]:
-                alignment = max(power_of_two_above(bits) // 8, 1)
-                if "bitint" in type_.parts:
-                    alignment = min(alignment, _WIDEST_BITINT_ALIGNMENT)
-                    bits = round_up(bits, 8 * alignment)
-                return _aligned(bits, alignment)
+                return _aligned(bits, max(power_of_two_above(bits) // 8, 1))
             case "ptr" | "vptr", _, _:
                 return self._pointer()
+            case "data_member", _, _:  # an offset, as wide as a pointer
+                return self._pointer()._replace(index_bits=None)
             case "method", _, _:
                 pointer = self._pointer()
                 return pointer._replace(bits=2 * pointer.bits, index_bits=None)
             case "long_double" | "bitfield", [storage, *_], _:
                 return self.measure(storage)
+            case "bitfield", [], _:  # of width 0; the padding that it asks for is a member
+                return _aligned(0, 1)
             case "complex", [element], _:
                 return self._repeated(element, 2)
             case "array", [element], [length]:
@@ -87,6 +92,18 @@ class CirModel(Model):
                 vector = self._repeated(element, length)
                 return _aligned(vector.bits, max(power_of_two_above(vector.size), 1))
         raise no_layout(type_, "dllint knows no size for this ClangIR type")
+
+    def _bitint(self, bits: int) -> Measure:
+        """As its storage integer (llvm-project PR 219487), or as bytes if that would be padded."""
+        stated = self.stock.values.get(_BITINT_KEY)
+        found = isinstance(stated, v.OpaqueAttr) and _MAX_ALIGN.fullmatch(stated.body)
+        widest = int(found[1]) if found else _USUAL_BITINT_ALIGNMENT
+        in_c = max(min(power_of_two_above(bits), widest), 8)
+        storage = self.stock.measure(v.signless(round_up(bits, in_c)))
+        alignment = storage.abi if storage.deciders else in_c // 8
+        is_padded = round_up(storage.size, alignment) != storage.size
+        deciders = deciders_of([storage], _BITINT_KEY) if found else storage.deciders
+        return _aligned(storage.bits, 1 if is_padded else alignment)._replace(deciders=deciders)
 
     def _repeated(self, element: v.Value, length: int) -> Measure:
         inner = self.measure(element)

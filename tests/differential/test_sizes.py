@@ -65,3 +65,21 @@ def test_llvm_answers():
             for index, field in enumerate(answer.llvm.fields):
                 expected[type_, f"i32 0, i32 {index}"] = field.offset
         assert expected == dict(zip(expected, folded(layout, expected), strict=True)), layout
+
+
+@pytest.mark.parametrize(("triple", "cap"), [("x86_64-linux-gnu", 64), ("aarch64-linux-gnu", 128)])
+def test_bitints_are_stored_as_in_clang(triple, cap):
+    widths = [2, 8, 9, 17, 33, 64, 65, 128, 129, 192, 193, 256]
+    source = "".join(f"_BitInt({bits}) g{bits};" for bits in widths)
+    flags = "-fexperimental-max-bitint-width=256", "-emit-llvm", "-xc", "-o", "-"
+    ir = output("clang-22", "-cc1", "-triple", triple, *flags, text=source)
+    layout = re.search(r'datalayout = "(.*)"', ir)[1]
+    stored = dict(re.findall(r"@g(\d+) = global (i\d+|\[.*?\])", ir))
+    entries = [f"i{bits} = dense<{bits}> : vector<2xi64>" for bits in (8, 16, 32, 64, 128)]
+    entries.append(f"!cir.int<u, 1, bitint> = #cir.bitint_spec<max_align = {cap}>")
+    types = [f"!cir.int<s, {bits}, bitint>" for bits in widths]
+    answers = dllint.query(module(spec(", ".join(entries))), types).types
+    for bits, answer in zip(widths, answers, strict=True):
+        type_ = stored[str(bits)]
+        real = folded(layout, [(type_, "i32 1"), (f"{{i8, {type_}}}", "i32 0, i32 1")])
+        assert [answer.size, answer.abi_alignment] == real, bits

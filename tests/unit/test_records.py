@@ -110,6 +110,8 @@ def test_pointer_specs(specs, expected):
         ("!cir.int<s, 128>", 16, 16),
         ("!cir.int<s, 128, bitint>", 16, 8),
         ("!cir.long_double<!cir.f80>", 16, 16),
+        (f'!cir.data_member<{INT} in !cir.struct<"S" incomplete>>', 4, 4),
+        (f"!cir.bitfield<[#cir.bitfield_decl<{INT}, 0, unnamed>]>", 0, 1),
         ("!cir.complex<!cir.float>", 8, 4),
         ("!cir.vptr", 4, 4),
         ("!cir.array<!cir.double x 3>", 24, 8),
