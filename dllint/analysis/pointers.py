@@ -15,6 +15,7 @@ from dllint.base.wording import clip
 from dllint.model.document import Document
 from dllint.model.functions import Function, is_replaceable
 from dllint.model.op_table import GLOBALS
+from dllint.sizes.measures import round_up
 
 _OBJECTS = ("llvm.alloca", "llvm.mlir.addressof", "memref.alloca", "memref.get_global", "llvm.call")
 _USES = (*ACCESSES, *MEMREF_ACCESSES, *INTRINSICS, "llvm.call")
@@ -32,6 +33,9 @@ class Reach(NamedTuple):
         size, length = self.storage.size, self.claim.size
         if size is None or not length:
             return False
+        # IREE's runtime reads the padding of an over-aligned object, and uses none of it.
+        if self.claim.noun == "load" and self.offset < size:
+            size = round_up(size, self.storage.alignment or 1)
         return self.offset < 0 or self.offset + length > size
 
     @property

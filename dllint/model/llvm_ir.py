@@ -54,7 +54,8 @@ class LlvmIrDocument(Document):
             scope.string = LayoutString(*string, parsed)
         if header := triple or string:
             scope.name_span = header[1]
-        self._declare_target(scope)
+        if header or not self.source.chunk.is_dump:  # a function, printed apart from its module
+            self._declare_target(scope)
         return [scope]
 
     @cached_property

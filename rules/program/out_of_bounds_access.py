@@ -2,8 +2,9 @@
 
 ## What it finds
 A load, store, atomic or memory intrinsic that starts before, or ends after, an alloca, a defined
-global or a `malloc` of a constant size. Not where a branch may guard it. The usual cause is code
-that has computed an offset under one layout, for an object that has another.
+global or a `malloc` of a constant size. Not where a branch may guard it, nor for a load that only
+runs on into the padding up to the object's alignment. The usual cause is code that has computed an
+offset under one layout, for an object that has another.
 
 ## What MLIR does
 It verifies and exports the file. The program then reads or writes whatever lies next: the example

@@ -78,6 +78,11 @@ def by_lint(text):
     }
 
 
+def without_padding(monkeypatch):
+    """The lint pass also reports a load that only runs on into an object's padding."""
+    monkeypatch.setattr("dllint.analysis.pointers.round_up", lambda size, _: size)
+
+
 def by_dllint(text, path):
     """Like the lint pass, which says nothing more of an access that is out of bounds."""
     found = {}
@@ -89,7 +94,8 @@ def by_dllint(text, path):
     return found
 
 
-def test_generated_accesses():
+def test_generated_accesses(monkeypatch):
+    without_padding(monkeypatch)
     verdicts = Counter()
     for seed in range(case_count(300) // CASES_PER_FILE):
         rng = random.Random(seed)

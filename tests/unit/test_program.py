@@ -42,6 +42,9 @@ def guarded(access):
         ([SLOT, "%q = bitcast [4 x i32]* %p to i128*", "load i128, i128* %q"], MISALIGNED),
         (["%p = alloca i32, i64 %n, align 4", PAST], []),
         (["%p = alloca i32, i64 4", PAST], OUTSIDE),
+        (["%p = alloca i16, align 4", "load float, ptr %p"], []),  # only into its padding
+        (["%p = alloca i16, align 4", "store float 0.0, ptr %p"], OUTSIDE),
+        (["%p = alloca i16, align 4", "load double, ptr %p, align 4"], OUTSIDE),
         (["%p = alloca <vscale x 4 x i32>", PAST], []),
         (["%p = call ptr @malloc(i64 16)", WIDE, PAST], OUTSIDE),
         (["%p = call noalias ptr @calloc(i64 5, i64 4)", PAST], []),
@@ -298,3 +301,10 @@ def test_a_bad_declaration(cli, write, flags, table, message):
     status, out, err = cli(*flags, ".")
     assert (status, out, len(err.splitlines())) == (2, "", 1)
     assert message in err
+
+
+def test_a_dumped_function_is_not_held_to_the_modules_layout():
+    function = "define void @f() {\n  ret void\n}\n"
+    dump = f"; *** IR Dump After InstCombinePass on f ***\n{function}"
+    assert rules(function, "a.ll", expect_layout=X86) == ["unexpected-layout"]
+    assert rules(dump, "a.ll", expect_layout=X86) == []
