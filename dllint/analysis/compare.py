@@ -13,6 +13,7 @@ from dllint.base.wording import count
 from dllint.llvm.layout import (
     AGGREGATE,
     DEFAULTS,
+    ELEMENT_ALIGNED,
     ENDIANNESS,
     POINTER,
     TYPE_KINDS,
@@ -81,6 +82,8 @@ def _differs(key: Key, setting: Setting, other: LlvmLayout) -> bool:
 
 def _changes_code(key: Key, setting: Setting, other: LlvmLayout) -> bool:
     theirs = other.effective(key)
+    if other.aligns_by_element(key):  # then the width alone decides nothing
+        return False
     if isinstance(setting, Alignment | Pointer) and isinstance(theirs, Alignment | Pointer):
         if key == AGGREGATE:  # 0 and 8 both leave a struct to its members
             return max(setting.abi, 8) != max(theirs.abi, 8)
@@ -151,6 +154,8 @@ def _other_owners(layout: LlvmLayout, target: Target, nearest: Variant) -> tuple
 @memoised
 def lay_out_alike(first: LlvmLayout, second: LlvmLayout) -> bool:
     """Whether no struct can tell two layouts apart, so that no body need be read."""
+    if (ELEMENT_ALIGNED in first.stated) != (ELEMENT_ALIGNED in second.stated):
+        return False
     return all(
         _placement(key, first) == _placement(key, second)
         for key in {*first.stated, *second.stated}

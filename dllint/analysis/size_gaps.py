@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from dllint.analysis.compare import Difference, difference, lay_out_alike, may_differ
 from dllint.analysis.consistency import Audit, audits
+from dllint.facts import releases
 from dllint.facts.dlti import DL_SPEC
 from dllint.llvm.layout import LlvmLayout
 from dllint.model.document import Document
@@ -18,6 +19,16 @@ class Gap(NamedTuple):
     difference: Difference  # ours is MLIR's, theirs is LLVM's
     cure: v.EntryAttr | None  # the entry that the spec lacks, if one would help
     is_in_string: bool  # the string states what the spec leaves out
+
+    @property
+    def cured_in(self) -> int | None:
+        """The first later release that lays the struct out as LLVM does."""
+        pairs, wanted = tuple(self.audit.scope.model.values.items()), self.difference.theirs
+        for release in releases.after(self.audit.release):
+            later = mlir_model(pairs, release).measure(self.difference.type)
+            if (later.size, later.offsets) == (wanted.size, wanted.offsets):
+                return release
+        return None
 
 
 def size_gaps(document: Document) -> list[Gap]:

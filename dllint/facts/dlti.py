@@ -9,6 +9,8 @@ DL_ENTRY, DL_SPEC, MAP = "dlti.dl_entry", "dlti.dl_spec", "dlti.map"
 SYSTEM, DEVICE = "dlti.target_system_spec", "dlti.target_device_spec"
 DRAFT_SYSTEM, DRAFT_DEVICE = "dlti.target_system_desc_spec", "dlti.target_device_desc_spec"
 FUNCTION_POINTER = "dlti.function_pointer_alignment"
+PROPERTY_NAME = "dlti"  # of the ops' own property
+PROPERTY_VALUES = (MAP, DL_SPEC, DEVICE, SYSTEM, "llvm.target")
 
 
 class ValueKind(Enum):

@@ -1,6 +1,6 @@
 """What differs between MLIR releases. Those of DLTI's own names are in dlti.py."""
 
-OLDEST, NEWEST = 16, 22
+OLDEST, NEWEST = 16, 24  # 24 is LLVM's main branch as of November 2026
 DEFAULT = 22
 ALL = range(OLDEST, NEWEST + 1)
 
@@ -22,6 +22,10 @@ POINTER_VECTORS = since(21)
 PAIR_ENTRIES = since(20)
 DEVICE_AFTER_COLON = range(19, 20)
 DEVICE_AS_ENTRY = since(20)
+TYPE_FIRST_DENSE = since(23)
+BYTE_TYPE = since(23)
+TOKEN_TYPES = {"!llvm.token": until(22), "token": since(23)}
+DLTI_PROPERTY = since(24)
 PTR_TYPE = since(19)
 PTR_WITH_ANY_SPACE = range(19, 21)
 PTR_SPACES = {
@@ -49,6 +53,7 @@ FLOATS = {
     "f6E2M3FN": (6, since(20)),
     "f6E3M2FN": (6, since(20)),
     "f4E2M1FN": (4, since(20)),
+    "f8E5M3FNU": (8, since(24)),
     "!llvm.ppc_fp128": (128, since(21)),
 }
 
@@ -57,11 +62,20 @@ REFUSES_EMPTY_KEYS = since(20)
 STRICT_STRINGS = since(20)
 STRING_INDEX_WITHIN_SIZE = since(18)
 STRING_POINTER_FLAGS = since(22)
+STRING_NULL_FLAGS = since(23)
+STRING_ELEMENT_ALIGNMENT = since(23)
+COMPARES_NESTED_POINTERS = since(24)  # llvm-project PR 222855; earlier releases crash
 
 # Queries.
 TF32_IS_32_BITS = until(19)
 INDEX_QUERY = since(19)
-SCALABLE_SIZES = since(18)
+SCALABLE_SIZES = since(19)
+BIT_PACKED_VECTORS = since(23)
+PADDED_MEMBERS = since(24)  # llvm-project PR 221742
+
+
+def after(release: int) -> range:
+    return since(release + 1)
 
 
 def element_bits(release: int) -> int:

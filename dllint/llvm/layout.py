@@ -17,6 +17,7 @@ class Kind(StrEnum):
     INTEGER = "i"
     FLOAT = "f"
     VECTOR = "v"
+    ELEMENT_ALIGNED = "ve"
     AGGREGATE = "a"
     POINTER = "p"
     NATIVE_WIDTHS = "n"
@@ -73,7 +74,7 @@ class FunctionAlignment(NamedTuple):
 Setting = Alignment | Pointer | FunctionAlignment | str | tuple[int, ...] | int
 
 ENDIANNESS, POINTER, AGGREGATE = Key(Kind.ENDIANNESS), Key(Kind.POINTER), Key(Kind.AGGREGATE)
-ALLOCA_SPACE = Key(Kind.ALLOCA_SPACE)
+ALLOCA_SPACE, ELEMENT_ALIGNED = Key(Kind.ALLOCA_SPACE), Key(Kind.ELEMENT_ALIGNED)
 # As in llvm/lib/IR/DataLayout.cpp.
 DEFAULTS: dict[Key, Setting] = {
     ENDIANNESS: "e",
@@ -95,6 +96,7 @@ _NOUNS = {
     Kind.ALLOCA_SPACE: "alloca address space",
     Kind.PROGRAM_SPACE: "program address space",
     Kind.GLOBAL_SPACE: "global address space",
+    Kind.ELEMENT_ALIGNED: "alignment of vectors by their elements",
     Kind.AGGREGATE: "alignment of aggregates",
     Kind.POINTER: "pointer layout",
 }
@@ -140,6 +142,10 @@ class LlvmLayout:
         setting = self.effective(key)
         assert isinstance(setting, Alignment | Pointer)
         return setting
+
+    def aligns_by_element(self, key: Key) -> bool:
+        """Whether vectors of this width take their element's alignment, and not `effective`."""
+        return key.kind is Kind.VECTOR and ELEMENT_ALIGNED in self.stated and key not in self.stated
 
     def pointer(self, space: int = 0) -> Pointer:
         setting = self.effective(Key(Kind.POINTER, space))

@@ -13,6 +13,7 @@ from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.llvm.layout import (
     AGGREGATE,
+    ELEMENT_ALIGNED,
     ENDIANNESS,
     Alignment,
     FunctionAlignment,
@@ -27,7 +28,7 @@ from dllint.scan.literals import integer
 _LARGEST_NUMBER = 2**24 - 1
 _LAX_LARGEST_ALIGNMENT = 262144
 _FIELDS_READ = {"i": 2, "f": 2, "v": 2, "a": 2, "p": 4}
-_POINTER_HEAD = r"p([ue]*)(\d*)(?:\((.*)\))?"
+_POINTER_HEAD = r"p([uezo]*)(\d*)(?:\((.*)\))?"
 
 
 class Component(NamedTuple):
@@ -36,6 +37,7 @@ class Component(NamedTuple):
     key: Key | None  # None if it sets nothing
     setting: Setting
     fault: str | None
+    newer: range | None = None  # the releases that take it, if it is refused as their syntax
 
     @property
     def refusal(self) -> str:
@@ -56,13 +58,15 @@ class ParsedString(NamedTuple):
         stated = self.layout.stated
         return {
             key
-            for _, _, key, setting, _ in self.components
+            for _, _, key, setting, *_ in self.components
             if key and key.kind is not Kind.NON_INTEGRAL and setting != stated[key]
         }
 
 
 class _Refused(Exception):
-    pass
+    def __init__(self, reason: str, newer: range | None = None) -> None:
+        super().__init__(reason)
+        self.newer = newer
 
 
 @memoised
@@ -84,9 +88,9 @@ def _parse(text: str, reader: "_ComponentReader") -> ParsedString:
         try:
             components.append(Component(part, span, *reader.read(part), None))
         except _Refused as refusal:
-            components.append(Component(part, span, None, (), str(refusal)))
+            components.append(Component(part, span, None, (), str(refusal), refusal.newer))
     stated: dict[Key, Setting] = {}
-    for _, _, key, setting, _ in components:
+    for _, _, key, setting, *_ in components:
         if key and key.kind is Kind.NON_INTEGRAL:  # the one component that adds up
             earlier = stated.get(key, ())
             assert isinstance(earlier, tuple)
@@ -114,6 +118,9 @@ class _ComponentReader:
             raise _Refused("it ends in ':'")
         if letter == "s":  # obsolete, and skipped by LLVM
             return None, ()
+        if text == "ve":
+            self._require(releases.STRING_ELEMENT_ALIGNMENT)
+            return ELEMENT_ALIGNED, ()
         if head == "ni":
             return Key(Kind.NON_INTEGRAL), self._non_integral(fields)
         if letter == "n":
@@ -135,6 +142,10 @@ class _ComponentReader:
         if self.is_strict and (fields or (letter in "eE" and rest)):
             raise _Refused(f"nothing may follow {letter if letter in 'eE' else clip(head)}")
         return self._single(letter, rest)
+
+    def _require(self, known: range) -> None:
+        if self.release not in known:
+            raise _Refused(f"it is for {releases.describe(known)}", known)
 
     def _single(self, letter: str, rest: str) -> tuple[Key, Setting]:
         if letter in "eE":
@@ -180,10 +191,13 @@ class _ComponentReader:
         if not match or len(fields) < 2 or (len(fields) > 4 and self.is_strict):
             raise _Refused("the form is p[SPACE]:SIZE:ABI[:PREFERRED[:INDEX]], in bits")
         flags, space, name = match[1], self._space(match[2] or "0"), match[3]
+        null_flags, flags = re.sub("[ue]", "", flags), re.sub("[zo]", "", flags)
+        if len(null_flags) > 1:
+            raise _Refused("a pointer takes one of the flags z and o, once")
         if (flags or name is not None) and self.release not in releases.STRING_POINTER_FLAGS:
             raise _Refused("this release has no pointer flags or named address spaces")
         if flags and space == 0:
-            raise _Refused("address space 0 takes no flags")
+            raise _Refused("address space 0 takes neither of the flags u and e")
         if name is not None and (not name or name in ("A", "G", "P")):
             raise _Refused(f"an address space cannot be named {quote(name)}")
         if name is not None:
@@ -196,6 +210,8 @@ class _ComponentReader:
         index = self._width(fields[3], any_size=True) if len(fields) > 3 else size
         if index > size and self.release in releases.STRING_INDEX_WITHIN_SIZE:
             raise _Refused(f"the index width {index} is above the pointer size {size}")
+        if null_flags:
+            self._require(releases.STRING_NULL_FLAGS)
         return Key(Kind.POINTER, space), Pointer(size, abi, preferred, index)
 
     def _preferred(

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator
 from enum import Enum
 from typing import Generic, NamedTuple, TypeVar
 
+from dllint.facts import releases
 from dllint.facts.dlti import DL_SPEC
 from dllint.schemas.entries import Numbers, is_sound, numbers
 from dllint.sizes.mlir_model import DEFAULT_SPACE
@@ -26,6 +27,7 @@ class Cause(Enum):
     OTHER_VALUE = "a string key has another value"
     STRUCT_ALIGNMENT = "the inner struct alignment does not divide the outer"
     CIR_POINTER = "the inner ClangIR pointer has another size, or a stricter alignment"
+    OTHER_POINTER = "the inner !llvm.ptr has another size, or a stricter alignment"
     POINTER_QUIRK = "a new address space is compared with constants"
     PTR_RESTATED = "a !ptr.ptr space is listed outside"
     SAME_CLASS = "both have entries for one class of built-in types"
@@ -82,7 +84,7 @@ def combine(outer: Combination[S], spec: Table | None, scope: S, release: int) -
             own.setdefault(entry.key, entry)
     entries, clashes = dict(outer.entries), []
     if outer.entries:
-        clashes = list(_clashes(own, outer.entries, is_stock))
+        clashes = list(_clashes(own, outer.entries, is_stock, release))
     if any(isinstance(key, v.StructType) for key in own):
         entries = {
             key: each for key, each in entries.items() if type_class(key) is not v.StructType
@@ -96,7 +98,7 @@ def combine(outer: Combination[S], spec: Table | None, scope: S, release: int) -
 
 
 def _clashes(
-    own: dict[v.Value, Entry], outer: dict[v.Value, Placed[S]], is_stock: bool
+    own: dict[v.Value, Entry], outer: dict[v.Value, Placed[S]], is_stock: bool, release: int
 ) -> Iterator[Clash[S]]:
     first_outer: dict[Hashable, Placed[S]] = {}
     for key, placed in outer.items():
@@ -113,13 +115,17 @@ def _clashes(
     # A declared spec combines its type entries in its own C++, of which dllint knows nothing.
     for kind, entries in classes.items() if is_stock else ():
         if kind in first_outer and (
-            clash := _class_clash(entries, outer, first_outer[kind], default_ptr)
+            clash := _class_clash(entries, outer, first_outer[kind], default_ptr, release)
         ):
             yield clash
 
 
 def _class_clash(
-    entries: list[Entry], outer: dict[v.Value, Placed[S]], first: Placed[S], default_ptr: v.Value
+    entries: list[Entry],
+    outer: dict[v.Value, Placed[S]],
+    first: Placed[S],
+    default_ptr: v.Value,
+    release: int,
 ) -> Clash[S] | None:
     """The first failure within one class, which is the one that MLIR meets."""
     if isinstance(first.entry.key, v.IntegerType | v.FloatType | v.IndexType):
@@ -136,7 +142,7 @@ def _class_clash(
             cause = _divisor_cause(stated, other, Cause.CIR_POINTER)
         elif isinstance(entry.key, v.PointerType):
             other = same or first
-            cause = Cause.POINTER_RESTATED if same else _new_space_cause(stated)
+            cause = _restated_cause(stated, same, release) if same else _new_space_cause(stated)
         else:
             listed = same or outer.get(default_ptr)
             cause, other = (
@@ -145,9 +151,13 @@ def _class_clash(
             )
         if cause:
             return Clash(cause, entry, other)
-        if isinstance(entry.key, v.StructType):
-            break  # only the first struct entry is ever read
     return None
+
+
+def _restated_cause(inner: Numbers, outer: Placed[S], release: int) -> Cause | None:
+    if release not in releases.COMPARES_NESTED_POINTERS:
+        return Cause.POINTER_RESTATED
+    return _divisor_cause(inner, outer, Cause.OTHER_POINTER)
 
 
 def _divisor_cause(inner: Numbers, outer: Placed[S], cause: Cause) -> Cause | None:
@@ -156,7 +166,7 @@ def _divisor_cause(inner: Numbers, outer: Placed[S], cause: Cause) -> Cause | No
     if old.size != inner.size:
         return cause
     if inner.abi == 0:
-        return Cause.ZERO_DIVISOR if cause is Cause.STRUCT_ALIGNMENT else None
+        return None if cause is Cause.CIR_POINTER else Cause.ZERO_DIVISOR
     old_abi, new_abi = old.abi % 2**64, inner.abi % 2**64
     return cause if old_abi < new_abi or old_abi % new_abi else None
 

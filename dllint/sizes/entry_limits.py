@@ -68,7 +68,7 @@ def unread_entries(spec: Table) -> dict[Entry, Entry | None]:
     firsts: dict[int | None, Entry] = {}
     for entry in spec.entries:
         key = entry.key
-        if isinstance(key, v.ArrayType):
+        if isinstance(key, v.ArrayType | v.ByteType):
             unread[entry] = None
         elif isinstance(key, v.IntegerType | v.StructType) and is_sound(key, entry.value):
             first = firsts.setdefault(key.width if isinstance(key, v.IntegerType) else None, entry)

@@ -4,6 +4,7 @@ from dllint.base.cache import memoised
 from dllint.facts import releases
 from dllint.llvm.layout import (
     AGGREGATE,
+    ELEMENT_ALIGNED,
     Key,
     Kind,
     LlvmLayout,
@@ -57,6 +58,10 @@ class LlvmModel(Model):
             return Measure(size, abi // 8, preferred // 8, deciders, index)
         stated = self.layout.alignment(key)
         is_scalable = isinstance(type_, v.VectorType) and type_.scalable[0]
+        if isinstance(type_, v.VectorType) and self.layout.aligns_by_element(key):
+            inner = self.measure(type_.element)
+            both = deciders_of([inner], ELEMENT_ALIGNED)
+            return Measure(key.number, inner.abi, inner.preferred, both, None, is_scalable)
         return Measure(
             key.number, stated.abi // 8, stated.preferred // 8, deciders, None, is_scalable
         )

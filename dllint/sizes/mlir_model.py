@@ -33,6 +33,10 @@ class MlirModel(Model):
         self._widths = sorted(self._integers)
         self._struct_key = next((key for key in self.stated if isinstance(key, v.StructType)), None)
 
+    def footprint(self, type_: v.Value) -> int:
+        measure = self.measure(type_)
+        return measure.stride if self.release in releases.PADDED_MEMBERS else measure.size
+
     def _measure(self, type_: v.Value) -> Measure:
         match type_:
             case v.IntegerType(width):
@@ -41,6 +45,8 @@ class MlirModel(Model):
                 is_wide = name == "tf32" and self.release in releases.TF32_IS_32_BITS
                 bits = 32 if is_wide else releases.FLOATS[name][0]
                 return self._stated(bits, type_) or _natural(bits)
+            case v.ByteType(width):
+                return _natural(width)
             case v.IndexType():
                 return self._index()
             case v.ComplexType(element):
@@ -58,7 +64,7 @@ class MlirModel(Model):
                 )
             case v.StructType():
                 return self._struct(type_)
-            case v.OpaqueType(name) if name != "none" and not name.startswith("!llvm."):
+            case v.OpaqueType(name) if name.startswith("!") and not name.startswith("!llvm."):
                 raise no_layout(type_, "only its own dialect knows its size")
         raise no_layout(type_, "MLIR aborts when asked for its size")
 
@@ -96,8 +102,9 @@ class MlirModel(Model):
         inner = self.measure(type_.element)
         length = math.prod(type_.shape[:-1]) * power_of_two_above(type_.shape[-1])
         is_scalable = any(type_.scalable) and self.release in releases.SCALABLE_SIZES
-        has_stated_size = not isinstance(type_.element, v.IntegerType | v.FloatType)
-        return _natural(length * inner.size * 8)._replace(
+        has_stated_size = not isinstance(type_.element, v.IntegerType | v.FloatType | v.ByteType)
+        bits = inner.bits if self.release in releases.BIT_PACKED_VECTORS else 8 * inner.size
+        return _natural(length * bits)._replace(
             is_scalable=is_scalable, deciders=inner.deciders if has_stated_size else ()
         )
 
@@ -114,7 +121,7 @@ class MlirModel(Model):
         types = type_.members or ()
         inner = [self.measure(member) for member in types]
         members, end, largest = place(
-            (member, measure.size, 1 if type_.packed else measure.abi)
+            (member, self.footprint(member), 1 if type_.packed else measure.abi)
             for member, measure in zip(types, inner, strict=True)
         )
         abi = preferred = max([1, *(measure.abi for measure in inner)])

@@ -17,7 +17,7 @@ from dllint.syntax.printing import show
 
 _WIDEST_INTEGER = 2**24 - 1
 _IDENTITY_MAP = r"<\(([^()]*)\)->\(\1\)>"
-_NOT_STORABLE = ("!llvm.void", "!llvm.func", "!llvm.label", "!llvm.metadata", "!llvm.token")
+_NOT_STORABLE = ("!llvm.void", "!llvm.func", "!llvm.label", "!llvm.metadata", *releases.TOKEN_TYPES)
 _STRUCTURE_ONLY = {"named", "field", "row", "complex_element", "type_list"}
 
 
@@ -71,6 +71,9 @@ class Evaluation:
     def _dense(self, node: Node) -> v.Value:
         *literal, type_node = node.parts
         return numbers.dense(node, literal[0] if literal else None, self.values[type_node])
+
+    def _type_first_dense(self, node: Node) -> v.Value:
+        return numbers.type_first_dense(node, *self._parts(node))
 
     def _dense_array(self, node: Node) -> v.Value:
         return numbers.dense_array(node, self.values[node.parts[0]])
@@ -137,7 +140,7 @@ class Evaluation:
 
     def _scalar_type(self, node: Node) -> v.Value:
         name = node.text
-        if name in ("index", "none"):
+        if name in ("index", "none", "token"):
             return v.INDEX if name == "index" else v.OpaqueType(name, "")
         if not name.startswith(("i", "si", "ui")):
             return v.FloatType(name)
@@ -192,6 +195,11 @@ class Evaluation:
             return v.PointerType(int(flag.text == "true"), None)
         space = node.find("NUMBER")
         return v.PointerType(numbers.wrapped(space, 32) if space else 0, self._optional_type(node))
+
+    def _byte_type(self, node: Node) -> v.Value:
+        if not (width := numbers.wrapped(node.parts[0], 32)):
+            raise fault(node, "!llvm.byte needs a width above 0, as in !llvm.byte<8>")
+        return v.ByteType(width)
 
     def _array_type(self, node: Node) -> v.Value:
         length = _shape_text(node).rstrip("x").strip()
@@ -273,8 +281,8 @@ def _with_standard_names(affine_map: str) -> str:
 
 
 def _is_foreign(type_: v.Value) -> bool:
-    return isinstance(type_, v.CirType) or (
-        isinstance(type_, v.OpaqueType) and type_.name != "none"
+    return isinstance(type_, v.CirType | v.ByteType) or (
+        isinstance(type_, v.OpaqueType) and type_.name.startswith("!")
     )
 
 

@@ -29,7 +29,7 @@ _TOKEN = re.compile(
     % {b"string": scanning.STRING, b"comment": scanning.COMMENT}
 )
 _SHAPE = re.compile(rb"(?:_(?:\d+|[?*]|\[_\d+(?:_x_\d+)*_\])_x)+".replace(b"_", scanning.TRIVIA))
-_SCALAR_TYPE = re.compile(r"[su]?i\d+|index|none")
+_SCALAR_TYPE = re.compile(r"[su]?i\d+|index|none|token")
 _INNER_NAME = re.compile(rb"<\s*([A-Za-z_][\w$.]*)")
 
 _MARKS = {
@@ -47,13 +47,14 @@ _OPAQUE_KEYWORDS = {
 }  # fmt: skip
 _LLVM_WORDS = {
     "ptr", "array", "struct", "vec", "void", "func", "target", "token", "label", "metadata",
-    "ppc_fp128", "x86_mmx", "x86_amx",
+    "byte", "ppc_fp128", "x86_mmx", "x86_amx",
 }  # fmt: skip
 _PARSED_NAMES = {
     **{f"#{name}": attribute.syntax for name, attribute in ATTRIBUTES.items()},
     **{f"#{name}": "FIELDS" for name in FIELD_ATTRIBUTES},
     "!llvm.ptr": "LLVM_POINTER",
     "!llvm.array": "LLVM_ARRAY",
+    "!llvm.byte": "LLVM_BYTE",
     "!llvm.struct": "LLVM_STRUCT",
     "!llvm.ppc_fp128": "SCALAR_TYPE",
     "!ptr.ptr": "PTR",

@@ -12,6 +12,7 @@ from dllint.syntax import values as v
 from dllint.syntax.nodes import Node, SyntaxFault
 from dllint.syntax.printing import show
 
+_MOST_ALIASED_ELEMENTS = 10_000  # aliases can double a list a hundred times
 _PACKING = {"f16": "e", "f32": "f", "f64": "d"}
 
 
@@ -44,15 +45,44 @@ def field(node: Node, *, wraps: bool) -> int | str:
     return wrapped(node, 32) if wraps else _signed(node)
 
 
-def dense(node: Node, literal: Node | None, type_: v.Value) -> v.Value:
-    if not type_.is_whole:
-        return v.UNREADABLE
+def _dense_shape(node: Node, type_: v.Value) -> tuple[v.VectorType | v.ShapedType, list[int], int]:
+    """The type of a dense value, its shape and its number of elements."""
     if not isinstance(type_, v.VectorType | v.ShapedType):
         raise fault(node, f"a dense value needs a type like vector<2xi64>, not {show(type_)}")
     if type_.shape is None or None in type_.shape:
         raise fault(node, f"a dense value needs a fixed shape, not {show(type_)}")
     shape = [size or 0 for size in type_.shape]
-    total = min(math.prod(shape[:64]), 2**63) if all(shape) else 0
+    return type_, shape, min(math.prod(shape[:64]), 2**63) if all(shape) else 0
+
+
+def type_first_dense(node: Node, type_: v.Value, literal: v.Value) -> v.Value:
+    """`dense<vector<2xi64> : [32 : i64, 64 : i64]>`, whose elements are attributes."""
+    if not type_.is_whole or not literal.is_whole:
+        return v.UNREADABLE
+    type_, shape, total = _dense_shape(node, type_)
+    level = [literal]
+    for size in shape if isinstance(literal, v.ListAttr) else ():
+        rows = [row.items for row in level if isinstance(row, v.ListAttr)]
+        if len(rows) < len(level) or any(len(row) != size for row in rows):
+            raise fault(node, f"found {show(literal)} where {show(type_)} needs lists of {size}")
+        level = [item for row in rows for item in row]
+        if len(level) > _MOST_ALIASED_ELEMENTS + node.end - node.start:
+            return v.UNREADABLE
+    elements: list[int | str] = []
+    for item in level:
+        if isinstance(item, v.IntegerAttr | v.FloatAttr) and item.type is type_.element:
+            elements.append(item.number if isinstance(item, v.IntegerAttr) else item.text)
+        elif isinstance(type_.element, v.IntegerType | v.IndexType | v.FloatType):
+            raise fault(node, f"expected a number of {show(type_.element)}, found {show(item)}")
+        else:
+            elements.append(show(item, 1000))
+    return v.DenseAttr(tuple(elements[:1] if len(set(elements)) == 1 else elements), total, type_)
+
+
+def dense(node: Node, literal: Node | None, type_: v.Value) -> v.Value:
+    if not type_.is_whole:
+        return v.UNREADABLE
+    type_, shape, total = _dense_shape(node, type_)
     elements: list[int | str]
     if literal is None:
         if total:

@@ -78,6 +78,8 @@ def _type_pieces(type_: v.Type) -> list[_Piece]:
                 [*([pointee] if pointee else []), *([str(space)] if space else [])]
             )
             return ["!llvm.ptr<", *parameters, ">"] if parameters else ["!llvm.ptr"]
+        case v.ByteType(width):
+            return [f"!llvm.byte<{width}>"]
         case v.ArrayType(length, element):
             return [f"!llvm.array<{length} x ", element, ">"]
         case v.StructType(name, members, packed):

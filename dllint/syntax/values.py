@@ -105,6 +105,12 @@ class PointerType(Type):
     pointee: Value | None
 
 
+class ByteType(Type):
+    """`!llvm.byte`."""
+
+    width: int
+
+
 class ArrayType(Type):
     length: int
     element: Value

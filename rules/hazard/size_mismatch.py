@@ -3,9 +3,9 @@
 ## What it finds
 A struct in the module whose size or offsets differ between MLIR's queries and the exported module.
 The usual cause is a short list of integer entries: in MLIR any one of them switches all integer
-defaults off, and in LLVM it does not. The other is that MLIR does not pad members such as `f80`.
-No entry changes that, so it is not reported under the full spec that a compiler writes;
-`dllint query` shows it.
+defaults off, and in LLVM it does not. The others are that MLIR does not pad members such as `f80`
+before 24, and gives each `i1` of a vector a byte before 23. No entry changes those, so they are not
+reported under the full spec that a compiler writes; `dllint query` shows them.
 
 ## What MLIR does
 It reports nothing. Passes that compute offsets, such as `--sroa`, disagree with the generated code:
@@ -68,6 +68,8 @@ def _finding(gap: Gap, release: int) -> Finding:
         help, repair = f"add {entry}", entry_addition(scope, gap.cure)
         if not scope.can_take(gap.cure.key, gap.cure.value):
             help = f"move a nested spec's entries for such types up to this one, then {help}"
+    if gap.cured_in:
+        help += f"; MLIR {gap.cured_in} lays it out as LLVM does"
     return Finding(
         decider.span if decider and gap.cure else scope.spec.head_span,
         f"{found.describe('in MLIR', 'in LLVM')}: {cause}",

@@ -3,7 +3,8 @@
 ## What it finds
 - A string key with another value than in an enclosing spec. Values must be identical, type
   included: `128 : i32` is not `128 : i64`.
-- A struct alignment that does not divide the outer one, and the like for `!cir.ptr`.
+- A struct alignment that does not divide the outer one, and the like for `!cir.ptr` and, from
+  MLIR 24, for a restated `!llvm.ptr`. A pointer must keep its size too.
 - A pointer entry inside a spec that has pointer entries too. MLIR compares a new address space
   with the constants 64 and 8, not with the outer entry, so it refuses nearly all.
 - A `#dlti.dl_spec` inside a spec of a kind that the settings declare.
@@ -39,6 +40,7 @@ from dllint.lint.repairs import entry_removal, value_replacement
 from dllint.model.combine import CRASHES, Cause, Clash
 
 TRIGGERS = ("dl_spec",)
+_POINTERS = (Cause.CIR_POINTER, Cause.OTHER_POINTER)
 _DEFAULT_TO_ZERO = (ValueKind.MEMORY_SPACE, ValueKind.ALIGNMENT)
 
 
@@ -107,10 +109,10 @@ def _type_entry(clash: Clash[Scope], scope: Scope) -> tuple[str, str, str]:
     assert new
     assert old
     note = f"{outer.label} is set to {show(outer.value)} here"
-    if clash.cause is Cause.CIR_POINTER and new.size != old.size:
+    if clash.cause in _POINTERS and new.size != old.size:
         message = f"{inner.label} has size {new.size} here but {old.size} in enclosing {around}"
         return message, note, "a nested spec must keep the pointer size"
-    if clash.cause in (Cause.STRUCT_ALIGNMENT, Cause.CIR_POINTER):
+    if clash.cause in (Cause.STRUCT_ALIGNMENT, *_POINTERS):
         message = (
             f"{inner.label} has ABI alignment {new.abi} here but {old.abi} in enclosing {around}"
         )

@@ -2,8 +2,8 @@
 
 ## What it finds
 Entries for the same class of types in an inner and an outer spec: any two integer types, the same
-float type, `index`, or the same `!llvm.ptr` address space. Equal values do not help. Also a nested
-pointer or struct entry whose ABI alignment is 0.
+float type, `index`, or, before MLIR 24, the same `!llvm.ptr` address space. Equal values do not
+help. Also a nested pointer or struct entry whose ABI alignment is 0.
 
 ## What MLIR does
 Its verifier segfaults, or divides by zero, with no diagnostic. What works is to describe each
@@ -28,9 +28,10 @@ module {
 
 from collections.abc import Iterator
 
+from dllint.facts import releases
 from dllint.lint import Document, Finding, Related, Scope, brief
 from dllint.lint import values as v
-from dllint.model.combine import CRASHES, Cause, Clash
+from dllint.model.combine import CRASHES, Cause, Clash, combine
 
 TRIGGERS = ("dl_spec",)
 
@@ -41,7 +42,19 @@ def check(document: Document) -> Iterator[Finding]:
             if clash.cause in CRASHES and not scope.combination.foreign:
                 outer = clash.outer.entry
                 note = Related(outer.span, f"{outer.label} is set to {brief(outer.value)} here")
-                yield Finding(clash.inner.span, _message(clash), _help(clash), [note], scope=scope)
+                help = _help(clash) + _cure_by_release(clash, scope)
+                yield Finding(clash.inner.span, _message(clash), help, [note], scope=scope)
+
+
+def _cure_by_release(clash: Clash[Scope], scope: Scope) -> str:
+    assert scope.parent
+    for release in (
+        releases.after(scope.unit.release) if clash.cause is Cause.POINTER_RESTATED else ()
+    ):
+        later = combine(scope.parent.combination, scope.spec, scope, release).clashes
+        if not any(isinstance(each.inner.key, v.PointerType) for each in later):
+            return f"; MLIR {release} accepts it as it is"
+    return ""
 
 
 def _message(clash: Clash[Scope]) -> str:

@@ -59,7 +59,7 @@ def test_excluded_standard_input_passes_through(write, tmp_path):
     [
         ("mlir_version = 21", "mlir_version: unknown setting; did you mean mlir-version?"),
         ('mlir-version = "21"', "mlir-version: expected an integer, found '21'"),
-        ("mlir-version = 23", "expected a release from 16 to 22, found 23"),
+        ("mlir-version = 25", "expected a release from 16 to 24, found 25"),
         ('ignore = "syntax"', "ignore: expected a list"),
         ('ignore = ["sintax"]', "ignore: unknown rule or group 'sintax'; did you mean syntax?"),
         ('severity = { syntax = "info" }', "severity.syntax: expected 'warning' or 'error'"),

@@ -197,3 +197,9 @@ def test_spellings_by_release(text, accepting):
         found = check(text, mlir_version=release)
         assert [each.rule for each in found] == ["version-mismatch"] * (release not in accepting)
         assert all(f"mlir-version = {accepting[-1]}" in each.help for each in found)
+
+
+def test_each_inner_struct_entry_must_combine():
+    first = f"!llvm.struct<()> = {dense(32)}"
+    text = nest(first, f"{first}, !llvm.struct<packed ()> = {dense(64)}")
+    assert rules(text, select=["verifier"]) == ["nested-conflict"]
