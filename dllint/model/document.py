@@ -6,15 +6,18 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from dllint.base.source import Span
+from dllint.facts import releases
 from dllint.facts.dialects import MODULE, Dialects, with_declared
 from dllint.facts.dlti import DL_SPEC
 from dllint.inputs.units import Unit
+from dllint.model import dlti_property
 from dllint.model.body import Body
 from dllint.model.op_table import FUNCTIONS, GLOBALS
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.scopes import Scope, build_scopes
 from dllint.model.statements import DECLARED, LayoutString, TargetMention
 from dllint.scan.blocks import Owner
+from dllint.scan.dictionaries import Attribute
 from dllint.scan.skimmer import Skim, skim
 from dllint.settings.config import Settings
 from dllint.syntax.reader import Term
@@ -84,6 +87,17 @@ class Document(ParsedUnit):
         """Every `llvm.data_layout` that holds a string."""
         named = (each for each in self.attributes if each.name == LAYOUT_STRING)
         return [string for each in named if (string := self.layout_string(each))]
+
+    @cached_property
+    def header_properties(self) -> list[Attribute]:
+        """The `dlti` properties in the syntax that releases without them refuse."""
+        return [each for scope in self.scopes for each in dlti_property.in_header(scope)]
+
+    @cached_property
+    def dlti_properties(self) -> list[Attribute]:
+        """Those that the chosen release takes as such."""
+        is_known = self.release in releases.DLTI_PROPERTY
+        return [*dlti_property.in_dictionaries(self), *(self.header_properties if is_known else ())]
 
     # Scopes.
 

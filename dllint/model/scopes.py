@@ -171,14 +171,17 @@ class Scope:
         if listed and not listed.is_bare:
             return _listed_targets(unit, listed.value_span.start)
         if self.op.name == GPU_MODULE and not self.op.is_generic:
-            return _listed_targets(unit, self._after_header())
+            return _listed_targets(unit, self.after_handler())
         return []
 
-    def _after_header(self) -> int:
-        """Past `gpu.module @name <handler>`, where the list of targets may stand."""
+    def after_symbol(self) -> int:
         data = self.unit.data
         position = scanning.match_end(_SYMBOL, data, self.op.span.end, self.span.end)
-        position = scanning.skip_trivia(data, position)
+        return scanning.skip_trivia(data, position)
+
+    def after_handler(self) -> int:
+        """Past `gpu.module @name <handler>`, where the list of targets may stand."""
+        data, position = self.unit.data, self.after_symbol()
         if data.startswith(b"<", position):
             position = scanning.brackets_end(data, position, self.span.end)[0]
         return scanning.skip_trivia(data, position)

@@ -2,9 +2,10 @@
 
 ## What it finds
 A `dlti.dl_spec` on an op that is known to open no layout scope, on an argument, or among a
-module's properties, and a spec under another name on a `gpu.module`. An entry for `!llvm.array`, a
-second struct entry, and a second integer entry of one width. Ops of unknown dialects are left
-alone, and so are specs that hold only your own keys, which `dlti::query` finds on any op.
+module's properties, a spec under another name on a `gpu.module`, and one in the `dlti` property of
+MLIR 24. An entry for `!llvm.array` or `!llvm.byte`, a second struct entry, and a second integer
+entry of one width. Ops of unknown dialects are left alone, and so are specs that hold only your own
+keys, which `dlti::query` finds on any op.
 
 ## What MLIR does
 It verifies the file and answers queries from the enclosing module. Upstream, only `module` and
@@ -27,9 +28,11 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {
 
 from collections.abc import Iterator
 
+from dllint.facts import releases
 from dllint.facts.dialects import GPU_MODULE, MODULE
-from dllint.facts.dlti import DL_SPEC
+from dllint.facts.dlti import DL_SPEC, PROPERTY_NAME
 from dllint.lint import Attribute, Document, Finding, Related, Role, intended_attribute, replace
+from dllint.lint import values as v
 from dllint.lint.entries import unread_entries
 from dllint.lint.repairs import entry_removal
 
@@ -48,6 +51,11 @@ def check(document: Document) -> Iterator[Finding]:
                     yield _misnamed(document, attribute, message)
             elif attribute.name == DL_SPEC and (reason := _why_ignored(document, attribute)):
                 yield Finding(attribute.name_span, f"this spec is ignored: {reason}", _MOVE_IT)
+    for attribute in document.dlti_properties:
+        if document.holds_spec(attribute) and _is_for_dlti(document, attribute):
+            message = "this spec is ignored: the dlti property serves look-ups, and is no layout"
+            help = f"write it as {DL_SPEC} in the attributes of a module or gpu.module"
+            yield Finding(attribute.name_span, message, help)
     for spec in document.specs:
         for entry, winner in unread_entries(spec).items():
             message = f"the entry for {entry.label} is never read"
@@ -60,9 +68,11 @@ def check(document: Document) -> Iterator[Finding]:
                     [note],
                 )
             else:
+                is_array = isinstance(entry.key, v.ArrayType)
+                basis = "an array is laid out by its element" if is_array else "its width decides"
                 yield Finding(
                     entry.span,
-                    f"{message}: an array is laid out by its element",
+                    f"{message}: {basis}",
                     "remove it",
                     repair=entry_removal(document, spec, entry),
                 )
@@ -98,6 +108,7 @@ def _is_misnamed_on_gpu_module(document: Document, attribute: Attribute) -> bool
         and (op.name, attribute.block.role) == (GPU_MODULE, Role.ATTRIBUTES)
         and document.head(attribute) == f"#{DL_SPEC}"
         and not (name.startswith("dlti.") or intended_attribute(name, ()))  # other rules' cases
+        and not (name == PROPERTY_NAME and document.release in releases.DLTI_PROPERTY)
         and _is_for_dlti(document, attribute)
     )
 

@@ -22,8 +22,16 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {}
 
 from collections.abc import Iterator
 
-from dllint.facts.dialects import MODULE
-from dllint.facts.dlti import DEVICE, DRAFT_SYSTEM, OP_ATTRIBUTES, SYSTEM
+from dllint.facts import releases
+from dllint.facts.dialects import GPU_MODULE, MODULE
+from dllint.facts.dlti import (
+    DEVICE,
+    DRAFT_SYSTEM,
+    OP_ATTRIBUTES,
+    PROPERTY_NAME,
+    PROPERTY_VALUES,
+    SYSTEM,
+)
 from dllint.lint import (
     LAYOUT_STRING,
     TRIPLE_NAMES,
@@ -58,6 +66,26 @@ def check(document: Document) -> Iterator[Finding]:
     for scope in document.scopes:
         if scope.op.name == MODULE:
             yield from _on_module(scope)
+    yield from _dlti_properties(document)
+
+
+def _dlti_properties(document: Document) -> Iterator[Finding]:
+    for attribute in document.dlti_properties:
+        head = document.head(attribute)
+        # Another dialect's attribute may answer look-ups too.
+        if head[1:] not in PROPERTY_VALUES and (head[:1] != "#" or head.startswith("#dlti.")):
+            message = (
+                f"dlti must hold a map, a spec or a target, but has {document.glimpse(attribute)}"
+            )
+            yield Finding(attribute.span, message, 'write #dlti.map<"key" = value>')
+    for scope in document.scopes if document.release in releases.DLTI_PROPERTY else ():
+        if (
+            scope.op.name == GPU_MODULE
+            and not scope.op.is_generic
+            and (found := scope.attribute(PROPERTY_NAME))
+        ):
+            message = "dlti is a property of gpu.module, and cannot stand among its attributes"
+            yield Finding(found.name_span, message, "write it before the word attributes")
 
 
 def _wrong_kind(document: Document, attribute: Attribute) -> Iterator[Finding]:

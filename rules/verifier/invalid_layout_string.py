@@ -29,7 +29,7 @@ TRIGGERS = ("data_layout", "datalayout")
 def check(document: Document) -> Iterator[Finding]:
     for string in document.strings:
         for component in string.parsed.components:
-            if component.fault:
+            if component.fault and not component.newer:  # else it is a version-mismatch
                 yield Finding(
                     string.component_span(component),
                     component.refusal,

@@ -1,9 +1,10 @@
 """A layout is spelled for another MLIR release than the chosen one.
 
 ## What it finds
-Element types, typed pointer keys, entry and device syntax, keys, types and attributes that only
-other releases take. There is one finding for each attribute, and `--fix` respells what has an
-equivalent. Choose the release with `--mlir-version` or the `mlir-version` setting.
+Element types, typed pointer keys, entry, device and dense syntax, keys, types and attributes that
+only other releases take, the `dlti` property, and `ve` and the pointer flags `z` and `o` in a
+layout string. There is one finding for each attribute, and `--fix` respells what has an equivalent.
+Choose the release with `--mlir-version` or the `mlir-version` setting.
 
 ## What MLIR does
 It rejects the file, often with no more than "expected '='".
@@ -19,6 +20,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<i64, dense<64> : 
 ```
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -36,18 +38,21 @@ from dllint.lint import (
     Span,
     Table,
     Term,
+    clip,
+    quote,
     show,
 )
 from dllint.lint import values as v
 from dllint.lint.entries import DenseKey
 from dllint.lint.repairs import replace_separator, separator_span, unwrap_entry
 
-TRIGGERS = ("dlti",)
+TRIGGERS = ("dlti", "data_layout", "datalayout")
 CHECKS_XFAIL = True  # XFAIL hides that the test no longer reaches what it is about
+_LONGEST_RESPELLING = 1000
 
 
 class Spelling(NamedTuple):
-    term: Term
+    term: Term | None  # None outside the attributes that are parsed
     span: Span
     name: str  # what it is, for messages
     releases: range  # those that take it
@@ -56,16 +61,19 @@ class Spelling(NamedTuple):
 
 
 def check(document: Document) -> Iterator[Finding]:
-    found = list(_spellings(document))
+    parsed, apart = list(_spellings(document)), list(_unparsed_spellings(document))
+    found = [*parsed, *(spelling for group in apart for spelling in group)]
     refused: dict[Fragment, list[Spelling]] = {}
-    for spelling in found:
-        if document.release not in spelling.releases:
+    for spelling in parsed:
+        if spelling.term and document.release not in spelling.releases:
             refused.setdefault(spelling.term.fragment, []).append(spelling)
-    if refused:
+    if refused or apart:
         fitting = [each for each in releases.ALL if all(each in used.releases for used in found)]
         for fragment, uses in refused.items():
             group = sorted({each.span: each for each in uses}.values(), key=lambda each: each.span)
             yield _finding(document, group, fitting, _serves_layouts_only(document, fragment, uses))
+        for group in apart:
+            yield _finding(document, group, fitting, is_safe=True)
 
 
 def _serves_layouts_only(document: Document, fragment: Fragment, uses: list[Spelling]) -> bool:
@@ -97,7 +105,8 @@ def _finding(
         repair = Repair(f"respell for {chosen}", changes, is_safe, [each.span for each in group])
         advice.append(f"run with --fix{'' if is_safe else ' --unsafe-fixes'} to respell it")
     if fitting:
-        advice.append(f"set mlir-version = {fitting[-1]} if the project uses that release")
+        nearest = min(fitting, key=lambda each: abs(each - releases.DEFAULT))
+        advice.append(f"set mlir-version = {nearest} if the project uses that release")
     return Finding(
         first.span,
         message,
@@ -107,6 +116,25 @@ def _finding(
     )
 
 
+def _unparsed_spellings(document: Document) -> Iterator[list[Spelling]]:
+    """Only those that the chosen release refuses, grouped by attribute."""
+    for string in {each.span: each for each in document.strings}.values():
+        group = []
+        for component in string.parsed.components:
+            if component.newer:
+                span, text = string.component_span(component), component.text
+                plain = text.replace("z", "", 1)  # a null of zeros is the default
+                has_fix = re.match("p[ue]*z", text) and document.text(span) == text.encode()
+                wanted, changes = (clip(plain), [Change(span, plain)]) if has_fix else (None, [])
+                name = f"the component {clip(quote(text))}"
+                group.append(Spelling(None, span, name, component.newer, wanted, changes))
+        if group:
+            yield group
+    if document.release not in releases.DLTI_PROPERTY:
+        for attribute in document.header_properties:
+            yield [Spelling(None, attribute.name_span, "the dlti property", releases.DLTI_PROPERTY)]
+
+
 def _spellings(document: Document) -> Iterator[Spelling]:
     """Those that the chosen release takes are listed too: they tell which release a file is for."""
     taken = {releases.ALL}  # one spelling for each range is enough to tell
@@ -114,6 +142,7 @@ def _spellings(document: Document) -> Iterator[Spelling]:
         yield from _table_spellings(document, table)
     for fragment in document.fragments:
         yield from _type_spellings(fragment)
+        yield from map(_type_first_spelling, fragment.terms("type_first_dense"))
         for term in fragment.terms("function_pointer"):
             name = term.node.text
             yield Spelling(term, term.span, name, ATTRIBUTES[name[1:]].releases)
@@ -182,8 +211,14 @@ def _device_spelling(document: Document, entry: Entry) -> Spelling:
 def _type_spellings(fragment: Fragment) -> Iterator[Spelling]:
     for term in fragment.terms("scalar_type"):
         name = term.node.text
-        if name[0] in "ft" and releases.FLOATS[name][1] is not releases.ALL:
+        if name[0] in "ft" and name in releases.FLOATS:
             yield Spelling(term, term.span, name, releases.FLOATS[name][1])
+    for term in (*fragment.terms("scalar_type"), *fragment.terms("opaque_type")):
+        if known := releases.TOKEN_TYPES.get(name := term.node.text):
+            other = next(each for each in releases.TOKEN_TYPES if each != name)
+            yield Spelling(term, term.span, name, known, other, [Change(term.span, other)])
+    for term in fragment.terms("byte_type"):
+        yield Spelling(term, term.span, "!llvm.byte", releases.BYTE_TYPE)
     for term in fragment.terms("pointer_type"):
         if isinstance(pointer := term.value, v.PointerType) and pointer.pointee:
             opaque = show(v.PointerType(pointer.space, None))
@@ -202,6 +237,19 @@ def _type_spellings(fragment: Fragment) -> Iterator[Spelling]:
             vector.element, v.PointerType
         ):
             yield Spelling(term, term.span, "a vector of pointers", releases.POINTER_VECTORS)
+
+
+def _type_first_spelling(term: Term) -> Spelling:
+    changes = _usual_dense(term, term.value) if isinstance(term.value, v.DenseAttr) else []
+    name, wanted = "a dense value with its type first", "dense<...> : type"
+    return Spelling(term, term.span, name, releases.TYPE_FIRST_DENSE, wanted, changes)
+
+
+def _usual_dense(term: Term, value: v.DenseAttr) -> list[Change]:
+    """`show` prints a flat list, and cuts a long one short."""
+    text = show(value, 2 * _LONGEST_RESPELLING)
+    is_flat = len(value.elements) == 1 or len(value.type.shape or ()) == 1
+    return [Change(term.span, text)] if is_flat and len(text) < _LONGEST_RESPELLING else []
 
 
 def _releases_with_space(space: v.Value | None) -> range:
@@ -238,8 +286,12 @@ def _element_spelling(document: Document, term: Term, value: v.DenseAttr, known:
         return Spelling(term, term.span, name, known)
     element = v.signless(releases.element_bits(document.release))
     wanted = show(element)
-    *literal, type_term = term.parts
     shaped = _with_element(value.type, element)
+    fits = all(isinstance(number, int) and 0 <= number < 2**31 for number in value.elements)
+    if term.node.kind != "dense":  # its type comes first
+        changes = _usual_dense(term, v.DenseAttr(value.elements, value.count, shaped))
+        return Spelling(term, term.span, name, known, show(shaped), changes if fits else [])
+    *literal, type_term = term.parts
     changes = [Change(type_term.span, show(shaped))]
     if type_term.node.kind != "alias":
         changes = [
@@ -251,11 +303,12 @@ def _element_spelling(document: Document, term: Term, value: v.DenseAttr, known:
         changes.append(Change(literal[0].span, f"[{text}]" if len(value.elements) > 1 else text))
         if not is_flat and len(value.elements) != 1:
             changes = []
-    fits = all(isinstance(number, int) and 0 <= number < 2**31 for number in value.elements)
     return Spelling(term, term.span, name, known, show(shaped), changes if fits else [])
 
 
-def _with_element(type_: v.VectorType | v.ShapedType, element: v.Value) -> v.Value:
+def _with_element(
+    type_: v.VectorType | v.ShapedType, element: v.Value
+) -> v.VectorType | v.ShapedType:
     if isinstance(type_, v.VectorType):
         return v.VectorType(type_.shape, type_.scalable, element)
     return v.ShapedType(type_.name, type_.shape, element, type_.extras)
