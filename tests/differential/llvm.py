@@ -1,9 +1,11 @@
 """Runs the real tools."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +17,8 @@ RELEASES = [16, 19, 22]
 VERDICT_RELEASES = RELEASES + [
     each for each in (17, 18, 20, 21) if shutil.which(f"mlir-opt-{each}")
 ]
+
+WHEEL_RELEASES = [23, 24]
 
 
 def call(name, *arguments, text="", cwd=None):
@@ -69,3 +73,20 @@ def mlir_answers(text, release=22, depth=1):
             found = [int(numbers[name]) for name in names]
             answers.append((*found, int(numbers.get("index", 0)), "scalable" in line))
     return answers
+
+
+def wheel_python(release):
+    """The Python of a venv with a wheel of that release. CI has only the newest."""
+    variable = f"DLLINT_TEST_MLIR_{release}"
+    if variable not in os.environ:
+        is_required = os.environ.get("DLLINT_TEST_REQUIRE_TOOLS") and release == WHEEL_RELEASES[-1]
+        (pytest.fail if is_required else pytest.skip)(f"{variable} names no wheel's Python")
+    return Path(os.environ[variable])
+
+
+def ask_wheel(release, mode, questions):
+    """See wheel_driver.py for the modes."""
+    command = [wheel_python(release), "-P", Path(__file__).with_name("wheel_driver.py"), mode]
+    done = subprocess.run(command, input=json.dumps(questions), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-2000:]
+    return json.loads(done.stdout)

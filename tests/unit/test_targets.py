@@ -4,7 +4,7 @@ import pytest
 
 import dllint
 from dllint.llvm.targets import DXC, find_target, table
-from tests.helpers import LINUX, OLD_X86, X86, check, dense, module, rules, spec, using
+from tests.helpers import LINUX, OLD_X86, X86, check, dense, module, rules, settings, spec, using
 
 ROWS = [row for rows in table().values() for row in rows if row.triple != DXC]
 PAIR = using("i8, i64")
@@ -25,9 +25,11 @@ def triple(text):
 
 def test_every_string_in_the_table_is_its_targets_own():
     for row in ROWS:
-        imported = f"dlti.dl_spec = {dllint.convert('spec', string=row.text).text}"
+        release = max(row.releases[0], 22)
+        converted = dllint.convert("spec", string=row.text, settings=settings(mlir_version=release))
+        imported = f"dlti.dl_spec = {converted.text}"
         for layout in ([string(row.text)], [imported], [imported, string(row.text)]):
-            assert rules(module(triple(row.triple), *layout)) == [], row
+            assert rules(module(triple(row.triple), *layout), mlir_version=release) == [], row
 
 
 def test_no_struct_tells_a_current_string_from_its_target():
