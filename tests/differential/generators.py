@@ -15,6 +15,9 @@ def alignments(rng):
 def dense(rng, numbers, release):
     """In any of the ways that MLIR takes."""
     element = f"i{releases.element_bits(release)}"
+    if release in releases.TYPE_FIRST_DENSE and rng.random() < 0.2:
+        listed = ", ".join(f"{number} : {element}" for number in numbers)
+        return f"dense<vector<{len(numbers)}x{element}> : [{listed}]>"
     literal = f"[{', '.join(rng.choice([str, hex])(number) for number in numbers)}]"
     if len(set(numbers)) == 1 and rng.random() < 0.5:
         literal = str(numbers[0])
@@ -96,6 +99,9 @@ def nesting_entries(rng, release):
         ),
         lambda: ('"acme.key"', rng.choice(["{a, b = 1}", "{b = 1, a = unit}", "[1, 2]", "@f"])),
     ]
+    if release in releases.BYTE_TYPE:
+        pool.append(lambda: (rng.choice(["!llvm.byte<8>", "!llvm.byte<3>"]), rng.choice("12")))
+        pool.append(lambda: ("!llvm.ptr", numbers([64, 16, 64], [64, 24, 64], [64, 12, 64])))
     if release == 22:
         pool.append(lambda: (f"!ptr.ptr<{rng.choice(PTR_SPACES)}>", ptr_spec(rng)))
         pool.append(lambda: ('"dlti.default_memory_space"', rng.choice(PTR_SPACES)))
@@ -189,6 +195,9 @@ def mlir_type(rng, release):
     choices = [scalar, rng.choice(floats), "index", f"complex<{scalar}>"]
     choices += [f"vector<{shape}x{rng.choice([scalar, 'index'])}>"]
     choices += [llvm_type(rng)[0], llvm_struct(rng)[0], llvm_struct(rng)[0]]
+    if release in releases.BYTE_TYPE:
+        byte = f"!llvm.byte<{rng.choice(WIDTHS)}>"
+        choices += [rng.choice([byte, f"vector<3x{byte}>", f"!llvm.struct<(i8, {byte}, i8)>"])]
     if release == 22:
         choices += [f"!ptr.ptr<{rng.choice(PTR_SPACES)}>", "vector<3x!llvm.ptr<1>>"]
     return rng.choice(choices)
@@ -210,6 +219,7 @@ def layout_string(rng):
 def wild_component(rng):
     """One that LLVM may well refuse."""
     heads = "e E m i i8 i32 i0 f80 v64 a a0 a8 p p1 pu1 pe2 pu p1(x) p16777216 n n8 n0 ni S S0 S64"
+    heads += " ve ve vee pz po1 pzo1 puz1 poe2(y) pzz pou"
     heads += " S24 F Fi8 Fn0 Fx8 A1 A P2 G16777216 s s0 x ee i16777216 i032"
     fields = [
         "",
