@@ -104,11 +104,11 @@ def contradictions(layout: LlvmLayout, is_string: bool, other: LlvmLayout) -> tu
 
 
 def _against_row(layout: LlvmLayout, is_string: bool, row: Variant) -> list[Key]:
-    """An address space that the target does not define is the compiler's to use."""
+    """An address space or a float width that the target does not define is the compiler's own."""
     return [
         key
         for key in contradictions(layout, is_string, row.layout)
-        if key.kind is not Kind.POINTER or key == POINTER or key in row.layout.stated
+        if key.kind not in (Kind.POINTER, Kind.FLOAT) or key in DEFAULTS or key in row.layout.stated
     ]
 
 

@@ -5,9 +5,9 @@ A string or spec that contradicts the target named by `llvm.target_triple`, `cir
 `target triple`, `#llvm.target`, `#nvvm.target` or `#rocdl.target`, or by a `target_triple` beside
 a `data_layout` in any dictionary. Only what can change the code counts: endianness, a size, an ABI
 alignment, the stack alignment, mangling, or the alloca, program or global space. So does a string
-that is another architecture's. Native widths, preferred alignments and address spaces that the
-target does not define never count, and what a layout leaves out counts only if it changes a struct
-in the body.
+that is another architecture's. Native widths, preferred alignments, and address spaces and float
+widths that the target does not define never count. What a layout leaves out counts only if it
+changes a struct in the body.
 
 The target's ABI variants, and its strings in other releases, are its own. For an unknown system
 only what the architecture fixes is compared, and for an unknown architecture nothing.

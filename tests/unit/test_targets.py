@@ -251,3 +251,8 @@ def test_a_device_is_told_of_the_real_cause_and_gets_a_string():
     (diagnostic,) = check(module(LINUX, FULL_SPEC, body=device))
     assert "leaves out the target's layout of !llvm.ptr<3>" in diagnostic.message
     assert diagnostic.help.startswith('add llvm.data_layout = "e-m:e-p:64:64-p1')
+
+
+def test_a_float_that_the_target_lacks_contradicts_nothing():
+    assert rules(module(triple("wasm32"), string("e-p:32:32-f80:32"))) == []
+    assert rules(module(triple("wasm32"), string("e-p:32:32-f64:32"))) == ["triple-mismatch"]
