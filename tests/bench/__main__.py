@@ -114,11 +114,14 @@ def edits(text):
 
 def _recheck_times(text):
     from dllint import load_settings
+    from dllint.base.cache import Cache
     from dllint.server.buffer import Buffer
 
+    cache = Cache()  # as the server keeps one
     for edited in edits(text):
         started = time.perf_counter()
-        Buffer("", "edited.mlir", edited.encode(), load_settings(), "utf-16").check()
+        with cache:
+            Buffer("", "edited.mlir", edited.encode(), load_settings(), "utf-16").check()
         yield 1000 * (time.perf_counter() - started)
 
 

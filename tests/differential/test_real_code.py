@@ -16,7 +16,7 @@ STB_LIBRARIES = {
     "stb_image_resize": "STB_IMAGE_RESIZE", "stb_sprintf": "STB_SPRINTF", "stb_ds": "STB_DS",
     "stb_dxt": "STB_DXT", "stb_rect_pack": "STB_RECT_PACK", "stb_perlin": "STB_PERLIN",
     "stb_c_lexer": "STB_C_LEXER", "stb_herringbone_wang_tile": "STB_HERRINGBONE_WANG_TILE",
-    "stb_vorbis": "STB_VORBIS",
+    "stb_vorbis": "STB_VORBIS", "stb_hexwave": "STB_HEXWAVE", "stb_include": "STB_INCLUDE",
 }  # fmt: skip
 CPP_PROGRAMS = [
     """#include <map>
@@ -67,6 +67,26 @@ CPP_PROGRAMS = [
       std::unordered_map<short, std::any> boxes{{1, points[0]}, {2, 'c'}};
       auto later = std::async([&] { return std::normal_distribution<>()(random); });
       return later.get() + std::any_cast<char>(boxes[2]);
+    }""",
+    """#include <bitset>
+    #include <forward_list>
+    #include <functional>
+    #include <list>
+    #include <memory>
+    #include <memory_resource>
+    #include <queue>
+    #include <tuple>
+    #include <unordered_set>
+    using Job = std::tuple<char, __int128, std::shared_ptr<float>>;
+    unsigned long schedule(std::list<Job> jobs, std::function<bool(const Job &)> is_done) {
+      jobs.remove_if(is_done);
+      jobs.sort();
+      std::priority_queue<Job> waiting(jobs.begin(), jobs.end());
+      std::pmr::unordered_multiset<char> owners;
+      for (; !waiting.empty(); waiting.pop()) owners.insert(std::get<0>(waiting.top()));
+      std::forward_list<std::bitset<200>> masks(owners.begin(), owners.end());
+      masks.unique();
+      return (masks.front() << 70).to_string().size();
     }""",
 ]
 RUST_PROGRAMS = [
