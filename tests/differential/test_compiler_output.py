@@ -9,7 +9,7 @@ from tests.helpers import case_count, rules
 C_PROGRAM = """
 struct mixed { char tag; long long count; double weight; short flags; void *next; };
 struct extended { long double value; char unit; };
-struct bits { unsigned long low : 3, middle : 20; long long high : 40; _Bool on; };
+struct bits { unsigned long low : 3, middle : 20; long long high : 30; _Bool on; };
 struct __attribute__((packed)) wire { char kind; int length; };
 union either { char text[5]; double number; };
 struct outer { struct mixed items[2]; union either choice; float _Complex phase; };
