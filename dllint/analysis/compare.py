@@ -27,7 +27,7 @@ from dllint.llvm.layout import (
 from dllint.llvm.targets import Target, Variant, owners_of
 from dllint.model.body import Body, parts_of
 from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.measures import Measure, Model, NoLayout, place
+from dllint.sizes.measures import Measure, Model, NoLayout, place, round_up
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -221,7 +221,7 @@ def _culprit(type_: v.Value, ours: Model, theirs: Model) -> v.Value:
                 (each, model.footprint(each), 1 if type_.packed else model.measure(each).abi)
                 for each, model in models
             )
-            return [member.offset for member in members], -(-end // largest) * largest
+            return [member.offset for member in members], round_up(end, largest)
 
         unchanged = placement(None)
         moving = (each for each in suspects[:_MOST_SUSPECTS] if placement(each) != unchanged)

@@ -4,7 +4,6 @@ An object is an alloca, a global, a constant `malloc` or a parameter. A pointer 
 constant GEPs and casts. It is dropped at anything else: a phi, a select, a load, a dynamic index.
 """
 
-from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from math import prod
@@ -22,7 +21,7 @@ from dllint.analysis.memory_ops import (
 )
 from dllint.model.body import Body
 from dllint.model.op_table import FUNCTIONS, GLOBALS
-from dllint.model.ops import CLOSE, OPEN, Form
+from dllint.model.ops import CLOSE, OPEN, Form, by_symbol
 
 _LARGEST_OFFSET = 2**31  # past it, a narrow pointer may wrap
 _CASTS = ("llvm.bitcast", "llvm.addrspacecast")
@@ -215,8 +214,5 @@ class PointerWalk:
 
     @cached_property
     def _globals(self) -> dict[bytes | None, int]:
-        """One that nested modules define twice could be either, so it is left out."""
         listing = self._body.listing
-        defined = [(listing.forms[at].symbol, at) for at in listing.positions_of(GLOBALS)]
-        counts = Counter(symbol for symbol, _ in defined)
-        return {symbol: at for symbol, at in defined if symbol and counts[symbol] == 1}
+        return by_symbol([(listing.forms[at].symbol, at) for at in listing.positions_of(GLOBALS)])

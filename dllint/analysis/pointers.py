@@ -1,7 +1,6 @@
 """The accesses whose object and offset are certain, in a function or one call away."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from dllint.base.wording import clip
 from dllint.model.document import Document
 from dllint.model.functions import Function, is_replaceable
 from dllint.model.op_table import GLOBALS
+from dllint.model.ops import by_symbol
 from dllint.sizes.measures import round_up
 
 _OBJECTS = ("llvm.alloca", "llvm.mlir.addressof", "memref.alloca", "memref.get_global", "llvm.call")
@@ -140,6 +140,4 @@ class Memory:
 
     @cached_property
     def _functions(self) -> dict[bytes | None, Function]:
-        """One that nested modules define twice could be either, so it is left out."""
-        counts = Counter(each.op.symbol for each in self.body.functions)
-        return {each.op.symbol: each for each in self.body.functions if counts[each.op.symbol] == 1}
+        return by_symbol([(each.op.symbol, each) for each in self.body.functions])

@@ -14,3 +14,8 @@ def is_alignment(bits: int) -> bool:
 
 def power_of_two_above(number: int) -> int:
     return 1 << (number - 1).bit_length() if number > 0 else 0
+
+
+def as_signed(number: int, width: int) -> int:
+    """A literal that sets the top bit of its type is negative."""
+    return number - (1 << width) if number > 0 and number.bit_length() == width else number

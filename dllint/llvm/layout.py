@@ -153,12 +153,6 @@ class LlvmLayout:
         return setting
 
     @property
-    def alloca_space(self) -> int:
-        space = self._all[ALLOCA_SPACE]
-        assert isinstance(space, int)
-        return space
-
-    @property
     def is_big_endian(self) -> bool:
         return self._all[ENDIANNESS] == "E"
 

@@ -58,7 +58,7 @@ class Body:
 
     @cached_property
     def _types(self) -> dict[v.Value, Span]:
-        return with_parts(self.reader.mentioned_types(self.ranges))
+        return with_parts(self.reader.mentioned_types(self.ranges, lambda: self.listing))
 
     @cached_property
     def structs(self) -> dict[v.StructType, Span]:

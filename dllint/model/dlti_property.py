@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from dllint.base.source import Span
-from dllint.facts import releases
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import PROPERTY_NAME
 from dllint.model.parsed_unit import ParsedUnit
@@ -23,15 +22,14 @@ _PLACES = {
 
 def in_dictionaries(unit: ParsedUnit) -> Iterator[Attribute]:
     """To earlier releases these are attributes like any other."""
-    if unit.release in releases.DLTI_PROPERTY:
-        for block, attributes in unit.dictionaries.items():
-            if block.owner and block.role in _PLACES.get(block.owner.name, ()):
-                yield from (each for each in attributes if each.name == PROPERTY_NAME)
+    for block, attributes in unit.dictionaries.items():
+        if block.owner and block.role in _PLACES.get(block.owner.name, ()):
+            yield from (each for each in attributes if each.name == PROPERTY_NAME)
 
 
 def in_header(scope: Scope) -> Iterator[Attribute]:
     """`module <dlti = ...>`, and `gpu.module @name [targets] dlti = ...`."""
-    if scope.op.is_generic or scope.op.name not in _PLACES or not scope.op.blocks:
+    if scope.op.is_generic or not scope.op.blocks:
         return
     unit, data, end = scope.unit, scope.unit.data, scope.span.end
     if scope.op.name == MODULE and data.startswith(b"<", start := scope.after_symbol()):

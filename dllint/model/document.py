@@ -96,8 +96,9 @@ class Document(ParsedUnit):
     @cached_property
     def dlti_properties(self) -> list[Attribute]:
         """Those that the chosen release takes as such."""
-        is_known = self.release in releases.DLTI_PROPERTY
-        return [*dlti_property.in_dictionaries(self), *(self.header_properties if is_known else ())]
+        if self.release not in releases.DLTI_PROPERTY:
+            return []
+        return [*dlti_property.in_dictionaries(self), *self.header_properties]
 
     # Scopes.
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from dllint.base.arithmetic import as_signed
 from dllint.model.mlir_op import INITIALISED, Unreadable
 from dllint.model.ops import Signature, Statement
 from dllint.syntax.llvm_types import NAME
@@ -87,7 +88,7 @@ def _parenthesised(text: bytes, opening: int) -> list[bytes]:
 
 def _signed(number: int, type_: bytes) -> int:
     width = int(type_[1:]) if re.fullmatch(rb"i\d{1,3}", type_) else 64
-    return number - (1 << width) if number > 0 and number.bit_length() == width else number
+    return as_signed(number, width)
 
 
 def _unquoted(name: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """Finds the instructions, the globals and the blocks on each line of LLVM IR."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -58,10 +58,12 @@ class LlvmReader(OpReader):
             dialect == "llvm" and word.get(opcode, opcode.rpartition(".")[2]).encode() in self.data
         )
 
-    def mentioned_types(self, ranges: list[Span]) -> Iterator[tuple[v.Value, Span]]:
+    def mentioned_types(
+        self, ranges: list[Span], listed: Callable[[], Listing]
+    ) -> Iterator[tuple[v.Value, Span]]:
         for name, (_, span) in self._definitions.items():
             yield self.parse(name), span
-        listing = self.list_statements(ranges)
+        listing = listed()
         for index, form in enumerate(listing.forms):
             signature = form.signature
             for text in (*signature.attributes.values(), *signature.types, *signature.result_types):

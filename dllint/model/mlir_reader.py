@@ -5,7 +5,7 @@ cut out of many lines at once, and each shape is read once.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, count
 from operator import itemgetter
 
@@ -106,7 +106,9 @@ class MlirReader(OpReader):
             return False
         return any(self.data.find(word, *each) >= 0 for each in ranges)
 
-    def mentioned_types(self, ranges: list[Span]) -> Iterator[tuple[v.Value, Span]]:
+    def mentioned_types(
+        self, ranges: list[Span], listed: Callable[[], Listing]
+    ) -> Iterator[tuple[v.Value, Span]]:
         return mentions.struct_types(self._reader, ranges)
 
     def _list_window(self, window: Span, end: int, listing: Listing) -> int:

@@ -7,15 +7,18 @@ its `alignment`. Real output repeats itself, so a line is read once, and parsed 
 import re
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import compress, count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from dllint.base.arithmetic import as_signed
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.syntax import values as v
 
+T = TypeVar("T")
 # Statements that are no ops. A label's symbol is its name, and its operands are the block's
 # arguments. A branch's symbol is a label that it may go to.
 OPEN, CLOSE, LABEL, BRANCH = "{", "}", "label", "branch"
@@ -110,11 +113,9 @@ class Listing:
     def distinct_forms(self) -> set[Form]:
         return set(self.forms)
 
-    def positions(self, forms: Container[Form]) -> Iterator[int]:
-        return compress(count(), map(forms.__contains__, self.forms))
-
     def positions_of(self, names: Container[str]) -> Iterator[int]:
-        return self.positions({form for form in self.distinct_forms if form.name in names})
+        forms = {form for form in self.distinct_forms if form.name in names}
+        return compress(count(), map(forms.__contains__, self.forms))
 
     def op(self, index: int) -> "Op":
         return Op(self.forms[index], index, self)
@@ -189,7 +190,7 @@ class Op(NamedTuple):
             return None
         if literal := _INTEGER.fullmatch(text):  # spares most files the parser
             number, width = int(literal[1], 16 if b"x" in literal[1] else 10), int(literal[2] or 64)
-            return number - (1 << width) if number > 0 and number.bit_length() == width else number
+            return as_signed(number, width)
         value = self.listing.reader.parse(text) if text.startswith(b"#") else None
         return value.number if isinstance(value, v.IntegerAttr) else None
 
@@ -198,6 +199,12 @@ class Op(NamedTuple):
         if parameter is None:
             return signature.attributes
         return signature.parameters[parameter] if parameter < len(signature.parameters) else {}
+
+
+def by_symbol(definitions: Sequence[tuple[bytes | None, T]]) -> dict[bytes | None, T]:
+    """One that nested modules define twice could be either, so it is left out."""
+    counts = Counter(symbol for symbol, _ in definitions)
+    return {symbol: each for symbol, each in definitions if symbol and counts[symbol] == 1}
 
 
 class OpReader(ABC):
@@ -215,8 +222,13 @@ class OpReader(ABC):
         """False if a plain search shows that the ranges have no op of this name."""
 
     @abstractmethod
-    def mentioned_types(self, ranges: list[Span]) -> Iterator[tuple[v.Value, Span]]:
-        """Types that may hold a struct, each at its first mention by any op, known or not."""
+    def mentioned_types(
+        self, ranges: list[Span], listed: Callable[[], Listing]
+    ) -> Iterator[tuple[v.Value, Span]]:
+        """Types that may hold a struct, each at its first mention by any op, known or not.
+
+        `listed` gives the body's listing, which not every reader needs.
+        """
 
     @abstractmethod
     def _list_window(self, window: Span, end: int, listing: Listing) -> int:

@@ -68,8 +68,8 @@ def _finding(gap: Gap, release: int) -> Finding:
         help, repair = f"add {entry}", entry_addition(scope, gap.cure)
         if not scope.can_take(gap.cure.key, gap.cure.value):
             help = f"move a nested spec's entries for such types up to this one, then {help}"
-    if gap.cured_in:
-        help += f"; MLIR {gap.cured_in} lays it out as LLVM does"
+    if later := gap.cured_in:
+        help += f"; MLIR {later} lays it out as LLVM does"
     return Finding(
         decider.span if decider and gap.cure else scope.spec.head_span,
         f"{found.describe('in MLIR', 'in LLVM')}: {cause}",
