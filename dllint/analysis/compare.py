@@ -157,15 +157,10 @@ def lay_out_alike(first: LlvmLayout, second: LlvmLayout) -> bool:
     if (ELEMENT_ALIGNED in first.stated) != (ELEMENT_ALIGNED in second.stated):
         return False
     return all(
-        _placement(key, first) == _placement(key, second)
+        first.placement(key) == second.placement(key)
         for key in {*first.stated, *second.stated}
         if key.kind in TYPE_KINDS
     )
-
-
-def _placement(key: Key, layout: LlvmLayout) -> tuple[int, ...]:
-    setting = layout.alignment(key)
-    return (setting.size, setting.abi) if isinstance(setting, Pointer) else (setting.abi,)
 
 
 def first_omission(

@@ -143,6 +143,11 @@ class LlvmLayout:
         assert isinstance(setting, Alignment | Pointer)
         return setting
 
+    def placement(self, key: Key) -> tuple[int, ...]:
+        """What decides where a type lies in a struct."""
+        setting = self.alignment(key)
+        return (setting.size, setting.abi) if isinstance(setting, Pointer) else (setting.abi,)
+
     def aligns_by_element(self, key: Key) -> bool:
         """Whether vectors of this width take their element's alignment, and not `effective`."""
         return key.kind is Kind.VECTOR and ELEMENT_ALIGNED in self.stated and key not in self.stated
