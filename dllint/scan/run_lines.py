@@ -2,7 +2,7 @@
 
 import re
 
-from dllint.base.source import line_start, text_start
+from dllint.base.source import Span, line_start, text_start
 from dllint.scan import scanning
 from dllint.scan.prefilter import WordSearch
 
@@ -24,6 +24,7 @@ _LONGEST_COMMAND = 2**16
 class RunLines:
     def __init__(self, words: WordSearch) -> None:
         self._words = words
+        self.lines: list[Span] = []  # the text after each RUN, DEFINE and XFAIL
         self.commands = self._directives(b"RUN:")
         self.is_xfail = False
         if self.commands:
@@ -37,7 +38,8 @@ class RunLines:
         for offset in starts or self._after_hashes(keyword):
             before = text_before(data, offset).removesuffix(b"RE")
             if before.strip() and not before.strip(b" \t/;#*"):
-                text = data[offset + len(keyword) : scanning.line_end(data, offset)].strip()
+                self.lines.append(Span(offset + len(keyword), scanning.line_end(data, offset)))
+                text = data[slice(*self.lines[-1])].strip()
                 if not is_continued:
                     found.append([])
                 found[-1].append(text.removesuffix(b"\\"))

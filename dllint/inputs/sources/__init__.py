@@ -1,0 +1,1 @@
+"""Finds the layout strings and the IR in source code, Markdown and RUN lines."""

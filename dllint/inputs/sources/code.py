@@ -1,0 +1,95 @@
+"""The little structure that all the languages share: brackets, list items and statements."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+from dllint.base.source import Span, line_start, text_start
+from dllint.inputs.sources.folding import CLOSERS, OPENERS, fold
+from dllint.inputs.sources.syntax import Syntax
+from dllint.inputs.sources.tokens import Kind, Token, tokens_of
+
+# In tokens. What lies further off is not plainly related, and the work on a table stays linear.
+REACH = 200
+_NOTHING = Token(Kind.MARK, b";", Span(0, 0))
+
+
+class Code:
+    """Tokens are known by their indices. Raises `Lost`."""
+
+    def __init__(self, data: bytes, syntax: Syntax) -> None:
+        self.data, self.syntax = data, syntax
+        self.tokens = fold(tokens_of(data, syntax), syntax)
+        self.parents: list[int] = []  # the bracket that is open around each; -1 for none
+        self._partners: dict[int, int] = {}
+        opened = [-1]
+        for index, token in enumerate(self.tokens):
+            if token.text in CLOSERS and len(opened) > 1:
+                opener = opened.pop()
+                self._partners |= {opener: index, index: opener}
+            self.parents.append(opened[-1])
+            if token.text in OPENERS:
+                opened.append(index)
+
+    def __getitem__(self, index: int) -> Token:
+        return self.tokens[index] if 0 <= index < len(self.tokens) else _NOTHING
+
+    def partner(self, index: int) -> int:
+        """The other bracket of a pair. Any other token is its own."""
+        return self._partners.get(index, index)
+
+    def callee(self, opener: int) -> bytes:
+        """The last name before a `(`."""
+        name = self[opener - 1 - (self[opener - 1].text == b"!")]
+        return name.text if self[opener].text == b"(" and name.kind is Kind.WORD else b""
+
+    def item(self, index: int) -> range:
+        """What stands between the commas or the brackets around a token."""
+        return self._stretch(index, (b",", b";"))
+
+    def statement(self, index: int) -> range:
+        """The statement, or inside braces the row, that holds a token."""
+        for _ in range(REACH):
+            if self[self.parents[index]].text not in (b"(", b"["):
+                break
+            index = self.parents[index]
+        return self._stretch(index, (b",", b";") if self.parents[index] >= 0 else (b";",))
+
+    def _stretch(self, index: int, separators: tuple[bytes, ...]) -> range:
+        def edge(step: int, stops: tuple[bytes, ...]) -> int:
+            position = max(index, self.partner(index)) if step > 0 else index
+            for _ in range(REACH):
+                following = self[position + step]
+                if following.text in (*separators, *stops) or following.kind is Kind.DIRECTIVE:
+                    break
+                position = self.partner(position + step)
+            return position
+
+        return range(edge(-1, (*OPENERS, b"}")), edge(1, (*CLOSERS, b"{")) + 1)
+
+    def own_level(self, within: range) -> Iterator[int]:
+        """The tokens of a stretch, less those inside its brackets."""
+        index = within.start
+        while index < within.stop:
+            yield index
+            index = max(index, self.partner(index)) + 1
+
+    def definition(self, index: int) -> range:
+        """The function or class around a token, known by its indent. Else the whole file."""
+        number = bisect_right(self._unindented, index)
+        if not number or self._unindented[number - 1] >= self.statement(index).start - 1:
+            return range(len(self.tokens))
+        return range(*[*self._unindented[number - 1 : number + 1], len(self.tokens)][:2])
+
+    @cached_property
+    def _unindented(self) -> list[int]:
+        return [
+            index
+            for index, token in enumerate(self.tokens)
+            if token.kind is Kind.WORD
+            and self.data[token.span.start - 1 : token.span.start] in b"\r\n"
+        ]
+
+    def column(self, index: int) -> int:
+        start = self[index].span.start
+        return start - line_start(self.data, start, text_start(self.data))

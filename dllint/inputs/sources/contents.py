@@ -1,0 +1,101 @@
+"""Tells what a text holds: a layout string, MLIR or LLVM IR."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dllint.base.source import Span
+from dllint.inputs import languages
+from dllint.inputs.embedded import Embedded, Run, enclosed
+from dllint.scan import scanning
+
+_TELLING = re.compile(rb"m:[a-z]|p[a-z]*\d*(?::\d+)+|[ifva]\d*(?::\d+)+|ni?\d*(?::\d+)+|S\d{1,3}")
+_PLAIN = re.compile(rb"[eE]|[APGn]\d+|F[in]\d+|ve|s\d*(?::\d+)+")
+# What no slip of the hand brings in: a hole, a pattern, a placeholder in capitals, or prose.
+_FOREIGN = re.compile(rb"[^\w:,;()\t -]|[A-Z]{2}|__|[a-z]{5}(?![\w]*\))|(?<![-:\s])\s+(?![-:\s])")
+_LLVM_HEADER = re.compile(rb'(?m)^[ \t]*target[ \t]+datalayout[ \t]*=[ \t]*"')
+_MLIR_START = re.compile(
+    rb'%s(?:(?:builtin\.)?module\s*(?:[{@]|attributes\b)|"?[a-z_]\w*\.[\w.]+(?:"\(|\s+[@{])'
+    rb"|[#!][\w$.-]+\s*=|%%[\w$.-]+\s*=|(?:func|llvm)\.[\w.]+ \w+ @)" % scanning.TRIVIA
+)
+_BARE_ATTRIBUTE = re.compile(rb"\s*#(dlti\.(?:dl_spec|map|target_system_spec))<[\w\W]*>\s*")
+_STATEMENT = re.compile(
+    rb'(?:data_?layout|triple)"?\s*=\s*(?:%s|[^\s,}#]*)|dl_spec\s*=\s*[^\s,}#]*|#dlti\.\w+<'
+    % scanning.STRING
+)
+_HOLE = re.compile(rb"%[\w({]|\{[\w.:\[\]]*\}|\$[\w({]|@\w+@|\.\.\.|\xe2\x80\xa6|[\"=] ?<[\w -]+>")
+_TEMPLATE = re.compile(rb"attributes\s*\{(?:\{|\s*\.\.\.)|\{%|,\s*\.\.\.\s*[,}]")
+_ALIAS_USE = re.compile(rb"(?:dl_spec|data_layout)\s*=\s*(#[\w$-]+)(?![\w$.<-])")
+
+
+class Text(NamedTuple):
+    """What a literal, a fence or an option holds."""
+
+    embedded: Embedded
+    language: languages.Language
+    is_negative: bool = False  # it is meant to be refused
+    is_never_run: bool = False
+
+
+def is_layout_string(text: bytes, *, is_certain: bool = False) -> bool:
+    """Also one with a slip. `is_certain` is for a text that goes straight to LLVM as a layout."""
+    if len(text) > 2000 or _FOREIGN.search(text) or text != text.strip():
+        return False
+    components = text.split(b"-")
+    telling = sum(bool(_TELLING.fullmatch(each)) for each in components)
+    plain = sum(bool(_PLAIN.fullmatch(each)) for each in components)
+    if is_certain:
+        return telling > 0 or (components[0] in (b"e", b"E") and b":" in text)
+    is_whole = components[0] in (b"e", b"E") and not text.endswith((b"-", b":"))
+    return is_whole and telling > 0 and 2 * (telling + plain) > len(components)
+
+
+def as_header(layout: Sequence[Run], triple: Sequence[Run] | None, span: Span) -> Embedded:
+    """A bare string is checked as the lines of LLVM IR that would state it."""
+    runs = enclosed(b'target datalayout = "', layout, b'"\n')
+    if triple:
+        runs += enclosed(b'target triple = "', [run._replace(piece=None) for run in triple], b'"\n')
+    return Embedded(runs, span)
+
+
+def as_ir(runs: Sequence[Run], span: Span) -> Text | None:
+    embedded = Embedded(runs, span)
+    data = embedded.data
+    if has_holes(data):
+        return None
+    if _LLVM_HEADER.search(data):
+        return Text(embedded, languages.LLVM_IR)
+    if not _is_balanced(data):
+        return None
+    if bare := _BARE_ATTRIBUTE.fullmatch(data):  # as given to `Attribute.parse`
+        in_module = enclosed(b"module attributes {%s = " % bare[1], runs, b"} {}")
+        return Text(Embedded(in_module, span), languages.MLIR)
+    return Text(embedded, languages.MLIR) if _MLIR_START.match(data) else None
+
+
+def has_holes(data: bytes) -> bool:
+    """Whether a layout or a triple has a part left out, or left to be filled in."""
+    read_to = 0
+    for match in _STATEMENT.finditer(data):
+        start, end = match.span()
+        if match[0].endswith(b"<") and start >= read_to:
+            end = read_to = _brackets_end(data, end - 1)
+        if _HOLE.search(data, start, end + (data[end : end + 1] == b"}" and b"{" in match[0])):
+            return True
+    defined = set(re.findall(rb"(#[\w$-]+)\s*=", data))
+    return bool(_TEMPLATE.search(data)) or not defined.issuperset(_ALIAS_USE.findall(data))
+
+
+def _brackets_end(data: bytes, opening: int) -> int:
+    depth = 0
+    for bracket in re.compile(rb"(?<!-)[<>]").finditer(data, opening):
+        depth += 1 if bracket[0] == b"<" else -1
+        if not depth:
+            return bracket.end()
+    return len(data)
+
+
+def _is_balanced(data: bytes) -> bool:
+    """A module that is still open is a piece, to which a body will be added."""
+    code = re.sub(scanning.STRING + b"|" + scanning.COMMENT, b"", data)
+    return code.count(b"{") == code.count(b"}") and not code.rstrip().endswith((b"=", b",", b"<"))

@@ -1,0 +1,43 @@
+"""Pygments' lexers, mended where they would hide a literal or misplace its end."""
+
+from typing import Any, ClassVar
+
+from pygments.lexer import include, inherit
+from pygments.lexers import c_cpp, make
+from pygments.token import Comment, Punctuation, String, Text, _TokenType
+
+DIRECTIVE: _TokenType = Comment.Directive
+MACRO_START, MACRO_END = Punctuation.MacroStart, Punctuation.MacroEnd
+
+
+class CppLexer(c_cpp.CppLexer):
+    """Pygments takes a macro's body for a comment, and is slow to guess at functions."""
+
+    tokens: ClassVar[dict[str, list[Any]]] = {
+        "root": [
+            (r"^[ \t]*#[ \t]*define\b", MACRO_START, "define"),
+            (r"^[ \t]*#[ \t]*if[ \t]+0\b", DIRECTIVE, "if0"),
+            (r"^[ \t]*#(?:\\\n|/(?![*/])|[^\n/])*", DIRECTIVE),
+            include("code"),
+        ],
+        "define": [(r"\n", MACRO_END, "#pop"), include("code")],
+        "code": [
+            (r"//(?:\\\n|.)*|/\*[\w\W]*?(?:\*/|\Z)", Comment),
+            (r'(?:[LuU]|u8)?R"([^\\()\s]{0,16})\([\w\W]*?\)\1"', String),
+            (r'(?:[LuU]|u8)?"', String, "string"),
+            (r"(?:[LuU]|u8)?'(?:\\.|[^\\'\n]){1,8}'", String.Char),
+            (r"\d[\w.']*|\w+|\\\n|[^\S\n]+|[\w\W]", Text),
+        ],
+    }
+
+
+class CMakeLexer(make.CMakeLexer):
+    """Pygments ends a quoted argument at an escaped quote, and at the end of a line."""
+
+    tokens: ClassVar[dict[str, list[Any]]] = {
+        "args": [
+            (r'"(?:\\[\w\W]|[^"\\])*"|\[(=*)\[[\w\W]*?\]\1\]', String),
+            (r'(?:\\.|[^()"#\\\s])+', Text),
+            inherit,
+        ]
+    }

@@ -1,0 +1,72 @@
+"""Reads one string literal: undoes its escapes, and knows how to write text into it."""
+
+import re
+from functools import cache, partial
+from typing import NamedTuple
+
+from dllint.base.source import Span, decode, encode
+from dllint.inputs.embedded import Piece, Run
+from dllint.inputs.sources.syntax import Form
+
+_NAMED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
+
+
+class Literal(NamedTuple):
+    end: int
+    runs: list[Run] | None  # None if it has a hole
+
+
+@cache
+def _pattern(form: Form) -> re.Pattern[bytes]:
+    character = rb"[\w\W]" if form.spans_lines else rb"[^\r\n]"
+    if form.escape or form.skips_quotes:
+        character = rb"\\(?:\r\n|[\w\W])|(?!\\)" + character
+    body = rb"(?P<body>(?>(?:(?!%s)(?:%s))*))" % (form.closer, character)
+    return re.compile(form.opener + body + rb"(?P<closer>%s)" % form.closer)
+
+
+@cache
+def opening(forms: tuple[Form, ...]) -> re.Pattern[bytes]:
+    return re.compile(b"|".join(form.opener for form in forms))
+
+
+def read_literal(data: bytes, start: int, forms: tuple[Form, ...]) -> Literal | None:
+    """None if it is never closed."""
+    form = next(each for each in forms if re.compile(each.opener).match(data, start))
+    match = _pattern(form).match(data, start)
+    if match is None:
+        return None
+    piece = Piece(start, partial(_spelled, form, decode(match["closer"].rstrip(b"sv"))))
+    runs, (position, end) = [], match.span("body")
+    for escape in re.compile(form.escape).finditer(data, position, end) if form.escape else ():
+        runs.append(Run(data[position : escape.start()], Span(position, escape.start()), piece))
+        runs.append(Run(_meaning(escape[0]), Span(*escape.span()), piece))
+        position = escape.end()
+    runs.append(Run(data[position:end], Span(position, end), piece))
+    has_hole = form.hole is not None and any(re.search(form.hole, run.text) for run in runs[::2])
+    return Literal(match.end(), None if has_hole else runs)
+
+
+def _meaning(escape: bytes) -> bytes:
+    kind, digits = escape[1:2], escape[2:].strip(b"{}")
+    if kind in b"\r\n":
+        return b""
+    if kind in b"01234567":
+        return bytes([int(escape[1:], 8) % 256])
+    if kind == b"x" and digits:
+        return bytes([int(digits, 16) % 256])
+    if kind in b"uU" and digits:
+        return chr(min(int(digits, 16), 0x10FFFF)).encode("utf-8", "replace")
+    return bytes([_NAMED.get(kind[0], kind[0])])
+
+
+def _spelled(form: Form, closer: str, text: str) -> str | None:
+    if form.hole is not None and re.search(form.hole + rb"|\}", encode(text)):
+        return None
+    if not closer:  # an unquoted argument
+        return text if re.fullmatch(r"[\w:.-]*", text) else None
+    if form.escape and re.fullmatch(form.escape, rb"\n"):
+        text = text.replace("\\", "\\\\")
+        text = text.replace(closer[0], f"\\{closer[0]}") if closer in text else text
+        return text if form.spans_lines else text.replace("\r", "\\r").replace("\n", "\\n")
+    return None if closer in text or ("\n" in text and not form.spans_lines) else text

@@ -1,0 +1,76 @@
+"""The layout strings and the IR in the literals of source code."""
+
+import re
+from collections.abc import Iterator
+
+from dllint.base.source import decode
+from dllint.facts import releases
+from dllint.inputs import languages
+from dllint.inputs.embedded import text_of
+from dllint.inputs.sources.code import Code
+from dllint.inputs.sources.contents import Text, as_header, as_ir, is_layout_string
+from dllint.inputs.sources.pairing import triple_for
+from dllint.inputs.sources.syntax import SYNTAXES
+from dllint.inputs.sources.tokens import Lost
+from dllint.inputs.sources.usage import Usage, Use
+from dllint.llvm.history import is_update_of
+from dllint.llvm.string import parse_string
+
+_TEST_PATH = re.compile(r"(?:^|[/\\])(?:tests?|unittests?|testdata)[/\\]|_test\.go$")
+_MENTIONS_LAYOUT = re.compile(rb"dlti|data_?layout|triple")
+_JSON_KEY = b"data-layout"  # of rustc's targets. Other JSON is mostly some tool's output.
+
+
+def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[Text]:
+    try:
+        code = Code(data, SYNTAXES[language])
+    except Lost:
+        return
+    usage, is_test = Usage(code), bool(_TEST_PATH.search(path))
+    texts = {at: text_of(token.runs) for at, token in enumerate(code.tokens) if token.runs}
+    if language is languages.JSON:
+        texts = {at: text for at, text in texts.items() if texts.get(at - 2) == _JSON_KEY}
+    layouts = {
+        at: text
+        for at, text in texts.items()
+        if is_layout_string(
+            text, is_certain=language is languages.JSON or usage.is_taken_as_layout(at)
+        )
+    }
+    with_i128 = {text for text in layouts.values() if b"-i128:" in text}
+    for at, text in texts.items():
+        found = None
+        if usage.is_docstring(at):
+            continue
+        if at in layouts and usage.of(at) is Use.WHOLE:
+            is_kept_old = usage.is_for_one_release(at) or _has_update(text, with_i128)
+            found = _layout_string(code, at, ships=not (is_test or is_kept_old))
+        elif at not in layouts and _MENTIONS_LAYOUT.search(text):
+            found = _ir(code, at, usage.of(at))
+        if found:
+            yield found._replace(is_negative=usage.is_meant_to_fail(at), is_never_run=is_test)
+
+
+def _layout_string(code: Code, index: int, *, ships: bool) -> Text:
+    triple = triple_for(code, index)
+    triple_runs = None if triple is None else code[triple].runs
+    header = as_header(code[index].runs or (), triple_runs, code[index].span)
+    return Text(header, languages.LAYOUT_STRING if ships else languages.LLVM_IR)
+
+
+def _has_update(text: bytes, others: set[bytes]) -> bool:
+    """A file that has a string's newer form too keeps the older one on purpose."""
+    if b"-i128:" in text:
+        return False
+    old, *new = (parse_string(decode(each), releases.NEWEST).layout for each in (text, *others))
+    return any(is_update_of(old, each) for each in new)
+
+
+def _ir(code: Code, index: int, use: Use) -> Text | None:
+    found = as_ir(code[index].runs or (), code[index].span)
+    if found is None or Use.MATCHED in use:
+        return None
+    if Use.TEMPLATE in use and re.search(rb"[%{$]", found.embedded.data):
+        return None
+    # A line of LLVM IR is whole whatever follows it, but an op or an attribute may go on.
+    return None if Use.PIECE in use and found.language is languages.MLIR else found

@@ -1,0 +1,101 @@
+"""How each language spells a string, and puts strings together."""
+
+from typing import NamedTuple
+
+from dllint.inputs import languages
+
+
+class Form(NamedTuple):
+    """One way to write a literal. All are patterns."""
+
+    opener: bytes
+    closer: bytes  # a `\1` stands for the opener's group
+    escape: bytes | None = None  # None for a raw literal
+    hole: bytes | None = None  # where a value is filled in
+    spans_lines: bool = False
+    skips_quotes: bool = False  # raw, but a backslash keeps a quote from ending it
+
+
+class Syntax(NamedTuple):
+    lexer: str  # Pygments' name for it, or that of a class in lexers.py
+    forms: tuple[Form, ...]
+    operator: bytes | None = None  # of concatenation
+    joins_adjacent: bool = False
+    # The brackets in which a line break ends a statement; b"" stands for the top level.
+    line_ends_statement: tuple[bytes, ...] = ()
+
+
+_NUMBERED = rb"[0-7]{1,3}|u[\dA-Fa-f]{4}|U[\dA-Fa-f]{8}"
+_BYTE = rb"x[\dA-Fa-f]{2}"
+_C = rb"\\(?:\r?\n|x[\dA-Fa-f]{1,8}|%s|.)" % _NUMBERED
+_USUAL = rb"\\(?:%s|%s|.)" % (_BYTE, _NUMBERED)
+_PYTHON = rb"""\\(?:\r?\n|%s|%s|[\\'"abfnrtv])""" % (_BYTE, _NUMBERED)
+_RUST = rb"\\(?:\r?\n\s*|%s|u\{[\dA-Fa-f]{1,6}\}|.)" % _BYTE
+_JULIA = rb"\\(?:\r?\n[ \t]*|%s|%s|.)" % (_BYTE, _NUMBERED)
+_BRACES = rb"\{\{|\}\}"
+_ALWAYS = rb""
+
+_PYTHON_FORMS = tuple(
+    Form(prefix + quote, quote, escape, hole, len(quote) > 1, skips_quotes=True)
+    for prefix, escape, hole in (
+        (rb"[bBuU]?", _PYTHON, None),
+        (rb"(?i:rb?|br)", None, None),
+        (rb"[fFtT]", _PYTHON + b"|" + _BRACES, rb"\{"),
+        (rb"(?i:r[ft]|[ft]r)", _BRACES, rb"\{"),
+    )
+    for quote in (b'"' * 3, b"'" * 3, b'"', b"'")
+)
+_JULIA_FORMS = tuple(
+    Form(prefix + quote, quote, escape, hole, spans_lines=True)
+    for prefix, escape, hole in (
+        (b"", _JULIA, rb"\$"),
+        (b"raw", rb'\\["\\](?<!\\\\)|\\\\(?=\\*")', None),
+        (rb"\w+", _JULIA, _ALWAYS),  # a regular expression, or any other macro's
+    )
+    for quote in (b'"' * 3, b'"')
+)
+SYNTAXES = {
+    languages.CPP: Syntax(
+        "CppLexer",
+        (
+            Form(rb'(?:[LuU]|u8)?R"([^\\()\s]{0,16})\(', rb'\)\1"(?:sv?\b)?', spans_lines=True),
+            Form(rb'(?:[LuU]|u8)?"', rb'"(?:sv?\b)?', _C),
+        ),
+        b"+",
+        joins_adjacent=True,
+    ),
+    languages.PYTHON: Syntax(
+        "python", _PYTHON_FORMS, b"+", joins_adjacent=True, line_ends_statement=(b"",)
+    ),
+    languages.RUST: Syntax(
+        "rust",
+        (
+            Form(rb'[bc]?r(#*)"', rb'"\1', spans_lines=True),
+            Form(rb'[bc]?"', b'"', _RUST, spans_lines=True),
+        ),
+        b"+",
+    ),
+    languages.JULIA: Syntax("julia", _JULIA_FORMS, b"*", line_ends_statement=(b"",)),
+    languages.GO: Syntax(
+        "go",
+        (Form(b'"', b'"', _USUAL), Form(b"`", b"`", spans_lines=True)),
+        b"+",
+        line_ends_statement=(b"", b"{"),
+    ),
+    languages.TABLEGEN: Syntax(
+        "tablegen",
+        (Form(b'"', b'"', rb"\\."), Form(rb"\[\{", rb"\}\]", spans_lines=True)),
+        b"#",
+        joins_adjacent=True,
+    ),
+    languages.CMAKE: Syntax(
+        "CMakeLexer",
+        (
+            Form(b'"', b'"', rb"\\(?:\r?\n|.)", rb"\$\w*[{<]", spans_lines=True),
+            Form(rb"\[(=*)\[", rb"\]\1\]", spans_lines=True),
+            Form(rb"(?<=[\s(])(?=[A-Za-z]\w*-[\w:.-]+[\s)])", rb"(?=[\s)])"),  # unquoted
+        ),
+        line_ends_statement=(b"",),
+    ),
+    languages.JSON: Syntax("json", (Form(b'"', b'"', _USUAL),)),
+}

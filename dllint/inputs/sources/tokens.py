@@ -1,0 +1,115 @@
+"""Cuts source code into words, marks and literals. Pygments tells code from comments."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Comment, String, _TokenType
+
+from dllint.base.source import Span, decode, encode, text_start
+from dllint.inputs.embedded import Run
+from dllint.inputs.sources import lexers
+from dllint.inputs.sources.literals import opening, read_literal
+from dllint.inputs.sources.syntax import Syntax
+
+_CODE = re.compile(rb"(?P<word>\w+)|\\\r?\n|[+*=!<>:]=|[=-]>|::|<<|\|\||&&|[\r\n]|[!-~]")
+_NOT_TEXT = (String.Backtick, String.Regex)
+
+
+class Kind(Enum):
+    WORD = auto()
+    MARK = auto()
+    STRING = auto()
+    OPAQUE = auto()  # a literal with a hole, or one that is no string
+    DIRECTIVE = auto()  # of the preprocessor
+
+
+class Token(NamedTuple):
+    kind: Kind
+    text: bytes  # for a string, the type that it was made into, such as `DataLayout`, if any
+    span: Span
+    runs: list[Run] | None = None
+
+
+class Lost(Exception):
+    """The lexer cannot follow the file, so nothing in it is surely a literal."""
+
+
+def tokens_of(data: bytes, syntax: Syntax) -> Iterator[Token]:
+    """Raises `Lost`."""
+    opener, read_to, code_start = opening(syntax.forms), 0, text_start(data)
+    for kind, start, end in _lexed(data, syntax):
+        is_comment = _is_a(kind, Comment) or (
+            _is_a(kind, String.Doc) and data.startswith(b"/", start)
+        )
+        if start < read_to:
+            if end > read_to and data[read_to:end].strip() and (is_comment or _is_a(kind, String)):
+                raise Lost
+            continue
+        if is_comment or _is_a(kind, String.Char) or kind in (lexers.MACRO_START, lexers.MACRO_END):
+            found = list(_in_place_of(kind, data, Span(start, end)))
+        elif opener.match(data, start):
+            literal = read_literal(data, start, syntax.forms)
+            if literal is None:
+                raise Lost
+            end = read_to = literal.end
+            own_kind = Kind.OPAQUE if literal.runs is None else Kind.STRING
+            found = [Token(own_kind, b"", Span(start, end), literal.runs)]
+        elif any(_is_a(kind, each) for each in _NOT_TEXT):
+            found = [Token(Kind.OPAQUE, b"", Span(start, end))]
+        elif b'"' in data[start:end].replace(b'\\"', b""):
+            raise Lost
+        else:
+            continue
+        yield from _words_and_marks(data, code_start, start)
+        yield from found
+        code_start = end
+    yield from _words_and_marks(data, code_start, len(data))
+
+
+def _lexed(data: bytes, syntax: Syntax) -> Iterator[tuple[_TokenType, int, int]]:
+    """With offsets in bytes. Pygments knows only line feeds, so a return becomes a space."""
+    start = text_start(data)
+    text = decode(data[start:]).replace("\\\r\n", " \\\n").replace("\r\n", " \n")
+    for _, kind, part in _lexer(syntax.lexer).get_tokens_unprocessed(
+        text.replace("\r", "\n") + "\n"
+    ):
+        end = start + (len(part) if part.isascii() else len(encode(part)))
+        if part:
+            yield kind, start, min(end, len(data))
+        start = end
+    if start != len(data) + 1:
+        raise Lost
+
+
+def _lexer(name: str) -> Lexer:
+    mended: type[Lexer] | None = getattr(lexers, name, None)
+    return mended() if mended else get_lexer_by_name(name)
+
+
+def _in_place_of(kind: _TokenType, data: bytes, span: Span) -> Iterator[Token]:
+    """A macro reads as a statement of its own. Rust's attributes come as directives."""
+    if kind in (lexers.MACRO_START, lexers.MACRO_END):
+        yield Token(Kind.MARK, b";", span)
+    if kind is lexers.MACRO_START:
+        yield Token(Kind.MARK, b"#define", span)
+    elif kind in (lexers.DIRECTIVE, Comment.Preproc):
+        yield Token(Kind.DIRECTIVE, data[span.start : span.end], span)
+    elif _is_a(kind, String.Char):
+        yield Token(Kind.OPAQUE, b"", span)
+    elif kind is not lexers.MACRO_END and data.endswith(b"\n", *span):
+        yield Token(Kind.MARK, b"\n", Span(span.end - 1, span.end))
+
+
+def _words_and_marks(data: bytes, start: int, end: int) -> Iterator[Token]:
+    for match in _CODE.finditer(data, start, end):
+        if not match[0].startswith(b"\\"):
+            text = b"\n" if match[0] == b"\r" else match[0]
+            yield Token(Kind.WORD if match["word"] else Kind.MARK, text, Span(*match.span()))
+
+
+def _is_a(kind: _TokenType, family: _TokenType) -> bool:
+    return kind[: len(family)] == family
