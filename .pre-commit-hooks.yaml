@@ -14,3 +14,11 @@
   language: python
   files: \.(mlir|fir|cir|ll)$
   require_serial: true
+
+- id: dllint-sources
+  name: dllint (sources)
+  description: Check the data layouts in source code, rustc's targets and Markdown.
+  entry: dllint check --force-exclude
+  language: python
+  files: (\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|cu|cuh|py|rs|jl|go|td|cmake|json|md)|CMakeLists\.txt)$
+  require_serial: true

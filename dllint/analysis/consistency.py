@@ -12,6 +12,7 @@ from dllint.analysis.compare import (
     match_target,
 )
 from dllint.analysis.register_only import StructUses
+from dllint.llvm.history import Outdated, misplaced_c_type, outdated
 from dllint.llvm.layout import (
     Key,
     LlvmLayout,
@@ -152,6 +153,29 @@ class Audit:
             return None
         found = first_omission(self.struct_uses, self.layout, references)
         return None if found and self.awaits_layout else found
+
+    @property
+    def is_for_every_module(self) -> bool:
+        """Whether it is a sound string in a compiler's source, which any type may meet."""
+        is_sound = self.string and not self.string.parsed.repeated_keys and not self.against_target
+        return self.document.source.language.serves_every_module and bool(is_sound)
+
+    @cached_property
+    def outdated(self) -> Outdated | None:
+        if not self.is_for_every_module or not self.layout or self.is_right_for_c:
+            return None
+        return outdated(self.layout, self.release, self.targets[0][1] if self.targets else None)
+
+    @cached_property
+    def omitted_c_type(self) -> Key | None:
+        if not self.is_for_every_module or not self.layout or not self.matches:
+            return None
+        match = self.matches[0]
+        return misplaced_c_type(self.layout, (match.wanted.layout, *match.references))
+
+    @property
+    def is_right_for_c(self) -> bool:
+        return bool(self.matches) and self.omitted_c_type is None
 
     @cached_property
     def against_string(self) -> tuple[Key, ...]:

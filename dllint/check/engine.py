@@ -14,7 +14,7 @@ from dllint.check.triggers import triggered
 from dllint.inputs.units import Unit, units_of
 from dllint.lint.findings import Change, Finding, Related
 from dllint.model.document import Document
-from dllint.model.reading import read_document
+from dllint.model.reading import declared_for, read_document
 from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
 
@@ -37,7 +37,7 @@ class _FileRun:
     def __init__(self, words: WordSearch, path: str, settings: Settings) -> None:
         self.path, self.settings = path, settings
         self.selected = settings.rules_for(path)
-        self.units = list(units_of(words, path))
+        self.units = list(units_of(words, settings.relative(path)))
         self.suppressions = Suppressions(words, self.units)
         self.reported: dict[tuple[Span, str, str], Reported] = {}
         self.failures: dict[str, None] = {}
@@ -60,7 +60,11 @@ class _FileRun:
         chunk, checks_all = unit.chunk, self.settings.report_expected
         if chunk.is_negative and not checks_all:
             return []
-        rules = [registry.load(name) for name in triggered(self.path, unit.words, self.settings)]
+        is_declared = any(declared_for(unit, self.path, self.settings))
+        names = triggered(self.path, unit.words, self.settings, is_declared)
+        rules = [registry.load(name) for name in names]
+        if unit.language.is_source:  # its literals are units of their own
+            rules = [rule for rule in rules if rule.runs_last]
         if chunk.is_xfail and not checks_all:
             rules = [rule for rule in rules if rule.checks_xfail]
         if chunk.is_never_run and not checks_all:  # tests of passes break these rules on purpose
@@ -83,17 +87,21 @@ class _FileRun:
     def _report(self, rule: Rule, finding: Finding, document: Document) -> None:
         span = document.source.to_file(finding.span)
         key = (span, rule.name, finding.message)
-        if key not in self.reported and not self.suppressions.silences(rule.name, span):
-            located = _in_file(with_context(finding, document), document.source)
+        unit = document.source
+        # No comment can stand inside a literal, so one on the literal covers all of it.
+        places = [*span, *(unit.embedded.span if unit.embedded else ())]
+        if key not in self.reported and not self.suppressions.silences(rule.name, places):
+            located = _in_file(with_context(finding, document), unit)
             self.reported[key] = Reported(rule, located)
 
 
 def _in_file(finding: Finding, unit: Unit) -> Finding:
-    if unit.chunk.is_negative or unit.chunk.is_xfail:  # it is wrong on purpose
-        finding = finding._replace(repair=None)
-    repair = finding.repair and finding.repair._replace(
-        changes=[Change(unit.to_file(span), text) for span, text in finding.repair.changes],
-        rewritten=[unit.to_file(span) for span in finding.repair.rewritten],
-    )
+    is_wrong_on_purpose = unit.chunk.is_negative or unit.chunk.is_xfail
+    repair = None if is_wrong_on_purpose else finding.repair
+    if repair:
+        edits = unit.edits_in_file([*repair.changes])
+        rewritten = [unit.to_file(span) for span in repair.rewritten]
+        changes = [Change(*edit) for edit in edits or ()]
+        repair = repair._replace(changes=changes, rewritten=rewritten) if edits else None
     notes = [Related(unit.to_file(span), message) for span, message in finding.notes]
     return finding._replace(span=unit.to_file(finding.span), notes=notes, repair=repair, scope=None)

@@ -26,9 +26,14 @@ class Rule(NamedTuple):
     def summary(self) -> str:
         return self.page.partition("\n")[0]
 
+    @property
+    def example_name(self) -> str:
+        """That of a file in the examples' language."""
+        return f"example.{re.findall(r'```([a-z]+)', self.page)[0]}"
+
     def examples(self) -> tuple[str, str]:
         """The bad example and the corrected one."""
-        bad, good = re.findall(r"(?s)```mlir\n(.*?)```", self.page)
+        bad, good = re.findall(r"(?s)```\w+\n(.*?)```", self.page)
         return bad, good
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dllint.check.triggers import triggered
+from dllint.check.triggers import may_have_findings
 from dllint.scan.prefilter import WordSearch
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ class FileResult:
 
 def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
     result, words = FileResult(path), WordSearch(data)
-    if not triggered(path, words, settings):
+    if not may_have_findings(path, words, settings):
         return result
     from dllint.check import engine
 

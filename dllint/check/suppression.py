@@ -26,17 +26,21 @@ class Suppression:
 
     def as_unused(self, unit: Unit) -> UnusedSuppression:
         meant = self.name if self.rules else nearest(self.name, rule_names.selectors())
-        return UnusedSuppression(self.name, unit.from_file(self.span), meant, not self.covered)
+        span = Span(*(offset - unit.place.start for offset in self.span))
+        return UnusedSuppression(self.name, span, meant, not self.covered)
 
 
 class Suppressions:
     def __init__(self, words: WordSearch, units: list[Unit]) -> None:
-        comments = {unit.language.comment for unit in units}  # a split file can have several
+        # A split file can have several languages, and source code has those of its literals too.
+        comments = {comment for unit in units for comment in unit.language.comments}
+        is_source = any(unit.language.is_source for unit in units)
+        offsets = words.find_all(b"dllint:") if is_source else words.find_in_comments(b"dllint:")
         self.all = [
             suppression
-            for offset in words.find_in_comments(b"dllint:")
+            for offset in offsets
             for comment in comments
-            for suppression in _read(words.data, offset, comment)
+            for suppression in _read(words.data, offset, comment, is_source)
         ]
         self._whole_file = [each for each in self.all if each.covered is None]
         self._by_line: dict[Span, list[Suppression]] = {}
@@ -47,8 +51,10 @@ class Suppressions:
 
     def unused(self, unit: Unit, rules_run: set[str]) -> list[UnusedSuppression]:
         """Those in a unit that silenced nothing, although all their rules ran."""
+        if unit.embedded:  # the unit around it answers for its lines
+            return []
         first, last = (
-            bisect_left(self.all, end, key=lambda each: each.span.start) for end in unit.chunk.span
+            bisect_left(self.all, end, key=lambda each: each.span.start) for end in unit.place
         )
         return [
             each.as_unused(unit)
@@ -56,10 +62,10 @@ class Suppressions:
             if not each.is_used and each.rules <= rules_run
         ]
 
-    def silences(self, rule: str, span: Span) -> bool:
-        """A finding is on the lines where it starts and ends. Marks what it uses."""
+    def silences(self, rule: str, offsets: list[int]) -> bool:
+        """Whether a suppression covers the line of any of the offsets. Marks what it uses."""
         candidates = list(self._whole_file)
-        for offset in span:
+        for offset in offsets:
             index = bisect_right(self._lines, offset, key=lambda line: line.start)
             if index and offset <= self._lines[index - 1].end:
                 candidates += self._by_line[self._lines[index - 1]]
@@ -69,14 +75,14 @@ class Suppressions:
         return bool(matching)
 
 
-def _read(data: bytes, offset: int, comment: bytes) -> list[Suppression]:
+def _read(data: bytes, offset: int, comment: bytes, is_source: bool) -> list[Suppression]:
     directive = re.compile(_DIRECTIVE).match(data, offset)
     lead = data[max(offset - _LOOKBACK, 0) : offset].rstrip(b" \t")
     if not directive or not lead.endswith(comment):
         return []
     line = Span(line_start(data, offset, text_start(data)), scanning.line_end(data, offset))
     code = re.sub(scanning.STRING, b"s", data[line.start : offset]).partition(comment)[0]
-    if b'"' in code:  # the directive is inside a string
+    if b'"' in code and not is_source:  # inside a string. In source, the quote may close one.
         return []
     covered = line if code.strip() else _next_code_line(data, line.end, comment)
     return [
@@ -87,6 +93,6 @@ def _read(data: bytes, offset: int, comment: bytes) -> list[Suppression]:
 
 def _next_code_line(data: bytes, position: int, comment: bytes) -> Span:
     """Other comments may stand between a suppression and its line."""
-    comments = re.compile(rb"(?:\s*%s[^\r\n]*){0,100}\s*" % comment)
+    comments = re.compile(rb"(?:\s*%s[^\r\n]*){0,100}\s*" % re.escape(comment))
     start = scanning.match_end(comments, data, position, len(data))
     return Span(line_start(data, start, position), scanning.line_end(data, start))

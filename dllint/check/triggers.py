@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dllint.inputs.languages import is_source
+from dllint.scan.prefilter import RUN_OPTION, may_hold_layout
 from dllint.settings import rule_names
 
 TYPE_CHECKING = False
@@ -13,12 +15,21 @@ if TYPE_CHECKING:
 _LARGEST_SIFTED = 2**21
 
 
-def triggered(path: str, words: WordSearch, settings: Settings) -> list[str]:
+def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
+    """False for a file that need not even be cut into units."""
+    if is_source(path):
+        is_tidied = "unused-suppression" in settings.rules and words.has(b"dllint:")
+        return may_hold_layout(words.data) or is_tidied
+    is_declared = any(settings.declared_for(path))
+    return bool(triggered(path, words, settings, is_declared) or words.find_in_comments(RUN_OPTION))
+
+
+def triggered(path: str, words: WordSearch, settings: Settings, is_declared: bool) -> list[str]:
     """A rule with no triggers always runs. So do all where the settings add to what a file says."""
     selected = settings.rules_for(path)
     names = [name for name in rule_names.groups() if name in selected]
     specs = (spec.encode() for dialect in settings.dialects for spec in dialect.specs)
-    if any(settings.declared_for(path)) or any(map(words.has, specs)):
+    if is_declared or any(map(words.has, specs)):
         return names
 
     def can_fire(name: str) -> bool:

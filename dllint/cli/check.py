@@ -48,6 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--stdin-filename", metavar="PATH", default="<stdin>", help="the name of standard input")
     for flag, purpose in (
+        ("--sources", "in folders, check the layouts in source code and Markdown too"),
         ("--force-exclude", "apply the exclude setting to named files too"),
         ("--exit-zero", "exit with 0 even if there are findings"),
         ("--report-expected", "check negative lit tests, and code that no test runs"),
@@ -78,6 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
         report_expected=arguments.report_expected,
         target=arguments.target,
         expect_layout=arguments.expect_layout,
+        sources=arguments.sources,
     )
     named = arguments.paths or [files.STDIN if arguments.stdin_filename != "<stdin>" else os.curdir]
     paths = discover(named, settings, force_exclude=arguments.force_exclude)

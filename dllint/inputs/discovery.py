@@ -6,11 +6,11 @@ import os
 import re
 
 from dllint.inputs.files import STDIN
-from dllint.inputs.languages import language_named
+from dllint.inputs.languages import is_ir, language_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
     from pathspec import GitIgnoreSpec
@@ -23,20 +23,21 @@ if TYPE_CHECKING:
 def discover(paths: Iterable[str], settings: Settings, *, force_exclude: bool) -> list[str]:
     """Named files as they are, and the layout files under named folders, each once."""
     found: dict[str, str] = {}
+    is_wanted = language_named if settings.sources else is_ir
     for path in paths:
         is_folder = path != STDIN and os.path.isdir(path)
-        for file in _files_under(path) if is_folder else [path]:
+        for file in _files_under(path, is_wanted) if is_folder else [path]:
             may_skip = is_folder or (force_exclude and file != STDIN)
             if not (may_skip and settings.is_excluded(file)):
                 found.setdefault(os.path.abspath(file), file)
     return list(found.values())
 
 
-def _files_under(folder: str) -> Iterator[str]:
+def _files_under(folder: str, is_wanted: Callable[[str], object]) -> Iterator[str]:
     listed = _listed_by_git(folder)
     if listed is None:
-        return _walk(folder)
-    wanted = sorted(filter(language_named, listed), key=lambda name: _walk_order(name.split("/")))
+        return _walk(folder, is_wanted)
+    wanted = sorted(filter(is_wanted, listed), key=lambda name: _walk_order(name.split("/")))
     paths = (os.path.normpath(name) for name in wanted)
     joined = (path if folder == os.curdir else os.path.join(folder, path) for path in paths)
     return filter(os.path.isfile, joined)  # git lists deleted files and broken links too
@@ -67,7 +68,7 @@ def _listed_by_git(folder: str) -> list[str] | None:
     return None if is_ignored else names
 
 
-def _walk(top: str) -> Iterator[str]:
+def _walk(top: str, is_wanted: Callable[[str], object]) -> Iterator[str]:
     pending: list[tuple[str, _Ignores]] = [(top, [])]
     while pending:
         folder, ignores = pending.pop()
@@ -83,7 +84,7 @@ def _walk(top: str) -> Iterator[str]:
             if entry.is_dir(follow_symlinks=False):
                 if entry.name != ".git" and not _is_ignored(path, ignores, is_folder=True):
                     folders.append((path, ignores))
-            elif language_named(path) and os.path.isfile(path) and not _is_ignored(path, ignores):
+            elif is_wanted(path) and os.path.isfile(path) and not _is_ignored(path, ignores):
                 yield path
         pending += reversed(folders)
 

@@ -6,6 +6,7 @@ import sys
 
 from dllint.base import limits
 from dllint.base.errors import DllintError
+from dllint.inputs.languages import is_source
 
 STDIN = "-"
 _SNIFFED_BYTES = 4096
@@ -37,7 +38,8 @@ def read(path: str) -> bytes:
                 data = file.read() if size else _read_stream(file.fileno())
     except OSError as error:
         raise DllintError(error.strerror or "cannot be read") from None
-    require_text(data)
+    if not is_source(path):  # whose compiler may well take another encoding
+        require_text(data)
     return data
 
 

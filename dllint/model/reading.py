@@ -1,13 +1,20 @@
 """Opens a unit with the reader for its language."""
 
-from dllint.inputs.languages import LLVM_IR, MLIR
+from dllint.inputs.languages import MLIR
 from dllint.inputs.units import Unit
 from dllint.model.document import Document
 from dllint.model.llvm_ir import LlvmIrDocument
+from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
-
-_DOCUMENTS = {MLIR: Document, LLVM_IR: LlvmIrDocument}
 
 
 def read_document(unit: Unit, path: str, settings: Settings) -> Document:
-    return _DOCUMENTS[unit.language](unit, settings, *settings.declared_for(path))
+    if unit.language.is_source:  # none of its own text is IR
+        return Document(unit._replace(words=WordSearch(b"")), settings, None, None)
+    reader = Document if unit.language is MLIR else LlvmIrDocument
+    return reader(unit, settings, *declared_for(unit, path, settings))
+
+
+def declared_for(unit: Unit, path: str, settings: Settings) -> tuple[str | None, str | None]:
+    """One source file has the strings of many targets, so none is declared for a literal."""
+    return (None, None) if unit.embedded or unit.language.is_source else settings.declared_for(path)

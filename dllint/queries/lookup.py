@@ -20,9 +20,12 @@ _MOST_LISTED = 4
 
 
 def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:
-    documents = [read_document(unit, path, settings) for unit in units_of(WordSearch(data), path)]
+    units = [each for each in units_of(WordSearch(data), path) if not each.language.is_source]
+    # The options in a test's RUN lines are no part of its IR.
+    units = [each for each in units if not each.embedded] or units
+    documents = [read_document(unit, path, settings) for unit in units]
     if not documents:
-        raise DllintError("no part of this split file is MLIR or LLVM IR")
+        raise DllintError("no part of this file is MLIR, LLVM IR or a layout string")
     return documents
 
 
@@ -63,20 +66,17 @@ def _at_line(documents: list[Document], number: int) -> Scope:
     line = line_span(documents[0].source.file, number)
     if line is None:
         raise DllintError(f"there is no line {number}")
-    document = next(
-        (each for each in reversed(documents) if each.source.start <= line.end), documents[0]
-    )
-    line = document.source.from_file(line)
+    started = (each for each in reversed(documents) if each.source.place.start <= line.end)
+    document = next(started, documents[0])
+    spans = {scope: document.source.to_file(scope.span) for scope in document.scopes}
     touching = [
-        each
-        for each in document.scopes
-        if each.span.start <= line.end and line.start < each.span.end
+        scope for scope, span in spans.items() if span.start <= line.end and line.start < span.end
     ]
     parents = {each.parent for each in touching}
     innermost = [each for each in touching if each not in parents]
     if len(innermost) > 1:
         raise _ambiguous(f"line {number} holds several scopes", innermost)
-    return innermost[0] if innermost else scope_around(document, line.start)
+    return innermost[0] if innermost else document.implicit_module
 
 
 def _at_symbol(documents: list[Document], symbol: str) -> Scope:

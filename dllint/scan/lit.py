@@ -17,11 +17,11 @@ _CHECKED_ERROR = re.compile(rb"(?://|;|#)\s*[A-Z][\w-]*:")
 
 class Chunk(NamedTuple):
     span: Span
-    label: str  # its file's name under `split-file`
-    is_negative: bool  # expected to fail
-    is_dump: bool  # what a compiler printed around one pass
-    is_xfail: bool  # in a test that is known to be broken
-    is_never_run: bool  # in a test that only transforms its code
+    part: str = ""  # its file's name under `split-file`
+    is_negative: bool = False  # expected to fail
+    is_dump: bool = False  # what a compiler printed around one pass
+    is_xfail: bool = False  # in a test that is known to be broken
+    is_never_run: bool = False  # in a test that only transforms its code
 
 
 def chunks(words: WordSearch) -> Iterator[Chunk]:

@@ -1,7 +1,9 @@
 """Plain search for words, which tells the rules that can fire and where the skimmer must stop.
 
-This is all that runs on a file that triggers no rule, so it imports nothing.
+This is all that runs on a file that triggers no rule, so it imports next to nothing.
 """
+
+import re
 
 # Parts of the layout attributes' names and of their likely misspellings. Each costs a pass over
 # the file, so names share one where they can, and what stands before it tells them from others.
@@ -13,6 +15,18 @@ _LAYOUT: dict[bytes, tuple[bytes, ...]] = {
     b"ripl": (b"",),
 }
 _BLOB_BYTES = 4096
+RUN_OPTION = b"data-layout="
+# A dash before a component, or at the end of a piece of a string.
+_COMPONENT = (
+    rb"""-(?:m:[a-z]|[pifvna]\d*:\d|S\d|["'`](?:(?<=:\d-.)|(?<=:\d\d-.)|(?<=["'`][eE]-.)))"""
+)
+
+
+def may_hold_layout(source: bytes) -> bool:
+    """Whether source code has anything shaped like a layout. Each term costs a pass over it."""
+    return (
+        b"dlti." in source or b".target_triple =" in source or bool(re.search(_COMPONENT, source))
+    )
 
 
 class WordSearch:

@@ -1,13 +1,17 @@
 """Code actions: a finding's fix, and "ignore this rule here"."""
 
+import re
 from collections.abc import Iterator
 
 from lsprotocol import types as lsp
 
 from dllint.base.source import Span, decode, line_start, text_start
 from dllint.check.diagnostics import Diagnostic
-from dllint.inputs.languages import language_of
+from dllint.inputs.units import units_of
+from dllint.scan.prefilter import WordSearch
 from dllint.server.buffer import Buffer
+
+_LONGEST_INDENT = 200
 
 
 def within(buffer: Buffer, selection: lsp.Range) -> Iterator[lsp.CodeAction]:
@@ -18,10 +22,9 @@ def within(buffer: Buffer, selection: lsp.Range) -> Iterator[lsp.CodeAction]:
             edits = [(Span(edit.start.offset, edit.end.offset), edit.text) for edit in fix.edits]
             title = fix.message[:1].upper() + fix.message[1:] + ("" if fix.safe else " (unsafe)")
             yield _action(buffer, title, edits, published, is_preferred=fix.safe)
-        edits = [_suppression(buffer, diagnostic)]
-        yield _action(
-            buffer, f"Ignore {diagnostic.rule} here", edits, published, is_preferred=False
-        )
+        if comment := _suppression(buffer, diagnostic):
+            title = f"Ignore {diagnostic.rule} here"
+            yield _action(buffer, title, [comment], published, is_preferred=False)
 
 
 def _action(
@@ -43,11 +46,17 @@ def _action(
     )
 
 
-def _suppression(buffer: Buffer, diagnostic: Diagnostic) -> tuple[Span, str]:
-    data = buffer.data
-    start = line_start(data, diagnostic.start.offset, text_start(data))
-    lead = data[start : diagnostic.start.offset]
-    indent = decode(lead[: len(lead) - len(lead.lstrip())])
-    comment = language_of(buffer.path, data).comment.decode()
-    line_break = "\r\n" if b"\r\n" in data else "\n"
-    return Span(start, start), f"{indent}{comment} dllint: ignore[{diagnostic.rule}]{line_break}"
+def _suppression(buffer: Buffer, diagnostic: Diagnostic) -> tuple[Span, str] | None:
+    """Above the finding, or above the literal that holds it. None where no comment can stand."""
+    data, offset = buffer.data, diagnostic.start.offset
+    units = [each for each in units_of(WordSearch(data), buffer.path) if each.place.start <= offset]
+    own = [each for each in units if not each.embedded][-1].language
+    literals = (each.embedded.span for each in units if each.embedded)
+    offset = next((span.start for span in literals if span.covers(offset)), offset)
+    start = line_start(data, offset, text_start(data))
+    if not own.comments or (own.is_source and data.endswith((b"\\\n", b"\\\r\n"), 0, start)):
+        return None
+    indent = re.findall(rb"[ \t]*", data[start : start + _LONGEST_INDENT])[0]
+    comment = b"%s dllint: ignore[%s]" % (own.comments[0], diagnostic.rule.encode())
+    line_break = b"\r\n" if b"\r\n" in data else b"\n"
+    return Span(start, start), decode(indent + comment + own.comment_end + line_break)

@@ -25,10 +25,11 @@ _DIMENSIONS = rb"(?:\d*x)+(?=[a-z])"
 
 def describe(buffer: Buffer, offset: int) -> lsp.Hover | None:
     documents = open_documents(buffer.data, buffer.path, buffer.settings)
-    document = next((each for each in documents if each.source.chunk.span.covers(offset)), None)
-    if document is None:
+    found_in = ((each, each.source.from_file(offset)) for each in reversed(documents))
+    document, inner = next((each for each in found_in if each[1] is not None), (None, None))
+    if document is None or inner is None:
         return None
-    offset -= document.source.start
+    offset = inner
     scope = scope_around(document, offset)
     if entry := next((each for each in document.entries if each.span.covers(offset)), None):
         # An entry behind an alias belongs to the scope that uses it.

@@ -27,6 +27,7 @@ class Settings:
         self.severities: dict[str, Literal["error", "warning"]] = {}
         self.fail_on = "warning"
         self.report_expected = False
+        self.sources = False  # whether a folder's source files are checked too
         self.dialects: tuple[Dialect, ...] = ()
         self.exclude: list[str] = []
         self.per_file_ignores: dict[str, list[str]] = {}
@@ -81,6 +82,7 @@ def load_settings(
     report_expected: bool = False,
     target: str | None = None,
     expect_layout: str | None = None,
+    sources: bool = False,
 ) -> Settings:
     """The settings in `config`, else the nearest ones at or above `search_from`, else defaults.
 
@@ -98,6 +100,7 @@ def load_settings(
     added, ignored = _known([*(select or ()), *extend_select]), _known(ignore)
     settings.rules = rule_names.adjust(settings.rules if select is None else set(), added, ignored)
     settings.report_expected = report_expected
+    settings.sources |= sources
     settings.triple, settings.expected_layout = target, expect_layout
     if settings.targets or target is not None or expect_layout is not None:
         _require_sound_targets(settings)
@@ -171,6 +174,7 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
     settings.targets = [(each.paths, each.triple, each.layout) for each in stored.targets]
     settings.release, settings.fail_on = stored.mlir_version, stored.fail_on
     settings.rules = rule_names.adjust(set(), stored.select + stored.extend_select, stored.ignore)
+    settings.sources = stored.sources
     settings.exclude, settings.per_file_ignores = stored.exclude, stored.per_file_ignores
     for selector in rule_names.selectors():  # groups first, so that a rule's own name wins
         if selector in stored.severity:

@@ -112,6 +112,7 @@ class SettingsTable(_Table):
         [], description="Rules and groups not to run."
     )
     exclude: list[Pattern] = Field([], description="Paths to skip, as .gitignore patterns.")
+    sources: bool = Field(False, description="Whether folder searches take in source files too.")
     per_file_ignores: dict[Pattern, list[Selector]] = Field(  # type: ignore[valid-type]
         {}, description="Rules and groups not to run on the paths that match each pattern."
     )
@@ -126,6 +127,7 @@ class SettingsTable(_Table):
 
 
 _WANTED = {
+    "bool_type": "true or false",
     "int_type": "an integer",
     "string_type": "a string",
     "list_type": "a list",
