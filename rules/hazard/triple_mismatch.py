@@ -7,7 +7,7 @@ a `data_layout` in any dictionary. Only what can change the code counts: endiann
 alignment, the stack alignment, mangling, or the alloca, program or global space. So does a string
 that is another architecture's. Native widths, preferred alignments, and address spaces and float
 widths that the target does not define never count. What a layout leaves out counts only if it
-changes a struct in the body.
+changes a struct in the body or, for a string in source code, one of C's types.
 
 The target's ABI variants, and its strings in other releases, are its own. For an unknown system
 only what the architecture fixes is compared, and for an unknown architecture nothing.
@@ -86,6 +86,9 @@ def check(document: Document) -> Iterator[Finding]:
             yield from entry_contradictions(audit, audit.against_target)
         elif audit.states_layout and audit.omitted_for_target:
             yield _omission(audit, audit.omitted_for_target, mention, match)
+        elif audit.string and audit.omitted_c_type and not audit.outdated:
+            match = match._replace(contradicted=(audit.omitted_c_type,))
+            yield _wrong_string(document, audit.string, mention, match)
     for string, mention, target in loose_pairs(document):
         match = match_target(string.layout, True, target, document.release)
         if match.contradicted:

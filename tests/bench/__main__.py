@@ -1,7 +1,7 @@
 """Times dllint against mlir-opt-22, as whole processes in turn: python -m tests.bench [PART...]
 
-The parts are `compare`, `growth` and `server`. Linux only. Install dllint as users do, not with
--e, so that it has bytecode; $DLLINT names the command.
+The parts are `compare`, `growth`, `sources` and `server`. Linux only. Install dllint as users do,
+not with -e, so that it has bytecode; $DLLINT names the command.
 """
 
 import asyncio
@@ -10,9 +10,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 
+from dllint.scan.prefilter import may_hold_layout
 from tests.bench import inputs
 
 DLLINT = os.environ.get("DLLINT", str(Path(sys.executable).with_name("dllint")))
@@ -107,6 +109,30 @@ def growth():
         )
 
 
+READ_ALL = """
+import os
+for folder, _, names in os.walk("tree"):
+    for name in names:
+        with open(os.path.join(folder, name), "rb") as file:
+            file.read()
+"""
+
+
+def sources():
+    """The files are Python's own library, less any with a layout, copied until there are enough."""
+    texts = [path.read_bytes() for path in sorted(Path(os.__file__).parent.glob("[a-r]*/*.py"))]
+    texts = [text for text in texts if not may_hold_layout(text)]
+    for number, text in zip(range(10_000), cycle(texts)):
+        path = Path(f"tree/{number // 50}/{number}.{('py', 'cpp', 'h', 'rs')[number % 4]}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text)
+    commands = [DLLINT, "check", "--sources", "tree"], [sys.executable, "-c", READ_ALL]
+    times = [[*map(seconds, commands)] for _ in range(15)]
+    ours, theirs = (median(column) for column in zip(*times, strict=True))
+    size = sum(path.stat().st_size for path in Path("tree").glob("*/*")) / MB
+    print(f"10,000 source files, {size:.0f} MB: {ours:.2f} s, {ours / theirs:.1f}x reading them")
+
+
 def edits(text):
     """Each makes a spec that is new, so that nothing about it is cached."""
     return [text.replace("dl_spec<", f"dl_spec<index = {width}, ") for width in range(8, 108)]
@@ -160,7 +186,7 @@ def server():
 
 
 def main():
-    parts = {part.__name__: part for part in (compare, growth, server)}
+    parts = {part.__name__: part for part in (compare, growth, sources, server)}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in sys.argv[1:] or parts:

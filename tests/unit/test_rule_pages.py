@@ -6,7 +6,7 @@ import pytest
 
 from dllint.check import registry
 from dllint.settings import rule_names
-from tests.helpers import EXAMPLE_FLAGS, check, rules
+from tests.helpers import EXAMPLE_FLAGS, check
 
 each_rule = pytest.mark.parametrize("rule", registry.load_all(), ids=rule_names.groups())
 
@@ -24,29 +24,27 @@ def test_headings(rule):
     assert headings == ["What it finds", "What MLIR does", "Example", "Use instead"]
 
 
+def findings(rule, text):
+    own_flags = EXAMPLE_FLAGS.get(rule.name, {})
+    return check(text, rule.example_name, extend_select=[rule.name], **own_flags)
+
+
 @each_rule
 def test_bad_example_gives_this_finding_alone(rule):
-    (diagnostic,) = check(
-        rule.examples()[0], extend_select=[rule.name], **EXAMPLE_FLAGS.get(rule.name, {})
-    )
+    (diagnostic,) = findings(rule, rule.examples()[0])
     assert diagnostic.rule == rule.name
     assert diagnostic.end.offset > diagnostic.start.offset
 
 
 @each_rule
 def test_corrected_example_is_clean(rule):
-    assert (
-        rules(rule.examples()[1], extend_select=[rule.name], **EXAMPLE_FLAGS.get(rule.name, {}))
-        == []
-    )
+    assert findings(rule, rule.examples()[1]) == []
 
 
 @each_rule
 def test_any_fix_cures_the_bad_example(rule, cli, write):
-    path = write("example.mlir", rule.examples()[0])
-    (diagnostic,) = check(
-        rule.examples()[0], extend_select=[rule.name], **EXAMPLE_FLAGS.get(rule.name, {})
-    )
+    path = write(rule.example_name, rule.examples()[0])
+    (diagnostic,) = findings(rule, rule.examples()[0])
     status, _, _ = cli("--unsafe-fixes", "--extend-select", rule.name, *flags(rule), path)
     assert status == (0 if diagnostic.fix else 1)
 
@@ -54,9 +52,9 @@ def test_any_fix_cures_the_bad_example(rule, cli, write):
 @each_rule
 def test_whole_output(rule, cli, write, matches_file):
     """With the JSON too, since it shows where each span ends and what each fix writes."""
-    write("example.mlir", rule.examples()[0])
+    write(rule.example_name, rule.examples()[0])
     runs = (
-        cli("--select", rule.name, *flags(rule), "--format", name, "example.mlir")
+        cli("--select", rule.name, *flags(rule), "--format", name, rule.example_name)
         for name in ("full", "json")
     )
     matches_file(f"tests/unit/snapshots/{rule.name}.txt", "\n".join(out for _, out, _ in runs))
