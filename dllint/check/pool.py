@@ -9,7 +9,7 @@ from threading import Thread
 
 from dllint.check.results import FileResult
 
-_FILES_PER_TASK = 20
+_FEWEST_FILES_PER_TASK, _TASKS_PER_PROCESS = 20, 16
 _check_file: Callable[[str], FileResult]  # set in each worker
 
 
@@ -18,8 +18,9 @@ def map_in_processes(
 ) -> Iterator[FileResult]:
     """Forked workers start with all the imports, and each with a copy of the run's cache."""
     pool = ProcessPoolExecutor(processes, get_context("fork"), _start_worker, (check_file,))
+    share = max(len(paths) // (processes * _TASKS_PER_PROCESS), _FEWEST_FILES_PER_TASK)
     try:
-        yield from pool.map(_work, paths, chunksize=_FILES_PER_TASK)
+        yield from pool.map(_work, paths, chunksize=share)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import filterfalse
 
 from dllint.inputs.files import STDIN
 from dllint.inputs.languages import is_ir, language_named
@@ -25,11 +26,14 @@ def discover(paths: Iterable[str], settings: Settings, *, force_exclude: bool) -
     found: dict[str, str] = {}
     is_wanted = language_named if settings.sources else is_ir
     for path in paths:
-        is_folder = path != STDIN and os.path.isdir(path)
-        for file in _files_under(path, is_wanted) if is_folder else [path]:
-            may_skip = is_folder or (force_exclude and file != STDIN)
-            if not (may_skip and settings.is_excluded(file)):
-                found.setdefault(os.path.abspath(file), file)
+        if path != STDIN and os.path.isdir(path):
+            # All start with the folder's path, so that only it need be made absolute.
+            lead = 0 if path == os.curdir else len(os.path.join(path, ""))
+            folder = os.path.join(os.path.abspath(path), "")
+            for file in filterfalse(settings.is_excluded, _files_under(path, is_wanted)):
+                found.setdefault(folder + file[lead:], file)
+        elif not (force_exclude and path != STDIN and settings.is_excluded(path)):
+            found.setdefault(os.path.abspath(path), path)
     return list(found.values())
 
 
@@ -84,9 +88,14 @@ def _walk(top: str, is_wanted: Callable[[str], object]) -> Iterator[str]:
             if entry.is_dir(follow_symlinks=False):
                 if entry.name != ".git" and not _is_ignored(path, ignores, is_folder=True):
                     folders.append((path, ignores))
-            elif is_wanted(path) and os.path.isfile(path) and not _is_ignored(path, ignores):
+            elif is_wanted(path) and _is_file(entry) and not _is_ignored(path, ignores):
                 yield path
         pending += reversed(folders)
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    """Only a link costs a call to the system, and one that loops is no file."""
+    return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
 
 
 def _ignores_in(folder: str) -> _Ignores:

@@ -4,6 +4,7 @@ This is all that runs on a file that triggers no rule, so it imports next to not
 """
 
 import re
+from functools import cached_property
 
 # Parts of the layout attributes' names and of their likely misspellings. Each costs a pass over
 # the file, so names share one where they can, and what stands before it tells them from others.
@@ -35,16 +36,19 @@ class WordSearch:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._has: dict[bytes, bool] = {}
-        self._stretches: list[tuple[int, int]] = []
+
+    @cached_property
+    def _stretches(self) -> list[tuple[int, int]]:
+        data, stretches = self.data, []
         start = position = 0
         while (opening := data.find(b'"0x', position)) >= 0:
             position = data.find(b'"', opening + 1)
             if position < 0:
                 break
             if position - opening > _BLOB_BYTES and self._is_one_line(opening, position):
-                self._stretches.append((start, opening))
+                stretches.append((start, opening))
                 start = position
-        self._stretches.append((start, len(data)))
+        return [*stretches, (start, len(data))]
 
     def _is_one_line(self, start: int, end: int) -> bool:
         return self.data.find(b"\n", start, end) < 0 and self.data.find(b"\r", start, end) < 0
