@@ -29,7 +29,7 @@ class Report:
 def check_text(
     text: str | bytes, path: str = _UNNAMED, *, settings: Settings | None = None
 ) -> list[Diagnostic]:
-    """The findings in some text. A `path` that ends in .ll makes it LLVM IR.
+    """The findings in some text. The suffix of `path` gives its language.
 
     Raises `DllintError` if it cannot be checked in full.
     """

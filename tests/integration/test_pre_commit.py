@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.helpers import nest, tool
+from tests.helpers import ROOT, nest, tool
 
 CONFIG = """
 repos:
@@ -14,6 +14,7 @@ repos:
     hooks:
       - id: dllint
       - id: dllint-fix
+      - id: dllint-sources
 """
 
 
@@ -27,6 +28,7 @@ def test_hooks(repository, git, write, tmp_path):
     write("project/good.mlir", nest("index = 32"))
     write("project/vendor/bad.mlir", nest("index = 0"))
     repeated = write("project/with space.mlir", nest("index = 32, index = 32"))
+    write("project/lib/target.cpp", (ROOT / "samples/bad/target.cpp").read_text())
     git(project, "init")
     git(project, "add", ".")
 
@@ -47,3 +49,6 @@ def test_hooks(repository, git, write, tmp_path):
     assert "files were modified" in hook("dllint-fix", repeated.name).stdout
     assert repeated.read_text() == nest("index = 32")
     assert hook("dllint", repeated.name).returncode == 0
+
+    assert hook("dllint", "lib/target.cpp").returncode == 0  # as before there were sources
+    assert "[outdated-alignment]" in hook("dllint-sources", "lib/target.cpp", "good.mlir").stdout
