@@ -21,6 +21,8 @@ def with_context(finding: Finding, document: Document) -> Finding:
     scope = finding.scope or document.scope_at(offset)
     if scope and (finding.scope or not scope.body_holds(offset)):
         scope = scope.parent
+    elif scope and scope.string and scope.string.span.start <= offset <= scope.string.span.end:
+        scope = scope.parent  # in LLVM IR, whose header is no part of its body
     repair = finding.repair
     if repair:  # an alias that is used twice must still be changed once
         changes = sorted(dict.fromkeys(repair.changes), key=lambda each: each.span)
