@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.base.source import Span
 from dllint.inputs.embedded import Embedded
-from dllint.inputs.languages import MARKDOWN, Language, is_ir, language_named, language_of
+from dllint.inputs.languages import (
+    LLVM_IR,
+    MARKDOWN,
+    MLIR,
+    Language,
+    is_ir,
+    language_named,
+    language_of,
+)
 from dllint.scan import lit
 from dllint.scan.prefilter import RUN_OPTION, WordSearch, may_hold_layout
 
@@ -14,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Unit(NamedTuple):
-    """A file, a chunk of a lit test, or a literal. The model and the rules see only its offsets."""
+    """A file, a chunk of a lit test, a dump or a literal. The rules see only its offsets."""
 
     words: WordSearch
     language: Language
@@ -78,15 +86,17 @@ def _chunks(
     for chunk in lit.chunks(words):
         start, end = chunk.span
         own = words if end - start == len(words.data) else WordSearch(words.data[start:end])
-        if own_language := _language_of_part(chunk.part, language):
+        if own_language := _language_of_chunk(chunk, language):
             yield Unit(own, own_language, chunk, file, embedded)
 
 
-def _language_of_part(name: str, outer: Language) -> Language | None:
-    """None for a part in another language, such as `main.c`."""
-    if "." not in name.rpartition("/")[2]:
+def _language_of_chunk(chunk: lit.Chunk, outer: Language) -> Language | None:
+    """None for one in another language, such as a part `main.c` or a dump of machine code."""
+    if chunk.dump:
+        return None if chunk.dump.is_machine_code else MLIR if chunk.dump.is_mlir else LLVM_IR
+    if "." not in chunk.part.rpartition("/")[2]:
         return outer
-    return language_named(name) if is_ir(name) else None
+    return language_named(chunk.part) if is_ir(chunk.part) else None
 
 
 def _embedded_texts(words: WordSearch, language: Language, path: str) -> "Iterator[Text]":

@@ -131,7 +131,7 @@ class Document(ParsedUnit):
         # A pass dump prints a function apart from the module that it is in.
         if (
             is_declared
-            and not self.source.chunk.is_dump
+            and not self.source.chunk.dump
             and (op := module.body.first(*FUNCTIONS, *GLOBALS))
         ):
             module.name_span = Span(op.span.start, op.span.start + len(op.name))

@@ -54,7 +54,7 @@ class LlvmIrDocument(Document):
             scope.string = LayoutString(*string, parsed)
         if header := triple or string:
             scope.name_span = header[1]
-        if header or not self.source.chunk.is_dump:  # a function, printed apart from its module
+        if header or not self.source.chunk.dump:  # a function, printed apart from its module
             self._declare_target(scope)
         return [scope]
 

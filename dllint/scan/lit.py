@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from dllint.base.source import Span, decode, text_start
 from dllint.scan import scanning
+from dllint.scan.dumps import Dump, dumps_in
 from dllint.scan.prefilter import WordSearch
 from dllint.scan.run_lines import DEFAULT_MARKER, RunLines, text_before
 
-_DUMP_HEADERS = (b"// -----// IR Dump ", b"; *** IR Dump ")
 _CHECKED_ERROR = re.compile(rb"(?://|;|#)\s*[A-Z][\w-]*:")
 
 
@@ -19,14 +19,15 @@ class Chunk(NamedTuple):
     span: Span
     part: str = ""  # its file's name under `split-file`
     is_negative: bool = False  # expected to fail
-    is_dump: bool = False  # what a compiler printed around one pass
+    dump: Dump | None = None  # if it is what a compiler printed around one pass
     is_xfail: bool = False  # in a test that is known to be broken
     is_never_run: bool = False  # in a test that only transforms its code
 
 
 def chunks(words: WordSearch) -> Iterator[Chunk]:
     data, run = words.data, RunLines(words)
-    cuts = sorted({*_markers(words, run), *_dump_headers(words)})
+    dumps = {dump.header.start: dump for dump in dumps_in(words)}
+    cuts = sorted({*_markers(words, run), *dumps})
     errors = [at for at in words.find_in_comments(b"expected-error") if _is_directive(data, at)]
     if run.checks_errors:
         checked = words.find_all(b"error:")
@@ -40,9 +41,9 @@ def chunks(words: WordSearch) -> Iterator[Chunk]:
         inside = cuts[bisect_left(cuts, first + 1) : bisect_left(cuts, last)]
         for start, end in pairwise([first, *inside, last]):
             has_error = bisect_left(errors, start) < bisect_left(errors, end)
-            is_dump = data.startswith(_DUMP_HEADERS, start)
+            dump = None if run.commands else dumps.get(start)  # a test's was pasted with its case
             is_negative = name in failing or has_error
-            yield Chunk(Span(start, end), name, is_negative, is_dump, run.is_xfail, is_never_run)
+            yield Chunk(Span(start, end), name, is_negative, dump, run.is_xfail, is_never_run)
 
 
 def _markers(words: WordSearch, run: RunLines) -> Iterator[int]:
@@ -60,13 +61,6 @@ def _markers(words: WordSearch, run: RunLines) -> Iterator[int]:
         for at in words.find_all(marker):
             if b"split" not in text_before(data, at):  # not in the flag itself
                 yield at
-
-
-def _dump_headers(words: WordSearch) -> Iterator[int]:
-    for at in words.find_in_comments(b" IR Dump "):
-        start = at - len(text_before(words.data, at))
-        if words.data.startswith(_DUMP_HEADERS, start):
-            yield start
 
 
 def _parts(words: WordSearch) -> list[tuple[str, Span]]:
