@@ -56,6 +56,12 @@ def nest(*entry_lists):
     return text
 
 
+def dump(**printed):
+    """What each of some passes left, by the pass's flag."""
+    header = "// -----// IR Dump After Pass ({}) //----- //"
+    return "".join(f"{header.format(flag)}\n{text}\n" for flag, text in printed.items())
+
+
 def dense(*numbers, element="i64"):
     return f"dense<[{', '.join(map(str, numbers))}]> : vector<{len(numbers)}x{element}>"
 

@@ -4,8 +4,6 @@ A rule marks a finding `is_symptom` if another fault in its scope's layout could
 The rules for those faults then run, selected or not: ignoring a cause must not reveal its symptoms.
 """
 
-from collections.abc import Iterator
-
 from dllint.check import registry
 from dllint.check.registry import Rule
 from dllint.lint.findings import Finding
@@ -13,7 +11,13 @@ from dllint.model.document import Document
 from dllint.model.scopes import Scope
 
 # Faults that leave a scope without some of the layout that it was meant to have.
-_LOST_SETTINGS = ("misspelled-name", "invalid-attribute", "repeated-component", "unexpected-layout")
+_LOST_SETTINGS = (
+    "misspelled-name",
+    "invalid-attribute",
+    "repeated-component",
+    "unexpected-layout",
+    "layout-dropped",
+)
 _WRONG_LAYOUT = (*_LOST_SETTINGS, "triple-mismatch", "missing-layout", "spec-string-mismatch")
 # The symptoms of any other rule are explained by `_WRONG_LAYOUT`.
 EXPLAINED_BY = {
@@ -28,18 +32,15 @@ class Causes:
         self.document = document
         self._faulty_scopes: dict[str, set[Scope | None]] = {}
 
-    def findings(self, rule: Rule) -> Iterator[Finding]:
-        """The rule's findings, less those that another rule's explain."""
-        causes = EXPLAINED_BY.get(rule.name, _WRONG_LAYOUT)
-        for finding in rule.check(self.document):
-            if not finding.is_symptom or not any(
-                self._scope_of(finding) in self._scopes_with(cause) for cause in causes
-            ):
-                yield finding
+    def explain(self, rule: Rule, finding: Finding) -> bool:
+        """Whether another rule's finding explains this one."""
+        causes = EXPLAINED_BY.get(rule.name, _WRONG_LAYOUT) if finding.is_symptom else ()
+        return any(self._scope_of(finding) in self._scopes_with(cause) for cause in causes)
 
     def _scopes_with(self, cause: str) -> set[Scope | None]:
         if cause not in self._faulty_scopes:
-            found = self.findings(registry.load(cause))
+            rule = registry.load(cause)
+            found = (each for each in rule.check(self.document) if not self.explain(rule, each))
             self._faulty_scopes[cause] = set(map(self._scope_of, found))
         return self._faulty_scopes[cause]
 

@@ -9,11 +9,13 @@ from dllint.check import registry
 from dllint.check.causes import Causes
 from dllint.check.context import with_context
 from dllint.check.registry import Rule
+from dllint.check.repeats import Repeats, pass_notes
 from dllint.check.suppression import Suppressions
 from dllint.check.triggers import triggered
 from dllint.inputs.units import Unit, units_of
 from dllint.lint.findings import Change, Finding, Related
 from dllint.model.document import Document
+from dllint.model.history import History
 from dllint.model.reading import declared_for, read_document
 from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
@@ -39,6 +41,8 @@ class _FileRun:
         self.selected = settings.rules_for(path)
         self.units = list(units_of(words, settings.relative(path)))
         self.suppressions = Suppressions(words, self.units)
+        self.history, self.repeats = History(), Repeats()
+        self.first_dump = next((unit for unit in self.units if unit.chunk.dump), None)
         self.reported: dict[tuple[Span, str, str], Reported] = {}
         self.failures: dict[str, None] = {}
 
@@ -46,7 +50,7 @@ class _FileRun:
         waiting = []
         for unit in self.units:
             if rules := self._rules_for(unit):
-                document = read_document(unit, self.path, self.settings)
+                document = read_document(unit, self.path, self.settings, self.history)
                 self._run_on(document, [rule for rule in rules if not rule.runs_last])
                 if last_rules := [rule for rule in rules if rule.runs_last]:
                     waiting.append((document, last_rules))
@@ -75,8 +79,10 @@ class _FileRun:
         causes = Causes(document)
         for rule in rules:
             try:
-                for finding in causes.findings(rule):
-                    self._report(rule, finding, document)
+                for finding in rule.check(document):
+                    is_repeat = self.repeats.is_repeat(rule, finding, document)
+                    if not is_repeat and not causes.explain(rule, finding):
+                        self._report(rule, finding, document)
             except DllintError as error:
                 self.failures[str(error)] = None
             except MemoryError:
@@ -91,13 +97,14 @@ class _FileRun:
         # No comment can stand inside a literal, so one on the literal covers all of it.
         places = [*span, *(unit.embedded.span if unit.embedded else ())]
         if key not in self.reported and not self.suppressions.silences(rule.name, places):
-            located = _in_file(with_context(finding, document), unit)
+            notes = [*finding.notes, *pass_notes(document, unit is self.first_dump)]
+            located = _in_file(with_context(finding._replace(notes=notes), document), unit)
             self.reported[key] = Reported(rule, located)
 
 
 def _in_file(finding: Finding, unit: Unit) -> Finding:
     is_wrong_on_purpose = unit.chunk.is_negative or unit.chunk.is_xfail
-    repair = None if is_wrong_on_purpose else finding.repair
+    repair = None if is_wrong_on_purpose or unit.chunk.dump else finding.repair
     if repair:
         edits = unit.edits_in_file([*repair.changes])
         rewritten = [unit.to_file(span) for span in repair.rewritten]

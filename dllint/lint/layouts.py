@@ -17,7 +17,7 @@ from dllint.sizes.cir_model import CirModel
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import NoLayout
 from dllint.sizes.mlir_model import DEFAULT_INDEX_BITS, mlir_model
-from dllint.sizes.translate import as_entry, entry_text, import_layout, llvm_key, spec_text
+from dllint.sizes.translate import as_entry, entry_text, export, import_layout, llvm_key, spec_text
 
 __all__ = [
     "ALLOCA_SPACE",
@@ -34,6 +34,7 @@ __all__ = [
     "as_entry",
     "component_text",
     "entry_text",
+    "export",
     "import_layout",
     "llvm_key",
     "llvm_model",

@@ -12,6 +12,7 @@ from dllint.facts.dlti import DL_SPEC
 from dllint.inputs.units import Unit
 from dllint.model import dlti_property
 from dllint.model.body import Body
+from dllint.model.history import History
 from dllint.model.op_table import FUNCTIONS, GLOBALS
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.scopes import Scope, build_scopes
@@ -46,6 +47,7 @@ class Document(ParsedUnit):
             LayoutString.read(layout, Span(0, 0), self.release) if layout else None
         )
         self.unused_suppressions: list[UnusedSuppression] = []  # set before the last rules run
+        self.history = History()  # the dumps of one file share one
         self._derived: dict[Callable[..., Any], Any] = {}
 
     @staticmethod
@@ -110,6 +112,21 @@ class Document(ParsedUnit):
             if scope.parent is None and scope.op.name == MODULE:
                 self._declare_target(scope)
         return scopes
+
+    @property
+    def printed_scopes(self) -> list[Scope]:
+        """None in a dump of one function."""
+        return self.scopes
+
+    @cached_property
+    def previous(self) -> dict[Scope, Scope]:
+        """In a pass dump, each scope as it was last printed. Ask the dumps in order."""
+        return self.history.follow(self.printed_scopes) if self.source.chunk.dump else {}
+
+    def span_from(self, other: ParsedUnit, span: Span) -> Span:
+        """A span of another dump of the file, in this one's offsets."""
+        shift = other.source.chunk.span.start - self.source.chunk.span.start
+        return Span(span.start + shift, span.end + shift)
 
     def _declare_target(self, scope: Scope) -> None:
         scope.is_top_module = True

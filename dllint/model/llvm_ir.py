@@ -54,9 +54,19 @@ class LlvmIrDocument(Document):
             scope.string = LayoutString(*string, parsed)
         if header := triple or string:
             scope.name_span = header[1]
-        if header or not self.source.chunk.dump:  # a function, printed apart from its module
+        if self._is_module:
             self._declare_target(scope)
         return [scope]
+
+    @cached_property
+    def _is_module(self) -> bool:
+        """False for a function that a dump prints apart from its module."""
+        header = rb"(?m)^(?:; ModuleID =|source_filename =|target (?:datalayout|triple) =)"
+        return not self.source.chunk.dump or bool(re.search(header, self.data))
+
+    @property
+    def printed_scopes(self) -> list[Scope]:
+        return self.scopes if self._is_module else []
 
     @cached_property
     def implicit_module(self) -> Scope:

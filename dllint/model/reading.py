@@ -3,16 +3,20 @@
 from dllint.inputs.languages import MLIR
 from dllint.inputs.units import Unit
 from dllint.model.document import Document
+from dllint.model.history import History
 from dllint.model.llvm_ir import LlvmIrDocument
 from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
 
 
-def read_document(unit: Unit, path: str, settings: Settings) -> Document:
+def read_document(unit: Unit, path: str, settings: Settings, history: History) -> Document:
     if unit.language.is_source:  # none of its own text is IR
         return Document(unit._replace(words=WordSearch(b"")), settings, None, None)
     reader = Document if unit.language is MLIR else LlvmIrDocument
-    return reader(unit, settings, *declared_for(unit, path, settings))
+    document = reader(unit, settings, *declared_for(unit, path, settings))
+    if not unit.embedded:  # the dumps that a document quotes are cut short
+        document.history = history
+    return document
 
 
 def declared_for(unit: Unit, path: str, settings: Settings) -> tuple[str | None, str | None]:

@@ -13,7 +13,7 @@ from dllint.model.body import Body
 from dllint.model.combine import Combination, Placed, combine, surely_combines
 from dllint.model.misspellings import intended_key
 from dllint.model.parsed_unit import ParsedUnit
-from dllint.model.statements import LayoutString, TargetMention, string_at
+from dllint.model.statements import DECLARED, LayoutString, TargetMention, string_at
 from dllint.scan import scanning
 from dllint.scan.blocks import Block, Owner, Role
 from dllint.scan.dictionaries import Attribute
@@ -173,6 +173,12 @@ class Scope:
         if self.op.name == GPU_MODULE and not self.op.is_generic:
             return _listed_targets(unit, self.after_handler())
         return []
+
+    @cached_property
+    def statements(self) -> tuple[Pairs, str, tuple[str, ...]]:
+        """The entries, the string and the triples that the op itself states."""
+        triples = tuple(each.triple for each in self.mentions if each.named_by != DECLARED)
+        return self.own_pairs, self.string.text if self.string else "", triples
 
     def after_symbol(self) -> int:
         data = self.unit.data

@@ -7,6 +7,7 @@ from dllint.base.source import Span, encode, line_span, locate
 from dllint.base.wording import clip, series
 from dllint.inputs.units import units_of
 from dllint.model.document import Document
+from dllint.model.history import History
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.reading import read_document
 from dllint.model.scopes import Scope
@@ -23,7 +24,8 @@ def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]
     units = [each for each in units_of(WordSearch(data), path) if not each.language.is_source]
     # The options in a test's RUN lines are no part of its IR.
     units = [each for each in units if not each.embedded] or units
-    documents = [read_document(unit, path, settings) for unit in units]
+    history = History()
+    documents = [read_document(unit, path, settings, history) for unit in units]
     if not documents:
         raise DllintError("no part of this file is MLIR, LLVM IR or a layout string")
     return documents

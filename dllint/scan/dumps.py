@@ -21,7 +21,7 @@ _AFTER_CLASS = rb" (?:on |Failed\b|\(\)).*|: *\Z"
 
 
 class Dump(NamedTuple):
-    header: Span
+    header: Span  # within the dump, whose first line it is
     title: bytes  # such as `After CSE (cse)`
     last_pass: str | None  # its flag, else its class. None if no pass is known to have run.
     leader: bytes
@@ -35,17 +35,19 @@ class Dump(NamedTuple):
         return self.leader == _MACHINE_CODE
 
 
-def dumps_in(words: WordSearch) -> Iterator[Dump]:
+def dumps_in(words: WordSearch) -> Iterator[tuple[int, Dump]]:
+    """Each with its start."""
     data, previous = words.data, None
     for at in words.find_in_comments(b" IR Dump "):
         leader = text_before(data, at)
         rest = data[at + len(b" IR Dump ") : at + _LONGEST_HEADER]
         if leader in _LEADERS and (title := re.match(_TITLE, rest[: scanning.line_end(rest, 0)])):
             name = None if title[1] == b"At" else _pass_name(title[2])
-            header = Span(at - len(leader), scanning.line_end(data, at))
+            start = at - len(leader)
+            header = Span(0, scanning.line_end(data, at) - start)
             # What is printed before a pass is the work of the one that ran last.
             last_pass = previous if title[1] == b"Before" else name
-            yield Dump(header, b" ".join(title.groups()), last_pass, leader)
+            yield start, Dump(header, b" ".join(title.groups()), last_pass, leader)
             previous = name
 
 

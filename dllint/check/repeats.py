@@ -1,0 +1,50 @@
+"""Reports a fault once in a pass dump, however many dumps print it."""
+
+import re
+from bisect import bisect_right
+
+from dllint.base.source import Span
+from dllint.check.registry import Rule
+from dllint.lint.findings import Finding, Related
+from dllint.model.document import Document
+
+
+class Repeats:
+    def __init__(self) -> None:
+        self._first_seen: dict[object, Span] = {}  # the place of the dump
+
+    def is_repeat(self, rule: Rule, finding: Finding, document: Document) -> bool:
+        """Whether an earlier dump has had the same fault."""
+        chunk = document.source.chunk
+        if not chunk.dump or document.source.embedded:
+            return False
+        identity = rule.name, _identity(rule, finding, document)
+        return self._first_seen.setdefault(identity, chunk.span) != chunk.span
+
+
+def _identity(rule: Rule, finding: Finding, document: Document) -> object:
+    """Passes rename values and lower ops, and a symptom's message quotes the code that shows it."""
+    if rule.group == "program":
+        facts = re.findall(r"@[\w$.]+|(?<![%\w])\d+", finding.message)
+        return _function_at(document, finding.span.start), *facts
+    return b"".join(document.text(finding.span).split()), finding.is_symptom or finding.message
+
+
+def _function_at(document: Document, offset: int) -> bytes | None:
+    scope = document.scope_at(offset)
+    while scope and not scope.stands_alone:
+        scope = scope.parent
+    functions = (scope or document.implicit_module).body.functions
+    index = bisect_right(functions, offset, key=lambda each: each.op.span.start)
+    return functions[index - 1].op.symbol if index else None
+
+
+def pass_notes(document: Document, is_first: bool) -> list[Related]:
+    """On the header of the dump."""
+    chunk = document.source.chunk
+    if not chunk.dump or document.source.embedded:
+        return []
+    name, header = chunk.dump.last_pass, chunk.dump.header
+    if is_first or not name:
+        return [Related(header, "already in the first dump" + (f", after {name}" if name else ""))]
+    return [Related(header, f"first appears after the pass {name}")]

@@ -1,0 +1,130 @@
+"""Follows each scope from one dump of a pass pipeline to the next.
+
+A dump shows only the op that its pass ran on, and most modules have no name. So a scope is known
+by its op, its symbol if any, and the symbols in its body.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dllint.model.body import without
+from dllint.model.scopes import Scope
+
+# The custom form and the generic one, which a pass that failed prints. Apart, they are quicker.
+_SYMBOLS = re.compile(rb'@"?([\w$.]+)'), re.compile(rb'sym_name = "([\w$.]+)')
+_MOST_COMPARED = 50  # scopes of one name whose symbols have changed
+
+
+class _Sighting(NamedTuple):
+    scope: Scope
+    symbols: frozenset[object]
+
+    @staticmethod
+    def of(scope: Scope) -> "_Sighting":
+        ranges = without(scope.regions, [child.span for child in scope.children])
+        data = scope.unit.data
+        names = (name for each in ranges for form in _SYMBOLS for name in form.findall(data, *each))
+        return _Sighting(scope, frozenset([*names, *map(_name, scope.children)]))
+
+
+class _Track:
+    def __init__(self, first: _Sighting) -> None:
+        self.last = first
+        self.first_title = _title(first.scope)
+        self.parent: _Track | None = None
+        self.children: set[_Track] = set()
+
+
+class History:
+    """Of one file. It must be shown the dumps in order."""
+
+    def __init__(self) -> None:
+        self._tracks: dict[object, dict[_Track, None]] = {}
+        self.holds_nested_root = False  # the latest dump lacks the scopes around its op
+
+    def follow(self, scopes: list[Scope]) -> dict[Scope, Scope]:
+        """The previous version of each of a dump's scopes that has one."""
+        by_name: dict[object, list[_Sighting]] = {}
+        for scope in scopes:
+            by_name.setdefault(_name(scope), []).append(_Sighting.of(scope))
+        tracks, previous = {}, {}
+        for name, sightings in by_name.items():
+            known = self._tracks.setdefault(name, {})
+            matches = dict(_match(sightings, list(known)))
+            for sighting in sightings:
+                track = matches.get(sighting)
+                if track and not _starts_again(track, sighting.scope):
+                    previous[sighting.scope], track.last = track.last.scope, sighting
+                else:
+                    self._forget(track)
+                    track = _Track(sighting)
+                tracks[sighting.scope] = track
+            known |= dict.fromkeys(tracks[each.scope] for each in sightings)
+        self._link(tracks)
+        self.holds_nested_root = any(tracks[each].parent for each in scopes if not each.parent)
+        return previous
+
+    def _link(self, tracks: dict[Scope, _Track]) -> None:
+        """A scope that is gone from its parent must not be taken for another later."""
+        seen = set(tracks.values())
+        for scope, track in tracks.items():
+            for gone in track.children - seen:
+                self._forget(gone)
+            track.children = {tracks[child] for child in scope.children}
+            for child in track.children:
+                child.parent = track
+
+    def _forget(self, track: _Track | None) -> None:
+        if track:
+            self._tracks[_name(track.last.scope)].pop(track, None)
+
+
+def _match(sightings: list[_Sighting], tracks: list[_Track]) -> Iterator[tuple[_Sighting, _Track]]:
+    """Those with the very same symbols first, then the most alike."""
+    unchanged: dict[object, list[_Track]] = {}
+    for track in reversed(tracks):
+        unchanged.setdefault((track.last.symbols, track.last.scope.statements), []).append(track)
+    left, taken = [], set[_Track]()
+    for sighting in sightings:
+        if same := unchanged.get((sighting.symbols, sighting.scope.statements)):
+            taken.add(same[-1])
+            yield sighting, same.pop()
+        else:
+            left.append(sighting)
+    free = [track for track in tracks if track not in taken][-_MOST_COMPARED:]
+    pairs = [(sighting, track) for sighting in left[:_MOST_COMPARED] for track in free]
+    matched: set[object] = set()
+    for pair in sorted(pairs, key=lambda pair: _likeness(pair[0], pair[1].last), reverse=True):
+        if _may_be_one(pair[0], pair[1].last) and matched.isdisjoint(pair):
+            matched.update(pair)
+            yield pair
+
+
+def _may_be_one(new: _Sighting, old: _Sighting) -> bool:
+    fewest = min(len(new.symbols), len(old.symbols))
+    if new.scope.symbol or (fewest and 2 * len(new.symbols & old.symbols) >= fewest):
+        return True
+    # A pass may rename every symbol, but then nothing else tells the two apart.
+    return new.symbols == old.symbols or (
+        any(new.scope.statements) and new.scope.statements == old.scope.statements
+    )
+
+
+def _likeness(new: _Sighting, old: _Sighting) -> tuple[float, bool]:
+    shared = len(new.symbols & old.symbols) / (len(new.symbols | old.symbols) or 1)
+    return shared, new.scope.statements == old.scope.statements
+
+
+def _starts_again(track: _Track, scope: Scope) -> bool:
+    """Whether this is the first pass once more, on another input."""
+    return track.first_title == _title(scope) and track.last.scope.statements != scope.statements
+
+
+def _name(scope: Scope) -> object:
+    return scope.op.name, scope.symbol
+
+
+def _title(scope: Scope) -> bytes | None:
+    dump = scope.unit.source.chunk.dump
+    return dump and dump.title

@@ -1,0 +1,110 @@
+"""In a pass dump, a module loses its spec, its string or its target.
+
+## What it finds
+A module that had a spec, a layout string or a target when it was last printed, and now has none in
+its place. That is mostly a pass that builds a new module and does not copy the old one's
+attributes. It is no loss if the pass adds another of the three, moves one to a module inside or
+around, or removes one that the other makes needless. Nor is a dump of one function.
+
+## What MLIR does
+Nothing. From that pass on, every size comes from the defaults: a 64-bit `index` and pointers, and
+an `i64` that is aligned to 32 bits.
+
+## Example
+```mlir
+// -----// IR Dump After CSE (cse) //----- //
+module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {
+  func.func private @kernel(index)
+}
+// -----// IR Dump After OutlineKernels (outline-kernels) //----- //
+module {
+  func.func private @kernel(index)
+}
+```
+
+## Use instead
+```mlir
+// -----// IR Dump After CSE (cse) //----- //
+module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {
+  func.func private @kernel(index)
+}
+// -----// IR Dump After OutlineKernels (outline-kernels) //----- //
+module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {
+  func.func private @kernel(index)
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.lint import FUNCTIONS, Document, Finding, Related, Scope, Span, series
+from dllint.lint.layouts import export
+
+TRIGGERS = (" IR Dump ",)
+
+_SPEC, _STRING, _TARGET = "spec", "layout string", "target"
+
+
+def check(document: Document) -> Iterator[Finding]:
+    if not (dump := document.source.chunk.dump):
+        return
+    for scope, earlier in document.previous.items():
+        had, has = _stated(earlier), _stated(scope)
+        lost = [part for part in had if part not in has and _is_missed(part, scope, earlier)]
+        if lost and has.keys() <= had.keys() and scope.is_readable:
+            culprit = f"the pass {dump.last_pass}" if dump.last_pass else "a pass"
+            yield Finding(
+                scope.name_span if scope.name_span.end else dump.header,  # LLVM IR has no op
+                f"{scope.label} loses its {series(lost)} in {culprit}",
+                "a pass that builds a new module must copy the attributes of the old one",
+                [
+                    Related(document.span_from(earlier.unit, had[part]), f"it had this {part}")
+                    for part in lost
+                ],
+                scope=scope,
+            )
+
+
+def _stated(scope: Scope) -> dict[str, Span]:
+    entries, string, triples = scope.statements
+    places = {
+        _SPEC: scope.spec.head_span if scope.spec and entries else None,
+        _STRING: scope.string.span if scope.string and string else None,
+        _TARGET: scope.mentions[0].span if triples else None,
+    }
+    return {part: span for part, span in places.items() if span}
+
+
+def _is_missed(part: str, scope: Scope, earlier: Scope) -> bool:
+    has = _stated(scope)
+    if part == _SPEC and _STRING in has and _is_lowered(scope):
+        return False
+    if part == _STRING and _SPEC in has and earlier.string:
+        exported, string = export(scope.own_pairs).layout, earlier.string.layout
+        return any(exported.effective(key) != string.effective(key) for key in string.stated)
+    return not _is_inherited(part, scope) and not _has_moved_in(part, scope, earlier)
+
+
+def _is_lowered(scope: Scope) -> bool:
+    """Then only export is left, which takes the string."""
+    return {op.name for op in scope.body.ops(*FUNCTIONS)} == {"llvm.func"}
+
+
+def _is_inherited(part: str, scope: Scope) -> bool:
+    """A gpu.module is exported alone, so it inherits only entries, and only for MLIR's use."""
+    while scope.parent and (part == _SPEC or not scope.is_exported):
+        scope = scope.parent
+        if part in _stated(scope):
+            return True
+    return False
+
+
+def _has_moved_in(part: str, scope: Scope, earlier: Scope) -> bool:
+    return _count_within(part, scope) >= _count_within(part, earlier)
+
+
+def _count_within(part: str, scope: Scope) -> int:
+    scopes = [scope]
+    for each in scopes:  # grows
+        scopes += each.children
+    return sum(part in _stated(each) for each in scopes)
