@@ -32,7 +32,7 @@ class _Track:
     def __init__(self, first: _Sighting) -> None:
         self.last = first
         self.first_title = _title(first.scope)
-        self.parent: _Track | None = None
+        self.is_nested = False
         self.children: set[_Track] = set()
 
 
@@ -41,7 +41,6 @@ class History:
 
     def __init__(self) -> None:
         self._tracks: dict[object, dict[_Track, None]] = {}
-        self.holds_nested_root = False  # the latest dump lacks the scopes around its op
 
     def follow(self, scopes: list[Scope]) -> dict[Scope, Scope]:
         """The previous version of each of a dump's scopes that has one."""
@@ -62,18 +61,17 @@ class History:
                 tracks[sighting.scope] = track
             known |= dict.fromkeys(tracks[each.scope] for each in sightings)
         self._link(tracks)
-        self.holds_nested_root = any(tracks[each].parent for each in scopes if not each.parent)
         return previous
 
     def _link(self, tracks: dict[Scope, _Track]) -> None:
         """A scope that is gone from its parent must not be taken for another later."""
         seen = set(tracks.values())
         for scope, track in tracks.items():
+            scope.is_out_of_context = track.is_nested and not scope.parent
+            track.is_nested |= bool(scope.parent)
             for gone in track.children - seen:
                 self._forget(gone)
             track.children = {tracks[child] for child in scope.children}
-            for child in track.children:
-                child.parent = track
 
     def _forget(self, track: _Track | None) -> None:
         if track:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
+from typing import NamedTuple
 
 from dllint.base import limits
 from dllint.base.source import Span, decode
@@ -13,7 +14,7 @@ from dllint.model.body import Body
 from dllint.model.combine import Combination, Placed, combine, surely_combines
 from dllint.model.misspellings import intended_key
 from dllint.model.parsed_unit import ParsedUnit
-from dllint.model.statements import DECLARED, LayoutString, TargetMention, string_at
+from dllint.model.statements import DECLARED, AttachedTarget, LayoutString, TargetMention, string_at
 from dllint.scan import scanning
 from dllint.scan.blocks import Block, Owner, Role
 from dllint.scan.dictionaries import Attribute
@@ -31,6 +32,14 @@ _TARGET_ATTRIBUTES = {
 _SYMBOL = re.compile(rb"%s(@(?:[\w$.-]+|%s))" % (scanning.TRIVIA, scanning.STRING))
 
 
+class Statements(NamedTuple):
+    """What an op itself states, to be compared with another's."""
+
+    entries: Pairs
+    string: str
+    targets: tuple[str, ...]
+
+
 class Scope:
     def __init__(self, unit: ParsedUnit, op: Owner, parent: "Scope | None") -> None:
         self.unit, self.op, self.parent = unit, op, parent
@@ -38,6 +47,8 @@ class Scope:
         self.span = Span(op.span.start, op.blocks[-1].end if op.blocks else unit.span.end)
         self.name_span = op.span
         self.is_top_module = False  # one to which a declared target or layout applies
+        self.is_out_of_context = False  # a dump prints it without the scopes around it
+        self.attached: list[AttachedTarget] = []  # filled in only for queries
 
     @cached_property
     def attributes(self) -> list[Attribute]:
@@ -175,10 +186,10 @@ class Scope:
         return []
 
     @cached_property
-    def statements(self) -> tuple[Pairs, str, tuple[str, ...]]:
-        """The entries, the string and the triples that the op itself states."""
-        triples = tuple(each.triple for each in self.mentions if each.named_by != DECLARED)
-        return self.own_pairs, self.string.text if self.string else "", triples
+    def statements(self) -> Statements:
+        triples = [each.triple for each in self.mentions if each.named_by != DECLARED]
+        triples += [" ".join(each.texts) for each in self.attached]
+        return Statements(self.own_pairs, self.string.text if self.string else "", tuple(triples))
 
     def after_symbol(self) -> int:
         data = self.unit.data
@@ -201,7 +212,7 @@ class Scope:
     @property
     def stands_alone(self) -> bool:
         """Whether it answers for its own body, which is then no part of its parent's."""
-        has_layout = bool(self.spec_attributes or self.string or self.mentions)
+        has_layout = bool(self.spec_attributes or self.string or self.mentions or self.attached)
         return self.parent is None or self.op.name == GPU_MODULE or has_layout
 
     @cached_property

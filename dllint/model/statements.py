@@ -53,6 +53,17 @@ class TargetMention(NamedTuple):
         return target.with_abi(self.abi) if target and self.abi else target
 
 
+class AttachedTarget(NamedTuple):
+    """A `data_layout`, a `target_triple` or both, in another dialect's attribute on an op."""
+
+    string: LayoutString | None
+    mention: TargetMention | None
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return self.string.text if self.string else "", self.mention.triple if self.mention else ""
+
+
 def string_at(data: bytes, opening: int) -> tuple[str, Span] | None:
     """The text of the literal at `opening`, and its span without the quotes."""
     end = scanning.string_end(data, opening)

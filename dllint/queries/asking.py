@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from dllint.model.scopes import Scope
 from dllint.queries.answers import Answers
-from dllint.queries.lookup import line_of
+from dllint.queries.origins import line_of
 from dllint.queries.properties import about_property
 from dllint.queries.types import WITHOUT_PREFIX, TypeOracle
 

@@ -3,14 +3,16 @@
 import re
 
 from dllint.base.errors import DllintError, did_you_mean
-from dllint.base.source import Span, encode, line_span, locate
+from dllint.base.source import Span, encode, line_span
 from dllint.base.wording import clip, series
 from dllint.inputs.units import units_of
+from dllint.model.attached_targets import attach_targets
 from dllint.model.document import Document
 from dllint.model.history import History
-from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.reading import read_document
 from dllint.model.scopes import Scope
+from dllint.queries.llvm_side import llvm_side
+from dllint.queries.origins import line_of
 from dllint.scan import scanning
 from dllint.scan.prefilter import WordSearch
 from dllint.schemas.entries import is_sound
@@ -28,6 +30,8 @@ def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]
     documents = [read_document(unit, path, settings, history) for unit in units]
     if not documents:
         raise DllintError("no part of this file is MLIR, LLVM IR or a layout string")
+    for document in documents:
+        attach_targets(document)
     return documents
 
 
@@ -47,12 +51,13 @@ def scope_around(document: Document, offset: int) -> Scope:
 def _outermost(documents: list[Document]) -> Scope:
     scopes = [scope for document in documents for scope in document.scopes]
     candidates = [scope for scope in scopes if scope.spec_attributes or scope.string]
+    candidates = candidates or [scope for scope in scopes if len(scope.attached) == 1]
     candidates = candidates or [scope for scope in scopes if scope.attributes or scope.mentions]
     if not candidates:
         return scopes[0] if scopes else scope_around(documents[-1], 0)
     least = min(map(_depth, candidates))
     outermost = [scope for scope in candidates if _depth(scope) == least]
-    if len({(scope.own_pairs, scope.string and scope.string.text) for scope in outermost}) > 1:
+    if len({(scope.statements[:2], llvm_side(scope).layout) for scope in outermost}) > 1:
         raise _ambiguous("several modules have different layouts", outermost)
     return outermost[0]
 
@@ -120,11 +125,6 @@ def _ambiguous(problem: str, scopes: list[Scope]) -> DllintError:
     if len(scopes) > _MOST_LISTED:
         places.append(f"{len(scopes) - _MOST_LISTED} more")
     return DllintError(f"{problem}: {series(places)}; choose one with --at")
-
-
-def line_of(unit: ParsedUnit, span: Span) -> int:
-    offset = unit.source.to_file(span).start
-    return locate(unit.source.file, [offset])[offset].line
 
 
 def own_problem(scope: Scope) -> tuple[str, Span] | None:

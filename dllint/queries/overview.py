@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from dllint.base.source import Position, Span, locate
 from dllint.base.wording import series
 from dllint.model.devices import devices, system_in_force
 from dllint.model.document import Document
-from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE
 from dllint.queries.lookup import own_problem
+from dllint.queries.origins import line_of
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
 
@@ -37,28 +36,17 @@ class ScopeInfo:
 
 def describe(documents: list[Document]) -> list[ScopeInfo]:
     scopes = [scope for document in documents for scope in document.scopes]
-    offsets = [_offset(scope.unit, scope.span) for scope in scopes]
-    for document in documents:
-        entries = (entry for table in document.tables for entry in table.entries)
-        offsets += [_offset(document, entry.span) for entry in entries]
-    positions = locate(documents[0].source.file, offsets)
     described: dict[Scope, ScopeInfo] = {}
     for scope in reversed(scopes):  # children first, so that deep nesting needs no recursion
-        described[scope] = _describe(scope, described, positions)
+        described[scope] = _describe(scope, described)
     return [described[scope] for scope in scopes if scope.parent is None]
 
 
-def _offset(unit: ParsedUnit, span: Span) -> int:
-    return unit.source.to_file(span).start
-
-
-def _describe(
-    scope: Scope, described: dict[Scope, ScopeInfo], positions: dict[int, Position]
-) -> ScopeInfo:
+def _describe(scope: Scope, described: dict[Scope, ScopeInfo]) -> ScopeInfo:
     def located(entry: Entry, owner: Scope) -> ScopeEntry:
         origin = None if owner is scope else owner.label
         key, value = show(entry.key, LONGEST_VALUE), show(entry.value, LONGEST_VALUE)
-        return ScopeEntry(key, value, positions[_offset(scope.unit, entry.span)].line, origin)
+        return ScopeEntry(key, value, line_of(scope.unit, entry.span), origin)
 
     entries = [located(*placed) for placed in scope.combination.entries.values()]
     problem = own_problem(scope)
@@ -68,13 +56,15 @@ def _describe(
     if found := system_in_force(scope):
         for device in devices(scope.unit, found[0]):
             listed[device.name] = tuple(located(entry, found[1]) for entry in device.table.entries)
+    string = scope.string or (scope.attached[0].string if len(scope.attached) == 1 else None)
+    mentions = [*scope.mentions, *(each.mention for each in scope.attached)]
     return ScopeInfo(
         scope.op.name,
         scope.symbol,
-        positions[_offset(scope.unit, scope.span)].line,
+        line_of(scope.unit, scope.span),
         tuple(entries),
-        scope.string.text if scope.string else None,
-        tuple(mention.triple for mention in scope.mentions if mention.triple),
+        string.text if string else None,
+        tuple(mention.triple for mention in mentions if mention and mention.triple),
         listed,
         tuple([problem[0]] if problem else _inherited_problems(scope)),
         tuple(described[child] for child in scope.children),

@@ -7,7 +7,8 @@ from dllint.model.devices import devices, system_in_force
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE, PropertyAnswer
-from dllint.queries.types import TypeOracle, origin_of
+from dllint.queries.origins import origin_of
+from dllint.queries.types import TypeOracle
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry, Table

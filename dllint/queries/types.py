@@ -11,22 +11,20 @@ from dllint.facts.dialects import GPU_MODULE
 from dllint.llvm.layout import (
     Key,
     LlvmLayout,
-    component_text,
 )
-from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.records import TABLE_NAME, RecordTable
 from dllint.model.scopes import Scope
-from dllint.model.statements import LayoutString
 from dllint.queries.answers import FieldLayout, Origin, Sizes, TypeAnswer
-from dllint.queries.lookup import line_of, require_answers
+from dllint.queries.llvm_side import llvm_side
+from dllint.queries.lookup import require_answers
+from dllint.queries.origins import origin_of
 from dllint.sizes.cir_model import CirModel, as_record
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import Measure, NoLayout
 from dllint.sizes.mlir_model import mlir_model
-from dllint.sizes.translate import export, import_layout, llvm_key
+from dllint.sizes.translate import import_layout, llvm_key
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
-from dllint.syntax.tables import Entry
 
 # Types as they are written inside an LLVM struct.
 WITHOUT_PREFIX = r"(ptr|struct|array)\b(?![./])"
@@ -36,13 +34,14 @@ class TypeOracle:
     def __init__(self, scope: Scope) -> None:
         require_answers(scope)
         self.scope, self.unit = scope, scope.unit
-        self.string, self.llvm_layout, self.llvm_sources = _exported(scope)
+        self.llvm_layout, self._llvm_origins = llvm_side(scope)
         self.stock = scope.model
-        if self.unit.source.language.infers_layout and self.llvm_layout:  # as MLIR would import it
-            entries, _ = import_layout(self.llvm_layout, self.unit.release)
-            self.stock = mlir_model(
-                tuple((each.key, each.value) for each in entries), self.unit.release
-            )
+        if self.unit.source.language.infers_layout and self.llvm_layout:
+            # As MLIR would import it, which takes no layout from a triple.
+            stated = self.llvm_layout if scope.string else LlvmLayout({})
+            entries, _ = import_layout(stated, self.unit.release)
+            pairs = tuple((each.key, each.value) for each in entries)
+            self.stock = mlir_model(pairs, self.unit.release)
         self.model = CirModel(self.stock)
 
     def about_type(self, question: str) -> TypeAnswer:
@@ -110,46 +109,19 @@ class TypeOracle:
             measure = llvm_model(self.llvm_layout).measure(type_)
         except NoLayout:
             return None
-        origins = self._string_origins(measure.deciders)
-        if not self.string:
-            origins = self.spec_origins(
-                self.llvm_sources[key] for key in measure.deciders if isinstance(key, Key)
-            )
-        return _sizes(measure, origins, size=measure.stride)
+        return _sizes(measure, self._origins_of(measure.deciders), size=measure.stride)
 
     def spec_origins(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
         values = [key for key in keys if isinstance(key, v.Value)]
         if self.unit.source.language.infers_layout:
-            return self._string_origins(map(llvm_key, values))
+            return self._origins_of(map(llvm_key, values)) if self.scope.string else ()
         return tuple(
             origin_of(self.unit, self.scope.combination.entries[key].entry) for key in values
         )
 
-    def _string_origins(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
-        if not self.string:
-            return ()
-        stated, line = self.string.layout.stated, line_of(self.unit, self.string.span)
-        return tuple(
-            Origin(component_text(key, stated[key]), line)
-            for key in keys
-            if isinstance(key, Key) and key in stated
-        )
-
-
-def origin_of(unit: ParsedUnit, entry: Entry) -> Origin:
-    return Origin(f"{entry.label} = {show(entry.value)}", line_of(unit, entry.span))
-
-
-def _exported(scope: Scope) -> tuple[LayoutString | None, LlvmLayout | None, dict[Key, v.Value]]:
-    """The layout that LLVM gets for code in this scope: a string if any, else the spec."""
-    owner = scope
-    while not owner.string and not owner.is_exported and owner.parent:
-        owner = owner.parent
-    if owner.string:
-        return owner.string, owner.string.layout if owner.string.parsed.is_valid else None, {}
-    pairs = tuple(scope.model.values.items())
-    exported = export(owner.own_pairs if owner.op.name == GPU_MODULE else pairs)
-    return None, None if exported.is_faulty else exported.layout, exported.sources
+    def _origins_of(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
+        known = self._llvm_origins
+        return tuple(known[key] for key in keys if isinstance(key, Key) and key in known)
 
 
 def _sizes(measure: Measure, origins: tuple[Origin, ...], size: int | None = None) -> Sizes:
