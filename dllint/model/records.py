@@ -10,6 +10,7 @@ from dllint.facts.dialects import MODULE
 from dllint.model import mentions
 from dllint.model.body import without
 from dllint.model.document import Document
+from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.scan import scanning
 from dllint.scan.dictionaries import Attribute
@@ -30,6 +31,9 @@ class Record(NamedTuple):
     name: str
     span: Span  # from `!cir.` to the name
     use: Span  # the first mention in the module that leads to it
+
+    def read_type(self, unit: ParsedUnit) -> v.Value:
+        return unit.reader.peek(unit.text(unit.reader.lenient_span(self.span.start)))
 
 
 class RecordTable:
@@ -54,10 +58,6 @@ class RecordTable:
             return None
         return Span(min(end, len(data)), min(end + 1, len(data)))
 
-    def type_of(self, record: Record) -> v.Value:
-        reader = self.unit.reader
-        return reader.peek(self.unit.text(reader.lenient_span(record.span.start)))
-
     def layout(self, name: str) -> v.FieldsAttr | None:
         entry = self.by_name.get(name)
         if entry is None or self.unit.head(entry) != f"#{RECORD_LAYOUT}":
@@ -67,34 +67,36 @@ class RecordTable:
 
     @cached_property
     def records(self) -> list[Record]:
-        """The complete named records that the module reaches, through any aliases."""
-        reader = self.unit.reader
-        # Another module has a table of its own, or predates tables.
-        holes = [
-            child.span
-            for child in self.scope.children
-            if child.op.name == MODULE or child.attribute(TABLE_NAME)
-        ]
-        own = without([self.scope.span], holes)
-        pending: list[tuple[list[Span], Span | None]] = [(own, None)]
-        found: dict[str, Record] = {}
-        visited: set[str] = set()
-        for ranges, use in pending:  # grows as aliases are met
-            for name, span in _records_in(reader.data, ranges):
-                # Its own alias is a better place to point at than a copy inside another record.
-                if name not in found or (use and span.start == ranges[0].start):
-                    found[name] = Record(
-                        name, span, found[name].use if name in found else use or span
-                    )
-            for alias, span in mentions.alias_uses(reader, ranges, _ALIAS_USE):
-                if alias not in visited:
-                    visited.add(alias)
-                    value = reader.lenient_span(reader.aliases[alias].value_start)
-                    pending.append(([value], use or span))
-        return list(found.values())
+        return records_in(self.scope)
 
 
-def _records_in(data: bytes, ranges: list[Span]) -> Iterator[tuple[str, Span]]:
+def records_in(scope: Scope) -> list[Record]:
+    """The complete named records that the module reaches, through any aliases."""
+    reader = scope.unit.reader
+    # Another module has a table of its own, or predates tables.
+    holes = [
+        child.span
+        for child in scope.children
+        if child.op.name == MODULE or child.attribute(TABLE_NAME)
+    ]
+    own = without([scope.span], holes)
+    pending: list[tuple[list[Span], Span | None]] = [(own, None)]
+    found: dict[str, Record] = {}
+    visited: set[str] = set()
+    for ranges, use in pending:  # grows as aliases are met
+        for name, span in _named_in(reader.data, ranges):
+            # Its own alias is a better place to point at than a copy inside another record.
+            if name not in found or (use and span.start == ranges[0].start):
+                found[name] = Record(name, span, found[name].use if name in found else use or span)
+        for alias, span in mentions.alias_uses(reader, ranges, _ALIAS_USE):
+            if alias not in visited:
+                visited.add(alias)
+                value = reader.lenient_span(reader.aliases[alias].value_start)
+                pending.append(([value], use or span))
+    return list(found.values())
+
+
+def _named_in(data: bytes, ranges: list[Span]) -> Iterator[tuple[str, Span]]:
     for span in mentions.first_uses(re.compile(_RECORD), data, ranges):
         opening = data.index(b'"', span.start)
         if name := string_text(data[opening : span.end]):

@@ -86,7 +86,9 @@ class TypeOracle:
                     return struct
             raise DllintError(f"{self.scope.label} uses no struct like {clip(text)}")
         if (record := as_record(type_)) and record.members is None and (table := self._table()):
-            defined = (table.type_of(each) for each in table.records if each.name == record.name)
+            defined = (
+                each.read_type(self.unit) for each in table.records if each.name == record.name
+            )
             return next(defined, type_)
         return type_
 

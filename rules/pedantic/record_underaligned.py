@@ -53,7 +53,7 @@ def check(document: Document) -> Iterator[Finding]:
             if not stated or not is_power_of_two(stated):
                 continue
             try:
-                needed = model.measure(table.type_of(record)).abi
+                needed = model.measure(record.read_type(table.unit)).abi
             except NoLayout:
                 continue
             if stated < needed:
