@@ -13,7 +13,8 @@ from dllint.check.results import check_data
 from dllint.inputs import files
 from dllint.inputs.discovery import discover
 from dllint.queries import answers, asking, conversion, overview
-from dllint.queries.lookup import open_documents, select_scope
+from dllint.queries.lookup import select_scope
+from dllint.queries.opening import open_documents
 from dllint.settings.config import Settings
 
 _UNNAMED = "<text>"

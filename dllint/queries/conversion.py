@@ -13,7 +13,7 @@ from dllint.llvm.layout import (
 from dllint.llvm.string import parse_string
 from dllint.llvm.targets import find_target, unknown_target
 from dllint.model.scopes import Scope
-from dllint.queries.lookup import require_answers
+from dllint.queries.problems import require_answers
 from dllint.schemas.entries import DenseKey
 from dllint.sizes.entry_limits import is_usable
 from dllint.sizes.llvm_model import llvm_model

@@ -3,36 +3,15 @@
 import re
 
 from dllint.base.errors import DllintError, did_you_mean
-from dllint.base.source import Span, encode, line_span
+from dllint.base.source import encode, line_span
 from dllint.base.wording import clip, series
-from dllint.inputs.units import units_of
-from dllint.model.attached_targets import attach_targets
 from dllint.model.document import Document
-from dllint.model.history import History
-from dllint.model.reading import read_document
 from dllint.model.scopes import Scope
 from dllint.queries.llvm_side import llvm_side
 from dllint.queries.origins import line_of
 from dllint.scan import scanning
-from dllint.scan.prefilter import WordSearch
-from dllint.schemas.entries import is_sound
-from dllint.settings.config import Settings
-from dllint.syntax.tables import repeats
 
 _MOST_LISTED = 4
-
-
-def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:
-    units = [each for each in units_of(WordSearch(data), path) if not each.language.is_source]
-    # The options in a test's RUN lines are no part of its IR.
-    units = [each for each in units if not each.embedded] or units
-    history = History()
-    documents = [read_document(unit, path, settings, history) for unit in units]
-    if not documents:
-        raise DllintError("no part of this file is MLIR, LLVM IR or a layout string")
-    for document in documents:
-        attach_targets(document)
-    return documents
 
 
 def select_scope(documents: list[Document], at: int | str | None) -> Scope:
@@ -125,34 +104,3 @@ def _ambiguous(problem: str, scopes: list[Scope]) -> DllintError:
     if len(scopes) > _MOST_LISTED:
         places.append(f"{len(scopes) - _MOST_LISTED} more")
     return DllintError(f"{problem}: {series(places)}; choose one with --at")
-
-
-def own_problem(scope: Scope) -> tuple[str, Span] | None:
-    """What keeps MLIR from answering in this scope, leaving aside those around it."""
-    if not scope.is_readable and (not scope.parent or scope.parent.is_readable):
-        return "its spec is malformed", scope.name_span
-    if not scope.spec:
-        return None
-    entries, combination = scope.spec.entries, scope.combination
-    for entry in entries:
-        if not is_sound(entry.key, entry.value):
-            return f"its entry for {entry.label} is invalid", entry.span
-    for index, _ in repeats([entry.key for entry in entries]):
-        return f"it has {entries[index].label} twice", entries[index].span
-    for clash in combination.clashes:
-        around = clash.outer.scope.label
-        return f"its {clash.inner.label} does not combine with enclosing {around}", clash.inner.span
-    if combination.foreign not in (None, scope):
-        return "its spec does not combine with the other kind around it", scope.spec.head_span
-    return None
-
-
-def require_answers(scope: Scope) -> None:
-    around: Scope | None = scope
-    while around:
-        if problem := own_problem(around):
-            line = line_of(scope.unit, problem[1])
-            raise DllintError(
-                f"{around.label} has no layout: {problem[0]} (line {line}); `dllint check` explains"
-            )
-        around = around.parent

@@ -7,8 +7,8 @@ from dllint.model.devices import devices, system_in_force
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE
-from dllint.queries.lookup import own_problem
 from dllint.queries.origins import line_of
+from dllint.queries.problems import own_problem
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
 

@@ -16,8 +16,8 @@ from dllint.model.records import TABLE_NAME, RecordTable
 from dllint.model.scopes import Scope
 from dllint.queries.answers import FieldLayout, Origin, Sizes, TypeAnswer
 from dllint.queries.llvm_side import llvm_side
-from dllint.queries.lookup import require_answers
 from dllint.queries.origins import origin_of
+from dllint.queries.problems import require_answers
 from dllint.sizes.cir_model import CirModel, as_record
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import Measure, NoLayout

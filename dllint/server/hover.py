@@ -11,7 +11,8 @@ from dllint.facts.dlti import PROPERTIES
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.output.answers import type_lines
-from dllint.queries.lookup import open_documents, scope_around
+from dllint.queries.lookup import scope_around
+from dllint.queries.opening import open_documents
 from dllint.queries.types import WITHOUT_PREFIX, TypeOracle
 from dllint.scan import scanning
 from dllint.schemas.entries import numbers

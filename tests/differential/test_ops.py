@@ -4,7 +4,7 @@ import pytest
 
 from dllint.base.cache import Cache
 from dllint.model.op_table import OPS
-from dllint.queries.lookup import open_documents
+from dllint.queries.opening import open_documents
 from dllint.syntax.printing import show
 from tests.differential.llvm import output
 from tests.helpers import X86, settings
