@@ -14,7 +14,7 @@ from dllint.inputs import files
 from dllint.inputs.discovery import discover
 from dllint.queries import answers, asking, conversion, overview
 from dllint.queries.lookup import select_scope
-from dllint.queries.opening import open_documents
+from dllint.queries.opening import open_documents, open_string, open_triple
 from dllint.settings.config import Settings
 
 _UNNAMED = "<text>"
@@ -57,21 +57,31 @@ def check_paths(
 
 
 def query(
-    text: str | bytes,
-    questions: Iterable[str],
+    text: str | bytes | None = None,
+    questions: Iterable[str] = (),
     path: str = _UNNAMED,
     *,
     at: int | str | None = None,
+    triple: str | None = None,
+    string: str | None = None,
     settings: Settings | None = None,
 ) -> answers.Answers:
     """The layouts of types and the values of properties, in the scope at a line or `@symbol`.
 
-    Raises `DllintError` if that scope is not found, is ambiguous or does not combine.
+    With no text, they are those of a `triple` or of a layout `string`.
+    Raises `DllintError` if the scope is not found, is ambiguous or does not combine.
     """
-    listed = [questions] if isinstance(questions, str) else questions
+    settings = settings or Settings()
+    if [text, triple, string].count(None) != 2 or (text is None and at is not None):
+        raise DllintError("ask one of a triple, a string and a file; only a file has scopes")
     with Cache():
-        documents = open_documents(_as_bytes(text), path, settings or Settings())
-        return asking.answer(select_scope(documents, at), listed)
+        if triple is not None:
+            scope = open_triple(triple, settings)
+        elif string is not None:
+            scope = open_string(string, settings)
+        else:
+            scope = select_scope(open_documents(_as_bytes(text or b""), path, settings), at)
+        return asking.answer(scope, [questions] if isinstance(questions, str) else questions)
 
 
 def show(

@@ -159,7 +159,7 @@ class Document(ParsedUnit):
         index = bisect_right(self.scopes, offset, key=lambda scope: scope.span.start)
         scope = self.scopes[index - 1] if index else None
         while scope and not scope.span.covers(offset):
-            scope = scope.parent
+            scope = None if scope.is_out_of_context else scope.parent
         return scope
 
     def scope_using(self, offset: int) -> Scope | None:

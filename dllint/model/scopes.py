@@ -77,7 +77,7 @@ class Scope:
         literal = name and self.unit.string_literal(name)
         return f"@{literal[0]}" if literal else None
 
-    @property
+    @cached_property
     def label(self) -> str:
         name = "module" if self.op.name == MODULE else self.op.name
         return f"{name} {clip(self.symbol)}" if self.symbol else name
@@ -86,6 +86,17 @@ class Scope:
     def is_exported(self) -> bool:
         """Whether translation to LLVM IR would start from this op."""
         return self.op.name == GPU_MODULE or (self.op.name == MODULE and self.parent is None)
+
+    def place_inside(self, parent: "Scope | None") -> None:
+        """Gives a scope that a dump prints alone the parent that an earlier dump showed."""
+        self.parent = parent
+        self.mentions = [each for each in self.mentions if each.named_by != DECLARED]
+        pending = [self]
+        for scope in pending:  # grows, parents first
+            for inherited in ("is_readable", "combination"):
+                vars(scope).pop(inherited, None)
+            _ = scope.is_readable, scope.combination
+            pending += scope.children
 
     # The spec.
 

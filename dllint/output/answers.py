@@ -10,7 +10,7 @@ _DEFAULTS = {"endianness": "MLIR's passes assume little", "memory_space": "space
 
 
 def answer_lines(answers: Answers) -> Iterator[str]:
-    yield f"In {answers.scope} (line {answers.line}):"
+    yield f"In {answers.scope}{_line(answers.line)}{after_pass(answers.pass_)}:"
     for type_answer in answers.types:
         if not type_answer.error:
             yield from ("", *type_lines(type_answer))
@@ -64,7 +64,15 @@ def _padding(start: int, end: int) -> Iterator[str]:
 
 
 def _origin(origin: Origin) -> str:
-    return f"{origin.entry} (line {origin.line})"
+    return f"{origin.entry}{_line(origin.line)}"
+
+
+def _line(number: int) -> str:
+    return f" (line {number})" if number else ""
+
+
+def after_pass(name: str | None) -> str:
+    return f", after the pass {name}" if name else ""
 
 
 def _property_line(answer: PropertyAnswer) -> str:

@@ -14,10 +14,18 @@ VERSION = 1
 
 
 def fields(record: object) -> dict[str, object]:
-    """Lets `json` write the API's data classes, whose fields are the format."""
+    """Lets `json` write the API's data classes, whose fields are the format.
+
+    One that is no part of the `repr` is left out, and so is an `optional` one that is None.
+    """
     from dataclasses import fields
 
-    return {field.name: getattr(record, field.name) for field in fields(record)}  # type: ignore[arg-type]
+    values = ((each, getattr(record, each.name)) for each in fields(record))  # type: ignore[arg-type]
+    return {
+        field.name.removesuffix("_"): value
+        for field, value in values
+        if field.repr and not (value is None and field.metadata.get("optional"))
+    }
 
 
 def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:

@@ -60,3 +60,4 @@ class Answers:
     llvm_layout: str | None  # the string that LLVM's answers are under
     types: tuple[TypeAnswer, ...]
     properties: tuple[PropertyAnswer, ...]
+    pass_: str | None = None  # after which the scope was dumped

@@ -7,7 +7,7 @@ from dllint.llvm.layout import Key, LlvmLayout, component_text
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.queries.answers import Origin
-from dllint.queries.origins import line_of, origin_of
+from dllint.queries.origins import line_of, origin_in_force
 from dllint.sizes.translate import export
 
 
@@ -47,11 +47,7 @@ def _of_string(scope: Scope, string: LayoutString) -> LlvmSide:
 def _of_spec(scope: Scope, owner: Scope) -> LlvmSide:
     is_alone = owner.op.name == GPU_MODULE
     exported = export(owner.own_pairs if is_alone else tuple(scope.model.values.items()))
-    entries = scope.combination.entries
-    origins = {
-        key: origin_of(scope.unit, entries[source].entry)
-        for key, source in exported.sources.items()
-    }
+    origins = {key: origin_in_force(scope, source) for key, source in exported.sources.items()}
     return LlvmSide(None if exported.is_faulty else exported.layout, origins)
 
 

@@ -1,6 +1,7 @@
 """Finds the scope that a question is about."""
 
 import re
+from itertools import islice
 
 from dllint.base.errors import DllintError, did_you_mean
 from dllint.base.source import encode, line_span
@@ -15,12 +16,35 @@ _MOST_LISTED = 4
 
 
 def select_scope(documents: list[Document], at: int | str | None) -> Scope:
-    """The scope at a line or a symbol. By default, the outermost one with a layout."""
+    """The scope at a line or a symbol. By default, the outermost one with a layout.
+
+    Of a pass dump it takes the last module that has the symbol, or a layout.
+    """
     if at is None:
-        return _outermost(documents)
+        return _outermost(final_state(documents))
     if isinstance(at, int) or (at.isascii() and at.isdigit() and len(at) < 20):
         return _at_line(documents, int(at))
-    return _at_symbol(documents, at if at.startswith("@") else f"@{at}")
+    symbol = at if at.startswith("@") else f"@{at}"
+    having = (each for each in reversed(_whole_dumps(documents)) if _scopes_named([each], symbol))
+    return _at_symbol([*islice(having, 1)] or documents, symbol)
+
+
+def final_state(documents: list[Document]) -> list[Document]:
+    """All of a plain file; of a pass dump, the last whole module that has a layout or a target."""
+    dumps = _whole_dumps(documents)
+    stating = [each for each in dumps if any(any(scope.statements) for scope in each.scopes)]
+    return stating[-1:] or dumps[-1:] or documents
+
+
+def _whole_dumps(documents: list[Document]) -> list[Document]:
+    """Not those of one function, or of one nested module."""
+    return [
+        each
+        for each in documents
+        if each.source.chunk.dump
+        and each.printed_scopes
+        and not any(scope.is_out_of_context for scope in each.scopes)
+    ]
 
 
 def scope_around(document: Document, offset: int) -> Scope:
@@ -54,6 +78,8 @@ def _at_line(documents: list[Document], number: int) -> Scope:
         raise DllintError(f"there is no line {number}")
     started = (each for each in reversed(documents) if each.source.place.start <= line.end)
     document = next(started, documents[0])
+    if document.source.chunk.dump and not document.printed_scopes:
+        return _around_function(documents, document)
     spans = {scope: document.source.to_file(scope.span) for scope in document.scopes}
     touching = [
         scope for scope, span in spans.items() if span.start <= line.end and line.start < span.end
@@ -65,28 +91,48 @@ def _at_line(documents: list[Document], number: int) -> Scope:
     return innermost[0] if innermost else document.implicit_module
 
 
+def _around_function(documents: list[Document], dump: Document) -> Scope:
+    """The scope of a function that is dumped alone, in the nearest dump of its module."""
+    modules = _whole_dumps(documents)
+    earlier = [each for each in modules if each.source.place < dump.source.place]
+    nearest = earlier[-1:] or modules[:1]
+    if not nearest:
+        return dump.implicit_module
+    symbol = re.search(rb"@[\w$.]+", dump.data)
+    found = _scopes_named(nearest, symbol[0].decode()) if symbol else []
+    return found[0] if len(found) == 1 else _outermost(nearest)
+
+
 def _at_symbol(documents: list[Document], symbol: str) -> Scope:
-    *outer, name = symbol.split("::")
-    scopes = [scope for document in documents for scope in document.scopes]
-    found = [scope for scope in scopes if scope.symbol == name and _is_inside(scope.parent, outer)]
-    if not found:  # a function or a global, then
-        bare = re.escape(encode(name[1:]))
-        defined = re.compile(  # by an op of any dialect
-            rb'(?:func|global)\b[\w" \t]*@%s(?![\w$.])|sym_name = "%s"' % (bare, bare)
-        )
-        for document in documents:
-            for match in scanning.search_code(defined, document.data, document.span):
-                scope = scope_around(document, match.start())
-                if _is_inside(scope, outer) and scope not in found:
-                    found.append(scope)
+    found = _scopes_named(documents, symbol)
     if len(found) > 1:
         raise _ambiguous(f"there are several {clip(symbol)}", found)
     if not found:
-        known = sorted({scope.symbol for scope in scopes if scope.symbol})
-        raise DllintError(
-            f"there is no {clip(symbol)}{clip(did_you_mean(name, known), 200) if known else ''}"
+        known = sorted(
+            {scope.symbol for each in documents for scope in each.scopes if scope.symbol}
         )
+        advice = did_you_mean(symbol.rpartition("::")[2], known) if known else ""
+        raise DllintError(f"there is no {clip(symbol)}{clip(advice, 200)}")
     return found[0]
+
+
+def _scopes_named(documents: list[Document], symbol: str) -> list[Scope]:
+    """Those of that name, else those around a function or a global of that name."""
+    *outer, name = symbol.split("::")
+    scopes = [scope for document in documents for scope in document.scopes]
+    if named := [each for each in scopes if each.symbol == name and _is_inside(each.parent, outer)]:
+        return named
+    bare = re.escape(encode(name[1:]))
+    defined = re.compile(  # by an op of any dialect, or in LLVM IR
+        rb'(?:func|global)\b[\w" \t]*@%s(?![\w$.])|sym_name = "%s"|define [^@\n]*@%s\(|@%s ='
+        % ((bare,) * 4)
+    )
+    around = (
+        scope_around(document, match.start())
+        for document in documents
+        for match in scanning.search_code(defined, document.data, document.span)
+    )
+    return [scope for scope in dict.fromkeys(around) if _is_inside(scope, outer)]
 
 
 def _is_inside(scope: Scope | None, symbols: list[str]) -> bool:

@@ -1,11 +1,19 @@
 """Opens what a question is about."""
 
 from dllint.base.errors import DllintError
-from dllint.inputs.units import units_of
+from dllint.base.source import Span, encode
+from dllint.base.wording import clip, quote
+from dllint.inputs.languages import LLVM_IR
+from dllint.inputs.units import Unit, units_of
+from dllint.llvm.string import parse_string
+from dllint.llvm.targets import find_target, unknown_target
 from dllint.model.attached_targets import attach_targets
 from dllint.model.document import Document
 from dllint.model.history import History
+from dllint.model.llvm_ir import LlvmIrDocument
 from dllint.model.reading import read_document
+from dllint.model.scopes import Scope
+from dllint.scan.lit import Chunk
 from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
 
@@ -20,4 +28,32 @@ def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]
         raise DllintError("no part of this file is MLIR, LLVM IR or a layout string")
     for document in documents:
         attach_targets(document)
+        for scope, before in document.previous.items():
+            if scope.is_out_of_context:
+                scope.place_inside(before.parent)
     return documents
+
+
+def open_triple(triple: str, settings: Settings) -> Scope:
+    """An empty module with the target's own layout."""
+    target = find_target(triple)
+    if target is None:
+        raise DllintError(unknown_target(triple))
+    row = target.current(settings.release)
+    label = triple if target.is_exact else f"{row.triple}, the nearest known to {triple}"
+    return _empty_module(clip(label), row.text, settings)
+
+
+def open_string(text: str, settings: Settings) -> Scope:
+    components = parse_string(text, settings.release).components
+    if faults := [each.refusal for each in components if each.fault]:
+        raise DllintError(*faults)
+    return _empty_module(clip(quote(text)), text, settings)
+
+
+def _empty_module(label: str, layout: str, settings: Settings) -> Scope:
+    header = encode(f"target datalayout = {quote(layout)}")
+    unit = Unit(WordSearch(header), LLVM_IR, Chunk(Span(0, len(header))), file=b"")
+    scope = LlvmIrDocument(unit, settings, None, None).implicit_module
+    scope.label = label
+    return scope

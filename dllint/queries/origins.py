@@ -6,7 +6,9 @@ from itertools import accumulate
 from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.model.parsed_unit import ParsedUnit
+from dllint.model.scopes import Scope
 from dllint.queries.answers import Origin
+from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
 
@@ -23,6 +25,11 @@ def _line_starts(file: bytes) -> list[int]:
 
 def origin_of(unit: ParsedUnit, entry: Entry) -> Origin:
     return Origin(f"{entry.label} = {show(entry.value)}", line_of(unit, entry.span))
+
+
+def origin_in_force(scope: Scope, key: v.Value) -> Origin:
+    entry, owner = scope.combination.entries[key]
+    return origin_of(owner.unit, entry)
 
 
 def pass_of(unit: ParsedUnit) -> str | None:

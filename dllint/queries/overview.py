@@ -46,7 +46,7 @@ def _describe(scope: Scope, described: dict[Scope, ScopeInfo]) -> ScopeInfo:
     def located(entry: Entry, owner: Scope) -> ScopeEntry:
         origin = None if owner is scope else owner.label
         key, value = show(entry.key, LONGEST_VALUE), show(entry.value, LONGEST_VALUE)
-        return ScopeEntry(key, value, line_of(scope.unit, entry.span), origin)
+        return ScopeEntry(key, value, line_of(owner.unit, entry.span), origin)
 
     entries = [located(*placed) for placed in scope.combination.entries.values()]
     problem = own_problem(scope)
@@ -54,7 +54,7 @@ def _describe(scope: Scope, described: dict[Scope, ScopeInfo]) -> ScopeInfo:
         entries = [located(entry, scope) for entry in scope.spec.entries] if scope.spec else []
     listed = {}
     if found := system_in_force(scope):
-        for device in devices(scope.unit, found[0]):
+        for device in devices(found[1].unit, found[0]):
             listed[device.name] = tuple(located(entry, found[1]) for entry in device.table.entries)
     string = scope.string or (scope.attached[0].string if len(scope.attached) == 1 else None)
     mentions = [*scope.mentions, *(each.mention for each in scope.attached)]

@@ -32,7 +32,7 @@ def require_answers(scope: Scope) -> None:
     around: Scope | None = scope
     while around:
         if problem := own_problem(around):
-            line = line_of(scope.unit, problem[1])
+            line = line_of(around.unit, problem[1])
             raise DllintError(
                 f"{around.label} has no layout: {problem[0]} (line {line}); `dllint check` explains"
             )

@@ -3,6 +3,7 @@
 from dllint.base.errors import DllintError, did_you_mean, nearest
 from dllint.base.wording import clip, series
 from dllint.facts.dlti import PROPERTIES, ValueKind, property_with_key
+from dllint.model.combine import Placed
 from dllint.model.devices import devices, system_in_force
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
@@ -17,12 +18,12 @@ from dllint.syntax.tables import Entry, Table
 def about_property(oracle: TypeOracle, question: str) -> PropertyAnswer:
     scope, name = oracle.scope, question.strip().strip('"')
     try:
-        entry = _device_entry(scope, name) if "/" in name else _spec_entry(scope, name)
+        placed = _device_entry(scope, name) if "/" in name else _spec_entry(scope, name)
     except DllintError as error:
         return PropertyAnswer(name=question, error=str(error))
-    if entry:
-        origins = (origin_of(scope.unit, entry),)
-        return PropertyAnswer(name=question, value=_plain(entry.value), decided_by=origins)
+    if placed:
+        origins = (origin_of(placed.scope.unit, placed.entry),)
+        return PropertyAnswer(name=question, value=_plain(placed.entry.value), decided_by=origins)
     key = v.string(f"dlti.{name.removeprefix('dlti.')}")
     if imported := oracle.stock.values.get(key):  # from the string of an .ll file
         return PropertyAnswer(
@@ -34,11 +35,11 @@ def about_property(oracle: TypeOracle, question: str) -> PropertyAnswer:
     )
 
 
-def _spec_entry(scope: Scope, name: str) -> Entry | None:
+def _spec_entry(scope: Scope, name: str) -> Placed[Scope] | None:
     known = name if name in PROPERTIES else scope.unit.dialects.property_of(name)
     identifiers = scope.identifiers(known) if known else []
     if len(identifiers) > 1:
-        origins = [origin_of(scope.unit, placed.entry) for placed in identifiers]
+        origins = [origin_of(placed.scope.unit, placed.entry) for placed in identifiers]
         listing = series(f"{origin.entry} (line {origin.line})" for origin in origins)
         raise DllintError(f"{known} is ambiguous in {scope.label}: there are {listing}")
     placed = scope.combination.entries.get(v.string(name)) or (known and scope.setting(known))
@@ -48,13 +49,13 @@ def _spec_entry(scope: Scope, name: str) -> Entry | None:
         if match := nearest(name, [*PROPERTIES, *keys]):
             advice = f"did you mean {match}?"
         raise DllintError(f"{clip(name)} is no type, and no key in {scope.label}; {advice}")
-    return placed.entry if placed else None
+    return placed or None
 
 
-def _device_entry(scope: Scope, path: str) -> Entry:
+def _device_entry(scope: Scope, path: str) -> Placed[Scope]:
     found = system_in_force(scope)
-    listed = devices(scope.unit, found[0]) if found else []
-    if not listed:
+    listed = devices(found[1].unit, found[0]) if found else []
+    if not found or not listed:
         raise DllintError(f"{scope.label} describes no devices")
     matching = [device for device in listed if path.startswith(f"{device.name}/")]
     if not matching:
@@ -64,7 +65,8 @@ def _device_entry(scope: Scope, path: str) -> Entry:
     name = matching[0].name
     if len(matching) > 1:
         raise DllintError(f"there is more than one device {clip(name)}")
-    return _nested_entry(scope.unit, matching[0].table, name, path[len(name) + 1 :])
+    owner = found[1]
+    return Placed(_nested_entry(owner.unit, matching[0].table, name, path[len(name) + 1 :]), owner)
 
 
 def _nested_entry(unit: ParsedUnit, table: Table, owner: str, path: str) -> Entry:

@@ -1,11 +1,8 @@
 """Answers questions about the types in one scope."""
 
-import re
 from collections.abc import Hashable, Iterable
 
 from dllint.base.errors import DllintError
-from dllint.base.source import encode
-from dllint.base.wording import clip
 from dllint.facts import releases
 from dllint.facts.dialects import GPU_MODULE
 from dllint.llvm.layout import (
@@ -16,8 +13,9 @@ from dllint.model.records import TABLE_NAME, RecordTable
 from dllint.model.scopes import Scope
 from dllint.queries.answers import FieldLayout, Origin, Sizes, TypeAnswer
 from dllint.queries.llvm_side import llvm_side
-from dllint.queries.origins import origin_of
+from dllint.queries.origins import origin_in_force
 from dllint.queries.problems import require_answers
+from dllint.queries.type_names import read_type
 from dllint.sizes.cir_model import CirModel, as_record
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import Measure, NoLayout
@@ -25,9 +23,6 @@ from dllint.sizes.mlir_model import mlir_model
 from dllint.sizes.translate import import_layout, llvm_key
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
-
-# Types as they are written inside an LLVM struct.
-WITHOUT_PREFIX = r"(ptr|struct|array)\b(?![./])"
 
 
 class TypeOracle:
@@ -46,7 +41,7 @@ class TypeOracle:
 
     def about_type(self, question: str) -> TypeAnswer:
         try:
-            return self.about_value(self._read_type(question.strip()), question)
+            return self.about_value(read_type(self.scope, question.strip()), question)
         except DllintError as error:
             return TypeAnswer(type=question, error=str(error))
 
@@ -70,27 +65,6 @@ class TypeOracle:
             llvm_differs=llvm is not None and _placement(llvm) != _placement(ours),
             record=self._record_facts(type_),
         )
-
-    def _read_type(self, text: str) -> v.Value:
-        text = f"!llvm.{text}" if re.match(WITHOUT_PREFIX, text) else text
-        fragment = self.unit.reader.read_text(encode(text))
-        for fault in fragment.faults:
-            raise DllintError(f"cannot read the type {clip(text)}: {fault.message}")
-        type_ = fragment.root.value
-        if not type_.is_whole or not isinstance(type_, v.Type):
-            raise DllintError(f"{clip(text)} is not a type that dllint can read")
-        is_bare = text.startswith("!llvm.struct") and not re.search(r"opaque\s*>$", text)
-        if isinstance(type_, v.StructType) and type_.members is None and is_bare:
-            for struct in self.scope.body.structs:
-                if struct.name == type_.name:
-                    return struct
-            raise DllintError(f"{self.scope.label} uses no struct like {clip(text)}")
-        if (record := as_record(type_)) and record.members is None and (table := self._table()):
-            defined = (
-                each.read_type(self.unit) for each in table.records if each.name == record.name
-            )
-            return next(defined, type_)
-        return type_
 
     def _table(self) -> RecordTable | None:
         scope = self.scope
@@ -117,9 +91,7 @@ class TypeOracle:
         values = [key for key in keys if isinstance(key, v.Value)]
         if self.unit.source.language.infers_layout:
             return self._origins_of(map(llvm_key, values)) if self.scope.string else ()
-        return tuple(
-            origin_of(self.unit, self.scope.combination.entries[key].entry) for key in values
-        )
+        return tuple(origin_in_force(self.scope, key) for key in values)
 
     def _origins_of(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
         known = self._llvm_origins

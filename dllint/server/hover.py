@@ -13,7 +13,8 @@ from dllint.model.scopes import Scope
 from dllint.output.answers import type_lines
 from dllint.queries.lookup import scope_around
 from dllint.queries.opening import open_documents
-from dllint.queries.types import WITHOUT_PREFIX, TypeOracle
+from dllint.queries.type_names import WITHOUT_PREFIX
+from dllint.queries.types import TypeOracle
 from dllint.scan import scanning
 from dllint.schemas.entries import numbers
 from dllint.server.buffer import Buffer

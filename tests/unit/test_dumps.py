@@ -2,6 +2,7 @@
 
 import pytest
 
+import dllint
 from dllint.scan.dumps import dumps_in
 from dllint.scan.prefilter import WordSearch
 from tests.helpers import LINUX, X86, check, dense, dump, marked, module, rules, spec, using
@@ -165,3 +166,32 @@ def test_dumps_of_llvm_ir():
     (found,) = check(text, "dump.txt")
     assert found.message == "module loses its layout string in the pass SplitPass"
     assert "SplitPass" in marked(text, found)
+
+
+def nested(bits):
+    return module(spec(f"i32 = {dense(bits)}"), body=FUNCTION, op="module @inner")
+
+
+PIPELINE = dump(
+    first=module(SPEC, body=module(body=FUNCTION, op="module @inner")),
+    inner=nested(64),
+    function=FUNCTION,
+    last=module(spec("index = 16"), body=LOWERED),
+    late=LOWERED,
+)
+
+
+@pytest.mark.parametrize(
+    ("at", "name", "bits"),
+    [
+        (None, "last", 16),
+        ("@f", "last", 16),
+        ("@inner", "first", 32),
+        (PIPELINE[: PIPELINE.index("(inner)")].count("\n") + 3, "inner", 32),
+        (PIPELINE[: PIPELINE.index("(function)")].count("\n") + 2, "first", 32),
+    ],
+)
+def test_a_query_says_which_dump_it_answered_from(at, name, bits):
+    answers = dllint.query(PIPELINE, ["index"], at=at)
+    assert (answers.pass_, answers.types[0].bits) == (name, bits)
+    assert "index = " in PIPELINE.splitlines()[answers.types[0].decided_by[-1].line - 1]

@@ -132,6 +132,88 @@ def test_llvm_ir_is_answered_as_imported():
     assert (answer.abi_alignment, answer.decided_by) == (8, (dllint.Origin("i64:64", 1),))
 
 
+def test_a_triple_or_a_string_needs_no_file():
+    types = ["ptr", "{i8, double}", "[2 x i64]", "ptr addrspace(270)", "i8*"]
+    answers = dllint.query(questions=types, triple="i686-linux-gnu")
+    assert [(each.llvm.size, each.llvm.abi_alignment) for each in answers.types] == [
+        (4, 4), (12, 4), (16, 4), (4, 4), (4, 4)
+    ]  # fmt: skip
+    assert (answers.scope, answers.line) == ("i686-linux-gnu", 0)
+    answers = dllint.query(questions=["i64", "endianness"], string="E-i64:128")
+    assert answers.types[0].decided_by == (dllint.Origin("i64:128", 0),)
+    assert answers.properties[0].value == "big"
+
+
+def test_a_guessed_triple_says_so():
+    assert (
+        "the nearest known to" in dllint.query(questions="ptr", triple="riscv32-acme-newos").scope
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "error"),
+    [
+        ({"triple": "risv64-linux"}, "did you mean riscv64"),
+        ({"string": "e-i64"}, "refuses"),
+        ({"string": "e", "text": ""}, "one of"),
+        ({"string": "e", "at": 3}, "only a file has scopes"),
+    ],
+)
+def test_a_bad_triple_or_string(source, error):
+    with pytest.raises(dllint.DllintError, match=error):
+        dllint.query(questions="i8", **source)
+
+
+LLVM_IR = f"""target datalayout = "{X86}"
+%struct.in = type {{ i8, i64 }}
+%"class.a::b" = type {{ i8, %struct.in }}
+@table = global [2 x %struct.in] zeroinitializer
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "size"),
+    [
+        ("%struct.in", 16),
+        ("struct.in", 16),
+        ('%"class.a::b"', 24),
+        ("@table", 32),
+        ("{ i8, [3 x %struct.in] }", 56),
+        ("x86_fp80", 16),
+    ],
+)
+def test_the_names_of_llvm_ir(question, size):
+    assert ask(LLVM_IR, question, path="a.ll").llvm.size == size
+
+
+def test_names_in_mlir_and_slips():
+    assert [ask(SAMPLE, name).size for name in ("@latest", "packet", "%packet")] == [24] * 3
+    assert "did you mean struct.in?" in ask(LLVM_IR, "%struct.inn", path="a.ll").error
+    assert "no global @tables" in ask(LLVM_IR, "@tables", path="a.ll").error
+
+
+def test_llvm_follows_a_lone_triple():
+    answer = ask(module('llvm.target_triple = "riscv32-unknown-elf"'), "ptr")
+    assert (answer.size, answer.llvm.size, answer.llvm_differs) == (8, 4, True)
+
+
+TARGET = '<"llvm-cpu", "elf", {data_layout = "e-p:32:32", target_triple = "riscv32-unknown-elf"}>'
+
+
+@pytest.mark.parametrize(
+    ("aliases", "target"), [("", TARGET), (f"#cpu = #hal.executable.target{TARGET}\n", "#cpu")]
+)
+def test_llvm_follows_the_target_of_an_enclosing_op(aliases, target):
+    variant = f"hal.executable.variant public @v target({target}) {{\n{module(body=using('i8'))}}}"
+    text = aliases + module(body=f"hal.executable @e {{\n{variant}\n}}")
+    assert ask(text, "ptr").llvm.size == ask(text, "ptr", at="@g").llvm.size == 4
+    assert ask(text, "ptr", at=text.count("\n")).llvm.size == 8
+    (shown,) = dllint.show(text)[0].children
+    assert (shown.symbol, shown.layout_string, shown.targets) == (
+        "@v", "e-p:32:32", ("riscv32-unknown-elf",)
+    )  # fmt: skip
+
+
 def test_show():
     (host,) = dllint.show(SAMPLE)
     (device,) = host.children

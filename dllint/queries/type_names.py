@@ -1,0 +1,89 @@
+"""The ways in which a question can name a type."""
+
+import re
+
+from dllint.base.errors import DllintError, nearest
+from dllint.base.source import decode, encode
+from dllint.base.wording import clip
+from dllint.facts.dlti import PROPERTIES
+from dllint.inputs.languages import MLIR
+from dllint.model.op_table import GLOBALS
+from dllint.model.records import records_in
+from dllint.model.scopes import Scope
+from dllint.sizes.cir_model import as_record
+from dllint.syntax import values as v
+from dllint.syntax.llvm_types import LlvmTypes
+
+# Types as they are written inside an LLVM struct.
+WITHOUT_PREFIX = r"(ptr|struct|array)\b(?![./])"
+_IN_MLIR = rf"[!(]|([su]?i\d+|index|none|b?f\d\w*|tf32)$|\w+\s*<|{WITHOUT_PREFIX}"
+_IN_LLVM_IR = r"[{\[<]|(half|b?float|double|(x86_|ppc_)?fp\d+)$|ptr\s+addrspace|.*\*$"
+
+
+def names_a_type(scope: Scope, text: str) -> bool:
+    """Else it is a property. A struct's bare name counts unless the spec has such a key."""
+    if re.match(f"[%@]|{_IN_MLIR}|{_IN_LLVM_IR}", text):
+        return True
+    is_key = text in PROPERTIES or "/" in text or v.string(text) in scope.combination.entries
+    return not is_key and text in named_structs(scope)
+
+
+def read_type(scope: Scope, text: str) -> v.Value:
+    if text.startswith("@"):
+        return _type_of_global(scope, text)
+    if re.match(_IN_LLVM_IR, text):
+        return _read_llvm_type(scope, text)
+    if re.match(_IN_MLIR, text):
+        return _read_mlir_type(scope, text)
+    return _struct_named(scope, text.removeprefix("%").strip('"'))
+
+
+def named_structs(scope: Scope) -> dict[str, v.Value]:
+    """The complete structs, and ClangIR's records, that a scope uses."""
+    records = {each.name: each.read_type(scope.unit) for each in records_in(scope)}
+    return {each.name: each for each in scope.body.structs if each.name} | records
+
+
+def _struct_named(scope: Scope, name: str) -> v.Value:
+    structs = named_structs(scope)
+    if name not in structs:
+        match = nearest(name, list(structs))
+        advice = f"; did you mean {clip(match)}?" if match else ""
+        raise DllintError(f"{scope.label} uses no complete struct named {clip(name)}{advice}")
+    return structs[name]
+
+
+def _type_of_global(scope: Scope, symbol: str) -> v.Value:
+    for op in scope.body.ops(*GLOBALS):
+        type_ = op.attribute("global_type") or op.attribute("type")
+        if decode(op.symbol or b"").strip('"') == symbol[1:].strip('"') and type_:
+            return _whole(type_, f"the type of {symbol}")
+    raise DllintError(
+        f"{scope.label} has no global {clip(symbol)} of the LLVM or memref dialect; "
+        "for one in another scope, use --at"
+    )
+
+
+def _read_llvm_type(scope: Scope, text: str) -> v.Value:
+    is_mlir = scope.unit.source.language is MLIR
+    return _whole((LlvmTypes({}) if is_mlir else scope.unit.op_reader).parse(encode(text)), text)
+
+
+def _read_mlir_type(scope: Scope, text: str) -> v.Value:
+    text = f"!llvm.{text}" if re.match(WITHOUT_PREFIX, text) else text
+    fragment = scope.unit.reader.read_text(encode(text))
+    for fault in fragment.faults:
+        raise DllintError(f"cannot read the type {clip(text)}: {fault.message}")
+    type_ = _whole(fragment.root.value, text)
+    is_bare = text.startswith("!llvm.struct") and not re.search(r"opaque\s*>$", text)
+    if isinstance(type_, v.StructType) and type_.members is None and is_bare:
+        return _struct_named(scope, type_.name or "")
+    if (record := as_record(type_)) and record.members is None:
+        return named_structs(scope).get(record.name or "", type_)
+    return type_
+
+
+def _whole(type_: v.Value, text: str) -> v.Value:
+    if not type_.is_whole or not isinstance(type_, v.Type):
+        raise DllintError(f"{clip(text)} is not a type that dllint can read")
+    return type_
