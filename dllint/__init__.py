@@ -13,7 +13,9 @@ if TYPE_CHECKING:
         FieldLayout,
         Origin,
         PropertyAnswer,
+        Row,
         Sizes,
+        StructAnswer,
         TypeAnswer,
     )
     from dllint.queries.conversion import Conversion
@@ -33,10 +35,12 @@ __all__ = [
     "Position",
     "PropertyAnswer",
     "Report",
+    "Row",
     "ScopeEntry",
     "ScopeInfo",
     "Settings",
     "Sizes",
+    "StructAnswer",
     "TypeAnswer",
     "__version__",
     "check_paths",

@@ -85,11 +85,16 @@ def query(
 
 
 def show(
-    text: str | bytes, path: str = _UNNAMED, *, settings: Settings | None = None
+    text: str | bytes,
+    path: str = _UNNAMED,
+    *,
+    structs: bool = False,
+    settings: Settings | None = None,
 ) -> list[overview.ScopeInfo]:
-    """The outermost scopes of some text, each with the scopes inside it."""
+    """The outermost scopes of some text, each with the scopes inside it, and their `structs`."""
     with Cache():
-        return overview.describe(open_documents(_as_bytes(text), path, settings or Settings()))
+        documents = open_documents(_as_bytes(text), path, settings or Settings())
+        return overview.describe(documents, with_structs=structs)
 
 
 def convert(

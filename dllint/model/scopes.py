@@ -87,16 +87,21 @@ class Scope:
         """Whether translation to LLVM IR would start from this op."""
         return self.op.name == GPU_MODULE or (self.op.name == MODULE and self.parent is None)
 
+    def subtree(self) -> "list[Scope]":
+        """This scope and all inside it, parents first."""
+        scopes = [self]
+        for scope in scopes:  # grows
+            scopes += scope.children
+        return scopes
+
     def place_inside(self, parent: "Scope | None") -> None:
         """Gives a scope that a dump prints alone the parent that an earlier dump showed."""
         self.parent = parent
         self.mentions = [each for each in self.mentions if each.named_by != DECLARED]
-        pending = [self]
-        for scope in pending:  # grows, parents first
+        for scope in self.subtree():
             for inherited in ("is_readable", "combination"):
                 vars(scope).pop(inherited, None)
             _ = scope.is_readable, scope.combination
-            pending += scope.children
 
     # The spec.
 
@@ -151,11 +156,8 @@ class Scope:
         """Whether the scope's spec could have this entry, given the specs around and inside it."""
         outer = self.parent.combination.entries.values() if self.parent else ()
         rivals = [placed.entry for placed in outer]
-        pending = list(self.children)
-        while pending:
-            child = pending.pop()
-            rivals += child.spec.entries if child.spec else ()
-            pending += child.children
+        for inner in self.subtree()[1:]:
+            rivals += inner.spec.entries if inner.spec else ()
         return all(surely_combines(key, value, rival) for rival in rivals)
 
     def identifiers(self, name: str) -> "list[Placed[Scope]]":

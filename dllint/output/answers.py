@@ -1,11 +1,11 @@
-"""The answers of `dllint query` and `dllint show` as text."""
+"""The answers of `dllint query` as text."""
 
 from collections.abc import Iterator
 
-from dllint.base.wording import clip, count, printable
+from dllint.base.wording import clip, count
 from dllint.queries.answers import Answers, Origin, PropertyAnswer, Sizes, TypeAnswer
-from dllint.queries.overview import ScopeEntry, ScopeInfo
 
+MOST_DRAWN_BYTES = 32
 _DEFAULTS = {"endianness": "MLIR's passes assume little", "memory_space": "space 0 applies"}
 
 
@@ -60,7 +60,11 @@ def _details(sizes: Sizes) -> Iterator[str]:
 
 def _padding(start: int, end: int) -> Iterator[str]:
     if end > start:
-        yield f"    {start:>6}  {end - start:>4}  {'.' * min(end - start, 32)} padding"
+        yield f"    {start:>6}  {end - start:>4}  {padding_dots(end - start)}"
+
+
+def padding_dots(size: int) -> str:
+    return f"{'.' * min(size, MOST_DRAWN_BYTES)} padding"
 
 
 def _origin(origin: Origin) -> str:
@@ -82,34 +86,3 @@ def _property_line(answer: PropertyAnswer) -> str:
         return f"{answer.name}: {answer.value}, by default"
     effects = [f": {effect}" for name, effect in _DEFAULTS.items() if answer.name.endswith(name)]
     return f"{answer.name}: not set (default{''.join(effects)})"
-
-
-def scope_lines(scopes: list[ScopeInfo]) -> Iterator[str]:
-    pending = [(scope, "") for scope in reversed(scopes)]
-    while pending:
-        scope, indent = pending.pop()
-        name = " ".join(filter(None, [scope.op.removeprefix("builtin."), scope.symbol]))
-        yield f"{indent}{name} (line {scope.line})"
-        yield from (f"{indent}  {line}" for line in _facts(scope))
-        pending += [(child, f"{indent}  ") for child in reversed(scope.children)]
-
-
-def _facts(scope: ScopeInfo) -> Iterator[str]:
-    yield from (f"problem: {problem}" for problem in scope.problems)
-    yield from (f"target: {triple}" for triple in scope.targets)
-    if scope.layout_string is not None:
-        yield f'string: "{scope.layout_string}"'
-    yield from _entry_lines(scope.entries)
-    for identifier, entries in scope.devices.items():
-        yield f"device {identifier}"
-        yield from (f"  {line}" for line in _entry_lines(entries))
-    if not (scope.entries or scope.problems):
-        yield "no entries: MLIR's defaults apply"
-
-
-def _entry_lines(entries: tuple[ScopeEntry, ...]) -> Iterator[str]:
-    texts = [printable(f"{clip(entry.key)} = {clip(entry.value)}") for entry in entries]
-    width = min(max(map(len, texts), default=0), 60)
-    for text, entry in zip(texts, entries, strict=True):
-        source = f", from {entry.inherited_from}" if entry.inherited_from else ""
-        yield f"{text:<{width}}  line {entry.line}{source}"

@@ -1,4 +1,4 @@
-"""The results of `dllint query`."""
+"""The results of `dllint query` and `dllint show --structs`."""
 
 from dataclasses import dataclass
 
@@ -43,6 +43,26 @@ class TypeAnswer(Sizes):
     llvm_differs: bool = False  # in size, ABI alignment or offsets
     record: dict[str, int | str] | None = None  # from cir.record_layouts
     error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A field, a field of a nested struct, or padding."""
+
+    depth: int
+    type: str | None  # None for padding
+    offset: int  # from the start of the outermost struct
+    size: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StructAnswer(TypeAnswer):
+    """`padding` and `rows` are by LLVM's sizes, or by MLIR's for a struct that LLVM lacks."""
+
+    name: str
+    padding: int | None = None  # in nested structs and in arrays of them too
+    rows: tuple[Row, ...] = ()
+    remark: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

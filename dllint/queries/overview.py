@@ -1,14 +1,17 @@
 """The tree of scopes in a file, with what is in force in each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from dllint.base.wording import series
+from dllint.facts.dlti import SYSTEM
+from dllint.inputs.languages import MLIR
 from dllint.model.devices import devices, system_in_force
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
-from dllint.queries.answers import LONGEST_VALUE
-from dllint.queries.origins import line_of
+from dllint.queries.answers import LONGEST_VALUE, StructAnswer
+from dllint.queries.origins import line_of, pass_of
 from dllint.queries.problems import own_problem
+from dllint.queries.structs import list_structs, module_around_loose_structs, structs_of
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
 
@@ -32,17 +35,56 @@ class ScopeInfo:
     devices: dict[str, tuple[ScopeEntry, ...]]
     problems: tuple[str, ...]
     children: tuple["ScopeInfo", ...]
+    pass_: str | None = None  # after which it was dumped
+    repeats: int = 0  # the later dumps that print it unchanged
+    structs: tuple[StructAnswer, ...] | None = field(default=None, metadata={"optional": True})
+    is_mlir: bool = field(default=True, repr=False)
 
 
-def describe(documents: list[Document]) -> list[ScopeInfo]:
-    scopes = [scope for document in documents for scope in document.scopes]
-    described: dict[Scope, ScopeInfo] = {}
-    for scope in reversed(scopes):  # children first, so that deep nesting needs no recursion
-        described[scope] = _describe(scope, described)
-    return [described[scope] for scope in scopes if scope.parent is None]
+def describe(documents: list[Document], *, with_structs: bool) -> list[ScopeInfo]:
+    roots = []
+    for root, repeats in _distinct_roots(documents, with_structs).items():
+        described: dict[Scope, ScopeInfo] = {}
+        for scope in reversed(root.subtree()):  # children first, so that nothing recurses
+            described[scope] = _describe(scope, described, with_structs)
+        roots.append(replace(described[root], repeats=repeats))
+    return roots
 
 
-def _describe(scope: Scope, described: dict[Scope, ScopeInfo]) -> ScopeInfo:
+def _distinct_roots(documents: list[Document], with_structs: bool) -> dict[Scope, int]:
+    """The outermost scopes, less those that a dump prints again. Each with its repeats."""
+    repeats: dict[Scope, int] = {}
+    shown_as: dict[Scope, Scope] = {}
+    for document in documents:
+        if with_structs and (loose := module_around_loose_structs(document)):
+            repeats[loose] = 0
+        for root in document.printed_scopes:
+            if root.parent and not root.is_out_of_context:
+                continue
+            scopes, before = root.subtree(), document.previous.get(root)
+            if before and not any(_is_news(each, document, with_structs) for each in scopes):
+                repeats[shown_as[before]] += not root.is_out_of_context
+                shown_as |= dict.fromkeys(scopes, shown_as[before])
+            else:
+                repeats[root] = 0
+                shown_as |= dict.fromkeys(scopes, root)
+    return repeats
+
+
+def _is_news(scope: Scope, document: Document, with_structs: bool) -> bool:
+    before = document.previous.get(scope)
+    if before is None:
+        return any(scope.statements)
+    has_new_structs = with_structs and not {*structs_of(scope)} <= {*structs_of(before)}
+    return _summary(scope) != _summary(before) or has_new_structs
+
+
+def _summary(scope: Scope) -> object:
+    system = scope.attribute(SYSTEM)
+    return scope.statements, system and scope.unit.term(system).value
+
+
+def _describe(scope: Scope, described: dict[Scope, ScopeInfo], with_structs: bool) -> ScopeInfo:
     def located(entry: Entry, owner: Scope) -> ScopeEntry:
         origin = None if owner is scope else owner.label
         key, value = show(entry.key, LONGEST_VALUE), show(entry.value, LONGEST_VALUE)
@@ -58,6 +100,7 @@ def _describe(scope: Scope, described: dict[Scope, ScopeInfo]) -> ScopeInfo:
             listed[device.name] = tuple(located(entry, found[1]) for entry in device.table.entries)
     string = scope.string or (scope.attached[0].string if len(scope.attached) == 1 else None)
     mentions = [*scope.mentions, *(each.mention for each in scope.attached)]
+    is_listed = scope.stands_alone or scope.is_out_of_context  # else its parent lists its structs
     return ScopeInfo(
         scope.op.name,
         scope.symbol,
@@ -68,6 +111,9 @@ def _describe(scope: Scope, described: dict[Scope, ScopeInfo]) -> ScopeInfo:
         listed,
         tuple([problem[0]] if problem else _inherited_problems(scope)),
         tuple(described[child] for child in scope.children),
+        pass_=pass_of(scope.unit),
+        is_mlir=scope.unit.source.language is MLIR,
+        structs=(list_structs(scope) if is_listed else ()) if with_structs else None,
     )
 
 

@@ -9,10 +9,13 @@ _Piece = v.Value | str
 _CLOSING = {"{": "}", "(": ")", "[": "]", "<": ">"}
 
 
-def show(value: v.Value, longest: int = 120) -> str:
-    """The value's text, cut at `longest`. Nothing past the cut is ever expanded."""
+def show(value: v.Value, longest: int = 120, *, by_name: bool = False) -> str:
+    """The value's text, cut at `longest`. Nothing past the cut is ever expanded.
+
+    With `by_name`, a struct that has a name is just that.
+    """
     text = ""
-    for piece in _flatten(value, in_llvm=False):
+    for piece in _flatten(value, in_llvm=by_name, by_name=by_name):
         text += piece
         if len(text) > longest:
             break
@@ -26,8 +29,9 @@ def brief(value: v.Value) -> str:
     return show(value)
 
 
-def _flatten(value: v.Value, in_llvm: bool) -> Iterator[str]:
-    pieces = iter(_pieces(value))
+def _flatten(value: v.Value, in_llvm: bool, by_name: bool) -> Iterator[str]:
+    name = value.name if by_name and isinstance(value, v.StructType) else None
+    pieces = iter([name] if name else _pieces(value))
     first = str(next(pieces))
     is_llvm = first.startswith("!llvm.")
     yield first.removeprefix("!llvm.") if in_llvm else first
@@ -35,7 +39,7 @@ def _flatten(value: v.Value, in_llvm: bool) -> Iterator[str]:
         if isinstance(piece, str):
             yield piece
         else:
-            yield from _flatten(piece, is_llvm)
+            yield from _flatten(piece, is_llvm, by_name)
 
 
 def _commas(items: Iterable[_Piece]) -> list[_Piece]:
