@@ -8,7 +8,14 @@ import sys
 
 from dllint.base.errors import DllintError, did_you_mean
 from dllint.check import runner
-from dllint.cli.common import FAILED, FINDINGS, add_settings_flags, add_target_flags
+from dllint.cli.common import (
+    FAILED,
+    FINDINGS,
+    add_color_flag,
+    add_settings_flags,
+    add_target_flags,
+    wants_color,
+)
 from dllint.cli.summary import RunSummary
 from dllint.inputs import files
 from dllint.inputs.discovery import discover
@@ -32,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--format", choices=FORMATS, help="default: $DLLINT_FORMAT, else full")
     add("--output", metavar="FILE", help="write the report here")
-    add("--color", choices=("auto", "always", "never"), default="auto")
+    add_color_flag(parser)
     add_settings_flags(parser)
     add_target_flags(parser)
     for flag, purpose in (
@@ -115,7 +122,7 @@ def _check(
             pass
     else:
         render = __import__(f"dllint.output.{format_name}", fromlist=["render"]).render
-        report.writelines(render(results, _wants_color(arguments.color, report)))
+        report.writelines(render(results, wants_color(arguments.color, report)))
     return summary
 
 
@@ -135,8 +142,3 @@ def _open_report(path: str, inputs: list[str]) -> TextIO:
         return open(path, "w", encoding="utf-8", errors="backslashreplace")
     except OSError as error:
         raise DllintError(f"{path}: cannot write the report: {error.strerror}") from None
-
-
-def _wants_color(choice: str, stream: TextIO) -> bool:
-    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return choice == "always" or (choice == "auto" and stream.isatty() and not is_plain)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 
 from dllint.base.errors import DllintError
@@ -14,6 +15,7 @@ from dllint.settings.config import load_settings
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import TextIO
 
     from dllint.settings.config import Settings
 
@@ -68,6 +70,23 @@ def add_scope_flag(parser: argparse.ArgumentParser) -> None:
         metavar="LINE|@symbol",
         help="the scope to ask (default: the outermost module with a layout)",
     )
+
+
+def add_color_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--color",
+        choices=("auto", "always", "never"),
+        default="auto",
+        help="auto follows $NO_COLOR, then $FORCE_COLOR, then the terminal",
+    )
+
+
+def wants_color(choice: str, stream: TextIO) -> bool:
+    if choice != "auto" or os.environ.get("NO_COLOR"):
+        return choice == "always"
+    if forced := os.environ.get("FORCE_COLOR"):
+        return forced != "0"  # as Node's tools read it
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
