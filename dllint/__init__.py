@@ -4,7 +4,7 @@ from dllint.base.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dllint.api import Report, check_paths, check_text, convert, query, show
+    from dllint.api import Report, check_paths, check_text, convert, diff, query, show
     from dllint.base.errors import DllintError
     from dllint.base.source import Position
     from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         TypeAnswer,
     )
     from dllint.queries.conversion import Conversion
+    from dllint.queries.diff.changes import LayoutChange, StructLayout
     from dllint.queries.overview import ScopeEntry, ScopeInfo
     from dllint.settings.config import Settings, load_settings
 
@@ -30,6 +31,7 @@ __all__ = [
     "Edit",
     "FieldLayout",
     "Fix",
+    "LayoutChange",
     "Note",
     "Origin",
     "Position",
@@ -41,11 +43,13 @@ __all__ = [
     "Settings",
     "Sizes",
     "StructAnswer",
+    "StructLayout",
     "TypeAnswer",
     "__version__",
     "check_paths",
     "check_text",
     "convert",
+    "diff",
     "load_settings",
     "query",
     "show",
@@ -59,6 +63,7 @@ _MODULES = (
     "queries.answers",
     "queries.overview",
     "queries.conversion",
+    "queries.diff.changes",
 )
 
 if not TYPE_CHECKING:

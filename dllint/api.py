@@ -13,11 +13,14 @@ from dllint.check.results import check_data
 from dllint.inputs import files
 from dllint.inputs.discovery import discover
 from dllint.queries import answers, asking, conversion, overview
+from dllint.queries.diff.changes import LayoutChange
+from dllint.queries.diff.sides import Side, changes_between
 from dllint.queries.lookup import select_scope
 from dllint.queries.opening import open_documents, open_string, open_triple
 from dllint.settings.config import Settings
 
 _UNNAMED = "<text>"
+TARGET_PREFIXES = ("triple:", "string:")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +98,34 @@ def show(
     with Cache():
         documents = open_documents(_as_bytes(text), path, settings or Settings())
         return overview.describe(documents, with_structs=structs)
+
+
+def diff(
+    old: str | bytes,
+    new: str | bytes | None = None,
+    *,
+    at: Iterable[int | str] = (),
+    old_path: str = _UNNAMED,
+    new_path: str = _UNNAMED,
+    settings: Settings | None = None,
+) -> list[LayoutChange]:
+    """The settings and the structs that differ. A side is a text, `triple:T` or `string:S`.
+
+    One text alone is a pass dump or, with two places in `at`, has two scopes.
+    Raises `DllintError`.
+    """
+    settings = settings or Settings()
+    with Cache():
+        before = _open_side(old, old_path, settings)
+        after = None if new is None else _open_side(new, new_path, settings)
+        return changes_between(before, after, [at] if isinstance(at, int | str) else list(at))
+
+
+def _open_side(side: str | bytes, path: str, settings: Settings) -> Side:
+    if isinstance(side, str) and side.startswith(TARGET_PREFIXES):
+        kind, _, text = side.partition(":")
+        return (open_triple if kind == "triple" else open_string)(text, settings)
+    return open_documents(_as_bytes(side), path, settings)
 
 
 def convert(

@@ -15,11 +15,14 @@ from dllint.cli.common import FAILED, complain, flush_output, new_parser, parse_
 COMMANDS = {
     "check": "check files and folders (the default: `dllint PATH...` does the same)",
     "query": "give the size and alignment of types, and the entry that decided them",
-    "show": "print the tree of scopes, with what is in force in each",
+    "show": "print the tree of scopes, with what is in force in each, and their structs",
+    "diff": "show the settings and structs that differ between two layouts, or after each pass",
     "convert": "convert between a layout string, a spec and a triple",
     "rule": "list the rules, or explain one",
     "server": "run the language server on standard input and output",
 }
+# These words were no commands in an earlier release, so a path of that name still gets checked.
+_ONCE_PATHS = ("diff",)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
@@ -31,7 +34,9 @@ def main(arguments: list[str]) -> int:
     if first in ("", "-h", "--help"):
         print(_usage(), file=sys.stdout if first else sys.stderr)
         return 0 if first else FAILED
-    name, rest = (first, arguments[1:]) if first in COMMANDS else ("check", arguments)
+    is_path = first in _ONCE_PATHS and os.path.lexists(first)
+    is_command = first in COMMANDS and not is_path
+    name, rest = (first, arguments[1:]) if is_command else ("check", arguments)
     command = __import__(f"dllint.cli.{name}", fromlist=["run"])
     parser = new_parser(name, COMMANDS[name])
     command.configure(parser)

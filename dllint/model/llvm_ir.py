@@ -18,6 +18,8 @@ from dllint.settings.config import Settings
 
 
 class LlvmIrDocument(Document):
+    is_mlir = False
+
     @staticmethod
     def _skim_source(source: Unit, settings: Settings, dialects: Dialects) -> Skim:
         return skim(b"", [], dialects)  # it has none of MLIR's attributes

@@ -23,6 +23,8 @@ LAYOUT_STRING = "llvm.data_layout"
 
 
 class ParsedUnit:
+    is_mlir = True
+
     def __init__(self, source: Unit, skimmed: Skim, release: int, dialects: Dialects) -> None:
         self.source, self.data, self.release, self.dialects = source, source.data, release, dialects
         self.span = Span(0, len(self.data))

@@ -11,7 +11,16 @@ if TYPE_CHECKING:
     from dllint.check.diagnostics import Diagnostic, Note
     from dllint.check.results import FileResult
 
-_CODES = {"error": "1;31", "warning": "1;33", "note": "1;36", "help": "1;32", "gutter": "34"}
+_CODES = {
+    "error": "1;31",
+    "warning": "1;33",
+    "note": "1;36",
+    "help": "1;32",
+    "gutter": "34",
+    "old": "31",
+    "new": "32",
+    "heading": "1",
+}
 
 
 def paint(text: str, style: str, color: bool) -> str:

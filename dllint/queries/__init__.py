@@ -1,1 +1,1 @@
-"""What `dllint query`, `show` and `convert` work out."""
+"""What `dllint query`, `show`, `diff` and `convert` work out."""

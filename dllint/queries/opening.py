@@ -1,10 +1,9 @@
 """Opens what a question is about."""
 
 from dllint.base.errors import DllintError
-from dllint.base.source import Span, encode
+from dllint.base.source import encode
 from dllint.base.wording import clip, quote
-from dllint.inputs.languages import LLVM_IR
-from dllint.inputs.units import Unit, units_of
+from dllint.inputs.units import units_of
 from dllint.llvm.string import parse_string
 from dllint.llvm.targets import find_target, unknown_target
 from dllint.model.attached_targets import attach_targets
@@ -13,7 +12,6 @@ from dllint.model.history import History
 from dllint.model.llvm_ir import LlvmIrDocument
 from dllint.model.reading import read_document
 from dllint.model.scopes import Scope
-from dllint.scan.lit import Chunk
 from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
 
@@ -53,7 +51,7 @@ def open_string(text: str, settings: Settings) -> Scope:
 
 def _empty_module(label: str, layout: str, settings: Settings) -> Scope:
     header = encode(f"target datalayout = {quote(layout)}")
-    unit = Unit(WordSearch(header), LLVM_IR, Chunk(Span(0, len(header))), file=b"")
-    scope = LlvmIrDocument(unit, settings, None, None).implicit_module
+    (unit,) = units_of(WordSearch(header), "header.ll")
+    scope = LlvmIrDocument(unit._replace(file=b""), settings, None, None).implicit_module
     scope.label = label
     return scope

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 
 from dllint.base.wording import series
 from dllint.facts.dlti import SYSTEM
-from dllint.inputs.languages import MLIR
 from dllint.model.devices import devices, system_in_force
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
@@ -112,7 +111,7 @@ def _describe(scope: Scope, described: dict[Scope, ScopeInfo], with_structs: boo
         tuple([problem[0]] if problem else _inherited_problems(scope)),
         tuple(described[child] for child in scope.children),
         pass_=pass_of(scope.unit),
-        is_mlir=scope.unit.source.language is MLIR,
+        is_mlir=scope.unit.is_mlir,
         structs=(list_structs(scope) if is_listed else ()) if with_structs else None,
     )
 

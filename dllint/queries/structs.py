@@ -75,7 +75,7 @@ def _answer(oracle: TypeOracle, type_: v.Value) -> StructAnswer:
 
 def mlir_remark(oracle: TypeOracle, type_: v.Value) -> str | None:
     """What MLIR's passes take a struct for, if LLVM lays it out otherwise."""
-    if oracle.llvm_layout is None or oracle.unit.source.language.infers_layout:
+    if oracle.llvm_layout is None or not oracle.unit.is_mlir:
         return None
     try:
         ours, theirs = oracle.model.measure(type_), llvm_model(oracle.llvm_layout).measure(type_)

@@ -6,7 +6,6 @@ from dllint.base.errors import DllintError, nearest
 from dllint.base.source import decode, encode
 from dllint.base.wording import clip
 from dllint.facts.dlti import PROPERTIES
-from dllint.inputs.languages import MLIR
 from dllint.model.op_table import GLOBALS
 from dllint.model.records import records_in
 from dllint.model.scopes import Scope
@@ -65,8 +64,8 @@ def _type_of_global(scope: Scope, symbol: str) -> v.Value:
 
 
 def _read_llvm_type(scope: Scope, text: str) -> v.Value:
-    is_mlir = scope.unit.source.language is MLIR
-    return _whole((LlvmTypes({}) if is_mlir else scope.unit.op_reader).parse(encode(text)), text)
+    reader = LlvmTypes({}) if scope.unit.is_mlir else scope.unit.op_reader
+    return _whole(reader.parse(encode(text)), text)
 
 
 def _read_mlir_type(scope: Scope, text: str) -> v.Value:

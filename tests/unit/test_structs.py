@@ -55,7 +55,7 @@ def test_ops_outside_any_module_llvm_ir_and_records():
 
 
 def test_a_struct_with_no_layout_says_why():
-    assert "opaque" in structs(module(body=using('struct<"a", opaque>'))).popitem()[1].error
+    assert "own dialect" in structs(module(body=using("i8, !acme.thing"))).popitem()[1].error
     assert "invalid" in structs(module(spec("i8 = 8"), body=using("i8"))).popitem()[1].error
 
 

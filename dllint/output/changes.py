@@ -1,0 +1,150 @@
+"""The changes of `dllint diff` as text."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import NamedTuple
+
+from dllint.base.wording import clip, count, printable
+from dllint.output.answers import MOST_DRAWN_BYTES, after_pass
+from dllint.output.concise import paint
+from dllint.queries.diff.changes import LayoutChange, StructLayout
+
+_MOST_UNCHANGED_FIELDS = 6  # in a row; a longer run is folded
+_WIDEST_COLUMN = 40
+
+
+class _Field(NamedTuple):
+    type: str
+    offset: int
+    size: int
+    padding: int = 0  # after it
+
+
+class _Pair(NamedTuple):
+    old: _Field
+    new: _Field
+    only_in: str = ""
+
+    def is_unchanged(self) -> bool:
+        return self.old == self.new and not self.only_in
+
+
+class _Cell(NamedTuple):
+    """Its width is that of the text without colour."""
+
+    painted: str
+    width: int
+
+
+def change_lines(
+    changes: list[LayoutChange], sides: tuple[str, str] | None, color: bool
+) -> Iterator[str]:
+    if sides:
+        yield paint(f"--- {printable(sides[0])}", "old", color)
+        yield paint(f"+++ {printable(sides[1])}", "new", color)
+    groups = groupby(changes, key=lambda change: (change.scope, change.pass_))
+    for number, ((scope, pass_), group) in enumerate(groups):
+        listed = list(group)
+        yield from [""] * bool(number)
+        yield paint(printable(f"In {scope}{after_pass(pass_)}:"), "heading", color)
+        yield from _table(
+            [_setting(each, color) for each in listed if each.kind == "setting"], "  "
+        )
+        for struct in (each for each in listed if each.kind == "struct"):
+            yield from ("", *_struct_lines(struct, color))
+
+
+def _setting(change: LayoutChange, color: bool) -> list[_Cell]:
+    old, new = (clip(str(each or "unset")) for each in (change.old, change.new))
+    note = ", ".join(filter(None, [change.meaning, change.remark]))
+    return [_plain(change.name), _arrow(old, new, color), _plain(note)]
+
+
+def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
+    name = paint(printable(clip(change.name)), "heading", color)
+    old, new = change.old, change.new
+    if isinstance(old, StructLayout) and isinstance(new, StructLayout):
+        size, padding = _arrow(old.size, new.size, color), _arrow(old.padding, new.padding, color)
+        yield f"  {name}: {size.painted} bytes, {padding.painted} of them padding"
+        heading = [_plain("offset"), _plain("size"), _plain("")]
+        yield from _table([heading, *_field_rows(_fields(old), _fields(new), color)], "    ")
+    elif isinstance(lone := old or new, StructLayout):
+        side = "old" if old else "new"
+        yield f"  {name}: {count(lone.size, 'byte')}, {paint(f'only in the {side}', side, color)}"
+    if change.remark:
+        yield f"    {change.remark}"
+
+
+def _fields(struct: StructLayout) -> list[_Field]:
+    fields: list[_Field] = []
+    for row in struct.rows:
+        if row.type is None:
+            fields[-1] = fields[-1]._replace(padding=row.size)
+        else:
+            fields.append(_Field(row.type, row.offset, row.size))
+    return fields
+
+
+def _field_rows(old: list[_Field], new: list[_Field], color: bool) -> Iterator[list[_Cell]]:
+    for is_same, group in groupby(_aligned(old, new), key=_Pair.is_unchanged):
+        pairs = list(group)
+        if is_same and len(pairs) > _MOST_UNCHANGED_FIELDS:
+            yield [_plain(""), _plain(""), _plain(f"({len(pairs) - 1} fields as before)")]
+            pairs = pairs[-1:]
+        for pair in pairs:
+            yield from _pair_rows(pair, color)
+
+
+def _aligned(old: list[_Field], new: list[_Field]) -> Iterator[_Pair]:
+    """Each field with its counterpart. One that an edit added or removed stands for both."""
+    before, after = [each.type for each in old], [each.type for each in new]
+    if before == after:
+        yield from map(_Pair, old, new)
+        return
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        were, are = old[start:end], new[new_start:new_end]
+        if tag == "equal":
+            yield from map(_Pair, were, are)
+        else:
+            yield from (_Pair(each, each._replace(padding=0), "old") for each in were)
+            yield from (_Pair(each._replace(padding=0), each, "new") for each in are)
+
+
+def _pair_rows(pair: _Pair, color: bool) -> Iterator[list[_Cell]]:
+    old, new, only_in = pair
+    mark = paint(f" (only in the {only_in})", only_in, color) if only_in else ""
+    type_ = _Cell(printable(new.type) + mark, 0)
+    yield [_arrow(old.offset, new.offset, color), _arrow(old.size, new.size, color), type_]
+    if old.padding or new.padding:
+        start = _arrow(old.offset + old.size, new.offset + new.size, color)
+        drawn = _Cell(_drawn(old.padding, new.padding, color), 0)
+        yield [start, _arrow(old.padding, new.padding, color), drawn]
+
+
+def _drawn(old: int, new: int, color: bool) -> str:
+    """A dot for each byte of padding that stays, and a sign for each that goes or comes."""
+    kept, change = (min(each, MOST_DRAWN_BYTES) for each in (min(old, new), abs(new - old)))
+    sign, style = ("+", "new") if new > old else ("-", "old")
+    return f"{'.' * kept}{paint(sign * change, style, color and bool(change))} padding"
+
+
+def _plain(text: str) -> _Cell:
+    return _Cell(printable(text), len(printable(text)))
+
+
+def _arrow(old: object, new: object, color: bool) -> _Cell:
+    was, now = printable(str(old)), printable(str(new))
+    if was == now:
+        return _Cell(was, len(was))
+    painted = f"{paint(was, 'old', color)} -> {paint(now, 'new', color)}"
+    return _Cell(painted, len(f"{was} -> {now}"))
+
+
+def _table(rows: list[list[_Cell]], indent: str) -> Iterator[str]:
+    columns = zip(*rows, strict=True)
+    widths = [min(max(cell.width for cell in column), _WIDEST_COLUMN) for column in columns]
+    for row in rows:
+        cells = zip(row, widths, strict=True)
+        text = "  ".join(cell.painted + " " * (width - cell.width) for cell, width in cells)
+        yield indent + text.rstrip()

@@ -1,0 +1,1 @@
+"""What `dllint diff` works out."""

@@ -1,0 +1,218 @@
+"""`dllint diff`: effective values, the pairing of scopes and structs, and pass dumps."""
+
+import json
+
+import pytest
+
+import dllint
+from tests.helpers import LINUX, OLD_X86, X86, dense, dump, module, settings, spec, using
+
+FUNCTION = "llvm.func @f()\n"
+
+
+def string(text):
+    return f'llvm.data_layout = "{text}"'
+
+
+def values(*sides, **options):
+    return {each.name: (each.old, each.new) for each in dllint.diff(*sides, **options)}
+
+
+def layout(size, *offsets):
+    return dllint.StructLayout(size, offsets)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("e-i64:64-n8:16", "n16:8-i64:64:64"),
+        ("", "e-p:64:64:64-i1:8-i64:32:64-f80:128-v128:128-A0"),
+        ("a:0:64", "a:8:64"),
+        ("i64:64", "i64:64-i128:64-p1:64:64"),
+        ("i64:32-i64:64", "i64:64"),
+    ],
+)
+def test_spelling_is_no_difference(old, new):
+    assert dllint.diff(f"string:{old}", f"string:{new}") == []
+
+
+def test_an_open_stack_alignment_is_none():
+    assert dllint.diff("string:S0", "string:", settings=settings(mlir_version=19)) == []
+
+
+def test_settings_have_their_effective_values():
+    assert values("string:e-m:e-i64:64-S128", "string:E-p:32:32-i128:128-Fi8-ni:1") == {
+        "endianness": ("little", "big"),
+        "mangling_mode": ("e", None),
+        "i64": ("64", "32:64"),
+        "i128": ("64", "128"),
+        "p": ("64:64", "32:32"),
+        "ni": (None, "1"),
+        "stack_alignment": ("128", None),
+        "function_pointer_alignment": (None, "i8"),
+    }
+
+
+def test_a_spec_equals_its_string_in_any_file():
+    as_spec, as_string = module(spec(f"i64 = {dense(64)}")), module(string("i64:64"))
+    assert dllint.diff(as_spec, as_string) == dllint.diff(as_spec, "string:i64:64") == []
+    assert dllint.diff(as_spec, 'target datalayout = "i64:64"', new_path="a.ll") == []
+
+
+def test_what_only_a_spec_can_hold():
+    old = module(spec(f'index = 32, bf16 = {dense(16)}, "acme.lanes" = 4'))
+    new = module(spec(f'index = 64 : i32, bf16 = {dense(16, 16)}, "acme.lanes" = 8'))
+    assert values(old, new) == {"index": ("32", "64"), "acme.lanes": ("4", "8")}
+
+
+def test_a_spec_that_changes_behind_a_string():
+    old, new = (module(string(X86), spec(f"i64 = {dense(bits)}")) for bits in (64, 32))
+    (change,) = dllint.diff(old, new)
+    assert (change.name, change.new, change.remark) == ("i64", "32", "for MLIR's passes only")
+
+
+def test_a_files_structs_are_laid_out_under_both():
+    text = module(string(OLD_X86), body=using("i8, i128"))
+    moved = {"i128": ("64", "128"), "struct<(i8, i128)>": (layout(24, 0, 8), layout(32, 0, 16))}
+    assert values(text, "triple:x86_64-linux-gnu") == moved
+    assert values(f"string:{X86}", text) == {name: pair[::-1] for name, pair in moved.items()}
+
+
+def test_a_remark_says_where_mlir_differs():
+    change = dllint.diff(module(string(X86), body=using("i8, i64")), "string:e")[-1]
+    assert change.remark == "old: MLIR's passes take it for 12 bytes, with offsets 0, 4"
+
+
+def test_structs_are_paired_by_name():
+    old = "%kept = type { i8, i32 }\n%edited = type { i8, i32 }\n%gone = type { i8 }"
+    new = "%new = type { i16 }\n%edited = type { i32, i8, i8 }\n%kept = type { i8, i32 }"
+    assert values(old, new, old_path="a.ll", new_path="b.ll") == {
+        "edited": (layout(8, 0, 4), layout(8, 0, 4, 5)),
+        "gone": (layout(1, 0), None),
+        "new": (None, layout(2, 0)),
+    }
+
+
+def devices(**bits):
+    kernels = (module(spec(f"index = {n}"), op=f"gpu.module @{name}") for name, n in bits.items())
+    return module(body="".join(kernels))
+
+
+@pytest.mark.parametrize(
+    ("new", "changes"),
+    [
+        (devices(b=16, a=32), []),
+        (devices(a=32, renamed=16), []),
+        (devices(a=32, b=8), [("gpu.module @b", "index", "8")]),
+        (devices(b=16), [("gpu.module @a", "layout", None)]),
+        (devices(a=32, b=16, c=8), [("gpu.module @c", "layout", "index = 8")]),
+    ],
+)
+def test_scopes_are_paired_by_name_then_by_order(new, changes):
+    found = dllint.diff(devices(a=32, b=16), new)
+    assert [(each.scope, each.name, each.new) for each in found] == changes
+
+
+def test_a_struct_that_moves_to_a_scope_of_its_own_is_not_gone():
+    old, new = (
+        module(body=module(*attributes, body=using("i8, i64")))
+        for attributes in ([], [spec(f"i64 = {dense(64)}")])
+    )
+    assert [each.new for each in dllint.diff(old, new)] == ["64", layout(16, 0, 8)]
+
+
+def test_a_host_against_its_device():
+    device = module(string("p:32:32"), op="gpu.module @k")
+    text = module(body=using("i8, ptr") + "\n" + device, op="module @host")
+    assert values(text, at=["@host", "@k"]) == {
+        "p": ("64:64", "32:32"),
+        "struct<(i8, ptr)>": (layout(16, 0, 8), layout(8, 0, 4)),
+    }
+    assert values(text, text, at="@k") == {}
+
+
+def test_a_dump_gives_only_what_each_pass_changed():
+    wide, body = spec(f"i64 = {dense(64)}"), FUNCTION + using("i8, i64")
+    text = dump(
+        first=module(wide, body=FUNCTION),
+        function=FUNCTION,
+        lower=module(wide, body=body),
+        spell=module(wide, string("i64:64"), body=body),
+        drop=module(body=body),
+        aim=module(LINUX, body=FUNCTION),
+    )
+    changes = [(each.pass_, each.name) for each in dllint.diff(text)]
+    assert changes[:3] == [("drop", "i64"), ("drop", "struct<(i8, i64)>"), ("aim", "target")]
+
+
+def test_a_module_dumped_alone_keeps_what_it_inherits():
+    def inner(*attributes):
+        return module(*attributes, body=FUNCTION, op="module @inner")
+
+    text = dump(
+        first=module(spec("index = 32"), body=inner()), second=inner(spec(f"i32 = {dense(64)}"))
+    )
+    assert values(text) == {"i32": ("32", "64")}
+
+
+def test_a_pass_that_breaks_the_layout_is_named():
+    text = dump(good=module(string("e"), body=FUNCTION), bad=module(string("i7"), body=FUNCTION))
+    (change,) = dllint.diff(text)
+    assert (change.pass_, change.old, change.new) == ("bad", "e", "i7")
+    assert "LLVM refuses" in change.remark
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (["a.mlir"], "must be a pass dump"),
+        (["triple:x86_64"], "must be a pass dump"),
+        (["a.mlir", "gone.mlir"], "No such file"),
+        (["a.mlir", "triple:risv64"], "did you mean riscv64"),
+        (["a.mlir", "string:i64"], "refuses"),
+        (["a.mlir", "string:e", "--at", "1", "--at", "2"], "no more often"),
+        (["a.mlir", "bad.mlir"], "`dllint check` explains"),
+        (["-", "-"], "only one side"),
+    ],
+)
+def test_trouble_is_exit_code_2(arguments, error, cli, write):
+    write("a.mlir", module())
+    write("bad.mlir", module(spec("i8 = 8")))
+    status, out, err = cli("diff", *arguments)
+    assert (status, out, error in err) == (2, "", True)
+
+
+def test_the_command(cli, write):
+    write("a.ll", 'target datalayout = "i64:64"\n%struct.inner = type { i8, i64 }')
+    assert cli("diff", "a.ll", "a.ll") == (0, "", "")
+    status, out, _ = cli("diff", "a.ll", "string:", "--format", "json")
+    place = {"scope": "module", "pass": None}
+    assert status == 1
+    assert json.loads(out) == {
+        "version": 1,
+        "changes": [
+            {"kind": "setting", **place, "name": "i64", "old": "64", "new": "32:64"},
+            {
+                "kind": "struct",
+                **place,
+                "name": "struct.inner",
+                "old": {"size": 16, "offsets": [0, 8]},
+                "new": {"size": 12, "offsets": [0, 4]},
+            },
+        ],
+    }
+
+
+def test_an_edited_struct_in_colour(cli, write, matches_file):
+    same = "i8, " * 8
+    write("a.ll", f'%"s\x1b[2J" = type {{ {same}i16, i32, i64 }}')
+    write("b.ll", f'%"s\x1b[2J" = type {{ {same}float, i8, i32, i64 }}')
+    out = cli("diff", "a.ll", "b.ll", "--color", "always")[1]
+    assert "\x1b[2J" not in out
+    matches_file("tests/unit/snapshots/diff.txt", out.replace("\x1b", "^["))
+
+
+def test_a_path_named_diff_is_still_checked(cli, write):
+    write("diff/a.mlir", module(spec("index = 0")))
+    status, out, _ = cli("diff")
+    assert (status, "invalid-width" in out) == (1, True)
