@@ -75,6 +75,20 @@ IREE_TARGETS = {
 }
 
 
+def test_irees_pass_dump_is_clean_and_short(tmp_path):
+    command = [
+        wheel_python(WHEEL_RELEASES[-1]).with_name("iree-compile"),
+        *f"- --iree-hal-target-device={IREE_TARGETS['x86_64']} -o out.vmfb".split(),
+        *["--iree-llvmcpu-target-triple=i686-linux-gnu", "--compile-to=executable-targets"],
+        *["--mlir-disable-threading", "--mlir-print-ir-after-all"],
+    ]
+    options = {"text": True, "check": True, "capture_output": True}
+    text = subprocess.run(command, input=MATMUL, cwd=tmp_path, **options).stderr
+    assert (text.count("IR Dump") > 100, rules(text)) == (True, [])
+    assert 0 < len(dllint.diff(text)) <= 3
+    assert dllint.query(text, ["ptr"]).types[0].llvm.size == 4
+
+
 @pytest.mark.parametrize("architecture", IREE_TARGETS)
 def test_irees_dumps_are_clean(architecture, tmp_path):
     command = [
