@@ -4,6 +4,11 @@ import json
 import re
 from typing import NamedTuple
 
+from tests.helpers import OLD_X86, X86
+
+TYPO = "e-m:e-p:32:32-i64:64-f:64:64-n32"
+RV32, RV64 = "e-m:e-p:32:32-i64:64-n32-S128", "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128"
+
 
 class Style(NamedTuple):
     suffix: str
@@ -72,3 +77,8 @@ def _spelled(character, style, random):
         return f"\\{character}"
     is_escaped = random.random() < 0.03
     return (is_escaped and random.choice(style.escapes).format(ord(character))) or character
+
+
+def filled(source):
+    names = {"TYPO": TYPO, "OLD": OLD_X86, "X86": X86, "RV32": RV32, "RV64": RV64}
+    return re.sub(r'(?<=["= ])(TYPO|OLD|X86|RV32|RV64)\b', lambda name: names[name[0]], source)

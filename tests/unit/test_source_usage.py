@@ -1,0 +1,187 @@
+"""Which literals are taken for whole layouts, and which triple each is paired with."""
+
+from random import Random
+
+import pytest
+
+from tests.fuzz.targets import check_any_bytes
+from tests.helpers import case_count, check, marked, rules
+from tests.unit.source_forms import RV64, filled
+
+LEFT_ALONE = {
+    "cpp": [
+        '// "TYPO"\n/* "TYPO" */',
+        '#if 0\nauto a = "TYPO";\n#endif',
+        'bool b = dl.starts_with("TYPO") || dl == "TYPO" || !strcmp(dl, "TYPO");',
+        'void f() {\n  std::string dl = "OLD";\n  if (wide) dl += "-i128:128";\n}',
+        'void f() {\n  std::string dl("OLD");\n  dl.append("-i128:128");\n}',
+        'auto dl = std::string("OLD") + rest;',
+        'auto dl = (big ? "TYPO" : "OLD") + rest;',
+        '#define BASE "OLD"\nconst char *dl = BASE "-i128:128";',
+        'const char *dl = "OLD" I128;',
+        'const char *dl = "OLD"\n#if WIDE\n"-i128:128"\n#endif\n;',
+        'void f() { os << "OLD" << rest; }',
+        'void f() { sprintf(dl, "e-m:e-p:%d:%d-i64:64", n, n); formatv("e-p:{0}:{0}-i64:64", n); }',
+        'const char *kOld = "OLD";\nbool isOld(StringRef dl) { return dl == kOld; }',
+        'const char *words[] = {"e-mail", "e-f-g", "E-1234", "e-p", "e-p:32:32-", "-i64:64"};',
+        'auto m = "module attributes {dlti.dl_spec = #dlti.dl_spec<index = 0>} {\\n";',
+        'auto m = "expected #dlti.dl_spec<index = 0> here";',
+        'TEST(A, B) {\n  EXPECT_THAT_EXPECTED(DataLayout::parse("TYPO"), Failed());\n}',
+        '#if LLVM_VERSION_MAJOR < 18\nauto dl = "OLD";\n#endif',
+        'auto dxc = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-'
+        'f16:32-f32:32-f64:64-n8:16:32:64";',
+    ],
+    "py": [
+        '# "TYPO"\ndef f():\n    """TYPO"""',
+        'def f():\n    """\n    target datalayout = "TYPO"\n    """',
+        'a = f"TYPO-{rest}"; b = "TYPO" f"-{rest}"; c = "e-m:e-p:%d:%d-i64:64" % (n, n)',
+        'a = "e-m:e-p:{0}:{0}-i64:64".format(n); b = "e-m:e-p:PTR:PTR-i64:64"',
+        'a = "e-m:e-p:x:x-i64:64".replace("x", n)',
+        'a = "-".join(["OLD", rest])',
+        'BASE = "OLD"\ndef f():\n    return f"{BASE}-i128:128"',
+        'BASE = "OLD"\ndef f():\n    return "%s-i128:128" % (n, BASE)',
+        'assert re.match(r"e-m:e-p:\\d+:\\d+-i64:64", dl) and "TYPO" in dl',
+        'UPGRADES = {"OLD": upgrade}',
+        'T = "module attributes {dlti.dl_spec = #dlti.dl_spec<index = %d>} {}"',
+        'T = "module attributes {{dlti.dl_spec = #dlti.dl_spec<index = {0}>}} {{}}"',
+        'T = "module attributes {dlti.dl_spec = #dlti.dl_spec<index = ${n}>} {}"',
+        "T = 'target datalayout = \"e-m:e-p:{n}:{n}-i64:64\"'",
+        'def test():\n    text = "TYPO"\n    with pytest.raises(Error):\n        parse(text)',
+        'if llvm_version_info < (18,):\n    dl = "OLD"',
+        'OLDER = "OLD"\nNEWER = "X86"',
+    ],
+    "rs": [
+        '/// "TYPO"\n/* /* */ "TYPO" */ fn f() {}',
+        'fn f() { let a = format!("{}-i128:128", "OLD"); let b = "OLD".to_string() + rest; }',
+        'const BASE: &str = "OLD";\nfn f() -> String { format!("{}-i128:128", BASE) }',
+        'fn f() { match dl { "OLD" => 1, "TYPO" | "OLD" => 2 } }',
+        'const A: &str = concat!("OLD", env!("REST"));',
+    ],
+    "jl": ['a = "TYPO-$rest" #= "TYPO" =#', 'a = "OLD" *\n  (wide ? "-i128:128" : "")', 'r"TYPO"'],
+    "go": ['var a = strings.HasPrefix(dl, "TYPO")', 'func f() {\n\tdl := "OLD"\n\tdl += rest\n}'],
+    "td": ['def A { string L = "OLD" # Rest; string M = !strconcat("OLD", Rest); }'],
+    "cmake": [
+        'set(A "TYPO-${REST}") # "TYPO"',
+        'set(A "OLD")\nstring(APPEND A "-i128:128")',
+        'if(A STREQUAL "OLD")\nendif()',
+    ],
+    "json": ['{"text": "TYPO", "list": ["TYPO"]}'],
+    "md": [
+        'target datalayout = "TYPO"\n```text\ntarget datalayout = "TYPO"\n```',
+        '<!--\n```llvm\ntarget datalayout = "TYPO"\n```\n-->',
+        "```mlir\nmodule attributes {dlti.dl_spec = #above, a = #dlti.map<>} {}\n```",
+        "```mlir\nmodule attributes {dlti.dl_spec = #dlti.dl_spec<index = 0, ...>} {}\n```",
+        "```mlir\nmodule attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>, ...} { ... }\n```",
+        '```mlir\nmodule attributes {llvm.data_layout = "e-m:e-i64:64-..."} {}\n```',
+    ],
+}
+
+
+def cases(by_suffix):
+    return [(suffix, source) for suffix, sources in by_suffix.items() for source in sources]
+
+
+@pytest.mark.parametrize(("suffix", "source"), cases(LEFT_ALONE))
+def test_left_alone(suffix, source):
+    assert rules(filled(source), f"a.{suffix}") == []
+
+
+READ = {
+    "cpp": [
+        'auto dl = wide ? "X86" : "TYPO";',
+        'void f() { m.setDataLayout("e-m:e-i64:64-"); }',
+        'void f() { m.setDataLayout("p:32:4-i64:64"); }',
+        'auto dl = "e-m:e-p:32:32-\\\n    i64:64";',
+        'void f() {\n  auto dl = "TYPO";\n  use(dl);\n}\nvoid g() {\n  dl += rest;\n}',
+        'const char *dl = "TYPO";\nvoid f() { os << "layout: " << dl << "\\n"; m.set(dl); }',
+        'void f() { os << "target datalayout = \\"TYPO\\"\\n" << body; }',
+        "char c = '\"'; int n = 1'000; auto dl = \"TYPO\";",
+    ],
+    "py": ['a = f"TYPO"', 'def f():\n    return "TYPO"', 'if a:\n    b = 1\nc = ["x", "TYPO"]'],
+    "rs": ['fn f<\'a>(c: char) -> &\'a str { if c == \'"\' { "TYPO" } else { "" } }'],
+    "jl": ["λ = x'; β = 'λ'\ndl = raw\"TYPO\""],
+    "cmake": ['set(A -DX=\\"${B}\\")\nset(DL TYPO)'],
+}
+
+
+@pytest.mark.parametrize(("suffix", "source"), cases(READ))
+def test_read(suffix, source):
+    assert rules(filled(source), f"a.{suffix}") == ["invalid-layout-string"]
+
+
+PAIRED = {
+    "cpp": [
+        'void f() { make("riscv32-elf", 4, "RV64"); }',
+        'void f() { make(llvm::Triple("riscv32-elf"), llvm::DataLayout("RV64")); }',
+        'Row rows[] = {{"riscv32-elf", "RV64"}, {"riscv64-elf", "RV64"}};',
+        'Row row = {.triple = "riscv32", .layout = "RV64", .linker = "riscv64-elf-gcc"};',
+        'void f() {\n  m->setDataLayout("RV64");\n  m->setTargetTriple(Triple("riscv32-elf"));\n}',
+        'void f() { LLVMSetTarget(m, "riscv32-elf"); LLVMSetDataLayout(m, "RV64"); }',
+        'auto dl = Switch(t).Case("riscv32-elf", "RV64").Case("riscv64-elf", "RV64");',
+    ],
+    "py": [
+        'T = {"riscv64-elf": "RV64", "riscv32-elf": "RV64"}',
+        'T["riscv32-elf"] = "RV64"',
+        'm.triple = "riscv32-elf"\nm.data_layout = "RV64"',
+        'Target(triple="riscv32-elf", data_layout="RV64")',
+        'a["llvm.target_triple"] = Attr.get("riscv32-elf")\n'
+        'a["llvm.data_layout"] = Attr.get("RV64")',
+    ],
+    "rs": [
+        'fn f() -> T { T { llvm_target: "riscv32-elf".into(), data_layout: "RV64".into() } }',
+        'fn f() { match t { "riscv32-elf" => "RV64", _ => "RV64" } }',
+        'fn f() { Builder::new().triple("riscv32-elf").data_layout("RV64").build(); }',
+    ],
+    "go": ['func f() {\n\tm.SetTarget("riscv32-elf")\n\tm.SetDataLayout("RV64")\n}'],
+    "jl": ['llvm_triple(::T) = "riscv32-elf"\nllvm_datalayout(::T) = "RV64"'],
+    "td": ['def A : T { let Triple = "riscv32-elf"; let DataLayout = "RV64"; }'],
+    "cmake": ["add_target(riscv32-elf RV64)"],
+    "json": ['{"llvm-target": "riscv32", "linker": "riscv64-elf-gcc", "data-layout": "RV64"}'],
+}
+UNPAIRED = {
+    "cpp": [
+        'auto kTriple = "riscv32-elf";\nauto kLayout = "RV64";',
+        'void f() { host.setTriple("riscv32-elf"); device.setDataLayout("RV64"); }',
+        'void f() { if (a) m.setTriple("riscv32-elf"); else m.setDataLayout("RV64"); }',
+        'auto f() { if (triple != "riscv32-elf") return "RV64"; }',
+        'auto dl = triple == "riscv32-elf" ? other : "RV64";',
+        'auto dl = pick(is("riscv32-elf"), "RV64");',
+        'Row rows[] = {{"riscv32-elf", nullptr}, {"custom", "RV64"}};',
+        'const char *flat[] = {"riscv32-elf", "RV32", "riscv64-elf", "RV64"};',
+    ],
+    "py": [
+        'T = {"riscv32-elf": None, "custom": "RV64"}',
+        'T = {"arm-64-linux": "RV64", "riscv32": "RV64"}',
+        'compile(host_triple="riscv32-elf", device_layout="RV64")',
+        'if a:\n    m.triple = "riscv32-elf"\nm.data_layout = "RV64"',
+        'm.triple = "riscv32-elf"\nm = Module()\nm.data_layout = "RV64"',
+        'm.triple = "riscv32-elf"\nm.data_layout = "RV32"\nm.triple = "riscv64-elf"',
+    ],
+    "json": ['[{"llvm-target": "riscv32-elf"}, {"data-layout": "RV64"}]'],
+}
+
+
+@pytest.mark.parametrize(("suffix", "source"), cases(PAIRED))
+def test_paired(suffix, source):
+    source = filled(source)
+    (found,) = check(source, f"a.{suffix}")
+    assert (found.rule, marked(source, found)) == ("triple-mismatch", RV64)
+    assert marked(source, found.notes[0]).startswith("riscv32")
+
+
+@pytest.mark.parametrize(("suffix", "source"), cases(UNPAIRED))
+def test_unpaired(suffix, source):
+    assert rules(filled(source), f"a.{suffix}") == []
+
+
+@pytest.mark.parametrize("suffix", sorted({*LEFT_ALONE}))
+def test_damaged_sources_never_crash(suffix):
+    random = Random(suffix)
+    sources = [filled(each) for kind in (LEFT_ALONE, READ, PAIRED) for each in kind.get(suffix, ())]
+    marks = [*(each.encode() for each in "\"'`\\(){}[],;#\n\r=é"), b"\xff", b"\0", b"/*", b""]
+    for _ in range(case_count(60)):
+        data = "\n".join(random.choices(sources, k=2)).encode()
+        for _ in range(random.randrange(4)):
+            at = random.randrange(len(data) + 1)
+            data = data[:at] + random.choice(marks) + data[at + random.choice((0, 1, 9)) :]
+        check_any_bytes(data, f"a.{suffix}")
