@@ -2,20 +2,16 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from enum import Flag, auto
 from functools import cached_property
 
 from dllint.inputs.embedded import text_of
 from dllint.inputs.sources.code import REACH, Code
 from dllint.inputs.sources.folding import KEYWORDS
+from dllint.inputs.sources.matching import is_matched
 from dllint.inputs.sources.tokens import Kind
+from dllint.inputs.sources.variables import Variables
 
-_MATCHES = re.compile(
-    rb"(?i)\w*(?:starts?_?with|ends?_?with|prefix|suffix|contains?|strn?cmp|substr|regex|equals?)\w*"
-    rb"|r?find|count|index|compare|(?:full)?match|search|sub|replace\w*|consume_\w+|occursin|strstr"
-    rb"|assert(?:_eq|_ne|In|NotIn)|(?:expect|assert)_(?:str)?(?:eq|ne)"
-)
 _FORMATS = re.compile(rb"(?i)\w*(?:printf|format[vf]?|substitute|template)|write(?:ln)?|println")
 _JOINS = re.compile(rb"(?i)\w*(?:append\w*|concat|strn?cat|join|push_str|insert)|string")
 _TAKES_LAYOUT = re.compile(rb"(?i)\w*(?:data_?layout|target_?data)(?:_?str(?:ing)?)?!?")
@@ -24,9 +20,7 @@ _EXPECTS_FAILURE = re.compile(
 )
 _LLVM_VERSION = re.compile(rb"(?i)llvm\w*ver|(?:llvm|nvvm)[\w.:() -]*version|llvm[_-]?\d")
 _CONDITIONS = (b"if", b"elif", b"elseif", b"?", b"match", b"switch", b"cfg")
-_COMPARISONS = (b"==", b"!=", b"in", b"case", b"STREQUAL", b"MATCHES")
 _LINES_GUARDED = 8
-_MOST_USES = 50
 
 
 class Use(Flag):
@@ -38,15 +32,16 @@ class Use(Flag):
 
 class Usage:
     def __init__(self, code: Code) -> None:
-        self.code = code
+        self.code, self.variables = code, Variables(code)
 
     def of(self, index: int) -> Use:
         """Of the string itself, and of the variable that it is given to."""
+        code, uses = self.code, self.variables.uses(index)
         use = self._direct(index)
-        later = [self._through_name(at) for name in self._names(index) for at in self._uses(name)]
-        for each in later:
-            use |= each & ~Use.MATCHED
-        return use | Use.MATCHED if later and all(Use.MATCHED in each for each in later) else use
+        for at in uses:
+            use |= self._through_name(at)
+        is_only_matched = uses and all(is_matched(code, at) for at in uses)
+        return use | Use.MATCHED if is_matched(code, index) or is_only_matched else use
 
     def is_taken_as_layout(self, index: int) -> bool:
         """Whether it goes straight into a call such as `setDataLayout`."""
@@ -90,7 +85,7 @@ class Usage:
     def _direct(self, index: int) -> Use:
         code, first, last = self.code, index, index
         opener = code.parents[index]
-        use = self._matched(index) | self._formatted(index)
+        use = self._formatted(index)
         # Brackets of a conditional or a list may stand between a string and what it is joined to.
         for _ in range(REACH):
             if self._is_operand(first - 1) or self._is_operand(last + 1) or self._is_joined(opener):
@@ -123,47 +118,12 @@ class Usage:
             for each in neighbours
         )
 
-    def _matched(self, index: int) -> Use:
-        code = self.code
-        before, after = code[index - 1].text, code[index + 1].text
-        is_key = after in (b":", b"=>", b"|") and before in (b"{", b",", b"(", b"|")
-        is_case = before == b"(" and code.callee(index - 1) == b"Case"
-        is_compared = before in _COMPARISONS or after in _COMPARISONS[:3]
-        is_searched = _MATCHES.fullmatch(code.callee(code.parents[index]))
-        return Use.MATCHED if is_key or is_case or is_compared or is_searched else Use.WHOLE
-
     def _formatted(self, index: int) -> Use:
         code = self.code
         method = code[index + 2].text if code[index + 1].text == b"." else b""
         callee = code.callee(code.parents[index])
         is_filled = method.startswith(b"replace") or any(map(_FORMATS.fullmatch, (method, callee)))
         return Use.TEMPLATE if is_filled or code[index + 1].text == b"%" else Use.WHOLE
-
-    # Variables.
-
-    def _names(self, index: int) -> Iterator[int]:
-        """The words that may name the variable which a string is given to."""
-        code = self.code
-        statement = code.statement(code.parents[index] if code[index - 1].text == b"{" else index)
-        marks = (at for at in code.own_level(statement) if code[at].text in (b"=", b":="))
-        if (equals := next(marks, index)) < index:
-            before = code.own_level(range(statement.start, equals))
-            words = (at for at in before if code[at].kind is Kind.WORD)
-            yield from (at for at in words if code[at + 1].text in (b"=", b":=", b":", b"["))
-            if code[statement.start].text in (b"var", b"const"):
-                yield statement.start + 1
-        elif code[index - 1].kind is Kind.WORD and code[index - 1].text not in KEYWORDS:
-            yield index - 1  # a macro, or a variable of CMake
-        elif code[index - 2].kind is code[index - 3].kind is Kind.WORD:
-            yield index - 2  # std::string name("...")
-
-    def _uses(self, name: int) -> Iterator[int]:
-        code = self.code
-        is_member = code[name - 1].text in (b".", b"->", b"#define")
-        end = len(code.tokens) if is_member else code.definition(name).stop
-        places = self._places.get(code[name].text, [])
-        following = places[bisect_left(places, name + 1) :][:_MOST_USES]
-        return (at for at in following if at < end and code[at + 1].text != b"=")
 
     def _through_name(self, index: int) -> Use:
         code = self.code
@@ -181,7 +141,7 @@ class Usage:
         is_extended |= code[index - 1].text in (b"APPEND", b"PREPEND")
         is_extended |= self._format_goes_on(index)
         filled = Use.WHOLE if is_argument else self._formatted(index)
-        return self._matched(index) | filled | (Use.PIECE if is_extended else Use.WHOLE)
+        return filled | (Use.PIECE if is_extended else Use.WHOLE)
 
     def _format_goes_on(self, index: int) -> bool:
         """Whether a string in the statement has a hole with more components after it."""
@@ -189,18 +149,6 @@ class Usage:
         return any(re.search(rb"(?:\}|%s)-|^-\w+:", text) for text in texts)
 
     @cached_property
-    def _places(self) -> dict[bytes, list[int]]:
-        """Where each word stands, also as the `{name}-` or `$name-` of a literal."""
-        places: dict[bytes, list[int]] = {}
-        for index, (kind, text, (start, end), _) in enumerate(self.code.tokens):
-            if kind is Kind.WORD:
-                places.setdefault(text, []).append(index)
-            elif kind in (Kind.OPAQUE, Kind.STRING):
-                for name in re.findall(rb"[{$(](\w+)[})]?-", self.code.data[start:end]):
-                    places.setdefault(name, []).append(index)
-        return places
-
-    @cached_property
     def _failures(self) -> list[int]:
-        words = (each for text, each in self._places.items() if _EXPECTS_FAILURE.fullmatch(text))
-        return sorted(index for each in words for index in each)
+        tokens = enumerate(self.code.tokens)
+        return [at for at, token in tokens if _EXPECTS_FAILURE.fullmatch(token.text)]

@@ -1,0 +1,57 @@
+"""Follows a string through the variable that it is given to."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+
+from dllint.inputs.sources.code import Code
+from dllint.inputs.sources.folding import KEYWORDS
+from dllint.inputs.sources.tokens import Kind
+
+_MOST_USES = 50
+
+
+class Variables:
+    def __init__(self, code: Code) -> None:
+        self.code = code
+
+    def uses(self, index: int) -> list[int]:
+        """Where the variable of a string is named later."""
+        return [at for name in self._names(index) for at in self._uses(name)]
+
+    def _names(self, index: int) -> Iterator[int]:
+        """The words that may name the variable which a string is given to."""
+        code = self.code
+        statement = code.statement(code.parents[index] if code[index - 1].text == b"{" else index)
+        marks = (at for at in code.own_level(statement) if code[at].text in (b"=", b":="))
+        if (equals := next(marks, index)) < index:
+            before = code.own_level(range(statement.start, equals))
+            words = (at for at in before if code[at].kind is Kind.WORD)
+            yield from (at for at in words if code[at + 1].text in (b"=", b":=", b":", b"["))
+            if code[statement.start].text in (b"var", b"const"):
+                yield statement.start + 1
+        elif code[index - 1].kind is Kind.WORD and code[index - 1].text not in KEYWORDS:
+            yield index - 1  # a macro, or a variable of CMake
+        elif code[index - 2].kind is code[index - 3].kind is Kind.WORD:
+            yield index - 2  # std::string name("...")
+
+    def _uses(self, name: int) -> Iterator[int]:
+        code = self.code
+        is_member = code[name - 1].text in (b".", b"->", b"#define")
+        end = len(code.tokens) if is_member else code.definition(name).stop
+        places = self._places.get(code[name].text, [])
+        following = places[bisect_left(places, name + 1) :][:_MOST_USES]
+        return (at for at in following if at < end and code[at + 1].text != b"=")
+
+    @cached_property
+    def _places(self) -> dict[bytes, list[int]]:
+        """Where each word stands, also as the `{name}-` or `$name-` of a literal."""
+        places: dict[bytes, list[int]] = {}
+        for index, (kind, text, (start, end), _) in enumerate(self.code.tokens):
+            if kind is Kind.WORD:
+                places.setdefault(text, []).append(index)
+            elif kind in (Kind.OPAQUE, Kind.STRING):
+                for name in re.findall(rb"[{$(](\w+)[})]?-", self.code.data[start:end]):
+                    places.setdefault(name, []).append(index)
+        return places
