@@ -30,6 +30,7 @@ LEFT_ALONE = {
         '#if LLVM_VERSION_MAJOR < 18\nauto dl = "OLD";\n#endif',
         'auto dxc = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-'
         'f16:32-f32:32-f64:64-n8:16:32:64";',
+        'auto dl = a ? other :\n  "OLD";\nvoid f() { dl += rest; }',
     ],
     "py": [
         '# "TYPO"\ndef f():\n    """TYPO"""',
@@ -49,6 +50,8 @@ LEFT_ALONE = {
         'def test():\n    text = "TYPO"\n    with pytest.raises(Error):\n        parse(text)',
         'if llvm_version_info < (18,):\n    dl = "OLD"',
         'OLDER = "OLD"\nNEWER = "X86"',
+        'if llvm_version >= 18:\n    dl = new()\nelse:\n    dl = "OLD"',
+        'if a:\n    DL = "OLD"\nDL += rest',
     ],
     "rs": [
         '/// "TYPO"\n/* /* */ "TYPO" */ fn f() {}',
@@ -118,6 +121,9 @@ PAIRED = {
         'void f() {\n  m->setDataLayout("RV64");\n  m->setTargetTriple(Triple("riscv32-elf"));\n}',
         'void f() { LLVMSetTarget(m, "riscv32-elf"); LLVMSetDataLayout(m, "RV64"); }',
         'auto dl = Switch(t).Case("riscv32-elf", "RV64").Case("riscv64-elf", "RV64");',
+        'switch (a) {\ncase A::B:\n  m.setTriple("riscv32-elf");\n  m.setDataLayout("RV64");\n}',
+        'switch (a) { case 1: default: m.setTriple("riscv32-elf"); m.setDataLayout("RV64"); }',
+        'void f() { m.setTriple("riscv32-elf"); m.setDataLayout("RV64"); emit(m, target); }',
     ],
     "py": [
         'T = {"riscv64-elf": "RV64", "riscv32-elf": "RV64"}',
@@ -126,13 +132,18 @@ PAIRED = {
         'Target(triple="riscv32-elf", data_layout="RV64")',
         'a["llvm.target_triple"] = Attr.get("riscv32-elf")\n'
         'a["llvm.data_layout"] = Attr.get("RV64")',
+        'def f(m):\n    m.triple = "riscv32-elf"\n    m.data_layout = "RV64"',
+        'if a:\n    m.data_layout = "RV64"\n    m.triple = "riscv32-elf"',
     ],
     "rs": [
         'fn f() -> T { T { llvm_target: "riscv32-elf".into(), data_layout: "RV64".into() } }',
         'fn f() { match t { "riscv32-elf" => "RV64", _ => "RV64" } }',
         'fn f() { Builder::new().triple("riscv32-elf").data_layout("RV64").build(); }',
     ],
-    "go": ['func f() {\n\tm.SetTarget("riscv32-elf")\n\tm.SetDataLayout("RV64")\n}'],
+    "go": [
+        'func f() {\n\tm.SetTarget("riscv32-elf")\n\tm.SetDataLayout("RV64")\n}',
+        'switch a {\ncase 1, 2:\n\tm.SetTarget("riscv32-elf")\n\tm.SetDataLayout("RV64")\n}',
+    ],
     "jl": ['llvm_triple(::T) = "riscv32-elf"\nllvm_datalayout(::T) = "RV64"'],
     "td": ['def A : T { let Triple = "riscv32-elf"; let DataLayout = "RV64"; }'],
     "cmake": ["add_target(riscv32-elf RV64)"],
@@ -148,6 +159,9 @@ UNPAIRED = {
         'auto dl = pick(is("riscv32-elf"), "RV64");',
         'Row rows[] = {{"riscv32-elf", nullptr}, {"custom", "RV64"}};',
         'const char *flat[] = {"riscv32-elf", "RV32", "riscv64-elf", "RV64"};',
+        'switch (a) {\ncase 1: m.setTriple("riscv64-elf");\n  m.setDataLayout("RV64");\n'
+        '  m.setTriple("riscv32-elf");\n}',
+        'switch (a) { case 1: m.setTriple("riscv32-elf"); case 2: m.setDataLayout("RV64"); }',
     ],
     "py": [
         'T = {"riscv32-elf": None, "custom": "RV64"}',
@@ -156,6 +170,11 @@ UNPAIRED = {
         'if a:\n    m.triple = "riscv32-elf"\nm.data_layout = "RV64"',
         'm.triple = "riscv32-elf"\nm = Module()\nm.data_layout = "RV64"',
         'm.triple = "riscv32-elf"\nm.data_layout = "RV32"\nm.triple = "riscv64-elf"',
+        'def f(m):\n    m.triple = "riscv64-elf"\n    m.data_layout = "RV64"\n'
+        '    m.triple = "riscv32-elf"',
+        'm.triple = host\nm.data_layout = "RV64"\nm.triple = "riscv32-elf"',
+        'if a:\n    m.triple = "riscv32-elf"\nelse:\n    m.data_layout = "RV64"',
+        'if a: m.triple = "riscv32-elf"\nelse: m.data_layout = "RV64"',
     ],
     "json": ['[{"llvm-target": "riscv32-elf"}, {"data-layout": "RV64"}]'],
 }

@@ -11,6 +11,7 @@ from dllint.inputs.sources.tokens import Kind, Token, tokens_of
 
 # In tokens. What lies further off is not plainly related, and the work on a table stays linear.
 REACH = 200
+_CONTROL = {*b"if elif elseif else for while with try except finally match case default".split()}
 _NOTHING = Token(Kind.MARK, b";", Span(0, 0))
 
 
@@ -53,7 +54,21 @@ class Code:
             if self[self.parents[index]].text not in (b"(", b"["):
                 break
             index = self.parents[index]
-        return self._stretch(index, (b",", b";") if self.parents[index] >= 0 else (b";",))
+        whole = self._stretch(index, (b",", b";") if self.parents[index] >= 0 else (b";",))
+        start = whole.start
+        for at in self.own_level(whole):
+            if self[at].text == b"?":  # its colon is an operator
+                break
+            if self[at].text == b":" and self._opens_block(start, at):
+                if index <= at:
+                    return range(start, at + 1)
+                start = at + 1
+        return range(start, whole.stop)
+
+    def _opens_block(self, start: int, colon: int) -> bool:
+        """Unlike the colon of an annotation."""
+        gap = self.data[self[colon].span.end : self[colon + 1].span.start]
+        return self[start].text in _CONTROL or b"\n" in gap
 
     def _stretch(self, index: int, separators: tuple[bytes, ...]) -> range:
         def edge(step: int, stops: tuple[bytes, ...]) -> int:
@@ -77,7 +92,8 @@ class Code:
     def definition(self, index: int) -> range:
         """The function or class around a token, known by its indent. Else the whole file."""
         number = bisect_right(self._unindented, index)
-        if not number or self._unindented[number - 1] >= self.statement(index).start - 1:
+        start = self._unindented[number - 1] if number else index
+        if self[start].text in _CONTROL or start >= self.statement(index).start - 1:
             return range(len(self.tokens))
         return range(*[*self._unindented[number - 1 : number + 1], len(self.tokens)][:2])
 

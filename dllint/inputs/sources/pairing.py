@@ -89,9 +89,13 @@ def _in_neighbour(code: Code, layout: int) -> int | None:
         if code[separator].text == b";" and 0 <= at < len(code.tokens):
             other = code.statement(min(at, code.partner(at)))
             other_words = _words(code, other)
-            is_alike = other_words & _SAYS_TRIPLE and other_words - _NEUTRAL == words - _NEUTRAL
-            if is_alike and _is_setting(code, other) and _are_in_one_block(code, own, other):
-                triples += [each for each in other if _is_triple(code, each, other_words)]
+            is_alike = other_words - _NEUTRAL == words - _NEUTRAL
+            is_rival = at < layout and other_words >= words - _NEUTRAL
+            if not (other_words & _SAYS_TRIPLE and (is_alike or is_rival)):
+                continue
+            if not (is_alike and _is_setting(code, other) and _are_in_one_block(code, own, other)):
+                return None  # this may be the triple that the string is for
+            triples += [each for each in other if _is_triple(code, each, other_words)]
     return triples[0] if len({text_of(code[at].runs or ()) for at in triples}) == 1 else None
 
 
