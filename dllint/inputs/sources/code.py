@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from dllint.base.source import Span, line_start, text_start
-from dllint.inputs.sources.folding import CLOSERS, OPENERS, fold
+from dllint.inputs.sources.folding import CLOSERS, KEYWORDS, OPENERS, fold
 from dllint.inputs.sources.syntax import Syntax
 from dllint.inputs.sources.tokens import Kind, Token, tokens_of
 
 # In tokens. What lies further off is not plainly related, and the work on a table stays linear.
 REACH = 200
+_DEEPEST_LIST = 4
 _CONTROL = {*b"if elif elseif else for while with try except finally match case default".split()}
 _NOTHING = Token(Kind.MARK, b";", Span(0, 0))
 
@@ -43,6 +44,18 @@ class Code:
         """The last name before a `(`."""
         name = self[opener - 1 - (self[opener - 1].text == b"!")]
         return name.text if self[opener].text == b"(" and name.kind is Kind.WORD else b""
+
+    def lists_around(self, index: int) -> Iterator[int]:
+        """A token, then the opener of each tuple, list or set that it is an element of."""
+        for _ in range(_DEEPEST_LIST):
+            yield index
+            opener = self.parents[index]
+            is_element = self[index - 1].text in (*OPENERS, b",") and (
+                self[self.partner(index) + 1].text in (*CLOSERS, b",")
+            )
+            if opener < 0 or not is_element or self.callee(opener) not in (b"", *KEYWORDS):
+                return
+            index = opener
 
     def item(self, index: int) -> range:
         """What stands between the commas or the brackets around a token."""

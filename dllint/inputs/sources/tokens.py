@@ -15,7 +15,7 @@ from dllint.inputs.sources import lexers
 from dllint.inputs.sources.literals import opening, read_literal
 from dllint.inputs.sources.syntax import Syntax
 
-_CODE = re.compile(rb"(?P<word>\w+)|\\\r?\n|[+*=!<>:]=|[=-]>|::|<<|\|\||&&|[\r\n]|[!-~]")
+_CODE = re.compile(rb"(?P<word>\w+)|\\\r?\n|[=!]==|[+*=!<>:]=|[=-]>|::|<<|\|\||&&|[\r\n]|[!-~]")
 _NOT_TEXT = (String.Backtick, String.Regex)
 
 

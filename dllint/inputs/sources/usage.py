@@ -8,7 +8,7 @@ from functools import cached_property
 from dllint.inputs.embedded import text_of
 from dllint.inputs.sources.code import REACH, Code
 from dllint.inputs.sources.folding import KEYWORDS
-from dllint.inputs.sources.matching import is_matched
+from dllint.inputs.sources.matching import is_matched, is_only_matched
 from dllint.inputs.sources.tokens import Kind
 from dllint.inputs.sources.variables import Variables
 
@@ -40,8 +40,8 @@ class Usage:
         use = self._direct(index)
         for at in uses:
             use |= self._through_name(at)
-        is_only_matched = uses and all(is_matched(code, at) for at in uses)
-        return use | Use.MATCHED if is_matched(code, index) or is_only_matched else use
+        is_compared = is_matched(code, index) or is_only_matched(code, uses)
+        return use | Use.MATCHED if is_compared else use
 
     def is_taken_as_layout(self, index: int) -> bool:
         """Whether it goes straight into a call such as `setDataLayout`."""

@@ -23,7 +23,8 @@ class Variables:
     def _names(self, index: int) -> Iterator[int]:
         """The words that may name the variable which a string is given to."""
         code = self.code
-        statement = code.statement(code.parents[index] if code[index - 1].text == b"{" else index)
+        *_, outermost = code.lists_around(index)
+        statement = code.statement(outermost)
         marks = (at for at in code.own_level(statement) if code[at].text in (b"=", b":="))
         if (equals := next(marks, index)) < index:
             before = code.own_level(range(statement.start, equals))
@@ -31,6 +32,8 @@ class Variables:
             yield from (at for at in words if code[at + 1].text in (b"=", b":=", b":", b"["))
             if code[statement.start].text in (b"var", b"const"):
                 yield statement.start + 1
+        elif code[statement.start].text == b"for":
+            yield statement.start + 1
         elif code[index - 1].kind is Kind.WORD and code[index - 1].text not in KEYWORDS:
             yield index - 1  # a macro, or a variable of CMake
         elif code[index - 2].kind is code[index - 3].kind is Kind.WORD:
