@@ -39,6 +39,8 @@ LEFT_ALONE = {
         'auto a = llvm::UpgradeDataLayoutString("OLD", "x86_64-linux");',
         'void f() {\n  auto old = "OLD";\n  m.setDataLayout(UpgradeDataLayoutString(old, t));\n}',
         'bool a = is_contained({"a", "OLD"}, dl) || Switch(dl).Cases("a", "OLD", true);',
+        'TEST(A, B) {\n  auto dl = DataLayout::parse("TYPO");\n  EXPECT_FALSE(bool(dl));\n}',
+        'TEST(A, B) {\n  EXPECT_TRUE(failed(parse("TYPO")));\n}',
     ],
     "py": [
         '# "TYPO"\ndef f():\n    """TYPO"""',
@@ -69,6 +71,9 @@ LEFT_ALONE = {
         'a = any(x.startswith(each) for each in ("OLD", "a"))',
         'for old in ("OLD", "a"):\n    if x == old:\n        print(old)',
         'A = "OLD"\nif x.startswith((A, B)):\n    log.warning("found %s", A)',
+        'def a():\n    pass\n@pytest.mark.parametrize("dl", ["TYPO"])\ndef test(dl):\n'
+        "    with pytest.raises(Error):\n        parse(dl)",
+        'def test():\n    try:\n        parse("TYPO")\n    except Error:\n        pass',
     ],
     "rs": [
         '/// "TYPO"\n/* /* */ "TYPO" */ fn f() {}',
@@ -80,6 +85,11 @@ LEFT_ALONE = {
         'fn f() -> bool { matches!(dl, "OLD") || ["OLD", "a"].contains(&dl) || "OLD".eq(dl) }',
         'fn f() { match (t, dl) { (_, "a") => {} ("a", "OLD") => 1 } }',
         'fn f() { match dl { "a" => {} "OLD" => 1, "OLD" if old => 2 } }',
+        'fn a() {}\n#[test]\n#[should_panic(expected = "x")]\nfn rejects() {\n'
+        '    parse("TYPO");\n}',
+        "#[cfg(test)]\nmod checks {\n    fn a() {\n"
+        '        assert!(matches!(parse("TYPO"), Err(_)));\n    }\n}',
+        'const BAD: &str = "TYPO";\n#[test]\nfn a() {\n    parse(BAD).unwrap_err();\n}',
     ],
     "jl": [
         'a = "TYPO-$rest" #= "TYPO" =#',
@@ -87,21 +97,26 @@ LEFT_ALONE = {
         'r"TYPO"',
         'a = Regex("OLD")',
         'a = dl in ("OLD", "a") || dl === "OLD"',
+        '@testset "a" begin\n    dl = "TYPO"\n    @test_throws E parse(dl)\nend',
     ],
     "go": [
         'var a = strings.HasPrefix(dl, "TYPO")',
         'func f() {\n\tdl := "OLD"\n\tdl += rest\n}',
-        'var a = regexp.MustCompile(`target datalayout = "OLD"`)',
+        'var a = regexp.MustCompile(`target datalayout = "TYPO"`)',
         'var a = slices.Contains([]string{"a", "OLD"}, dl)',
         'func f() {\n\tswitch dl {\n\tcase "a", "OLD", "b":\n\t}\n}',
+        'func TestA(t *testing.T) {\n\t_, err := Parse("TYPO")\n\trequire.Error(t, err)\n}',
+        'func TestA(t *testing.T) {\n\trun(t, row{text: "TYPO", wantErr: true})\n}',
+        'func TestA(t *testing.T) {\n\tif _, err := Parse("TYPO"); err == nil {\n\t\tt.Fail()\n'
+        "\t}\n}",
     ],
     "td": ['def A { string L = "OLD" # Rest; string M = !strconcat("OLD", Rest); }'],
     "cmake": [
         'set(A "TYPO-${REST}") # "TYPO"',
         'set(A "OLD")\nstring(APPEND A "-i128:128")',
         'if(A STREQUAL "OLD")\nendif()',
-        'string(REGEX MATCH "target datalayout = \\"OLD\\"" A "${IR}")',
-        'string(REPLACE "target datalayout = \\"OLD\\"" "" A "${IR}")',
+        'string(REGEX MATCH "target datalayout = \\"TYPO\\"" A "${IR}")',
+        'string(REPLACE "target datalayout = \\"TYPO\\"" "" A "${IR}")',
         'file(STRINGS a.ll A REGEX "OLD")',
         'set_tests_properties(a PROPERTIES PASS_REGULAR_EXPRESSION "OLD")',
     ],
@@ -140,6 +155,9 @@ READ = {
         'auto dl = "TYPO";\nvoid f() { if (m.layout() != dl) m.setDataLayout(dl); log(dl); }',
         'auto dl = "TYPO";\nvoid f() { os << dl; }',
         'Map rows = {{"a", "TYPO"}};\nauto f() { return rows.find(t)->second; }',
+        'TEST(A, B) {\n  EXPECT_NO_THROW(parse("TYPO"));\n}',
+        'void f() {\n  m.setDataLayout("TYPO");\n  bool Failed = verify(m);\n'
+        '  if (Failed) APP_THROW("a");\n}',
     ],
     "py": [
         'a = f"TYPO"',
@@ -149,19 +167,35 @@ READ = {
         'for dl in ("X86", "TYPO"):\n    m.data_layout = dl',
         'a = ("TYPO" if x in y else "X86")',
         'def f():\n    if a in b:\n        return ("a", "TYPO")',
+        "def test_a():\n    with pytest.raises(Error):\n        a()\n"
+        '@pytest.mark.parametrize("dl", ["TYPO"])\ndef test_b(dl):\n    parse(dl)',
+        'def f():\n    try:\n        m.data_layout = "TYPO"\n    except Error:\n        pass',
     ],
     "rs": [
         'fn f<\'a>(c: char) -> &\'a str { if c == \'"\' { "TYPO" } else { "" } }',
         'fn f() { match t { A => "TYPO", _ => "X86" } }',
+        '#[test]\nfn a() {\n    parse("TYPO");\n}\n#[test]\n#[should_panic]\nfn b() {}',
+        'impl T {\n    fn dl() -> S {\n        "TYPO"\n    }\n    fn b() -> bool {\n'
+        "        c().is_err()\n    }\n}",
+        'const DL: &str = "TYPO";\n#[test]\nfn a() {\n    b().unwrap_err();\n}',
     ],
     "jl": ["λ = x'; β = 'λ'\ndl = raw\"TYPO\""],
     "cmake": ['set(A -DX=\\"${B}\\")\nset(DL TYPO)'],
+    "go": [
+        'func TestA(t *testing.T) {\n\t_, err := Parse("TYPO")\n\trequire.NoError(t, err)\n'
+        "\tt.Error(err)\n}"
+    ],
 }
 
 
 @pytest.mark.parametrize(("suffix", "source"), cases(READ))
 def test_read(suffix, source):
     assert rules(filled(source), f"a.{suffix}") == ["invalid-layout-string"]
+
+
+def test_a_constant_in_a_test_file_may_be_for_any_of_its_tests():
+    source = filled('BAD = "TYPO"\nALL = [BAD]\ndef a():\n    with raises(E):\n        parse(ALL)')
+    assert (rules(source, "tests/a.py"), rules(source, "a.py")) == ([], ["invalid-layout-string"])
 
 
 PAIRED = {

@@ -112,12 +112,12 @@ class Code:
 
     @cached_property
     def _unindented(self) -> list[int]:
-        return [
-            index
-            for index, token in enumerate(self.tokens)
-            if token.kind is Kind.WORD
-            and self.data[token.span.start - 1 : token.span.start] in b"\r\n"
-        ]
+        words = (index for index, token in enumerate(self.tokens) if token.kind is Kind.WORD)
+        return list(filter(self.is_unindented, words))
+
+    def is_unindented(self, index: int) -> bool:
+        start = self[index].span.start
+        return self.data[start - 1 : start] in b"\r\n"
 
     def column(self, index: int) -> int:
         start = self[index].span.start

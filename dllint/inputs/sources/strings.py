@@ -9,6 +9,7 @@ from dllint.inputs import languages
 from dllint.inputs.embedded import text_of
 from dllint.inputs.sources.code import Code
 from dllint.inputs.sources.contents import Text, as_header, as_ir, is_layout_string
+from dllint.inputs.sources.failures import Failures
 from dllint.inputs.sources.pairing import triple_for
 from dllint.inputs.sources.syntax import SYNTAXES
 from dllint.inputs.sources.tokens import Lost
@@ -27,6 +28,7 @@ def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[T
     except Lost:
         return
     usage, is_test = Usage(code), bool(_TEST_PATH.search(path))
+    failures = Failures(code, is_test_file=is_test)
     texts = {at: text_of(token.runs) for at, token in enumerate(code.tokens) if token.runs}
     if language is languages.JSON:
         texts = {at: text for at, text in texts.items() if texts.get(at - 2) == _JSON_KEY}
@@ -48,7 +50,8 @@ def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[T
         elif at not in layouts and _MENTIONS_LAYOUT.search(text):
             found = _ir(code, at, usage.of(at))
         if found:
-            yield found._replace(is_negative=usage.is_meant_to_fail(at), is_never_run=is_test)
+            is_negative = failures.is_expected(at, usage.variables.uses(at))
+            yield found._replace(is_negative=is_negative, is_never_run=is_test)
 
 
 def _layout_string(code: Code, index: int, *, ships: bool) -> Text:

@@ -1,9 +1,7 @@
 """What the code does with a string, as far as that decides whether it is a whole layout."""
 
 import re
-from bisect import bisect_left
 from enum import Flag, auto
-from functools import cached_property
 
 from dllint.inputs.embedded import text_of
 from dllint.inputs.sources.code import REACH, Code
@@ -15,9 +13,6 @@ from dllint.inputs.sources.variables import Variables
 _FORMATS = re.compile(rb"(?i)\w*(?:printf|format[vf]?|substitute|template)|write(?:ln)?|println")
 _JOINS = re.compile(rb"(?i)\w*(?:append\w*|concat|strn?cat|join|push_str|insert)|string")
 _TAKES_LAYOUT = re.compile(rb"(?i)\w*(?:data_?layout|target_?data)(?:_?str(?:ing)?)?!?")
-_EXPECTS_FAILURE = re.compile(
-    rb"\w*(?:[Rr]aises|_DEATH|_THROW|_throws|is_err|unwrap_err|should_panic|expect_?[Ee]rror)\w*|Failed\w*"
-)
 _LLVM_VERSION = re.compile(rb"(?i)llvm\w*ver|(?:llvm|nvvm)[\w.:() -]*version|llvm[_-]?\d")
 _CONDITIONS = (b"if", b"elif", b"elseif", b"?", b"match", b"switch", b"cfg")
 _LINES_GUARDED = 8
@@ -63,11 +58,6 @@ class Usage:
             and code[index + 1].text == b";"
             and (code.data.startswith((b'"' * 3, b"'" * 3), code[index].span.start))
         )
-
-    def is_meant_to_fail(self, index: int) -> bool:
-        around = self.code.definition(index)
-        failures = self._failures
-        return bisect_left(failures, around.start) < bisect_left(failures, around.stop)
 
     def is_for_one_release(self, index: int) -> bool:
         """Whether a condition just above it asks for LLVM's version."""
@@ -147,8 +137,3 @@ class Usage:
         """Whether a string in the statement has a hole with more components after it."""
         texts = (text_of(self.code[at].runs or ()) for at in self.code.statement(index)[:REACH])
         return any(re.search(rb"(?:\}|%s)-|^-\w+:", text) for text in texts)
-
-    @cached_property
-    def _failures(self) -> list[int]:
-        tokens = enumerate(self.code.tokens)
-        return [at for at, token in tokens if _EXPECTS_FAILURE.fullmatch(token.text)]
