@@ -95,7 +95,7 @@ class _FileRun:
         key = (span, rule.name, finding.message)
         unit = document.source
         # No comment can stand inside a literal, so one on the literal covers all of it.
-        places = [*span, *(unit.embedded.span if unit.embedded else ())]
+        places = [*span, *(unit.embedded.anchors if unit.embedded else ())]
         if key not in self.reported and not self.suppressions.silences(rule.name, places):
             notes = [*finding.notes, *pass_notes(document, unit is self.first_dump)]
             located = _in_file(with_context(finding._replace(notes=notes), document), unit)

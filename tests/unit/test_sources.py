@@ -142,6 +142,13 @@ def test_a_fix_changes_one_literal_and_ends_the_finding(name, cli, write):
         ("a.cpp", '// dllint: ignore[verifier]\nauto a = R"(\n\ntarget datalayout = "TYPO"\n)";'),
         ("a.py", 'a = """\ntarget datalayout = "TYPO"\n"""  # dllint: ignore[verifier]'),
         ("a.py", 'a = """\ntarget datalayout = "TYPO" ; dllint: ignore[verifier]\n"""'),
+        ("a.cpp", '// dllint: ignore[verifier]\nconst std::string a =\n    "TYPO";'),
+        ("a.cpp", '// dllint: ignore[verifier]\nconst std::string a{\n    "TYPO"};'),
+        ("a.cpp", 'if (a)\n  m.setDataLayout(  // dllint: ignore[verifier]\n    "TYPO");'),
+        ("a.cpp", 'if (a)\n  // dllint: ignore[verifier]\n  dl =\n    "TYPO";'),
+        ("a.py", 'def f():\n    # dllint: ignore[verifier]\n    g(\n        a,\n  "TYPO",\n)'),
+        ("a.py", 'f(\n    "TYPO"\n    , a\n)  # dllint: ignore[verifier]'),
+        ("a.rs", 'T {\n    // dllint: ignore[verifier]\n    layout:\n        "TYPO".into(),\n}'),
         ("a.jl", '# dllint: ignore-file[verifier]\n\nb = 1\na = "TYPO"'),
         ("a.md", '<!-- dllint: ignore[verifier] -->\n```llvm\n\ntarget datalayout = "TYPO"\n```'),
     ],
@@ -156,6 +163,19 @@ def test_suppression(name, source):
         == len(rules(source.replace("dllint", ""), name))
         == 1
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.cpp", '// dllint: ignore[verifier]\nauto a = "X86";\nauto b =\n    "TYPO";'),
+        ("a.py", 'a = [\n    "X86",  # dllint: ignore[verifier]\n    "TYPO",\n]'),
+        ("a.py", '# dllint: ignore[verifier]\ndef f():\n    return "TYPO"'),
+        ("a.rs", '// dllint: ignore[verifier]\nfn f() -> S {\n    "TYPO"\n}'),
+    ],
+)
+def test_a_suppression_covers_no_other_statement_or_row(name, source):
+    assert rules(filled(source), name) == ["invalid-layout-string"]
 
 
 @pytest.mark.parametrize(

@@ -50,8 +50,20 @@ def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[T
         elif at not in layouts and _MENTIONS_LAYOUT.search(text):
             found = _ir(code, at, usage.of(at))
         if found:
+            found.embedded.anchors += _anchors(code, at)
             is_negative = failures.is_expected(at, usage.variables.uses(at))
             yield found._replace(is_negative=is_negative, is_never_run=is_test)
+
+
+def _anchors(code: Code, index: int) -> list[int]:
+    """A formatter may wrap a literal away from the statement or the call that has the comment."""
+    before, opener = code[index - 1].text, code.parents[index]
+    is_initialiser = before == b"{" and code.syntax.joins_adjacent  # std::string name{"..."}
+    statement = code.statement(opener if is_initialiser else index)
+    tokens = [statement.start, statement.stop - 1, max(statement.start, code.item(index).start)]
+    tokens += [opener] if code[opener].text == b"(" else []
+    tokens += [index - 1] if before in (b"=", b":", b"=>") else []
+    return [code[at].span.start for at in tokens]
 
 
 def _layout_string(code: Code, index: int, *, ships: bool) -> Text:
