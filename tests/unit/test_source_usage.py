@@ -74,6 +74,13 @@ LEFT_ALONE = {
         'def a():\n    pass\n@pytest.mark.parametrize("dl", ["TYPO"])\ndef test(dl):\n'
         "    with pytest.raises(Error):\n        parse(dl)",
         'def test():\n    try:\n        parse("TYPO")\n    except Error:\n        pass',
+        'a = \'target datalayout = "layout specification"\'  # "X86"',
+        'a = \'target datalayout = "[layout]"\'  # "X86"',
+        'a = \'target datalayout = "DATALAYOUT"\'  # "X86"',
+        'a = \'target datalayout = "xxx"\'  # "X86"',
+        'a = \'target datalayout = "e-m:e-p:SIZE:ABI"\'  # "X86"',
+        'a = \'target datalayout = "e-m:e-(.+)"\'  # "X86"',
+        'a = \'module attributes {llvm.data_layout = "your layout"} {}\'  # "X86"',
     ],
     "rs": [
         '/// "TYPO"\n/* /* */ "TYPO" */ fn f() {}',
@@ -128,6 +135,7 @@ LEFT_ALONE = {
         "```mlir\nmodule attributes {dlti.dl_spec = #dlti.dl_spec<index = 0, ...>} {}\n```",
         "```mlir\nmodule attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>, ...} { ... }\n```",
         '```mlir\nmodule attributes {llvm.data_layout = "e-m:e-i64:64-..."} {}\n```',
+        '```llvm\ntarget datalayout = "layout specification"\n```\nSuch as "X86".',
     ],
 }
 
@@ -170,6 +178,8 @@ READ = {
         "def test_a():\n    with pytest.raises(Error):\n        a()\n"
         '@pytest.mark.parametrize("dl", ["TYPO"])\ndef test_b(dl):\n    parse(dl)',
         'def f():\n    try:\n        m.data_layout = "TYPO"\n    except Error:\n        pass',
+        "a = 'target datalayout = \"e-m:e-i64.64\"'",
+        'a = \'target datalayout = "e-x"\'  # "X86"',
     ],
     "rs": [
         'fn f<\'a>(c: char) -> &\'a str { if c == \'"\' { "TYPO" } else { "" } }',
@@ -185,6 +195,7 @@ READ = {
         'func TestA(t *testing.T) {\n\t_, err := Parse("TYPO")\n\trequire.NoError(t, err)\n'
         "\tt.Error(err)\n}"
     ],
+    "md": ['```llvm\ntarget datalayout = "e-m:e-i64:64 "\n```'],
 }
 
 

@@ -13,6 +13,8 @@ _TELLING = re.compile(rb"m:[a-z]|p[a-z]*\d*(?::\d+)+|[ifva]\d*(?::\d+)+|ni?\d*(?
 _PLAIN = re.compile(rb"[eE]|[APGn]\d+|F[in]\d+|ve|s\d*(?::\d+)+")
 # What no slip of the hand brings in: a hole, a pattern, a placeholder in capitals, or prose.
 _FOREIGN = re.compile(rb"[^\w:,;()\t -]|[A-Z]{2}|__|[a-z]{5}(?![\w]*\))|(?<![-:\s])\s+(?![-:\s])")
+_SLIPS = re.compile(rb"\A\s+|\s+\Z|(?<=\d)\.(?=\d)")  # foreign, unless a text is surely a layout
+_STATED = re.compile(rb'(?:target[ \t]+datalayout|llvm\.data_layout"?)\s*=\s*"([^"]+)"')
 _LLVM_HEADER = re.compile(rb'(?m)^[ \t]*target[ \t]+datalayout[ \t]*=[ \t]*"')
 _MLIR_START = re.compile(
     rb'%s(?:(?:builtin\.)?module\s*(?:[{@]|attributes\b)|"?[a-z_]\w*\.[\w.]+(?:"\(|\s+[@{])'
@@ -75,6 +77,8 @@ def as_ir(runs: Sequence[Run], span: Span) -> Text | None:
 
 def has_holes(data: bytes) -> bool:
     """Whether a layout or a triple has a part left out, or left to be filled in."""
+    if any(map(_is_placeholder, _STATED.findall(data))):
+        return True
     read_to = 0
     for match in _STATEMENT.finditer(data):
         start, end = match.span()
@@ -84,6 +88,12 @@ def has_holes(data: bytes) -> bool:
             return True
     defined = set(re.findall(rb"(#[\w$-]+)\s*=", data))
     return bool(_TEMPLATE.search(data)) or not defined.issuperset(_ALIAS_USE.findall(data))
+
+
+def _is_placeholder(layout: bytes) -> bool:
+    text = _SLIPS.sub(b"", layout)
+    has_component = any(_TELLING.match(each) or _PLAIN.fullmatch(each) for each in text.split(b"-"))
+    return not has_component or bool(_FOREIGN.search(text))
 
 
 def _brackets_end(data: bytes, opening: int) -> int:
