@@ -41,6 +41,12 @@ LEFT_ALONE = {
         'bool a = is_contained({"a", "OLD"}, dl) || Switch(dl).Cases("a", "OLD", true);',
         'TEST(A, B) {\n  auto dl = DataLayout::parse("TYPO");\n  EXPECT_FALSE(bool(dl));\n}',
         'TEST(A, B) {\n  EXPECT_TRUE(failed(parse("TYPO")));\n}',
+        'void f() {\n  std::string Ret = "OLD";\n  raw_string_ostream OS(Ret);\n'
+        '  OS << "-i128:128";\n}',
+        'void f() {\n  std::ostringstream os("OLD", ate);\n  os << rest;\n}',
+        'void f() {\n  std::string dl = "OLD";\n  absl::StrAppend(&dl, rest);\n}',
+        'void f() { strcpy(dl, "OLD"); strcat(dl, rest); }',
+        'auto base = "OLD";\nvoid f() { dl += base; dl += rest; }',
     ],
     "py": [
         '# "TYPO"\ndef f():\n    """TYPO"""',
@@ -97,6 +103,7 @@ LEFT_ALONE = {
         "#[cfg(test)]\nmod checks {\n    fn a() {\n"
         '        assert!(matches!(parse("TYPO"), Err(_)));\n    }\n}',
         'const BAD: &str = "TYPO";\n#[test]\nfn a() {\n    parse(BAD).unwrap_err();\n}',
+        'fn f() { out.write_str("OLD"); out.write_str(rest); }',
     ],
     "jl": [
         'a = "TYPO-$rest" #= "TYPO" =#',
@@ -116,6 +123,8 @@ LEFT_ALONE = {
         'func TestA(t *testing.T) {\n\trun(t, row{text: "TYPO", wantErr: true})\n}',
         'func TestA(t *testing.T) {\n\tif _, err := Parse("TYPO"); err == nil {\n\t\tt.Fail()\n'
         "\t}\n}",
+        'func f() {\n\tb.WriteString("OLD")\n\tb.WriteString(rest)\n}',
+        'func f() {\n\tdl := "OLD"\n\tb.WriteString(dl)\n\tb.WriteString(rest)\n}',
     ],
     "td": ['def A { string L = "OLD" # Rest; string M = !strconcat("OLD", Rest); }'],
     "cmake": [
@@ -166,6 +175,8 @@ READ = {
         'TEST(A, B) {\n  EXPECT_NO_THROW(parse("TYPO"));\n}',
         'void f() {\n  m.setDataLayout("TYPO");\n  bool Failed = verify(m);\n'
         '  if (Failed) APP_THROW("a");\n}',
+        'void f() {\n  auto dl = "TYPO";\n  raw_string_ostream OS(text);\n  OS << dl << end;\n}',
+        'auto dl = "TYPO";\nvoid f() { m.setDataLayout(std::string(dl)); }',
     ],
     "py": [
         'a = f"TYPO"',
@@ -193,7 +204,8 @@ READ = {
     "cmake": ['set(A -DX=\\"${B}\\")\nset(DL TYPO)'],
     "go": [
         'func TestA(t *testing.T) {\n\t_, err := Parse("TYPO")\n\trequire.NoError(t, err)\n'
-        "\tt.Error(err)\n}"
+        "\tt.Error(err)\n}",
+        'func f() {\n\tb.WriteString(`target datalayout = "TYPO"`)\n}',
     ],
     "md": ['```llvm\ntarget datalayout = "e-m:e-i64:64 "\n```'],
 }

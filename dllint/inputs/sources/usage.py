@@ -11,7 +11,10 @@ from dllint.inputs.sources.tokens import Kind
 from dllint.inputs.sources.variables import Variables
 
 _FORMATS = re.compile(rb"(?i)\w*(?:printf|format[vf]?|substitute|template)|write(?:ln)?|println")
-_JOINS = re.compile(rb"(?i)\w*(?:append\w*|concat|strn?cat|join|push_str|insert)|string")
+_JOINS = re.compile(
+    rb"(?i)\w*(?:append\w*|concat|strn?(?:cat|cpy)|join|push_str|insert|write_?str(?:ing)?)|string"
+)
+_STREAM = re.compile(rb"\w*ostream")
 _TAKES_LAYOUT = re.compile(rb"(?i)\w*(?:data_?layout|target_?data)(?:_?str(?:ing)?)?!?")
 _LLVM_VERSION = re.compile(rb"(?i)llvm\w*ver|(?:llvm|nvvm)[\w.:() -]*version|llvm[_-]?\d")
 _CONDITIONS = (b"if", b"elif", b"elseif", b"?", b"match", b"switch", b"cfg")
@@ -120,18 +123,27 @@ class Usage:
         if code[index].kind is not Kind.WORD:  # a literal that fills the name in, and goes on
             return Use.PIECE
         after = code[index + 1]
+        is_streamed = code[index - 1].text == after.text == b"<<"
         added = code[index + 1 + self._is_operand(index + 1)]
         if added.runs is not None:  # a quote or a line break ends a layout, and adds nothing to it
             is_extended = bool(re.match(rb"[\w:-]", text_of(added.runs)))
         else:
-            is_extended = (self._is_operand(index + 1) and after.text != b"<<") or (
+            is_extended = (self._is_operand(index + 1) and not is_streamed) or (
                 after.text == b"." and bool(_JOINS.fullmatch(code[index + 2].text))
             )
         is_argument = code[index - 1].text in (b",", b"&")
-        is_extended |= code[index - 1].text in (b"APPEND", b"PREPEND")
-        is_extended |= self._format_goes_on(index)
+        is_extended |= self._goes_to_builder(index) or self._format_goes_on(index)
         filled = Use.WHOLE if is_argument else self._formatted(index)
         return filled | (Use.PIECE if is_extended else Use.WHOLE)
+
+    def _goes_to_builder(self, index: int) -> bool:
+        code, opener = self.code, self.code.parents[index]
+        callee = code.callee(opener)
+        return bool(
+            code[index - 1].text in (b"APPEND", b"PREPEND", b"+=")
+            or (callee != b"string" and _JOINS.fullmatch(callee))  # in C++, that only converts
+            or (callee and any(_STREAM.fullmatch(code[opener - back].text) for back in (1, 2)))
+        )
 
     def _format_goes_on(self, index: int) -> bool:
         """Whether a string in the statement has a hole with more components after it."""
