@@ -47,6 +47,7 @@ LEFT_ALONE = {
         'void f() {\n  std::string dl = "OLD";\n  absl::StrAppend(&dl, rest);\n}',
         'void f() { strcpy(dl, "OLD"); strcat(dl, rest); }',
         'auto base = "OLD";\nvoid f() { dl += base; dl += rest; }',
+        'auto text = "TYPO ";',
     ],
     "py": [
         '# "TYPO"\ndef f():\n    """TYPO"""',
@@ -87,6 +88,7 @@ LEFT_ALONE = {
         'a = \'target datalayout = "e-m:e-p:SIZE:ABI"\'  # "X86"',
         'a = \'target datalayout = "e-m:e-(.+)"\'  # "X86"',
         'a = \'module attributes {llvm.data_layout = "your layout"} {}\'  # "X86"',
+        'part = "E-S100"',
     ],
     "rs": [
         '/// "TYPO"\n/* /* */ "TYPO" */ fn f() {}',
@@ -104,6 +106,7 @@ LEFT_ALONE = {
         '        assert!(matches!(parse("TYPO"), Err(_)));\n    }\n}',
         'const BAD: &str = "TYPO";\n#[test]\nfn a() {\n    parse(BAD).unwrap_err();\n}',
         'fn f() { out.write_str("OLD"); out.write_str(rest); }',
+        'const DL: &[u8] = b"X86\\0";',
     ],
     "jl": [
         'a = "TYPO-$rest" #= "TYPO" =#',
@@ -112,6 +115,8 @@ LEFT_ALONE = {
         'a = Regex("OLD")',
         'a = dl in ("OLD", "a") || dl === "OLD"',
         '@testset "a" begin\n    dl = "TYPO"\n    @test_throws E parse(dl)\nend',
+        '@static if VERSION < v"1.12"\n    dl = "OLD"\nend',
+        '@static if VERSION >= v"1.12"\n    dl = newer\nelse\n    dl = "OLD"\nend',
     ],
     "go": [
         'var a = strings.HasPrefix(dl, "TYPO")',
@@ -177,6 +182,8 @@ READ = {
         '  if (Failed) APP_THROW("a");\n}',
         'void f() {\n  auto dl = "TYPO";\n  raw_string_ostream OS(text);\n  OS << dl << end;\n}',
         'auto dl = "TYPO";\nvoid f() { m.setDataLayout(std::string(dl)); }',
+        'void f() { m.setDataLayout("X86 "); }',
+        'void f() { m.setDataLayout("e-m:e-i64.64"); }',
     ],
     "py": [
         'a = f"TYPO"',
@@ -199,6 +206,7 @@ READ = {
         'impl T {\n    fn dl() -> S {\n        "TYPO"\n    }\n    fn b() -> bool {\n'
         "        c().is_err()\n    }\n}",
         'const DL: &str = "TYPO";\n#[test]\nfn a() {\n    b().unwrap_err();\n}',
+        'const DL: &[u8] = b"TYPO\\0";',
     ],
     "jl": ["λ = x'; β = 'λ'\ndl = raw\"TYPO\""],
     "cmake": ['set(A -DX=\\"${B}\\")\nset(DL TYPO)'],

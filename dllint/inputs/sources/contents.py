@@ -9,6 +9,7 @@ from dllint.inputs import languages
 from dllint.inputs.embedded import Embedded, Run, enclosed
 from dllint.scan import scanning
 
+_LONGEST = 2000
 _TELLING = re.compile(rb"m:[a-z]|p[a-z]*\d*(?::\d+)+|[ifva]\d*(?::\d+)+|ni?\d*(?::\d+)+|S\d{1,3}")
 _PLAIN = re.compile(rb"[eE]|[APGn]\d+|F[in]\d+|ve|s\d*(?::\d+)+")
 # What no slip of the hand brings in: a hole, a pattern, a placeholder in capitals, or prose.
@@ -41,14 +42,15 @@ class Text(NamedTuple):
 
 def is_layout_string(text: bytes, *, is_certain: bool = False) -> bool:
     """Also one with a slip. `is_certain` is for a text that goes straight to LLVM as a layout."""
-    if len(text) > 2000 or _FOREIGN.search(text) or text != text.strip():
+    text = _SLIPS.sub(b"", text) if is_certain and len(text) <= _LONGEST else text
+    if len(text) > _LONGEST or _FOREIGN.search(text) or text != text.strip():
         return False
     components = text.split(b"-")
     telling = sum(bool(_TELLING.fullmatch(each)) for each in components)
     plain = sum(bool(_PLAIN.fullmatch(each)) for each in components)
     if is_certain:
         return telling > 0 or (components[0] in (b"e", b"E") and b":" in text)
-    is_whole = components[0] in (b"e", b"E") and not text.endswith((b"-", b":"))
+    is_whole = components[0] in (b"e", b"E") and b":" in text and not text.endswith((b"-", b":"))
     return is_whole and telling > 0 and 2 * (telling + plain) > len(components)
 
 

@@ -42,7 +42,10 @@ def read_literal(data: bytes, start: int, forms: tuple[Form, ...]) -> Literal | 
         runs.append(Run(data[position : escape.start()], Span(position, escape.start()), piece))
         runs.append(Run(_meaning(escape[0]), Span(*escape.span()), piece))
         position = escape.end()
-    runs.append(Run(data[position:end], Span(position, end), piece))
+    if position == end and runs and runs[-1].text == b"\0":  # it ends a string that is for C
+        runs.pop()
+    else:
+        runs.append(Run(data[position:end], Span(position, end), piece))
     has_hole = form.hole is not None and any(re.search(form.hole, run.text) for run in runs[::2])
     return Literal(match.end(), None if has_hole else runs)
 

@@ -17,6 +17,7 @@ _JOINS = re.compile(
 _STREAM = re.compile(rb"\w*ostream")
 _TAKES_LAYOUT = re.compile(rb"(?i)\w*(?:data_?layout|target_?data)(?:_?str(?:ing)?)?!?")
 _LLVM_VERSION = re.compile(rb"(?i)llvm\w*ver|(?:llvm|nvvm)[\w.:() -]*version|llvm[_-]?\d")
+_JULIA_VERSION = re.compile(rb"\bVERSION *[<>]")  # each Julia comes with one LLVM
 _CONDITIONS = (b"if", b"elif", b"elseif", b"?", b"match", b"switch", b"cfg")
 _LINES_GUARDED = 8
 
@@ -71,7 +72,8 @@ class Usage:
             is_condition = token.text in _CONDITIONS or token.kind is Kind.DIRECTIVE
             if is_condition and code.data.count(b"\n", token.span.start, end) <= _LINES_GUARDED:
                 start = token.span.start - code.column(at)
-                if _LLVM_VERSION.search(code.data[start : start + REACH].partition(b"\n")[0]):
+                line = code.data[start : start + REACH].partition(b"\n")[0]
+                if _LLVM_VERSION.search(line) or _JULIA_VERSION.search(line):
                     return True
         return False
 
