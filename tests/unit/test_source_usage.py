@@ -184,6 +184,7 @@ READ = {
         'auto dl = "TYPO";\nvoid f() { m.setDataLayout(std::string(dl)); }',
         'void f() { m.setDataLayout("X86 "); }',
         'void f() { m.setDataLayout("e-m:e-i64.64"); }',
+        'void f() { m.setDataLayout("X86\\n"); }',
     ],
     "py": [
         'a = f"TYPO"',

@@ -56,7 +56,8 @@ def is_layout_string(text: bytes, *, is_certain: bool = False) -> bool:
 
 def as_header(layout: Sequence[Run], triple: Sequence[Run] | None, span: Span) -> Embedded:
     """A bare string is checked as the lines of LLVM IR that would state it."""
-    runs = enclosed(b'target datalayout = "', layout, b'"\n')
+    escaped = [run._replace(text=rb"\0A") if run.text == b"\n" else run for run in layout]
+    runs = enclosed(b'target datalayout = "', escaped, b'"\n')
     if triple:
         runs += enclosed(b'target triple = "', [run._replace(piece=None) for run in triple], b'"\n')
     return Embedded(runs, span)
