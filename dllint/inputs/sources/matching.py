@@ -33,12 +33,12 @@ def is_only_matched(code: Code, uses: list[int]) -> bool:
 
 
 def _is_compared(code: Code, first: int) -> bool:
-    last, lead = code.partner(first), code[code.statement(first).start].text
+    last = code.partner(first)
     before, after = code[first - 1].text, code[last + 1].text
     return bool(
         before in _COMPARISONS
         or after in (*_COMPARISONS, b"in")
-        or (before == b"in" and lead != b"for")
+        or (before == b"in" and code[code.statement(first).start].text != b"for")
         or _is_key(code, first)
         or _MATCHES.fullmatch(code.callee(code.parents[first]))
         or (after == b"." and _COMPARING_METHODS.fullmatch(code[last + 2].text))
