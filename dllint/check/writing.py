@@ -9,10 +9,13 @@ from contextlib import suppress
 _ACL = "system.posix_acl_access"
 
 
-def replace_file(path: str, old: bytes, new: bytes) -> None:
-    """Through any symlinks. Raises `OSError`, also if the file no longer holds `old`."""
+def replace_file(path: str, old: bytes | None, new: bytes) -> None:
+    """Through any symlinks. Raises `OSError`, also if the file no longer holds `old`.
+
+    With no `old`, it makes the file.
+    """
     target = os.path.realpath(path)
-    if not os.access(target, os.W_OK) or not os.path.isfile(target):
+    if old is not None and not (os.access(target, os.W_OK) and os.path.isfile(target)):
         raise PermissionError(errno.EACCES, "it is not a writable file")
     descriptor, temporary = tempfile.mkstemp(prefix=".dllint-", dir=os.path.dirname(target))
     try:
@@ -20,10 +23,14 @@ def replace_file(path: str, old: bytes, new: bytes) -> None:
             file.write(new)
             file.flush()
             os.fsync(descriptor)
-        _copy_permissions(target, temporary)
-        with open(target, "rb") as file:  # last, so that a save has the least time to slip in
-            if file.read() != old:
-                raise OSError(errno.EBUSY, "it was saved while dllint ran")
+        if old is None:
+            os.umask(mask := os.umask(0))  # the only way to read it
+            os.chmod(temporary, 0o666 & ~mask)
+        else:
+            _copy_permissions(target, temporary)
+            with open(target, "rb") as file:  # last, so that a save has the least time to slip in
+                if file.read() != old:
+                    raise OSError(errno.EBUSY, "it was saved while dllint ran")
         os.replace(temporary, target)
     except BaseException:
         os.unlink(temporary)
