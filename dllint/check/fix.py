@@ -50,12 +50,14 @@ def fix_file(
 
 def _settle(draft: Draft, path: str, settings: Settings, unsafe: bool) -> tuple[int, set[bytes]]:
     """Repairs that overlap wait for the next round, which finds them afresh."""
+    from dllint.check.baseline import without_known
     from dllint.check.engine import run_rules
 
     applied, old_texts, seen = 0, set[bytes](), set[int]()
     while hash(draft.data) not in seen and len(seen) < _MOST_ROUNDS:
         seen.add(hash(draft.data))
         reported = run_rules(WordSearch(draft.data), path, settings).reported
+        reported, _ = without_known(reported, draft.data, path, settings)
         found = (each.finding.repair for each in reported)
         repairs = _disjoint([each for each in found if each and (each.is_safe or unsafe)])
         for repair in repairs:

@@ -7,7 +7,10 @@ from dllint.scan.prefilter import WordSearch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from dllint.check.diagnostics import Diagnostic
+    from dllint.settings.baseline import Identity
     from dllint.settings.config import Settings
 
 
@@ -26,6 +29,16 @@ class FileResult:
         self.failures: list[str] = []
         self.data = b""  # kept only if there are diagnostics, to quote from
         self.fixes: FixReport | None = None
+        self.hidden: Mapping[Identity, int] = {}  # by the baseline
+
+    def identities(self) -> list[Identity]:
+        """Of the diagnostics."""
+        from dllint.settings.baseline import Identity
+
+        return [
+            Identity.of(each.rule, self.data[each.start.offset : each.end.offset])
+            for each in self.diagnostics
+        ]
 
 
 def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
@@ -36,8 +49,9 @@ def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
 
     reported, result.failures = engine.run_rules(words, path, settings)
     if reported:
-        from dllint.check import diagnose
+        from dllint.check import baseline, diagnose
 
+        reported, result.hidden = baseline.without_known(reported, data, path, settings)
         result.diagnostics = diagnose.to_diagnostics(reported, data, path, settings)
-        result.data = data
+        result.data = data if reported else b""
     return result

@@ -24,9 +24,15 @@ from dllint.settings.config import load_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import TextIO
 
     from dllint.check.fix import FixMode
+    from dllint.check.results import FileResult
+    from dllint.cli.baseline import BaselineTally
+    from dllint.settings.config import Settings
+
+_UNNAMED_STDIN = "<stdin>"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -53,9 +59,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=("warning", "error"),
         help="the least severity that fails (default: warning)",
     )
-    add("--stdin-filename", metavar="PATH", default="<stdin>", help="the name of standard input")
+    add("--baseline", metavar="FILE", help="hide the findings that this file holds")
+    add("--write-baseline", metavar="FILE", help="accept today's findings into this file")
+    add(
+        "--stdin-filename",
+        metavar="PATH",
+        default=_UNNAMED_STDIN,
+        help="the name of standard input",
+    )
     for flag, purpose in (
         ("--sources", "in folders, check the layouts in source code and Markdown too"),
+        ("--no-baseline", "show the findings that the settings' baseline hides"),
         ("--force-exclude", "apply the exclude setting to named files too"),
         ("--exit-zero", "exit with 0 even if there are findings"),
         ("--report-expected", "check negative lit tests, and code that no test runs"),
@@ -87,36 +101,61 @@ def run(arguments: argparse.Namespace) -> int:
         target=arguments.target,
         expect_layout=arguments.expect_layout,
         sources=arguments.sources,
+        baseline=arguments.baseline,
+        no_baseline=arguments.no_baseline or arguments.write_baseline is not None,
     )
-    named = arguments.paths or [files.STDIN if arguments.stdin_filename != "<stdin>" else os.curdir]
+    is_stdin_named = arguments.stdin_filename != _UNNAMED_STDIN
+    named = arguments.paths or [files.STDIN if is_stdin_named else os.curdir]
     paths = discover(named, settings, force_exclude=arguments.force_exclude)
+    tally = _baseline_tally(arguments, settings, paths)
     job = runner.Job(settings, _fix_mode(arguments), arguments.stdin_filename)
     job.skips_stdin = arguments.force_exclude and settings.is_excluded(arguments.stdin_filename)
+    results = runner.run_all(job, paths)
+    if tally:
+        results = tally.watch(results)
     if arguments.output:
         with _open_report(arguments.output, paths) as report:
-            summary = _check(arguments, format_name, job, paths, report)
+            summary = _report(arguments, format_name, results, len(paths), report)
     else:
         # Standard output carries the fixed text of standard input.
         is_filter = job.fix_mode and not arguments.diff and files.STDIN in paths
-        summary = _check(
-            arguments, format_name, job, paths, sys.stderr if is_filter else sys.stdout
-        )
+        stream = sys.stderr if is_filter else sys.stdout
+        summary = _report(arguments, format_name, results, len(paths), stream)
     summary.summarise(statistics=arguments.statistics, is_diff=arguments.diff)
+    if tally and (line := tally.finish()):
+        print(line, file=sys.stderr)
     if summary.has_failures:
         return FAILED
     failing = {"error", arguments.fail_on or settings.fail_on}
     return FINDINGS if failing & summary.severities and not arguments.exit_zero else 0
 
 
-def _check(
+def _baseline_tally(
+    arguments: argparse.Namespace, settings: Settings, paths: list[str]
+) -> BaselineTally | None:
+    if arguments.write_baseline is None and settings.baseline_path is None:
+        return None
+    from dllint.cli.baseline import BaselineTally, BaselineWriter
+    from dllint.settings.baseline import Baseline
+
+    if settings.baseline:
+        return BaselineTally(settings.baseline, settings)
+    if arguments.diff:
+        raise DllintError("--diff writes nothing, so it does not go with --write-baseline")
+    if files.STDIN in paths and arguments.stdin_filename == _UNNAMED_STDIN:
+        raise DllintError("a baseline needs a name for standard input; give --stdin-filename")
+    return BaselineWriter(Baseline.read(arguments.write_baseline, may_be_new=True), settings)
+
+
+def _report(
     arguments: argparse.Namespace,
     format_name: str,
-    job: runner.Job,
-    paths: list[str],
+    results: Iterator[FileResult],
+    total: int,
     report: TextIO,
 ) -> RunSummary:
-    summary = RunSummary(len(paths), (report if arguments.diff else sys.stdout).buffer)
-    results = summary.watch(runner.run_all(job, paths))
+    summary = RunSummary(total, (report if arguments.diff else sys.stdout).buffer)
+    results = summary.watch(results)
     if arguments.diff:
         for _ in results:  # the summary prints each diff
             pass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from dllint.base.errors import DllintError, did_you_mean
 from dllint.facts import releases
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from dllint.facts.dialects import Dialect
+    from dllint.settings.baseline import Baseline
 
 
 class Settings:
@@ -34,7 +36,17 @@ class Settings:
         self.targets: list[tuple[list[str], str | None, str | None]] = []  # paths, triple, layout
         self.triple: str | None = None  # from the flags, which outrank `targets`
         self.expected_layout: str | None = None
+        self.baseline_path: str | None = None
         self._matchers: dict[tuple[str, ...], Callable[[str], bool]] = {}
+
+    @cached_property
+    def baseline(self) -> Baseline | None:
+        """Read on first use, since only a check needs it. Raises `DllintError`."""
+        if self.baseline_path is None:
+            return None
+        from dllint.settings.baseline import Baseline
+
+        return Baseline.read(self.baseline_path)
 
     def is_excluded(self, path: str) -> bool:
         return self._matches(self.exclude, path)
@@ -83,6 +95,8 @@ def load_settings(
     target: str | None = None,
     expect_layout: str | None = None,
     sources: bool = False,
+    baseline: str | os.PathLike[str] | None = None,
+    no_baseline: bool = False,
 ) -> Settings:
     """The settings in `config`, else the nearest ones at or above `search_from`, else defaults.
 
@@ -101,6 +115,10 @@ def load_settings(
     settings.rules = rule_names.adjust(settings.rules if select is None else set(), added, ignored)
     settings.report_expected = report_expected
     settings.sources |= sources
+    if no_baseline:
+        settings.baseline_path = None
+    elif baseline is not None:
+        settings.baseline_path = os.path.abspath(baseline)
     settings.triple, settings.expected_layout = target, expect_layout
     if settings.targets or target is not None or expect_layout is not None:
         _require_sound_targets(settings)
@@ -175,6 +193,8 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
     settings.release, settings.fail_on = stored.mlir_version, stored.fail_on
     settings.rules = rule_names.adjust(set(), stored.select + stored.extend_select, stored.ignore)
     settings.sources = stored.sources
+    if stored.baseline is not None:
+        settings.baseline_path = os.path.join(settings.root, stored.baseline)
     settings.exclude, settings.per_file_ignores = stored.exclude, stored.per_file_ignores
     for selector in rule_names.selectors():  # groups first, so that a rule's own name wins
         if selector in stored.severity:

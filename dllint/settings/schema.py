@@ -113,6 +113,9 @@ class SettingsTable(_Table):
     )
     exclude: list[Pattern] = Field([], description="Paths to skip, as .gitignore patterns.")
     sources: bool = Field(False, description="Whether folder searches take in source files too.")
+    baseline: str | None = Field(
+        None, description="A file of known findings to hide, relative to the settings."
+    )
     per_file_ignores: dict[Pattern, list[Selector]] = Field(  # type: ignore[valid-type]
         {}, description="Rules and groups not to run on the paths that match each pattern."
     )

@@ -1,0 +1,32 @@
+"""Hides the findings that a baseline holds."""
+
+from collections import Counter
+
+from dllint.check.engine import Reported
+from dllint.lint.findings import Finding, Related
+from dllint.settings.baseline import Identity
+from dllint.settings.config import Settings
+
+
+def without_known(
+    reported: list[Reported], data: bytes, path: str, settings: Settings
+) -> tuple[list[Reported], Counter[Identity]]:
+    """Those that are new, and a count of the others. Of equal findings, the last are new."""
+    known = settings.baseline.counts_for(path) if settings.baseline else None
+    if not known:
+        return reported, Counter()
+    new, hidden, twins = [], Counter[Identity](), dict[Identity, Finding]()
+    for rule, finding in reported:
+        identity = Identity.of(rule.name, data[finding.span.start : finding.span.end])
+        if hidden[identity] < known[identity]:
+            hidden[identity] += 1
+            twins.setdefault(identity, finding)
+        elif twin := twins.get(identity):
+            note = (
+                f"the baseline holds {known[identity]} like this in the file, so either may be new"
+            )
+            notes = [*finding.notes, Related(twin.span, note)]
+            new.append(Reported(rule, finding._replace(notes=notes)))
+        else:
+            new.append(Reported(rule, finding))
+    return new, hidden
