@@ -16,11 +16,10 @@ def relative_path(path: str) -> str:
 
 
 def with_fingerprints(results: Iterable[FileResult]) -> Iterator[tuple[Diagnostic, str]]:
-    """No line number goes into one, so it survives edits elsewhere in the file."""
+    """By the baseline's identity, and a count of repeats."""
     for result in results:
-        occurrences: Counter[tuple[str, str]] = Counter()
-        for diagnostic in result.diagnostics:
-            key = diagnostic.rule, diagnostic.message
-            occurrences[key] += 1
-            identity = "\0".join([relative_path(result.path), *key, str(occurrences[key])])
-            yield diagnostic, hashlib.sha256(os.fsencode(identity)).hexdigest()[:32]
+        occurrences = Counter(result.hidden)
+        for diagnostic, identity in zip(result.diagnostics, result.identities(), strict=True):
+            occurrences[identity] += 1
+            parts = "\0".join([relative_path(result.path), *identity, str(occurrences[identity])])
+            yield diagnostic, hashlib.sha256(os.fsencode(parts)).hexdigest()[:32]
