@@ -65,3 +65,6 @@ def test_the_actions_steps(repository, write, tmp_path):
     assert annotated.stdout.startswith("::error file=my dir/a.mlir,line=1,")
     assert step(check, paths=".", args="--format sarif --output r.sarif").returncode == 1
     assert len(json.loads((project / "r.sarif").read_text())["runs"][0]["results"]) == 1
+    assert step(check, paths=".", args="--write-baseline base.json").returncode == 0
+    write("project/dllint.toml", 'baseline = "base.json"')
+    assert step(check, paths=".", args="").returncode == 0

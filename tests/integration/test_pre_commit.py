@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.helpers import ROOT, nest, tool
+from tests.helpers import ROOT, nest, run, tool
 
 CONFIG = """
 repos:
@@ -52,3 +52,16 @@ def test_hooks(repository, git, write, tmp_path):
 
     assert hook("dllint", "lib/target.cpp").returncode == 0  # as before there were sources
     assert "[outdated-alignment]" in hook("dllint-sources", "lib/target.cpp", "good.mlir").stdout
+
+    old = write("project/tests/old.mlir", nest("index = 0, i8 = dense<8> : vector<2xi32>"))
+    write("project/dllint.toml", 'baseline = "dllint-baseline.json"')
+    assert run("tests", "--write-baseline", "dllint-baseline.json", cwd=project).returncode == 0
+    old.write_text("// One more comment.\n" + old.read_text())
+    git(project, "add", ".")
+    for name in ("dllint", "dllint-fix"):
+        passed = hook(name, "tests/old.mlir")
+        assert (passed.returncode, "The baseline hid 2 findings." in passed.stdout) == (0, True)
+    old.write_text(old.read_text() + nest("index = -1"))
+    failed = hook("dllint", "tests/old.mlir")
+    assert (failed.returncode, failed.stdout.count(": error: ")) == (1, 1)
+    assert "width -1" in failed.stdout
