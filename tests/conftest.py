@@ -3,14 +3,15 @@ import os
 import pytest
 
 from dllint.cli import main
-from tests.helpers import ROOT
+from tests.helpers import ROOT, USERS_VARIABLES
 
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsysbinary):
     """Runs the command in this process, in an empty folder: (status, stdout, stderr)."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("DLLINT_FORMAT", raising=False)
+    for name in USERS_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
 
     def invoke(*arguments):
         status = main([str(argument) for argument in arguments])

@@ -13,6 +13,7 @@ from dllint.settings.config import load_settings
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "dllint"]
+USERS_VARIABLES = ("DLLINT_FORMAT", "FORCE_COLOR", "NO_COLOR")  # no test may depend on them
 X86 = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 OLD_X86 = X86.replace("-i128:128", "")
 LINUX = 'llvm.target_triple = "x86_64-unknown-linux-gnu"'
@@ -71,7 +72,7 @@ def using(struct):
 
 
 def environment(**extra):
-    inherited = {name: value for name, value in os.environ.items() if name != "DLLINT_FORMAT"}
+    inherited = {name: value for name, value in os.environ.items() if name not in USERS_VARIABLES}
     return {**inherited, "PYTHONPATH": str(ROOT), **extra}
 
 

@@ -8,7 +8,7 @@ import signal
 import sys
 from contextlib import suppress
 
-from dllint.base.errors import DllintError, describe_bug
+from dllint.base.errors import DllintError, describe_bug, did_you_mean, nearest
 from dllint.base.version import __version__
 from dllint.cli.common import FAILED, complain, flush_output, new_parser, parse_arguments
 
@@ -22,26 +22,40 @@ COMMANDS = {
     "server": "run the language server on standard input and output",
 }
 # These words were no commands in an earlier release, so a path of that name still gets checked.
-_ONCE_PATHS = ("diff",)
+_ONCE_PATHS = ("diff", "help")
+_OTHER_TOOLS_WORDS = {
+    "lint": "check",
+    "fix": "check --fix",
+    "explain": "rule",
+    "version": "--version",
+}
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main(arguments: list[str]) -> int:
     first = arguments[0] if arguments else ""
+    is_path = first in _ONCE_PATHS and os.path.lexists(first)
     if first == "--version":
         print(f"dllint {__version__}")
         return 0
+    if first == "help" and not is_path:
+        return _help(arguments[1:])
     if first in ("", "-h", "--help"):
         print(_usage(), file=sys.stdout if first else sys.stderr)
         return 0 if first else FAILED
-    is_path = first in _ONCE_PATHS and os.path.lexists(first)
     is_command = first in COMMANDS and not is_path
-    name, rest = (first, arguments[1:]) if is_command else ("check", arguments)
+    if not is_command and (meant := _command_meant(first)):
+        complain(f"{first} is no command and no path; did you mean `dllint {meant}`?")
+        return FAILED
+    return _run_command(first, arguments[1:]) if is_command else _run_command("check", arguments)
+
+
+def _run_command(name: str, words: list[str]) -> int:
     command = __import__(f"dllint.cli.{name}", fromlist=["run"])
     parser = new_parser(name, COMMANDS[name])
     command.configure(parser)
     try:
-        status: int = command.run(parse_arguments(parser, rest))
+        status: int = command.run(parse_arguments(parser, words))
     except SystemExit as exit_request:  # from argparse
         return int(exit_request.code or 0)
     except DllintError as error:
@@ -50,12 +64,27 @@ def main(arguments: list[str]) -> int:
     return status
 
 
+def _help(words: list[str]) -> int:
+    if not words or words[0] in ("help", "-h", "--help"):
+        return main(["--help"])
+    if words[0] not in COMMANDS:
+        complain(f"unknown command {words[0]!r}{did_you_mean(words[0], [*COMMANDS])}")
+        return FAILED
+    return _run_command(words[0], ["--help"])
+
+
+def _command_meant(word: str) -> str | None:
+    if not word.isalpha() or os.path.lexists(word):
+        return None
+    return _OTHER_TOOLS_WORDS.get(word) or nearest(word, [*COMMANDS, "help"], likeness=0.7)
+
+
 def _usage() -> str:
     commands = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
     return (
         "usage: dllint [--version] COMMAND ...\n\n"
         f"A verifier and linter for MLIR data-layout specs.\n\n{commands}\n\n"
-        "`dllint COMMAND --help` lists a command's flags."
+        "`dllint help COMMAND` lists a command's flags."
     )
 
 

@@ -33,9 +33,20 @@ if TYPE_CHECKING:
     from dllint.settings.config import Settings
 
 _UNNAMED_STDIN = "<stdin>"
+_EPILOG = """rule groups (`dllint rule` lists their rules):
+  verifier  what mlir-opt rejects, or crashes on
+  hazard    layouts that pass mlir-opt, and later abort or give wrong code
+  program   code that contradicts its own layout
+  pedantic  harmless today; the only group that is off by default
+
+exit codes:
+  0  no finding at or above --fail-on
+  1  findings
+  2  bad flags, settings or baseline, or a file that could not be checked"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EPILOG
     add = parser.add_argument
     add(
         "paths",

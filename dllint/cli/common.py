@@ -28,7 +28,7 @@ def new_parser(command: str, summary: str) -> argparse.ArgumentParser:
         description=summary,
         allow_abbrev=False,  # or a new flag could break a script that abbreviates an old one
         # With a fixed width, argparse need not import `shutil` to measure the terminal.
-        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=100),
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
     )
 
 
@@ -84,9 +84,8 @@ def add_color_flag(parser: argparse.ArgumentParser) -> None:
 def wants_color(choice: str, stream: TextIO) -> bool:
     if choice != "auto" or os.environ.get("NO_COLOR"):
         return choice == "always"
-    if forced := os.environ.get("FORCE_COLOR"):
-        return forced != "0"  # as Node's tools read it
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
+    is_forced = os.environ.get("FORCE_COLOR", "") not in ("", "0")
+    return is_forced or (stream.isatty() and os.environ.get("TERM") != "dumb")
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:

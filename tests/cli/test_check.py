@@ -9,6 +9,7 @@ import pytest
 import dllint
 from dllint.check import registry
 from dllint.output import FORMATS
+from dllint.settings.rule_names import GROUPS
 from tests.helpers import module, nest, run, spec, tool
 
 ERROR, WARNING, CLEAN = nest("index = 0"), nest('"endianness" = "big"'), nest("index = 32")
@@ -65,6 +66,50 @@ def test_usage_errors(cli, arguments, message):
     status, out, err = cli(*arguments)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_help(cli, write):
+    assert cli("help") == cli("--help")
+    assert cli("help", "diff") == cli("diff", "--help")
+    status, out, _ = cli("help", "check")
+    assert status == 0
+    assert all(f"\n  {word}  " in out for word in (*GROUPS, 0, 1, 2))
+    write("help/a.mlir", ERROR)
+    assert cli("help")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        ("chekc a.mlir", "did you mean `dllint check`?"),
+        ("qurey a.mlir i8 --at 1", "did you mean `dllint query`?"),
+        ("rules", "did you mean `dllint rule`?"),
+        ("version", "did you mean `dllint --version`?"),
+        ("help shwo", "did you mean show?"),
+        ("query.mlir", "No such file"),
+        ("sources", "No such file"),
+    ],
+)
+def test_a_mistyped_command(cli, words, says):
+    status, _, err = cli(*words.split())
+    assert (status, says in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("variables", "flag", "has_color"),
+    [
+        ({"FORCE_COLOR": "1"}, "auto", True),
+        ({"FORCE_COLOR": "1"}, "never", False),
+        ({"FORCE_COLOR": "1", "NO_COLOR": "1"}, "auto", False),
+        ({"FORCE_COLOR": ""}, "auto", False),
+        ({"FORCE_COLOR": "0"}, "auto", False),
+    ],
+)
+def test_force_color(cli, write, monkeypatch, variables, flag, has_color):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    for command in (["check", write("a.mlir", ERROR)], ["diff", "string:e", "string:E"]):
+        assert ("\x1b[" in cli(*command, "--color", flag)[1]) == has_color
 
 
 def test_version(cli):
