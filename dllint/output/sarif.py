@@ -93,8 +93,8 @@ def _fix(fix: Fix, artifact: Json) -> Json:
 
 
 def _message(text: str) -> Json:
-    """`[text](target)` would be read as a link."""
-    return {"text": text.replace("](", "\\](")}
+    """`[text](target)` would be read as a link, and `{0}` as a placeholder."""
+    return {"text": text.replace("](", "\\](").replace("{", "{{").replace("}", "}}")}
 
 
 def _artifact(path: str) -> Json:

@@ -2,6 +2,7 @@
 name: dllint
 on: [push, pull_request]
 permissions:
+  actions: read  # the upload needs it in a private repository
   contents: read
   security-events: write
 jobs:

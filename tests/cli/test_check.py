@@ -237,6 +237,12 @@ def test_fingerprints_survive_edits_and_tell_twins_apart(cli, write):
     assert fingerprints(ERROR * 2) == fingerprints("// moved\n" + ERROR * 2)
 
 
+def test_braces_in_sarif_messages_are_no_placeholders(cli, write):
+    path = write("a.mlir", module(spec('"dlti.{0}" = 1')))
+    (result,) = json.loads(cli("--format", "sarif", path)[1])["runs"][0]["results"]
+    assert result["message"]["text"].format().startswith('"dlti.{0}" is not')
+
+
 def test_clean_reports_are_empty_but_well_formed(cli, write):
     write("a.mlir", CLEAN)
     assert json.loads(cli("--format", "gitlab", ".")[1]) == []
