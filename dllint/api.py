@@ -19,6 +19,7 @@ from dllint.queries.lookup import select_scope
 from dllint.queries.opening import open_documents, open_string, open_triple
 from dllint.settings.config import Settings
 
+Text = object  # a str, bytes, or a module or a type of MLIR or xDSL, which str() prints
 _UNNAMED = "<text>"
 TARGET_PREFIXES = ("triple:", "string:")
 
@@ -31,7 +32,7 @@ class Report:
 
 
 def check_text(
-    text: str | bytes, path: str = _UNNAMED, *, settings: Settings | None = None
+    text: Text, path: str = _UNNAMED, *, settings: Settings | None = None
 ) -> list[Diagnostic]:
     """The findings in some text. The suffix of `path` gives its language.
 
@@ -61,8 +62,8 @@ def check_paths(
 
 
 def query(
-    text: str | bytes | None = None,
-    questions: Iterable[str] = (),
+    text: Text | None = None,
+    questions: Iterable[Text] | Text = (),
     path: str = _UNNAMED,
     *,
     at: int | str | None = None,
@@ -76,7 +77,7 @@ def query(
     Raises `DllintError` if the scope is not found, is ambiguous or does not combine.
     """
     settings = settings or Settings()
-    if [text, triple, string].count(None) != 2 or (text is None and at is not None):
+    if not _is_one_given(text, triple, string) or (text is None and at is not None):
         raise DllintError("ask one of a triple, a string and a file; only a file has scopes")
     with Cache():
         if triple is not None:
@@ -84,12 +85,12 @@ def query(
         elif string is not None:
             scope = open_string(string, settings)
         else:
-            scope = select_scope(open_documents(_as_bytes(text or b""), path, settings), at)
-        return asking.answer(scope, [questions] if isinstance(questions, str) else questions)
+            scope = select_scope(open_documents(_as_bytes(text), path, settings), at)
+        return asking.answer(scope, _as_questions(questions))
 
 
 def show(
-    text: str | bytes,
+    text: Text,
     path: str = _UNNAMED,
     *,
     structs: bool = False,
@@ -102,8 +103,8 @@ def show(
 
 
 def diff(
-    old: str | bytes,
-    new: str | bytes | None = None,
+    old: Text,
+    new: Text | None = None,
     *,
     at: Iterable[int | str] = (),
     old_path: str = _UNNAMED,
@@ -122,7 +123,7 @@ def diff(
         return changes_between(before, after, [at] if isinstance(at, int | str) else list(at))
 
 
-def _open_side(side: str | bytes, path: str, settings: Settings) -> Side:
+def _open_side(side: Text, path: str, settings: Settings) -> Side:
     if isinstance(side, str) and side.startswith(TARGET_PREFIXES):
         kind, _, text = side.partition(":")
         return (open_triple if kind == "triple" else open_string)(text, settings)
@@ -134,7 +135,7 @@ def convert(
     *,
     string: str | None = None,
     triple: str | None = None,
-    text: str | bytes | None = None,
+    text: Text | None = None,
     path: str = _UNNAMED,
     at: int | str | None = None,
     settings: Settings | None = None,
@@ -144,18 +145,39 @@ def convert(
     Raises `DllintError`.
     """
     settings = settings or Settings()
-    if [string, triple, text].count(None) != 2 or to not in ("spec", "string"):
+    if not _is_one_given(text, triple, string) or to not in ("spec", "string"):
         raise DllintError('convert one of a string, a triple and a file, to "spec" or "string"')
     with Cache():
         if string is not None:
             return conversion.from_string(string, to, settings.release)
         if triple is not None:
             return conversion.from_triple(triple, to, settings.release)
-        scope = select_scope(open_documents(_as_bytes(text or b""), path, settings), at)
+        scope = select_scope(open_documents(_as_bytes(text), path, settings), at)
         return conversion.from_scope(scope, to, settings.release)
 
 
-def _as_bytes(text: str | bytes) -> bytes:
-    data = encode(text) if isinstance(text, str) else text
+def _is_one_given(*sources: object) -> bool:
+    return sum(each is not None for each in sources) == 1  # MLIR's modules refuse `== None`
+
+
+def _as_bytes(text: Text) -> bytes:
+    data = bytes(text) if isinstance(text, bytes | bytearray) else encode(_printed(text))
     files.require_text(data)
     return data
+
+
+def _as_questions(questions: Iterable[Text] | Text) -> list[str]:
+    if isinstance(questions, Iterable) and not _prints_itself(questions):
+        return [*map(_printed, questions)]
+    return [_printed(questions)]
+
+
+def _printed(text: Text) -> str:
+    """The `str()` of a path or of an open file has no layout, and so would pass in silence."""
+    if isinstance(text, os.PathLike) or not _prints_itself(text):
+        raise TypeError(f"expected text, or IR that str() prints, but got a {type(text).__name__}")
+    return str(text)
+
+
+def _prints_itself(thing: object) -> bool:
+    return type(thing).__str__ is not object.__str__

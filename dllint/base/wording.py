@@ -37,3 +37,11 @@ def count(number: int, noun: str) -> str:
 def series(words: Iterable[str], conjunction: str = "and") -> str:
     *first, last = words
     return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def place(path: str, line: int, column: int) -> str:
+    """As a line of the concise format starts."""
+    shown = printable(path)
+    if shown.lstrip().startswith("::"):  # a CI runner would obey such a line
+        shown = f"./{shown}"
+    return f"{shown}:{line}:{column}:"

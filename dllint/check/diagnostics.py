@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dllint.base.source import Position
+from dllint.base.wording import place
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Fix:
     edits: tuple[Edit, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Diagnostic:
     path: str
     rule: str
@@ -41,3 +42,12 @@ class Diagnostic:
     notes: tuple[Note, ...]
     help: str | None
     fix: Fix | None
+
+    def __str__(self) -> str:
+        """Its line in the concise format."""
+        where = place(self.path, self.start.line, self.start.column)
+        return f"{where} {self.severity}: {self.message} [{self.rule}]"
+
+    def __repr__(self) -> str:
+        """pytest shows this when a list of them is not empty."""
+        return f"<{self}>"

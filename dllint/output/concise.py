@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dllint.base.wording import printable
+from dllint.base.wording import place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,24 +27,17 @@ def paint(text: str, style: str, color: bool) -> str:
     return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if color else text
 
 
-def place(path: str, item: Diagnostic | Note) -> str:
-    shown = printable(path)
-    if shown.lstrip().startswith("::"):  # a CI runner would obey such a line
-        shown = f"./{shown}"
-    return f"{shown}:{item.start.line}:{item.start.column}:"
-
-
 def headline(diagnostic: Diagnostic, color: bool) -> str:
     """The location stays free of colour codes, which would confuse matchers."""
-    severity = paint(f"{diagnostic.severity}:", diagnostic.severity, color)
-    return (
-        f"{place(diagnostic.path, diagnostic)} {severity} {diagnostic.message} "
-        f"[{diagnostic.rule}]\n"
-    )
+    where = place(diagnostic.path, diagnostic.start.line, diagnostic.start.column)
+    severity = f"{diagnostic.severity}:"
+    rest = str(diagnostic).removeprefix(f"{where} {severity}")
+    return f"{where} {paint(severity, diagnostic.severity, color)}{rest}\n"
 
 
 def note_line(path: str, note: Note, color: bool) -> str:
-    return f"{place(path, note)} {paint('note:', 'note', color)} {note.message}\n"
+    where = place(path, note.start.line, note.start.column)
+    return f"{where} {paint('note:', 'note', color)} {note.message}\n"
 
 
 def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from dllint.base.wording import printable
+from dllint.base.wording import place, printable
 from dllint.check.diagnostics import Diagnostic
 from dllint.check.results import FileResult
 from dllint.output.ci import relative_path
-from dllint.output.concise import note_line, place
+from dllint.output.concise import note_line
 
 
 def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
@@ -27,7 +27,7 @@ def _command(diagnostic: Diagnostic) -> str:
         for name, value in properties.items()
     )
     # The log hides the properties, so the message repeats the location.
-    lines = [f"{place(path, diagnostic)} {diagnostic.message} [{diagnostic.rule}]"]
+    lines = [f"{place(path, start.line, start.column)} {diagnostic.message} [{diagnostic.rule}]"]
     lines += [note_line(path, note, color=False).rstrip("\n") for note in diagnostic.notes]
     lines += [f"help: {diagnostic.help}"] if diagnostic.help else []
     message = _escape("\n".join(lines))

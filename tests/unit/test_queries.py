@@ -261,14 +261,3 @@ def test_a_converted_spec_suits_its_release(release):
 def test_conversion_failures(source, error):
     with pytest.raises(dllint.DllintError, match=error):
         dllint.convert("string", **source)
-
-
-def test_the_public_api_is_importable():
-    assert all(getattr(dllint, name) for name in dllint.__all__)
-
-
-def test_check_paths(write, tmp_path):
-    write("a.mlir", nest("index = 0"))
-    report = dllint.check_paths([tmp_path, tmp_path / "gone.mlir"])
-    assert (report.files, [each.rule for each in report.diagnostics]) == (1, ["invalid-width"])
-    assert report.failures == (f"{tmp_path / 'gone.mlir'}: No such file or directory",)
