@@ -13,6 +13,7 @@ from dllint.settings.config import load_settings
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stdio", action="store_true", help="has no effect; some clients pass it")
     add_target_flags(parser)
+    parser.add_argument("--baseline", metavar="FILE", help="hide the findings that this file holds")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -23,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
     from dllint.server.protocol import create_server
 
-    flags = {"target": arguments.target, "expect_layout": arguments.expect_layout}
+    flags = {name: getattr(arguments, name) for name in ("target", "expect_layout", "baseline")}
     # The newest release, since the settings that choose one come with each file.
     load_settings(os.devnull, mlir_version=releases.NEWEST, **flags)
     create_server(flags).start_io()

@@ -11,6 +11,15 @@ DRAFT_SYSTEM, DRAFT_DEVICE = "dlti.target_system_desc_spec", "dlti.target_device
 FUNCTION_POINTER = "dlti.function_pointer_alignment"
 PROPERTY_NAME = "dlti"  # of the ops' own property
 PROPERTY_VALUES = (MAP, DL_SPEC, DEVICE, SYSTEM, "llvm.target")
+MANGLING_MODES = {
+    "e": "ELF",
+    "o": "Mach-O",
+    "w": "Windows COFF",
+    "x": "Windows x86 COFF",
+    "m": "MIPS",
+    "a": "XCOFF",
+    "l": "GOFF",
+}
 
 
 class ValueKind(Enum):

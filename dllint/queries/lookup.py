@@ -47,17 +47,13 @@ def _whole_dumps(documents: list[Document]) -> list[Document]:
     ]
 
 
-def scope_around(document: Document, offset: int) -> Scope:
-    return document.scope_at(offset) or document.implicit_module
-
-
 def _outermost(documents: list[Document]) -> Scope:
     scopes = [scope for document in documents for scope in document.scopes]
     candidates = [scope for scope in scopes if scope.spec_attributes or scope.string]
     candidates = candidates or [scope for scope in scopes if len(scope.attached) == 1]
     candidates = candidates or [scope for scope in scopes if scope.attributes or scope.mentions]
     if not candidates:
-        return scopes[0] if scopes else scope_around(documents[-1], 0)
+        return scopes[0] if scopes else documents[-1].implicit_module
     least = min(map(_depth, candidates))
     outermost = [scope for scope in candidates if _depth(scope) == least]
     if len({(scope.statements[:2], llvm_side(scope).layout) for scope in outermost}) > 1:
@@ -128,7 +124,7 @@ def _scopes_named(documents: list[Document], symbol: str) -> list[Scope]:
         % ((bare,) * 4)
     )
     around = (
-        scope_around(document, match.start())
+        document.scope_at(match.start()) or document.implicit_module
         for document in documents
         for match in scanning.search_code(defined, document.data, document.span)
     )

@@ -1,54 +1,80 @@
-"""Completes the `dlti.*` keys that the chosen release has."""
+"""Tells from the text before the cursor what may be written there."""
 
 import re
+from collections.abc import Iterable, Iterator
 
-from lsprotocol import types as lsp
-
-from dllint.base.source import Span, line_start
-from dllint.facts.dlti import PROPERTIES
+from dllint.base.source import Span, decode, line_start
 from dllint.scan import scanning
+from dllint.server import candidates
 from dllint.server.buffer import Buffer
+from dllint.server.candidates import Candidate
 
-_LOOKBACK = 100_000
-
-
-def keys(buffer: Buffer, offset: int) -> list[lsp.CompletionItem]:
-    data = buffer.data
-    start = scanning.word_start(data, offset, line_start(data, offset))
-    typed = data[start:offset]
-    is_key_so_far = typed.startswith(b"dlti.") or b"dlti.".startswith(typed)
-    if not is_key_so_far or not data.endswith(b'"', 0, start) or not _opens_key(buffer, start - 1):
-        return []
-    end = scanning.match_end(re.compile(rb"[\w.]*"), data, offset, len(data))
-    closing = "" if data.startswith(b'"', end) else '"'
-    replaced = buffer.range(Span(start, end))
-    return [
-        lsp.CompletionItem(
-            each.key,
-            kind=lsp.CompletionItemKind.Property,
-            documentation=each.meaning,
-            text_edit=lsp.TextEdit(replaced, each.key + closing),
-        )
-        for each in PROPERTIES.values()
-        if buffer.settings.release in each.releases
-    ]
+_LOOKBACK, _LONGEST_KEY = 100_000, 200
+_TYPED = re.compile(rb'(?:"[\w.:-]*|#?[\w.]*)\Z')
+_KEY = rb"(?:dl_entry<\s*(%(key)s)\s*,|[<,]\s*(%(key)s)\s*=)\Z" % {
+    b"key": rb'"[^"]*"|[\w!.]+(?:<\d+>)?'
+}
+_TRIPLE = rb"(?:target[ _]|cir\.)triple\s*="
 
 
-def _opens_key(buffer: Buffer, quote: int) -> bool:
-    """Whether a quote stands where a key does, in a spec or an entry that is still open."""
+def complete(buffer: Buffer, offset: int) -> Iterator[tuple[Candidate, Span, str]]:
+    """Each candidate, with the span to replace and the text to put there."""
+    data, line = buffer.data, line_start(buffer.data, offset)
+    typed = _TYPED.search(data, max(line, offset - _LONGEST_KEY), offset)
+    start = typed.start() if typed else offset
+    if re.search(rb'"|//', re.sub(scanning.STRING, b"", data[line:start])):
+        return  # in the middle of a string, or in a comment
+    is_quoted = data.startswith(b'"', start, offset)
+    rest = re.compile(rb"[\w.:-]*" if is_quoted else rb"[\w.]*")
+    end = scanning.match_end(rest, data, offset, len(data))
+    for candidate in _candidates(buffer, start, data[start:offset]):
+        if not is_quoted:
+            yield candidate, Span(start, end), candidate.text
+        elif candidate.text.startswith('"'):  # an editor may have closed the quote already
+            text = candidate.text[1 : -1 if data.startswith(b'"', end) else None]
+            yield candidate, Span(start + 1, end), text
+
+
+def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]:
+    settings = buffer.settings
     before = re.sub(
-        scanning.STRING + b"|" + scanning.COMMENT,
-        b"",
-        buffer.data[max(quote - _LOOKBACK, 0) : quote],
+        rb"(%s)|%s" % (scanning.STRING, scanning.COMMENT),
+        rb"\1",
+        buffer.data[max(start - _LOOKBACK, 0) : start],
+    ).rstrip()
+    tail = before[-_LONGEST_KEY:]
+    if re.search(_TRIPLE + rb"\Z", tail):
+        return candidates.triples()
+    if re.search(rb"(?:llvm\.data_|target data)layout\s*=\Z", tail):
+        named = re.findall(_TRIPLE + rb'\s*"([^"\n]+)"', buffer.data)
+        triples = [*map(decode, named), settings.declared_for(buffer.path)[0] or ""]
+        return candidates.layout_strings(triples, settings.release)
+    if holder := re.search(rb"[{,]\s*(dlti\.\w+)\s*=\Z", tail):
+        return [
+            each for each in candidates.attributes(settings) if each.text[1:] == decode(holder[1])
+        ]
+    if typed.startswith(b"#"):
+        return candidates.attributes(settings)
+    opened, is_first = _innermost_bracket(before)
+    specs = (
+        b"dl_spec<",
+        *(f"{name}<".encode() for each in settings.dialects for name in each.specs),
     )
-    if not before.rstrip().endswith((b"<", b",")):
-        return False
-    declared = (name.encode() for each in buffer.settings.dialects for name in each.specs)
-    depth = 0
-    for bracket in reversed(list(re.finditer(rb"(?<!-)[<>]", before))):
-        depth += 1 if bracket[0] == b">" else -1
+    is_spec, is_entry = opened.endswith(specs), opened.endswith(b"dl_entry<")
+    if (is_spec or is_entry) and (key := re.search(_KEY, tail)):
+        return candidates.values(decode(key[1] or key[2]), settings)
+    if (is_spec and tail.endswith((b"<", b","))) or (is_entry and is_first):
+        return candidates.keys(settings.release)
+    if re.search(rb"(?:\battributes|\}\s*\))\s*\{\Z", opened) and tail.endswith((b"{", b",")):
+        return candidates.attribute_names(settings.release)
+    return ()
+
+
+def _innermost_bracket(before: bytes) -> tuple[bytes, bool]:
+    """The text up to the bracket that is still open, and whether nothing follows that yet."""
+    code, depth = re.sub(scanning.STRING, b'""', before), 0
+    for bracket in reversed(list(re.finditer(rb"(?<!-)[<>]|[{}]", code))):
+        depth += 1 if bracket[0] in b">}" else -1
         if depth < 0:
-            is_first = not before[bracket.end() :].strip()
-            heads = (b"dl_spec", *declared, *([b"dl_entry"] if is_first else []))
-            return before.endswith(heads, 0, bracket.start())
-    return False
+            return code[: bracket.end()][-_LONGEST_KEY:], bracket.end() == len(code)
+    return b"", False

@@ -1,81 +1,92 @@
-"""What the entry or the type under the cursor means in its scope."""
+"""Finds what is under the cursor, and the scopes in which it has a meaning."""
 
 import re
+from collections.abc import Iterable
 
-from lsprotocol import types as lsp
-
-from dllint.base.errors import DllintError
 from dllint.base.source import Span, line_start
-from dllint.base.wording import printable
-from dllint.facts.dlti import PROPERTIES
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
-from dllint.output.answers import type_lines
-from dllint.queries.lookup import scope_around
+from dllint.model.statements import DECLARED
 from dllint.queries.opening import open_documents
 from dllint.queries.type_names import WITHOUT_PREFIX
-from dllint.queries.types import TypeOracle
 from dllint.scan import scanning
-from dllint.schemas.entries import numbers
+from dllint.server import meanings
 from dllint.server.buffer import Buffer
+from dllint.server.markup import Paragraph
 from dllint.syntax import values as v
-from dllint.syntax.printing import show
-from dllint.syntax.tables import Entry
+from dllint.syntax.llvm_types import NAME
 
 _DIMENSIONS = rb"(?:\d*x)+(?=[a-z])"
+Hover = tuple[Span, Iterable[Paragraph]]
 
 
-def describe(buffer: Buffer, offset: int) -> lsp.Hover | None:
-    documents = open_documents(buffer.data, buffer.path, buffer.settings)
-    found_in = ((each, each.source.from_file(offset)) for each in reversed(documents))
-    document, inner = next((each for each in found_in if each[1] is not None), (None, None))
-    if document is None or inner is None:
-        return None
-    offset = inner
-    scope = scope_around(document, offset)
+def describe(buffer: Buffer, offset: int) -> Hover | None:
+    for document in reversed(open_documents(buffer.data, buffer.path, buffer.settings)):
+        if (inner := document.source.from_file(offset)) is not None:
+            found = _in_target(document, inner) or _in_code(document, inner)
+            return found and (document.source.to_file(found[0]), found[1])
+    return None
+
+
+def _in_target(document: Document, offset: int) -> Hover | None:
+    attached = [each for scope in document.scopes for each in scope.attached]
+    for string in [*document.strings, *(each.string for each in attached if each.string)]:
+        for component in string.parsed.components:
+            span = string.component_span(component)
+            if span.covers(offset) and span.end - span.start == len(component.text):
+                return span, meanings.of_component(component, string)
+    mentions = [each for scope in document.scopes for each in scope.mentions]
+    for mention in [*mentions, *(each.mention for each in attached if each.mention)]:
+        if mention.span.covers(offset) and mention.named_by != DECLARED:
+            return mention.span, meanings.of_triple(mention, document.release)
+    return None
+
+
+def _in_code(document: Document, offset: int) -> Hover | None:
     if entry := next((each for each in document.entries if each.span.covers(offset)), None):
-        # An entry behind an alias belongs to the scope that uses it.
-        owners = (each for each in document.scopes if each.spec and entry in each.spec.entries)
-        scope = scope if scope.spec else next(owners, scope)
-        span, paragraphs = entry.span, _about_entry(entry, scope)
-    elif found := _type_at(document, offset):
-        span, paragraphs = found[1], [_layout_of(found[0], scope)]
-    else:
-        return None
-    content = lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join(paragraphs))
-    return lsp.Hover(content, buffer.range(document.source.to_file(span)))
+        return entry.span, meanings.of_entry(entry, _scopes_at(document, offset))
+    found = (_type_at if document.is_mlir else _llvm_type_at)(document, offset)
+    return found and (found[1], meanings.of_type(found[0], _scopes_at(document, offset)))
 
 
-def _about_entry(entry: Entry, scope: Scope) -> list[str]:
-    heading = _code([f"{entry.label} = {show(entry.value)}"])
-    if entry.name is not None:
-        name = scope.unit.dialects.property_of(entry.name)
-        return [
-            heading,
-            PROPERTIES[name].meaning if name else "A key that is not one of DLTI's properties.",
-        ]
-    meaning = (
-        "The width of `index`, in bits." if entry.key is v.INDEX else "An entry for this type."
-    )
-    if stated := numbers(entry.key, entry.value):
-        meaning = f"ABI alignment {stated.abi} bits, preferred alignment {stated.preferred} bits"
-        if stated.size:
-            meaning = f"Size {stated.size} bits, {meaning}, index width {stated.index_width} bits"
-        meaning += ", for every struct." if isinstance(entry.key, v.StructType) else "."
-    return [heading, meaning, _layout_of(entry.key, scope)]
+def _scopes_at(document: Document, offset: int) -> list[Scope]:
+    """The one around an offset or, in an alias's definition, those that use the alias."""
+    if not (alias := _alias_around(document, offset)):
+        return [document.scope_at(offset) or document.implicit_module]
+    uses: dict[str, list[int]] = {}
+    pattern = re.compile(b"[#!]" + scanning.ALIAS_NAME)
+    for match in scanning.search_code(pattern, document.data, document.span):
+        uses.setdefault(match[0].decode(), []).append(match.start())
+    scopes, pending = [], [alias]
+    for name in pending:  # grows with the aliases that use one
+        for use in uses.pop(name, ()):
+            if outer := _alias_around(document, use):
+                pending.append(outer)
+            else:
+                scopes.append(document.scope_at(use) or document.implicit_module)
+    unused = [scope for scope in document.scopes if scope.parent is None]
+    return list(dict.fromkeys(scopes)) or unused[:1] or [document.implicit_module]
 
 
-def _layout_of(type_: v.Value, scope: Scope) -> str:
-    try:
-        answer = TypeOracle(scope).about_value(type_, f"{show(type_)} in {scope.label}")
-    except DllintError as error:
-        return _code([str(error)])
-    return _code(list(type_lines(answer)))
+def _alias_around(document: Document, offset: int) -> str | None:
+    alias = None if document.scope_at(offset) else document.reader.alias_at(offset)
+    is_inside = alias and offset < document.reader.lenient_span(alias.value_start).end
+    return alias.name if alias and is_inside else None
 
 
-def _code(lines: list[str]) -> str:
-    """Indented, so that no text of the user's is taken for Markdown."""
-    return "\n".join(f"    {printable(line)}" for line in lines)
+def _llvm_type_at(document: Document, offset: int) -> tuple[v.Value, Span] | None:
+    data = document.data
+    start = line_start(data, offset)
+    words = re.compile(rb';.*|[%%@!]%s|"[^"]*"|\w+' % NAME)
+    for word in words.finditer(data, start, scanning.line_end(data, offset)):
+        if word.start() <= offset < word.end():
+            type_ = document.op_reader.parse(word[0])
+            return (
+                (type_, Span(*word.span()))
+                if isinstance(type_, v.Type) and type_.is_whole
+                else None
+            )
+    return None
 
 
 def _type_at(document: Document, offset: int) -> tuple[v.Value, Span] | None:

@@ -3,7 +3,9 @@
 import asyncio
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -14,7 +16,7 @@ from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
 from dllint.base.source import encode
 from dllint.base.version import __version__
-from dllint.server import actions, completion, hover
+from dllint.server import actions, completion, hover, markup
 from dllint.server.buffer import Buffer
 from dllint.settings.config import Settings, load_settings
 
@@ -70,17 +72,31 @@ class Server(LanguageServer):
             lsp.PublishDiagnosticsParams(uri, diagnostics, document.version)
         )
 
+    def render(self, paragraphs: Iterable[markup.Paragraph], capability: str) -> lsp.MarkupContent:
+        formats = None
+        with suppress(AttributeError):  # each step of the path is optional
+            formats = attrgetter(capability)(self.client_capabilities.text_document)
+        return markup.render(paragraphs, formats)
+
     def _settings(self, path: str) -> Settings:
-        """Read on every check, so that an edit to them applies at once."""
+        """Read on every check, so that an edit to them, or to the baseline, applies at once."""
         folder = os.path.dirname(path) if os.path.isabs(path) else self.workspace.root_path
         try:
-            return load_settings(search_from=folder or os.curdir, **self._flags)
+            settings = load_settings(search_from=folder or os.curdir, **self._flags)
         except DllintError as error:
-            if str(error) != self._last_complaint:
-                self._last_complaint = str(error)
-                message = f"dllint is using its defaults: {error}"
-                self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, message))
+            self._complain(f"dllint is using its defaults: {error}")
             return Settings()
+        try:
+            _ = settings.baseline
+        except DllintError as error:
+            self._complain(f"dllint is using no baseline: {error}")
+            settings.baseline_path = None
+        return settings
+
+    def _complain(self, message: str) -> None:
+        if message != self._last_complaint:
+            self._last_complaint = message
+            self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, message))
 
 
 def _failure(message: str) -> lsp.Diagnostic:
@@ -111,25 +127,46 @@ def create_server(flags: dict[str, Any]) -> Server:
         server.buffers.pop(uri, None)
         server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
 
+    @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def settings_changed(_: lsp.DidChangeWatchedFilesParams) -> None:
+        for uri in server.buffers:
+            server.check_soon(uri)
+
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     def hovered(parameters: lsp.HoverParams) -> lsp.Hover | None:
         if buffer := server.current(parameters.text_document.uri):
             with server.cache, suppress(DllintError):  # past a limit, which the diagnostics say
-                return hover.describe(buffer, buffer.offset(parameters.position))
+                if found := hover.describe(buffer, buffer.offset(parameters.position)):
+                    content = server.render(found[1], "hover.content_format")
+                    return lsp.Hover(content, buffer.range(found[0]))
         return None
 
     kinds = lsp.CodeActionOptions(code_action_kinds=[lsp.CodeActionKind.QuickFix])
 
     @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, kinds)
     def code_actions(parameters: lsp.CodeActionParams) -> list[lsp.CodeAction]:
-        buffer = server.current(parameters.text_document.uri)
-        return list(actions.within(buffer, parameters.range)) if buffer else []
+        buffer, only = server.current(parameters.text_document.uri), parameters.context.only
+        is_wanted = not only or lsp.CodeActionKind.QuickFix in only or "" in only
+        return list(actions.within(buffer, parameters.range)) if buffer and is_wanted else []
 
-    @server.feature(
-        lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=['"', "."])
-    )
+    triggers = lsp.CompletionOptions(trigger_characters=['"', ".", "#"])
+
+    @server.feature(lsp.TEXT_DOCUMENT_COMPLETION, triggers)
     def complete(parameters: lsp.CompletionParams) -> list[lsp.CompletionItem]:
         buffer = server.current(parameters.text_document.uri)
-        return completion.keys(buffer, buffer.offset(parameters.position)) if buffer else []
+        if not buffer:
+            return []
+        found = list(completion.complete(buffer, buffer.offset(parameters.position)))
+        ranges = buffer.ranges(span for _, span, _ in found)
+        formats = "completion.completion_item.documentation_format"
+        return [
+            lsp.CompletionItem(
+                each.text.strip('"'),
+                kind=lsp.CompletionItemKind["Property" if each.is_name else "Value"],
+                documentation=server.render([each.meaning], formats) if each.meaning else None,
+                text_edit=lsp.TextEdit(ranges[span], text),
+            )
+            for each, span, text in found
+        ]
 
     return server

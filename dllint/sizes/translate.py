@@ -92,7 +92,7 @@ def _setting(target: Key, key: v.Value, value: v.Value) -> Setting | None:
 def as_entry(key: Key, setting: Setting | None, release: int) -> v.EntryAttr | None:
     """The entry that states a setting, if the release has one."""
     if (known := _PROPERTIES.get(key)) and setting is not None and release in known.releases:
-        return v.EntryAttr(v.string(known.key), _property_value(known.kind, setting))
+        return v.EntryAttr(v.string(known.key), property_value(known.kind, setting))
     types = {
         Kind.FLOAT: v.FloatType(f"f{key.number}"),
         Kind.INTEGER: v.signless(key.number),
@@ -105,7 +105,7 @@ def as_entry(key: Key, setting: Setting | None, release: int) -> v.EntryAttr | N
     return v.EntryAttr(type_, v.dense_vector(tuple(setting), element))
 
 
-def _property_value(kind: ValueKind, setting: Setting) -> v.Value:
+def property_value(kind: ValueKind, setting: Setting) -> v.Value:
     match setting:
         case str(letter) if kind is ValueKind.ENDIANNESS:
             return v.string("big" if letter == "E" else "little")

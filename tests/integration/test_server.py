@@ -8,6 +8,7 @@ from lsprotocol import types as lsp
 
 from tests.helpers import COMMAND, environment, module, nest, run, spec
 
+PUBLISH = lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS
 CONFIG = pytest_lsp.ClientServerConfig([*COMMAND, "server"], server_env=environment())
 
 
@@ -37,7 +38,7 @@ class Editor:
                 lsp.DidChangeTextDocumentParams(document, [change])
             )
         self.text = text
-        await self.client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+        await self.client.wait_for_notification(PUBLISH)
         return list(self.client.diagnostics[self.uri])
 
     def position(self, index):
@@ -63,9 +64,9 @@ class Editor:
             lsp.CompletionParams(self.document, self.position(index))
         )
 
-    async def actions(self, diagnostic):
+    async def actions(self, diagnostic, only=None):
         parameters = lsp.CodeActionParams(
-            self.document, diagnostic.range, lsp.CodeActionContext([diagnostic])
+            self.document, diagnostic.range, lsp.CodeActionContext([diagnostic], only)
         )
         return await self.client.text_document_code_action_async(parameters)
 
@@ -130,7 +131,7 @@ async def test_settings_and_completion(editor, write):
     await editor.apply([items[0].text_edit])
     assert editor.text.endswith('<"dlti.endianness"')
     await editor.type(editor.text + ', "')
-    assert not await editor.complete(len(editor.text))
+    assert [item.label for item in await editor.complete(len(editor.text))] == ["little", "big"]
 
 
 async def test_bad_settings_are_shown(editor, write):
@@ -172,7 +173,7 @@ async def test_only_the_newest_of_queued_edits_is_checked(client, tmp_path):
         client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, [change]))
     published = []
     while 20 not in published:
-        message = await client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+        message = await client.wait_for_notification(PUBLISH)
         published.append(message.version)
     assert len(published) < 10
     assert "width -20" in client.diagnostics[editor.uri][0].message
@@ -182,3 +183,42 @@ async def test_a_declared_target(client, tmp_path, write):
     write("dllint.toml", '[[targets]]\npaths = ["*.mlir"]\ntriple = "x86_64-linux"')
     (diagnostic,) = await Editor(client, tmp_path / "a.mlir").type(module('llvm.data_layout = "E"'))
     assert diagnostic.code == "triple-mismatch"
+
+
+async def test_only_the_kinds_of_action_that_are_asked_for(editor):
+    (found,) = await editor.type(nest("index = 8, index = 8"))
+    asked = [None, ["quickfix"], ["source.organizeImports"], ["refactor", "quickfix.other"]]
+    assert [len(await editor.actions(found, only)) for only in asked] == [2, 2, 0, 0]
+
+
+@pytest_lsp.fixture(config=CONFIG)
+async def neovim(lsp_client: pytest_lsp.LanguageClient):
+    capabilities = pytest_lsp.client_capabilities("neovim")
+    await lsp_client.initialize_session(lsp.InitializeParams(capabilities))
+    yield
+    await lsp_client.shutdown_session()
+
+
+async def test_markdown_goes_only_to_a_client_that_takes_it(client, neovim, tmp_path):
+    texts = []
+    for each in (neovim, client):
+        editor = Editor(each, tmp_path / "a.mlir")
+        await editor.type(nest("index = 32"))
+        texts.append((await editor.hover("index")).splitlines()[:3])
+    assert texts == [
+        ["    index = 32 : i64", "", "The width of `index`, in bits."],
+        ["index = 32 : i64", "", "The width of index, in bits."],
+    ]
+
+
+async def test_the_baseline(editor, write, tmp_path):
+    old = nest("index = 0")
+    write("my file.mlir", old)
+    write("dllint.toml", 'baseline = "base.json"')
+    assert len(await editor.type(old)) == 1
+    assert "using no baseline" in editor.client.messages[0].message
+    run("check", "--write-baseline", "base.json", cwd=tmp_path)
+    event = lsp.FileEvent((tmp_path / "base.json").as_uri(), lsp.FileChangeType.Created)
+    editor.client.workspace_did_change_watched_files(lsp.DidChangeWatchedFilesParams([event]))
+    assert not (await editor.client.wait_for_notification(PUBLISH)).diagnostics
+    assert [each.range.start.line for each in await editor.type(f"\n{old}{old}")] == [4]

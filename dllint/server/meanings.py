@@ -1,0 +1,91 @@
+"""What a hover says of an entry, a type, a component of a string and a triple."""
+
+from collections.abc import Iterator
+
+from dllint.base.errors import DllintError
+from dllint.base.wording import count, series
+from dllint.facts.dlti import MANGLING_MODES, PROPERTIES
+from dllint.llvm.layout import Key, Kind, LlvmLayout, setting_in_words
+from dllint.llvm.string import Component
+from dllint.llvm.targets import unknown_target
+from dllint.model.scopes import Scope
+from dllint.model.statements import LayoutString, TargetMention
+from dllint.output.answers import type_lines
+from dllint.queries.types import TypeOracle
+from dllint.schemas.entries import numbers
+from dllint.server.markup import Code, Paragraph
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry
+
+_MOST_ANSWERS = 3
+_TELLING_TYPES = (Key(Kind.INTEGER, 64), Key(Kind.INTEGER, 128), Key(Kind.FLOAT, 64))
+
+
+def of_entry(entry: Entry, scopes: list[Scope]) -> Iterator[Paragraph]:
+    yield Code([f"{entry.label} = {show(entry.value)}"])
+    if entry.name is not None:
+        name = scopes[0].unit.dialects.property_of(entry.name)
+        yield PROPERTIES[name].meaning if name else "A key that is not one of DLTI's properties."
+        return
+    if stated := numbers(entry.key, entry.value):
+        meaning = f"ABI alignment {stated.abi} bits, preferred alignment {stated.preferred} bits"
+        if stated.size:
+            meaning = f"Size {stated.size} bits, {meaning}, index width {stated.index_width} bits"
+        yield meaning + (", for every struct." if isinstance(entry.key, v.StructType) else ".")
+    else:
+        yield (
+            "The width of `index`, in bits." if entry.key is v.INDEX else "An entry for this type."
+        )
+    yield from of_type(entry.key, scopes)
+
+
+def of_type(type_: v.Value, scopes: list[Scope]) -> Iterator[Paragraph]:
+    """An alias can be used in several scopes, and each different answer is given once."""
+    answers: dict[tuple[str, ...], str] = {}
+    for scope in scopes:
+        try:
+            _, *lines = type_lines(TypeOracle(scope).about_value(type_, ""))
+        except DllintError as error:
+            lines = [f"  {error}"]
+        answers.setdefault(tuple(lines), f"{show(type_)} in {scope.label}")
+        if len(answers) == _MOST_ANSWERS:
+            break
+    yield from (Code([heading, *lines]) for lines, heading in answers.items())
+
+
+def of_component(component: Component, string: LayoutString) -> Iterator[Paragraph]:
+    yield Code([component.refusal if component.fault else component.text])
+    if key := component.key:
+        alone = LlvmLayout({key: component.setting})
+        without = LlvmLayout({k: each for k, each in string.layout.stated.items() if k != key})
+        yield f"The {key.noun}: {_in_words(key, alone)}."
+        if key in string.parsed.repeated_keys and string.layout.stated[key] != component.setting:
+            yield f"A later component makes it {_in_words(key, string.layout)}."
+        else:
+            yield f"Without this component: {_in_words(key, without)}."
+
+
+def _in_words(key: Key, layout: LlvmLayout) -> str:
+    words = setting_in_words(key, layout)
+    return MANGLING_MODES.get(words, words) if key.kind is Kind.MANGLING else words
+
+
+def of_triple(mention: TargetMention, release: int) -> Iterator[Paragraph]:
+    if not mention.target:
+        yield Code([unknown_target(mention.triple)])
+        return
+    row = mention.target.current(release)
+    layout, pointer = row.layout, row.layout.pointer()
+    aligned = (
+        f"`{key.kind}{key.number}` to {count(layout.alignment(key).abi // 8, 'byte')}"
+        for key in _TELLING_TYPES
+    )
+    yield Code([mention.triple])
+    yield (
+        f"{'Big' if layout.is_big_endian else 'Little'}-endian, with {pointer.size}-bit pointers. "
+        f"It aligns {series(aligned)}."
+    )
+    guess = f"dllint does not know this system. The nearest is `{row.triple}`, whose layout is:"
+    yield f"Its layout for MLIR {release}:" if mention.target.is_exact else guess
+    yield Code([row.text])
