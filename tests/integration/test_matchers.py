@@ -49,8 +49,9 @@ def test_regular_expressions(path):
     expected = [
         [path, str(line), str(column), kind, codes[kind]] for line, column, kind in EXPECTED
     ]
-    vs_code = json.loads((ROOT / "samples/editors/tasks.json").read_text())
-    assert matched_in_node(vs_code["tasks"][0]["problemMatcher"]["pattern"], path) == expected
+    extension = json.loads((ROOT / "samples/editors/vscode/package.json").read_text())
+    (vs_code,) = extension["contributes"]["problemMatchers"]
+    assert matched_in_node(vs_code["pattern"], path) == expected
     github = json.loads((ROOT / "samples/ci/github-matcher.json").read_text())
     (pattern,) = github["problemMatcher"][0]["pattern"]
     assert matched_in_node(pattern, path) == [row for row in expected if row[3] != "note"]
