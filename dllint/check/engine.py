@@ -65,7 +65,8 @@ class _FileRun:
         if chunk.is_negative and not checks_all:
             return []
         is_declared = any(declared_for(unit, self.path, self.settings))
-        names = triggered(self.path, unit.words, self.settings, is_declared)
+        ends_dump = bool(chunk.dump and not chunk.dump.title)  # it has no header to trigger a rule
+        names = triggered(self.path, unit.words, self.settings, is_declared or ends_dump)
         rules = [registry.load(name) for name in names]
         if unit.language.is_source:  # its literals are units of their own
             rules = [rule for rule in rules if rule.runs_last]
@@ -79,6 +80,7 @@ class _FileRun:
         causes = Causes(document)
         for rule in rules:
             try:
+                _ = document.previous  # tells each scope of a dump which pass changed it
                 for finding in rule.check(document):
                     is_repeat = self.repeats.is_repeat(rule, finding, document)
                     if not is_repeat and not causes.explain(rule, finding):
@@ -97,7 +99,7 @@ class _FileRun:
         # No comment can stand inside a literal, so one on the literal covers all of it.
         places = [*span, *(unit.embedded.anchors if unit.embedded else ())]
         if key not in self.reported and not self.suppressions.silences(rule.name, places):
-            notes = [*finding.notes, *pass_notes(document, unit is self.first_dump)]
+            notes = [*finding.notes, *pass_notes(finding, document, unit is self.first_dump)]
             located = _in_file(with_context(finding._replace(notes=notes), document), unit)
             self.reported[key] = Reported(rule, located)
 

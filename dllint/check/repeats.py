@@ -39,12 +39,13 @@ def _function_at(document: Document, offset: int) -> bytes | None:
     return functions[index - 1].op.symbol if index else None
 
 
-def pass_notes(document: Document, is_first: bool) -> list[Related]:
+def pass_notes(finding: Finding, document: Document, is_first: bool) -> list[Related]:
     """On the header of the dump."""
     chunk = document.source.chunk
     if not chunk.dump or document.source.embedded:
         return []
-    name, header = chunk.dump.last_pass, chunk.dump.header
-    if is_first or not name:
+    scope = finding.scope or document.scope_using(finding.span.start)
+    name, header = scope.last_pass if scope else chunk.dump.last_pass, chunk.dump.header
+    if is_first:
         return [Related(header, "already in the first dump" + (f", after {name}" if name else ""))]
-    return [Related(header, f"first appears after the pass {name}")]
+    return [Related(header, "first appears " + (f"after the pass {name}" if name else "here"))]

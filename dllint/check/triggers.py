@@ -24,12 +24,12 @@ def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
     return bool(triggered(path, words, settings, is_declared) or words.find_in_comments(RUN_OPTION))
 
 
-def triggered(path: str, words: WordSearch, settings: Settings, is_declared: bool) -> list[str]:
-    """A rule with no triggers always runs. So do all where the settings add to what a file says."""
+def triggered(path: str, words: WordSearch, settings: Settings, has_context: bool) -> list[str]:
+    """A rule with no triggers always runs. So do all where more is known than the text says."""
     selected = settings.rules_for(path)
     names = [name for name in rule_names.groups() if name in selected]
     specs = (spec.encode() for dialect in settings.dialects for spec in dialect.specs)
-    if is_declared or any(map(words.has, specs)):
+    if has_context or any(map(words.has, specs)):
         return names
 
     def can_fire(name: str) -> bool:

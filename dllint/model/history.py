@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dllint.model.body import without
 from dllint.model.scopes import Scope
+from dllint.scan.dumps import Dump
 
 # The custom form and the generic one, which a pass that failed prints. Apart, they are quicker.
 _SYMBOLS = re.compile(rb'@"?([\w$.]+)'), re.compile(rb'sym_name = "([\w$.]+)')
@@ -31,7 +32,7 @@ class _Sighting(NamedTuple):
 class _Track:
     def __init__(self, first: _Sighting) -> None:
         self.last = first
-        self.first_title = _title(first.scope)
+        self.first_title = _dump(first.scope).title
         self.is_nested = False
         self.children: set[_Track] = set()
 
@@ -61,6 +62,7 @@ class History:
                 tracks[sighting.scope] = track
             known |= dict.fromkeys(tracks[each.scope] for each in sightings)
         self._link(tracks)
+        _blame(scopes, previous)
         return previous
 
     def _link(self, tracks: dict[Scope, _Track]) -> None:
@@ -116,13 +118,27 @@ def _likeness(new: _Sighting, old: _Sighting) -> tuple[float, bool]:
 
 def _starts_again(track: _Track, scope: Scope) -> bool:
     """Whether this is the first pass once more, on another input."""
-    return track.first_title == _title(scope) and track.last.scope.statements != scope.statements
+    dump = _dump(scope)
+    is_first_pass = dump.may_start_again and dump.title == track.first_title
+    return is_first_pass and track.last.scope.statements != scope.statements
+
+
+def _blame(scopes: list[Scope], previous: dict[Scope, Scope]) -> None:
+    """Before a pass, the header above may be of another op. The scope's own last one is not."""
+    for scope in scopes:
+        earlier = previous.get(scope)
+        if earlier is None and scope.parent:
+            earlier = previous.get(scope.parent)
+        elif earlier and earlier.statements == scope.statements:
+            continue
+        if earlier and not _dump(scope).is_after_pass:
+            scope.last_pass = _dump(earlier).next_pass
 
 
 def _name(scope: Scope) -> object:
     return scope.op.name, scope.symbol
 
 
-def _title(scope: Scope) -> bytes | None:
-    dump = scope.unit.source.chunk.dump
-    return dump and dump.title
+def _dump(scope: Scope) -> Dump:
+    assert scope.unit.source.chunk.dump  # no other unit is followed
+    return scope.unit.source.chunk.dump

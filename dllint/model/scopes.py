@@ -48,6 +48,8 @@ class Scope:
         self.name_span = op.span
         self.is_top_module = False  # one to which a declared target or layout applies
         self.is_out_of_context = False  # a dump prints it without the scopes around it
+        dump = unit.source.chunk.dump
+        self.last_pass = dump.last_pass if dump else None  # the one that left it as it is
         self.attached: list[AttachedTarget] = []  # filled in only for queries
 
     @cached_property

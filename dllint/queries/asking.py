@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from dllint.model.scopes import Scope
 from dllint.queries.answers import Answers
-from dllint.queries.origins import line_of, pass_of
+from dllint.queries.origins import line_of
 from dllint.queries.properties import about_property
 from dllint.queries.type_names import names_a_type
 from dllint.queries.types import TypeOracle
@@ -20,4 +20,4 @@ def answer(scope: Scope, questions: Iterable[str]) -> Answers:
             properties.append(about_property(oracle, question))
     layout = None if oracle.llvm_layout is None else str(oracle.llvm_layout)
     line = line_of(scope.unit, scope.span)
-    return Answers(scope.label, line, layout, tuple(types), tuple(properties), pass_of(scope.unit))
+    return Answers(scope.label, line, layout, tuple(types), tuple(properties), scope.last_pass)

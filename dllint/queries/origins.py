@@ -30,8 +30,3 @@ def origin_of(unit: ParsedUnit, entry: Entry) -> Origin:
 def origin_in_force(scope: Scope, key: v.Value) -> Origin:
     entry, owner = scope.combination.entries[key]
     return origin_of(owner.unit, entry)
-
-
-def pass_of(unit: ParsedUnit) -> str | None:
-    dump = unit.source.chunk.dump
-    return dump.last_pass if dump else None

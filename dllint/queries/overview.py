@@ -8,7 +8,7 @@ from dllint.model.devices import devices, system_in_force
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE, StructAnswer
-from dllint.queries.origins import line_of, pass_of
+from dllint.queries.origins import line_of
 from dllint.queries.problems import own_problem
 from dllint.queries.structs import list_structs, module_around_loose_structs, structs_of
 from dllint.syntax.printing import show
@@ -110,7 +110,7 @@ def _describe(scope: Scope, described: dict[Scope, ScopeInfo], with_structs: boo
         listed,
         tuple([problem[0]] if problem else _inherited_problems(scope)),
         tuple(described[child] for child in scope.children),
-        pass_=pass_of(scope.unit),
+        pass_=scope.last_pass,
         is_mlir=scope.unit.is_mlir,
         structs=(list_structs(scope) if is_listed else ()) if with_structs else None,
     )

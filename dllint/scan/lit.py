@@ -26,7 +26,7 @@ class Chunk(NamedTuple):
 
 def chunks(words: WordSearch) -> Iterator[Chunk]:
     data, run = words.data, RunLines(words)
-    dumps = dict(dumps_in(words))
+    dumps = dumps_in(words, with_output=not run.commands)
     cuts = sorted({*_markers(words, run), *dumps})
     errors = [at for at in words.find_in_comments(b"expected-error") if _is_directive(data, at)]
     if run.checks_errors:

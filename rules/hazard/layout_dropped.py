@@ -52,7 +52,7 @@ def check(document: Document) -> Iterator[Finding]:
         had, has = _stated(earlier), _stated(scope)
         lost = [part for part in had if part not in has and _is_missed(part, scope, earlier)]
         if lost and has.keys() <= had.keys() and scope.is_readable:
-            culprit = f"the pass {dump.last_pass}" if dump.last_pass else "a pass"
+            culprit = f"the pass {scope.last_pass}" if scope.last_pass else "a pass"
             yield Finding(
                 scope.name_span if scope.name_span.end else dump.header,  # LLVM IR has no op
                 f"{scope.label} loses its {series(lost)} in {culprit}",
@@ -104,7 +104,4 @@ def _has_moved_in(part: str, scope: Scope, earlier: Scope) -> bool:
 
 
 def _count_within(part: str, scope: Scope) -> int:
-    scopes = [scope]
-    for each in scopes:  # grows
-        scopes += each.children
-    return sum(part in _stated(each) for each in scopes)
+    return sum(part in _stated(each) for each in scope.subtree())

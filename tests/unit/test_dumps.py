@@ -34,7 +34,7 @@ def kernels(*attributes):
     ],
 )
 def test_headers(header, name):
-    ((_, found),) = dumps_in(WordSearch(f"{header}\n; a comment".encode()))
+    (found,) = dumps_in(WordSearch(f"{header}\n; a comment".encode()), with_output=True).values()
     assert found.last_pass == name
 
 
@@ -152,6 +152,46 @@ def test_the_next_input_and_pasted_headers_are_no_loss():
     assert rules(dump(a=with_, b=with_) + dump(a=without, b=without)) == []
     assert rules("// RUN: opt %s --split-input-file\n" + dump(a=with_, b=without)) == []
     assert rules(f"```mlir\n{dump(a=with_, b=without)}```\n", "notes.md") == []
+
+
+def test_a_pass_that_runs_twice_does_not_start_another_input():
+    with_, without = module(SPEC, body=FUNCTION), module(body=FUNCTION)
+    text = dump(clean=with_, rebuild=with_) + dump(clean=without)
+    assert check(text)[0].message.endswith("in the pass clean")
+    assert check(text.replace("After", "Before"))[0].message.endswith("in the pass rebuild")
+
+
+def test_a_pass_on_another_op_is_not_blamed():
+    first, last = (module(body=kernels(*each)) for each in ([SPEC], []))
+    text = dump(outer=first, rebuild=kernels(SPEC), other=FUNCTION, last=last)
+    text = text.replace("After", "Before")
+    (found,) = check(text)
+    assert found.message.endswith("in the pass rebuild")
+    assert found.notes[-1].message.endswith("after the pass rebuild")
+    assert [each.pass_ for each in dllint.diff(text)] == ["rebuild"]
+
+
+def test_a_pass_that_was_not_printed_is_not_named():
+    later = dump(late=module(body=FUNCTION)).replace("After", "Before")
+    (found,) = check(dump(early=module(SPEC, body=FUNCTION)) + later)
+    assert found.message.endswith("in a pass")
+
+
+def test_the_tools_output_is_the_last_dump():
+    with_, without = module(SPEC, body=FUNCTION), module(body=FUNCTION)
+    text = dump(first=with_, rebuild=with_).replace("After", "Before") + "\n"
+    (found,) = check(f"{text}#map = affine_map<() -> ()>\n{without}")
+    assert found.message.endswith("in the pass rebuild")
+    assert (
+        dllint.query(text + module(spec("index = 16"), body=FUNCTION), "index").types[0].bits == 16
+    )
+    assert [each.repeats for each in dllint.show(text + with_)] == [2]
+    assert rules(f"{text}{without}\n// -----\n{with_}") == []
+
+
+def test_a_string_that_leaves_only_its_target_is_a_change():
+    text = dump(first=module(STRING, LINUX), rebuild=module('llvm.data_layout = ""', LINUX))
+    assert [(each.pass_, each.name) for each in dllint.diff(text)] == [("rebuild", "layout")]
 
 
 def test_dumps_of_llvm_ir():

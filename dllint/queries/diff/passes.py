@@ -8,7 +8,6 @@ from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.diff.scopes import compare, lone_layout, under_both
-from dllint.queries.origins import pass_of
 
 
 def across_passes(dumps: list[Document]) -> Iterator[LayoutChange]:
@@ -24,7 +23,7 @@ def across_passes(dumps: list[Document]) -> Iterator[LayoutChange]:
                     changes = _changes(before, scope)
             elif not before and scope.parent in dump.previous and any(scope.statements):
                 changes = [lone_layout(None, scope, scope.label)]
-            yield from (replace(change, pass_=pass_of(dump)) for change in changes)
+            yield from (replace(change, pass_=scope.last_pass) for change in changes)
 
 
 def _changes(old: Scope, new: Scope) -> list[LayoutChange]:
@@ -34,4 +33,8 @@ def _changes(old: Scope, new: Scope) -> list[LayoutChange]:
         return [replace(lone_layout(old, new, new.label), remark=str(error))]
     was, now = (", ".join(each.triple for each in scope.mentions) or None for scope in (old, new))
     target = LayoutChange(kind="setting", scope=new.label, name="target", old=was, new=now)
-    return changes if was == now else [target, *changes]
+    if was != now:
+        return [target, *changes]
+    if not changes and any(old.statements[:2]) and not any(new.statements[:2]) and now:
+        return [replace(lone_layout(old, new, new.label), remark="only the target is left")]
+    return changes
