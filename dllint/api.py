@@ -1,12 +1,14 @@
 """The functions of the Python API."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError
 from dllint.base.source import encode
+from dllint.base.wording import clip
 from dllint.check import runner
 from dllint.check.diagnostics import Diagnostic
 from dllint.check.results import check_data
@@ -127,6 +129,8 @@ def _open_side(side: Text, path: str, settings: Settings) -> Side:
     if isinstance(side, str) and side.startswith(TARGET_PREFIXES):
         kind, _, text = side.partition(":")
         return (open_triple if kind == "triple" else open_string)(text, settings)
+    if isinstance(side, str) and re.fullmatch(r"[\w./\\:~-]+", side):  # it would be an empty module
+        raise DllintError(f"{clip(side)} is no IR; give a file's text, triple:T or string:S")
     return open_documents(_as_bytes(side), path, settings)
 
 

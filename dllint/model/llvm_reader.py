@@ -66,6 +66,8 @@ class LlvmReader(OpReader):
         listing = listed()
         for index, form in enumerate(listing.forms):
             signature = form.signature
+            if (form.symbol or b"").startswith(b"llvm."):  # such as `llvm.global_ctors`
+                continue
             for text in (*signature.attributes.values(), *signature.types, *signature.result_types):
                 if b"{" in text:
                     yield self.parse(text), listing.op(index).span

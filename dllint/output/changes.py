@@ -66,7 +66,8 @@ def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
     old, new = change.old, change.new
     if isinstance(old, StructLayout) and isinstance(new, StructLayout):
         size, padding = _arrow(old.size, new.size, color), _arrow(old.padding, new.padding, color)
-        yield f"  {name}: {size.painted} bytes, {padding.painted} of them padding"
+        lost = f"{padding.painted} of them padding" if old.padding or new.padding else "no padding"
+        yield f"  {name}: {size.painted} bytes, {lost}"
         heading = [_plain("offset"), _plain("size"), _plain("")]
         yield from _table([heading, *_field_rows(_fields(old), _fields(new), color)], "    ")
     elif isinstance(lone := old or new, StructLayout):

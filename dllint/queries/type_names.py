@@ -11,7 +11,7 @@ from dllint.model.records import records_in
 from dllint.model.scopes import Scope
 from dllint.sizes.cir_model import as_record
 from dllint.syntax import values as v
-from dllint.syntax.llvm_types import LlvmTypes
+from dllint.syntax.llvm_types import LlvmTypes, name_text
 
 # Types as they are written inside an LLVM struct.
 WITHOUT_PREFIX = r"(ptr|struct|array)\b(?![./])"
@@ -34,7 +34,7 @@ def read_type(scope: Scope, text: str) -> v.Value:
         return _read_llvm_type(scope, text)
     if re.match(_IN_MLIR, text):
         return _read_mlir_type(scope, text)
-    return _struct_named(scope, text.removeprefix("%").strip('"'))
+    return _struct_named(scope, name_text(encode(text.removeprefix("%"))))
 
 
 def named_structs(scope: Scope) -> dict[str, v.Value]:
@@ -57,9 +57,9 @@ def _type_of_global(scope: Scope, symbol: str) -> v.Value:
         type_ = op.attribute("global_type") or op.attribute("type")
         if decode(op.symbol or b"").strip('"') == symbol[1:].strip('"') and type_:
             return _whole(type_, f"the type of {symbol}")
+    advice = "; for one in another scope, use --at" if scope.parent or scope.children else ""
     raise DllintError(
-        f"{scope.label} has no global {clip(symbol)} of the LLVM or memref dialect; "
-        "for one in another scope, use --at"
+        f"{scope.label} has no global {clip(symbol)} of the LLVM or memref dialect{advice}"
     )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dllint.base import limits
 from dllint.base.source import decode
+from dllint.scan.literals import string_text
 from dllint.syntax import values as v
 
 if TYPE_CHECKING:
@@ -28,6 +29,11 @@ _FLOATS = {
     b"half": "f16", b"bfloat": "bf16", b"float": "f32", b"double": "f64", b"x86_fp80": "f80",
     b"fp128": "f128", b"ppc_fp128": "!llvm.ppc_fp128",
 }  # fmt: skip
+
+
+def name_text(name: bytes) -> str:
+    """A quoted name has escapes for all that is not ASCII."""
+    return string_text(name) if name.startswith(b'"') else decode(name)
 
 
 class _Builder:
@@ -90,7 +96,7 @@ class LlvmTypes:
             else:
                 type_ = self._evaluate(self._definitions[name])
                 if isinstance(type_, v.StructType):
-                    type_ = v.StructType(decode(name[1:].strip(b'"')), type_.members, type_.packed)
+                    type_ = v.StructType(name_text(name[1:]), type_.members, type_.packed)
                 self._known[name] = type_
 
     def _leaf(self, word: bytes) -> v.Value:

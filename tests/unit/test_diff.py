@@ -93,6 +93,34 @@ def test_structs_are_paired_by_name():
     }
 
 
+def between_ll(old, new):
+    return values(old, new, old_path="a.ll", new_path="b.ll")
+
+
+def test_structs_that_clang_only_numbers_anew_are_the_same():
+    text = "%{0} = type {{ i8 }}\n%{1} = type {{ i64, i64 }}\n%outer = type {{ %{1}, %{0} }}"
+    old, new = text.format("anon", "anon.0"), text.format("anon.0", "anon")
+    assert between_ll(old, new) == {}
+    assert set(between_ll(old, new.replace("i64, i64", "i64"))) == {"anon", "outer"}
+    assert between_ll("%a = type { i8 }\n%a.0 = type { i16 }", "%a = type { i16 }") == {
+        "a": (layout(1, 0), None)
+    }
+
+
+def test_llvm_ir_equals_its_import():
+    text = """%"\\C3\\89" = type { i8 }
+      @llvm.global_ctors = appending global [0 x { i32, ptr, ptr }] zeroinitializer"""
+    imported = module(body='llvm.func @f(!llvm.struct<"\\C3\\89", (i8)>)')
+    assert dllint.diff(text, imported, old_path="a.ll") == []
+    assert dllint.query(text, ['%"\\C3\\89"', "%\u00c9"], "a.ll").types[1].size == 1
+
+
+@pytest.mark.parametrize("side", ["a.ll", "x86_64-linux-gnu", "e-i64:64"])
+def test_a_bare_path_or_target_is_refused(side):
+    with pytest.raises(dllint.DllintError, match="is no IR"):
+        dllint.diff(side, "string:e")
+
+
 def devices(**bits):
     kernels = (module(spec(f"index = {n}"), op=f"gpu.module @{name}") for name, n in bits.items())
     return module(body="".join(kernels))

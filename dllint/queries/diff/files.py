@@ -1,6 +1,8 @@
 """Compares two versions of a file: each scope with its counterpart, each struct with its own."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
 
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
@@ -9,13 +11,15 @@ from dllint.queries.diff.scopes import StructPair, compare, lone_layout
 from dllint.queries.lookup import final_state
 from dllint.queries.structs import module_around_loose_structs, name_of
 from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
+T = TypeVar("T")
 ScopePair = tuple[Scope | None, Scope | None]
+_LONGEST_SHAPE = 2000  # characters
 
 
 def between_files(old: list[Document], new: list[Document]) -> Iterator[LayoutChange]:
     before, after = _roots(old), _roots(new)
-    # A struct that only moved to another scope is not gone.
     in_both = _struct_names(before) & _struct_names(after)
     pending = _paired(before, after)[::-1]
     while pending:
@@ -28,14 +32,30 @@ def between_files(old: list[Document], new: list[Document]) -> Iterator[LayoutCh
         pending += _paired(was.children if was else [], now.children if now else [])[::-1]
 
 
-def paired_structs(old: Scope, new: Scope, moved: set[str]) -> list[StructPair]:
-    """By name, or by its fields if a struct has none. One that `moved` needs both sides."""
+def paired_structs(old: Scope, new: Scope, in_both_files: set[str]) -> list[StructPair]:
+    """By name, or by its fields if a struct has none."""
     before, after = _structs(old), _structs(new)
-    return [
-        (before.get(name), after.get(name))
-        for name in before | after
-        if (name in before and name in after) or name not in moved
+    keys = (lambda each: each, _shape, name_of, lambda each: _unnumbered(name_of(each)))
+    partners = _partners([*before.values()], [*after.values()], keys)
+    counterparts = {was: now for now, was in partners.items()}
+    # A struct that only moved to another scope is not gone.
+    moved = in_both_files & (before.keys() ^ after.keys())
+    pairs: list[StructPair] = [
+        (each, counterparts.get(each))
+        for name, each in before.items()
+        if each in counterparts or name not in moved
     ]
+    added = (each for name, each in after.items() if each not in partners and name not in moved)
+    return [*pairs, *((None, each) for each in added)]
+
+
+def _shape(struct: v.StructType) -> str:
+    return _unnumbered(show(struct, _LONGEST_SHAPE))
+
+
+def _unnumbered(text: str) -> str:
+    """Clang numbers the structs of one name, `anon.0` and so on, in the order of their use."""
+    return re.sub(r"\.\d+\b", "", text)
 
 
 def _structs(scope: Scope) -> dict[str, v.StructType]:
@@ -59,15 +79,22 @@ def _roots(documents: list[Document]) -> list[Scope]:
 
 def _paired(old: list[Scope], new: list[Scope]) -> list[ScopePair]:
     """By op and symbol, then the rest by op, each in order."""
-    unpaired: dict[str, list[Scope]] = {}
-    for scope in reversed(old):
-        unpaired.setdefault(scope.label, []).append(scope)
-    partners = {each: same.pop() for each in new if (same := unpaired.get(each.label))}
+    partners = _partners(old, new, (lambda each: each.label, lambda each: each.op.name))
     taken = set(partners.values())
-    gone = []
-    for name in dict.fromkeys(scope.op.name for scope in old):
-        were = [each for each in old if each.op.name == name and each not in taken]
-        are = [each for each in new if each.op.name == name and each not in partners]
-        partners |= zip(are, were, strict=False)
-        gone += were[len(are) :]
-    return [*((partners.get(each), each) for each in new), *((each, None) for each in gone)]
+    gone = [(each, None) for each in old if each not in taken]
+    return [*((partners.get(each), each) for each in new), *gone]
+
+
+def _partners(old: list[T], new: list[T], keys: Iterable[Callable[[T], Hashable]]) -> dict[T, T]:
+    """The old counterpart of each new thing: by the first key, then the rest by the next."""
+    partners: dict[T, T] = {}
+    for key in keys:
+        taken = set(partners.values())
+        free: dict[Hashable, list[T]] = {}
+        for each in reversed(old):
+            if each not in taken:
+                free.setdefault(key(each), []).append(each)
+        for each in new:
+            if each not in partners and (same := free.get(key(each))):
+                partners[each] = same.pop()
+    return partners
