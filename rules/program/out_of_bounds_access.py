@@ -70,5 +70,5 @@ def _finding(memory: Memory, access: Access) -> Finding:
         f"{access.reach.offset}, but {name} has {size}",
         help,
         access_notes(memory, access, f"{name} has {size}")
-        + origin_notes(memory.sizes, storage.type),
+        + origin_notes(memory.sizes, storage.type, access.reach.claim.type),
     )

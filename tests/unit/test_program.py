@@ -308,3 +308,8 @@ def test_a_dumped_function_is_not_held_to_the_modules_layout():
     dump = f"; *** IR Dump After InstCombinePass on f ***\n{function}"
     assert rules(function, "a.ll", expect_layout=X86) == ["unexpected-layout"]
     assert rules(dump, "a.ll", expect_layout=X86) == []
+
+
+def test_a_note_shows_what_made_the_access_too_long():
+    text = llvm_ir("%p = alloca [12 x i8], align 4", "load { i32, i64 }, ptr %p, align 4")
+    assert "i64:64" in [marked(text, note) for note in check(text, "a.ll")[0].notes]
