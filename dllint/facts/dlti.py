@@ -13,12 +13,12 @@ PROPERTY_NAME = "dlti"  # of the ops' own property
 PROPERTY_VALUES = (MAP, DL_SPEC, DEVICE, SYSTEM, "llvm.target")
 MANGLING_MODES = {
     "e": "ELF",
+    "l": "GOFF",
+    "m": "MIPS",
     "o": "Mach-O",
     "w": "Windows COFF",
     "x": "Windows x86 COFF",
-    "m": "MIPS",
     "a": "XCOFF",
-    "l": "GOFF",
 }
 
 

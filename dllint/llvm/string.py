@@ -11,6 +11,7 @@ from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
+from dllint.facts.dlti import MANGLING_MODES
 from dllint.llvm.layout import (
     AGGREGATE,
     ELEMENT_ALIGNED,
@@ -132,8 +133,8 @@ class _ComponentReader:
         if letter and letter in "ifva":
             return self._scalar(letter, rest, fields)
         if letter == "m":
-            if rest or len(fields) != 1 or fields[0] not in tuple("elmowxa"):
-                raise _Refused("the mangling mode is m: and one of e, l, m, o, w, x, a")
+            if rest or len(fields) != 1 or fields[0] not in MANGLING_MODES:
+                raise _Refused(f"the mangling mode is m: and one of {', '.join(MANGLING_MODES)}")
             return Key(Kind.MANGLING), fields[0]
         if not letter or letter not in "eESFPAG":
             raise _Refused(
