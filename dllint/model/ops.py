@@ -16,13 +16,16 @@ from typing import NamedTuple, TypeVar
 from dllint.base.arithmetic import as_signed
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
+from dllint.scan.scanning import TRIVIA
 from dllint.syntax import values as v
 
 T = TypeVar("T")
 # Statements that are no ops. A label's symbol is its name, and its operands are the block's
 # arguments. A branch's symbol is a label that it may go to.
 OPEN, CLOSE, LABEL, BRANCH = "{", "}", "label", "branch"
-_INTEGER = re.compile(rb"(-?(?:0x[\dA-Fa-f]{1,32}|\d{1,40}))\s*(?::\s*(?:[su]?i(\d{1,4})|index))?")
+_INTEGER = re.compile(
+    rb"(-?(?:0x[\dA-Fa-f]{1,32}|\d{1,40}))%s(?::%s(?:[su]?i(\d{1,4})|index))?" % (TRIVIA, TRIVIA)
+)
 _LONGEST_SPAN = 140  # an op's types can run on for pages
 _WINDOW_BYTES = 2**21
 
