@@ -175,3 +175,13 @@ def test_the_documented_limits_are_the_real_ones():
     page = (ROOT / "docs/measurements.md").read_text(encoding="utf-8")
     for name, (most, unit) in LIMITS.items():
         assert f"| {name} | {most:,} {unit}" in page
+
+
+def test_the_steps_of_adoption(cli, write):
+    page = ROOT / "docs/adopting.md"
+    write("dllint.toml", blocks(page, "toml")[0])
+    write("a.mlir", module(spec("i8 = dense<8> : vector<2xi32>, index = 0")))
+    steps = re.findall(r"(?m)^\d\. .*?`dllint (check [^`]*)`", page.read_text(encoding="utf-8"))
+    assert [cli(*step.split())[0] for step in steps[1:]] == [1, 0]
+    assert cli("check") == (0, "", "The baseline hid 1 finding.\n")
+    assert blocks(page, "json") == [(ROOT / "samples/baseline/dllint-baseline.json").read_text()]
