@@ -71,7 +71,7 @@ def respace(rng, text):
     """Changes the white space between tokens, and adds comments there."""
     gaps = [" ", "  ", "\n", "\t", "\r\n", " // a comment\n"]
     gaps += [f" // {'a long one, ' * 9}as in #a.b<c>:\n", " // ends like an op = \n  // x.y,\n"]
-    tokens = r'"(?:[^"\\\n]|\\.)*"|//.*\n|(\s+)'
+    tokens = r'"(?:[^"\\\n]|\\.)*"|\s*// -----.*\n|//.*\n|(\s+)'
     return re.sub(tokens, lambda match: rng.choice(gaps) if match[1] else match[0], text)
 
 
