@@ -8,7 +8,7 @@ from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.scan import scanning
 from dllint.scan.prefilter import WordSearch
-from dllint.scan.run_lines import DEFAULT_MARKER, text_before
+from dllint.scan.run_lines import text_before
 
 _MLIR, _MACHINE_CODE = b"// -----//", b"# ***"
 _LEADERS = (_MLIR, b"// ***", b"; ***", b"***", _MACHINE_CODE)
@@ -18,9 +18,6 @@ _TITLE = rb"(?:\d+ )?(Before|After|At) (?:\d+-)?(.*?)(?: \('[^']*' operation| //
 # `CSE (cse)`, since MLIR 23 `CSEPass: cse{options}`, and LLVM's `SROAPass on f`.
 _FLAG = rb"(?:\w: (?=[a-z])|\w \((?=[\w.-]+\)))([\w.-]+)"
 _AFTER_CLASS = rb" (?:on |Failed\b|\(\)).*|: *\Z"
-_FIRST_CODE = rb"\n[^#!/\s]"
-# The tool's own output, which `2>&1` puts after the last dump.
-_OUTPUT = rb'\n\r?\n(?=(?:[#!].*\n)*(?:module\b|"builtin\.module"))|\n(?=; ModuleID)'
 
 
 class Dump(NamedTuple):
@@ -44,19 +41,14 @@ class Dump(NamedTuple):
         return self.title.startswith(b"After")
 
 
-def dumps_in(words: WordSearch, *, with_output: bool) -> dict[int, Dump | None]:
-    """By their starts. None stands for the output of several inputs, which no dump leads to."""
+def dumps_in(words: WordSearch) -> Iterator[tuple[int, Dump]]:
+    """Each with its start."""
     headers = list(_headers(words))
     last_seen = {name: index for index, (_, name, _) in enumerate(headers)}
-    dumps: dict[int, Dump | None] = {}
     all_recur_until = len(headers)
     for index, (start, name, dump) in enumerate(headers):
-        dumps[start] = dump._replace(may_start_again=index <= all_recur_until)
+        yield start, dump._replace(may_start_again=index <= all_recur_until)
         all_recur_until = min(all_recur_until, last_seen[name])
-    if headers and with_output and (output := _output_after(words.data, start)):
-        is_one = words.data.find(b"\n" + DEFAULT_MARKER, output) < 0
-        dumps[output] = Dump(Span(0, 0), b"", dump.leader, name) if is_one else None
-    return dumps
 
 
 def _headers(words: WordSearch) -> Iterator[tuple[int, str | None, Dump]]:
@@ -72,12 +64,6 @@ def _headers(words: WordSearch) -> Iterator[tuple[int, str | None, Dump]]:
             passes = (previous, name) if title[1] == b"Before" else (name, None)
             yield start, name, Dump(header, b" ".join(title.groups()), leader, *passes)
             previous = name
-
-
-def _output_after(data: bytes, last_dump: int) -> int | None:
-    first = re.compile(_FIRST_CODE).search(data, last_dump)
-    output = first and re.compile(_OUTPUT).search(data, first.end())
-    return output.end() if output else None
 
 
 def _pass_name(title: bytes) -> str:

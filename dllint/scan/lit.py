@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dllint.base.source import Span, decode, text_start
 from dllint.scan import scanning
 from dllint.scan.dumps import Dump, dumps_in
+from dllint.scan.logs import Log
 from dllint.scan.prefilter import WordSearch
 from dllint.scan.run_lines import DEFAULT_MARKER, RunLines, text_before
 
@@ -26,8 +27,9 @@ class Chunk(NamedTuple):
 
 def chunks(words: WordSearch) -> Iterator[Chunk]:
     data, run = words.data, RunLines(words)
-    dumps = dumps_in(words, with_output=not run.commands)
-    cuts = sorted({*_markers(words, run), *dumps})
+    headers = dict(dumps_in(words))
+    log = Log(data, {} if run.commands else headers)  # a test's headers were pasted with its cases
+    cuts = sorted({*_markers(words, run), *headers, *log.messages, *log.outputs})
     errors = [at for at in words.find_in_comments(b"expected-error") if _is_directive(data, at)]
     if run.checks_errors:
         checked = words.find_all(b"error:")
@@ -40,9 +42,10 @@ def chunks(words: WordSearch) -> Iterator[Chunk]:
     for name, (first, last) in parts or [("", Span(text_start(data), len(data)))]:
         inside = cuts[bisect_left(cuts, first + 1) : bisect_left(cuts, last)]
         for start, end in pairwise([first, *inside, last]):
+            if start in log.messages:
+                continue
             has_error = bisect_left(errors, start) < bisect_left(errors, end)
-            dump = None if run.commands else dumps.get(start)  # a test's was pasted with its case
-            is_negative = name in failing or has_error
+            is_negative, dump = name in failing or has_error, log.dumps.get(start)
             yield Chunk(Span(start, end), name, is_negative, dump, run.is_xfail, is_never_run)
 
 

@@ -34,7 +34,7 @@ def kernels(*attributes):
     ],
 )
 def test_headers(header, name):
-    (found,) = dumps_in(WordSearch(f"{header}\n; a comment".encode()), with_output=True).values()
+    ((_, found),) = dumps_in(WordSearch(f"{header}\n; a comment".encode()))
     assert found.last_pass == name
 
 
@@ -187,6 +187,25 @@ def test_the_tools_output_is_the_last_dump():
     )
     assert [each.repeats for each in dllint.show(text + with_)] == [2]
     assert rules(f"{text}{without}\n// -----\n{with_}") == []
+
+
+def test_the_output_of_opt_is_the_last_dump():
+    code, header = "define void @f() {\n  ret void\n}\n", f'target datalayout = "{X86}"\n'
+    text = f"; *** IR Dump Before SplitPass on [module] ***\n; ModuleID = 'a'\n{header}{code}"
+    (found,) = check(f"{text}; ModuleID = 'a'\n{code}", "dump.txt")
+    assert found.message.endswith("in the pass SplitPass")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_messages_between_dumps_are_no_ir(line_end):
+    opening = f"module attributes {{{SPEC}}} {{\n"
+    remark = f"a.mlir:1:1: remark: hm\n{opening}^\na.mlir:1:1: note: see current operation:\n"
+    remark += f'"builtin.module"() ({{\n}}) {{{SPEC}}} : () -> ()\n'
+    printed = dump(first=f"{opening}}}\n\n")
+    text = f"{remark}{printed}digraph G {{\n  compound = true;\n}}\n{printed}{remark}"
+    assert rules(text.replace("\n", line_end)) == []
+    with_output = f"{text}{opening.replace('32', '0')}}}\n\n{remark}"
+    assert rules(with_output.replace("\n", line_end)) == ["invalid-width"]
 
 
 def test_a_string_that_leaves_only_its_target_is_a_change():

@@ -1,0 +1,63 @@
+"""Tells the dumps in a compiler's log from its messages, and from the output that `2>&1` adds."""
+
+import re
+from itertools import pairwise
+
+from dllint.base.source import Span, text_start
+from dllint.scan.dumps import Dump
+from dllint.scan.run_lines import DEFAULT_MARKER
+
+_DIAGNOSTIC = rb'[^\s/;][^\n"]*:\d+: (?:error|warning|remark|note): '
+_FIRST_CODE = rb"\n[^#!/\s]"
+# The printer indents what is inside an op, and leaves an empty line after it.
+_END_OF_OP = rb"\n[^\s/](?>[^\r\n]*)(?<!\{)(?:\r?\n){2,}(?=[^\s/}])"
+_MODULE = rb'(?m)^(?:[#!].*\n)*(?:module\b|"builtin\.module").*\n?'
+
+
+class Log:
+    """Each part is known by its start, and runs to the next."""
+
+    def __init__(self, data: bytes, dumps: dict[int, Dump]) -> None:
+        self._data, self.dumps = data, dumps
+        self.messages: set[int] = set()  # they quote pieces of IR, which must not be checked
+        self.outputs: set[int] = set()
+        if not dumps:
+            return
+        starts = [*dumps, len(data)]
+        if found := re.compile(b"(?m)^" + _DIAGNOSTIC).search(data, text_start(data), starts[0]):
+            self.messages.add(found.start())
+        for start, end in pairwise(starts):
+            if dumps[start].is_mlir:
+                self._add_messages_after(start, end)
+        self._add_output(starts[-2])
+
+    def _add_messages_after(self, start: int, end: int) -> None:
+        first = re.compile(_FIRST_CODE).search(self._data, start, end)
+        if first and (last := re.compile(_END_OF_OP).search(self._data, first.start(), end)):
+            self.messages.add(last.end())
+
+    def _add_output(self, last_start: int) -> None:
+        last = self.dumps[last_start]
+        find = self._mlir_output if last.is_mlir else self._llvm_output
+        if (start := find(last_start)) is None:
+            return
+        self.outputs.add(start)
+        self.messages.discard(start)
+        if self._data.find(b"\n" + DEFAULT_MARKER, start) < 0:  # else it is of several inputs
+            self.dumps[start] = Dump(Span(0, 0), b"", last.leader, last.next_pass or last.last_pass)
+            if last.is_mlir:
+                self._add_messages_after(start - 1, len(self._data))
+
+    def _mlir_output(self, last_start: int) -> int | None:
+        """The first module after the last dump that no diagnostic quotes."""
+        data, after = self._data, max(self.messages, default=0)
+        for module in re.compile(_MODULE).finditer(data, after) if after > last_start else ():
+            line_above = data.rfind(b"\n", 0, module.start() - 1) + 1
+            has_caret = re.compile(rb" *\^\r?\n").match(data, module.end())
+            if not has_caret and not re.compile(_DIAGNOSTIC).match(data, line_above):
+                return module.start()
+        return None
+
+    def _llvm_output(self, last_start: int) -> int | None:
+        own_first_line = self._data.find(b"\n", last_start) + 1
+        return self._data.find(b"\n; ModuleID", own_first_line or len(self._data)) + 1 or None
