@@ -76,7 +76,7 @@ def triples() -> list[Candidate]:
 
 
 def layout_strings(named: list[str], release: int) -> Iterator[Candidate]:
-    """Those of the targets that the file names."""
+    """Those of some targets."""
     for target in filter(None, map(find_target, dict.fromkeys(named))):
         row = target.current(release)
         yield Candidate(f'"{row.text}"', f"The layout of `{row.triple}`.")

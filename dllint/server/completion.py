@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from dllint.base.errors import DllintError
 from dllint.base.source import Span, decode, line_start
+from dllint.queries.opening import open_documents
 from dllint.scan import scanning
 from dllint.server import candidates
 from dllint.server.buffer import Buffer
@@ -46,9 +49,7 @@ def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]
     if re.search(_TRIPLE + rb"\Z", tail):
         return candidates.triples()
     if re.search(rb"(?:llvm\.data_|target data)layout\s*=\Z", tail):
-        named = re.findall(_TRIPLE + rb'\s*"([^"\n]+)"', buffer.data)
-        triples = [*map(decode, named), settings.declared_for(buffer.path)[0] or ""]
-        return candidates.layout_strings(triples, settings.release)
+        return candidates.layout_strings(_triples_at(buffer, start - 1), settings.release)
     if holder := re.search(rb"[{,]\s*(dlti\.\w+)\s*=\Z", tail):
         return [
             each for each in candidates.attributes(settings) if each.text[1:] == decode(holder[1])
@@ -68,6 +69,18 @@ def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]
     if re.search(rb"(?:\battributes|\}\s*\))\s*\{\Z", opened) and tail.endswith((b"{", b",")):
         return candidates.attribute_names(settings.release)
     return ()
+
+
+def _triples_at(buffer: Buffer, offset: int) -> list[str]:
+    """Those of the scope around an offset. A device has nothing from its host."""
+    with suppress(DllintError):
+        for document in reversed(open_documents(buffer.data, buffer.path, buffer.settings)):
+            if (inner := document.source.from_file(offset)) is not None:
+                scope = document.scope_at(inner) or document.implicit_module
+                while scope.parent and not scope.mentions and not scope.is_exported:
+                    scope = scope.parent
+                return [each.triple for each in scope.mentions]
+    return []
 
 
 def _innermost_bracket(before: bytes) -> tuple[bytes, bool]:

@@ -156,7 +156,8 @@ def create_server(flags: dict[str, Any]) -> Server:
         buffer = server.current(parameters.text_document.uri)
         if not buffer:
             return []
-        found = list(completion.complete(buffer, buffer.offset(parameters.position)))
+        with server.cache:
+            found = list(completion.complete(buffer, buffer.offset(parameters.position)))
         ranges = buffer.ranges(span for _, span, _ in found)
         formats = "completion.completion_item.documentation_format"
         return [

@@ -135,3 +135,15 @@ def test_every_key_and_value_that_is_offered_is_accepted(release):
         entries = completed(f"{text}, |>>}} {{}}", mlir_version=release)
         assert entries, text
         assert [rules(each, mlir_version=release) for each in entries] == [[]] * len(entries), text
+
+
+@pytest.mark.parametrize("typed", ['"|"', '"|', "|"])
+def test_only_the_layout_of_the_scopes_own_target_is_offered(typed):
+    string = f"llvm.data_layout = {typed}"
+    device = module(string, op="gpu.module @k [#nvvm.target]")
+    (offered,) = completed(module(LINUX, body=device))
+    assert ("v16:16" in offered, X86 in offered) == (True, False)
+    assert completed(f"{module(LINUX)}// -----\n{module(string)}") == []
+    assert X86 in completed(module(string), target="x86_64-linux-gnu")[0]
+    header = f'target triple = "x86_64-linux-gnu"\ntarget datalayout = {typed}'
+    assert X86 in completed(header, "a.ll")[0]
