@@ -35,6 +35,13 @@ class _Track:
         self.first_title = _dump(first.scope).title
         self.is_nested = False
         self.children: set[_Track] = set()
+        self.harmless: set[bytes] = set()  # the titles of the passes that left its layout alone
+
+    def add(self, sighting: _Sighting) -> None:
+        dump, statements = _dump(sighting.scope), sighting.scope.statements
+        if dump.is_after_pass and any(statements) and statements == self.last.scope.statements:
+            self.harmless.add(dump.title)
+        self.last = sighting
 
 
 class History:
@@ -55,7 +62,8 @@ class History:
             for sighting in sightings:
                 track = matches.get(sighting)
                 if track and not _starts_again(track, sighting.scope):
-                    previous[sighting.scope], track.last = track.last.scope, sighting
+                    previous[sighting.scope] = track.last.scope
+                    track.add(sighting)
                 else:
                     self._forget(track)
                     track = _Track(sighting)
@@ -117,10 +125,11 @@ def _likeness(new: _Sighting, old: _Sighting) -> tuple[float, bool]:
 
 
 def _starts_again(track: _Track, scope: Scope) -> bool:
-    """Whether this is the first pass once more, on another input."""
+    """Whether this is another input: its first pass, or one that has kept a layout before."""
     dump = _dump(scope)
     is_first_pass = dump.may_start_again and dump.title == track.first_title
-    return is_first_pass and track.last.scope.statements != scope.statements
+    is_cleared = dump.title in track.harmless and not any(scope.statements)
+    return (is_first_pass or is_cleared) and track.last.scope.statements != scope.statements
 
 
 def _blame(scopes: list[Scope], previous: dict[Scope, Scope]) -> None:

@@ -208,6 +208,17 @@ def test_messages_between_dumps_are_no_ir(line_end):
     assert rules(with_output.replace("\n", line_end)) == ["invalid-width"]
 
 
+def test_a_pass_that_has_kept_the_layout_is_on_another_input():
+    with_, without = module(SPEC, body=FUNCTION), module(body=FUNCTION)
+    assert rules(dump(cse=with_, lower=with_) + dump(lower=without)) == []
+
+
+def test_an_elided_value_is_a_fault_only_outside_a_dump():
+    text = module(spec("i64 = dense_resource<__elided__> : vector<2xi64>"))
+    assert rules(dump(first=text, second=text) + f"\n{text}") == []
+    assert "--mlir-elide-elementsattrs-if-larger" in check(text)[0].help
+
+
 def test_a_string_that_leaves_only_its_target_is_a_change():
     text = dump(first=module(STRING, LINUX), rebuild=module('llvm.data_layout = ""', LINUX))
     assert [(each.pass_, each.name) for each in dllint.diff(text)] == [("rebuild", "layout")]
