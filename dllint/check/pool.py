@@ -20,7 +20,8 @@ def map_in_processes(
     pool = ProcessPoolExecutor(processes, get_context("fork"), _start_worker, (check_file,))
     share = max(len(paths) // (processes * _TASKS_PER_PROCESS), _FEWEST_FILES_PER_TASK)
     try:
-        yield from pool.map(_work, paths, chunksize=share)
+        for path, result in zip(paths, pool.map(_work, paths, chunksize=share), strict=True):
+            yield result or FileResult(path)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -39,5 +40,7 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(path: str) -> FileResult:
-    return _check_file(path)
+def _work(path: str) -> FileResult | None:
+    """None for a clean file, whose result takes longer to send than to get."""
+    result = _check_file(path)
+    return result if result.diagnostics or result.failures or result.hidden else None

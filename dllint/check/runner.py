@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from dllint.check.fix import FixMode
     from dllint.settings.config import Settings
 
-# Starting processes costs about a tenth of this.
-_SECONDS_WORTH_SHARING = 0.5
+# Starting processes costs about a sixth of this.
+_SECONDS_WORTH_SHARING = 0.2
 _FILES_PER_SAMPLE = 50
 _MOST_PROCESSES = 8
 

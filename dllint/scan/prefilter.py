@@ -18,16 +18,17 @@ _LAYOUT: dict[bytes, tuple[bytes, ...]] = {
 _BLOB_BYTES = 4096
 RUN_OPTION = b"data-layout="
 # A dash before a component, or at the end of a piece of a string.
-_COMPONENT = (
+_COMPONENT = re.compile(
     rb"""-(?:m:[a-z]|[pifvna]\d*:\d|S\d|["'`](?:(?<=:\d-.)|(?<=:\d\d-.)|(?<=["'`][eE]-.)))"""
 )
 
 
 def may_hold_layout(source: bytes) -> bool:
-    """Whether source code has anything shaped like a layout. Each term costs a pass over it."""
-    return (
-        b"dlti." in source or b".target_triple =" in source or bool(re.search(_COMPONENT, source))
-    )
+    """Whether source code has anything shaped like a layout.
+
+    Each term costs a pass over it. One that is long and has no space is quickest to rule out.
+    """
+    return b"dlti." in source or b"llvm.target_triple" in source or bool(_COMPONENT.search(source))
 
 
 class WordSearch:

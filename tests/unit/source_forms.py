@@ -55,7 +55,7 @@ def hide(text, style, random):
     before, after = style.statement.split("%s")
     source, places = before + style.opener, []
     # A plain search must find the layout, so one word that tells of it stays in one piece.
-    word = re.search(r"dlti\.|\.target_triple =|-m:e|$", text)
+    word = re.search(r"dlti\.|llvm\.target_triple|-m:e|$", text)
     for index, character in enumerate(text):
         is_free = not word.start() <= index < word.end()
         if is_free and places and style.joints and random.random() < 0.02:
