@@ -59,7 +59,7 @@ def test_verifier_examples(name):
     assert on_examples(name, verdict) == ["crash" if name == "nested-crash" else "reject", "accept"]
 
 
-@pytest.mark.parametrize("name", HAZARDS)
+@pytest.mark.parametrize("name", sorted({*HAZARDS} - {"outdated-alignment"}))  # whose are C++
 def test_hazard_examples_verify(name):
     assert on_examples(name, verdict) == [
         "reject" if name == "reserved-key" else "accept",
@@ -78,6 +78,20 @@ def test_hazard_examples_verify(name):
 )
 def test_export_fails(name, failure):
     assert on_examples(name, lambda text: outcome(export(text))) == [failure, "accept"]
+
+
+def test_an_outdated_string_moves_a_field():
+    def offset_of_i128(source):
+        (string,) = re.findall(r'".*"', source)
+        function = """llvm.func @offset() -> i64 {
+          %null = llvm.mlir.zero : !llvm.ptr
+          %at = llvm.getelementptr %null[0, 1] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(i8, i128)>
+          %offset = llvm.ptrtoint %at : !llvm.ptr to i64
+          llvm.return %offset : i64
+        }"""
+        return returned(module(f"llvm.data_layout = {string}", body=function))
+
+    assert on_examples("outdated-alignment", offset_of_i128) == [8, 16]
 
 
 @pytest.mark.parametrize(("name", "wrong"), [("missing-layout", 12), ("triple-mismatch", 8)])
