@@ -1,6 +1,7 @@
 """Answers questions about the types in one scope."""
 
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 
 from dllint.base.errors import DllintError
 from dllint.facts import releases
@@ -66,6 +67,7 @@ class TypeOracle:
             record=self._record_facts(type_),
         )
 
+    @cached_property
     def _table(self) -> RecordTable | None:
         scope = self.scope
         while scope.parent and scope.op.name == GPU_MODULE and not scope.attribute(TABLE_NAME):
@@ -74,7 +76,7 @@ class TypeOracle:
         return RecordTable(scope, attribute) if attribute else None
 
     def _record_facts(self, type_: v.Value) -> dict[str, int | str] | None:
-        record, table = as_record(type_), self._table()
+        record, table = as_record(type_), self._table
         layout = table.layout(record.name) if table and record and record.name else None
         return dict(layout.fields) if layout else None
 
