@@ -7,6 +7,8 @@ from lsprotocol import types as lsp
 from dllint.base.source import Span, characters, decode, encode, line_span, locate
 from dllint.check.diagnostics import Diagnostic, Note
 from dllint.check.results import check_data
+from dllint.model.document import Document
+from dllint.queries.opening import open_documents
 from dllint.settings.config import Settings
 
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
@@ -18,6 +20,13 @@ class Buffer:
         self.encoding = encoding
         self.diagnostics: list[Diagnostic] = []
         self.published: list[lsp.Diagnostic] = []  # the same, in the protocol's terms
+
+    def document_at(self, offset: int) -> tuple[Document, int] | None:
+        """With the offset in its own terms. Raises `DllintError`."""
+        for document in reversed(open_documents(self.data, self.path, self.settings)):
+            if (inner := document.source.from_file(offset)) is not None:
+                return document, inner
+        return None
 
     def check(self) -> list[str]:
         """Returns what kept it from being checked in full."""

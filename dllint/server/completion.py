@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from dllint.base.errors import DllintError
 from dllint.base.source import Span, decode, line_start
-from dllint.queries.opening import open_documents
 from dllint.scan import scanning
 from dllint.server import candidates
 from dllint.server.buffer import Buffer
@@ -74,12 +73,12 @@ def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]
 def _triples_at(buffer: Buffer, offset: int) -> list[str]:
     """Those of the scope around an offset. A device has nothing from its host."""
     with suppress(DllintError):
-        for document in reversed(open_documents(buffer.data, buffer.path, buffer.settings)):
-            if (inner := document.source.from_file(offset)) is not None:
-                scope = document.scope_at(inner) or document.implicit_module
-                while scope.parent and not scope.mentions and not scope.is_exported:
-                    scope = scope.parent
-                return [each.triple for each in scope.mentions]
+        if place := buffer.document_at(offset):
+            document, inner = place
+            scope = document.scope_at(inner) or document.implicit_module
+            while scope.parent and not scope.mentions and not scope.is_exported:
+                scope = scope.parent
+            return [each.triple for each in scope.mentions]
     return []
 
 

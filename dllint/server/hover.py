@@ -7,7 +7,6 @@ from dllint.base.source import Span, line_start
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.model.statements import DECLARED
-from dllint.queries.opening import open_documents
 from dllint.queries.type_names import WITHOUT_PREFIX
 from dllint.scan import scanning
 from dllint.server import meanings
@@ -21,11 +20,11 @@ Hover = tuple[Span, Iterable[Paragraph]]
 
 
 def describe(buffer: Buffer, offset: int) -> Hover | None:
-    for document in reversed(open_documents(buffer.data, buffer.path, buffer.settings)):
-        if (inner := document.source.from_file(offset)) is not None:
-            found = _in_target(document, inner) or _in_code(document, inner)
-            return found and (document.source.to_file(found[0]), found[1])
-    return None
+    if not (place := buffer.document_at(offset)):
+        return None
+    document, inner = place
+    found = _in_target(document, inner) or _in_code(document, inner)
+    return found and (document.source.to_file(found[0]), found[1])
 
 
 def _in_target(document: Document, offset: int) -> Hover | None:
