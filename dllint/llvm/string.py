@@ -54,6 +54,10 @@ class ParsedString(NamedTuple):
         return not any(component.fault for component in self.components)
 
     @property
+    def refusals(self) -> list[str]:
+        return [component.refusal for component in self.components if component.fault]
+
+    @property
     def repeated_keys(self) -> set[Key]:
         """What the string sets twice, differently."""
         stated = self.layout.stated

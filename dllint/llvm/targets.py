@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from dllint.base.cache import memoised
-from dllint.base.errors import nearest
+from dllint.base.errors import DllintError, nearest
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.llvm.layout import LlvmLayout
@@ -106,3 +106,11 @@ def unknown_target(triple: str) -> str:
     match = nearest(triple.partition("-")[0], list(table()), likeness=0.85)
     message = f"dllint knows no layout for {clip(quote(triple))}"
     return f"{message}; did you mean {match}?" if match else message
+
+
+def require_target(triple: str) -> Target:
+    """Raises `DllintError`."""
+    target = find_target(triple)
+    if target is None:
+        raise DllintError(unknown_target(triple))
+    return target

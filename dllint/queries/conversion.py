@@ -11,7 +11,7 @@ from dllint.llvm.layout import (
     component_text,
 )
 from dllint.llvm.string import parse_string
-from dllint.llvm.targets import find_target, unknown_target
+from dllint.llvm.targets import require_target
 from dllint.model.scopes import Scope
 from dllint.queries.problems import require_answers
 from dllint.schemas.entries import DenseKey
@@ -55,9 +55,7 @@ def _for_release(value: v.Value, key: v.Value, release: int) -> v.Value:
 
 
 def from_triple(triple: str, to: Form, release: int) -> Conversion:
-    target = find_target(triple)
-    if target is None:
-        raise DllintError(unknown_target(triple))
+    target = require_target(triple)
     row = target.current(release)
     # DXC's string is one that no MLIR release reads.
     converted = Conversion(row.text, ()) if to == "string" else from_string(row.text, to, release)
@@ -71,7 +69,7 @@ def from_triple(triple: str, to: Form, release: int) -> Conversion:
 
 def from_string(text: str, to: Form, release: int) -> Conversion:
     parsed = parse_string(text, release)
-    if faults := [each.refusal for each in parsed.components if each.fault]:
+    if faults := parsed.refusals:
         raise DllintError(*faults)
     if to == "string":
         return Conversion(text, ())

@@ -5,7 +5,7 @@ from dllint.base.source import encode
 from dllint.base.wording import clip, quote
 from dllint.inputs.units import units_of
 from dllint.llvm.string import parse_string
-from dllint.llvm.targets import find_target, unknown_target
+from dllint.llvm.targets import require_target
 from dllint.model.attached_targets import attach_targets
 from dllint.model.document import Document
 from dllint.model.history import History
@@ -34,17 +34,14 @@ def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]
 
 def open_triple(triple: str, settings: Settings) -> Scope:
     """An empty module with the target's own layout."""
-    target = find_target(triple)
-    if target is None:
-        raise DllintError(unknown_target(triple))
+    target = require_target(triple)
     row = target.current(settings.release)
     label = triple if target.is_exact else f"{row.triple}, the nearest known to {triple}"
     return _empty_module(clip(label), row.text, settings)
 
 
 def open_string(text: str, settings: Settings) -> Scope:
-    components = parse_string(text, settings.release).components
-    if faults := [each.refusal for each in components if each.fault]:
+    if faults := parse_string(text, settings.release).refusals:
         raise DllintError(*faults)
     return _empty_module(clip(quote(text)), text, settings)
 

@@ -12,5 +12,5 @@ def triple_fault(triple: str) -> str | None:
 def layout_fault(text: str, release: int) -> str | None:
     if not text:
         return "the layout string is empty"
-    faults = [each.refusal for each in parse_string(text, release).components if each.fault]
+    faults = parse_string(text, release).refusals
     return f"in {clip(quote(text), 40)}, {faults[0]}" if faults else None
