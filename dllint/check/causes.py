@@ -35,14 +35,11 @@ class Causes:
     def explain(self, rule: Rule, finding: Finding) -> bool:
         """Whether another rule's finding explains this one."""
         causes = EXPLAINED_BY.get(rule.name, _WRONG_LAYOUT) if finding.is_symptom else ()
-        return any(self._scope_of(finding) in self._scopes_with(cause) for cause in causes)
+        return any(finding.scope_in(self.document) in self._scopes_with(cause) for cause in causes)
 
     def _scopes_with(self, cause: str) -> set[Scope | None]:
         if cause not in self._faulty_scopes:
             rule = registry.load(cause)
             found = (each for each in rule.check(self.document) if not self.explain(rule, each))
-            self._faulty_scopes[cause] = set(map(self._scope_of, found))
+            self._faulty_scopes[cause] = {each.scope_in(self.document) for each in found}
         return self._faulty_scopes[cause]
-
-    def _scope_of(self, finding: Finding) -> Scope | None:
-        return finding.scope or self.document.scope_using(finding.span.start)

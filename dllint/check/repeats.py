@@ -44,7 +44,7 @@ def pass_notes(finding: Finding, document: Document, is_first: bool) -> list[Rel
     chunk = document.source.chunk
     if not chunk.dump or document.source.embedded:
         return []
-    scope = finding.scope or document.scope_using(finding.span.start)
+    scope = finding.scope_in(document)
     name, header = scope.last_pass if scope else chunk.dump.last_pass, chunk.dump.header
     if is_first:
         return [Related(header, "already in the first dump" + (f", after {name}" if name else ""))]

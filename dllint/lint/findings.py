@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dllint.base.source import Span
+from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.syntax.reader import Fragment
 
@@ -37,6 +38,9 @@ class Finding(NamedTuple):
     repair: Repair | None = None
     scope: Scope | None = None  # needed only where the span may lie in a shared alias
     is_symptom: bool = False  # another fault of the scope's layout may explain it; see causes.py
+
+    def scope_in(self, document: Document) -> Scope | None:
+        return self.scope or document.scope_using(self.span.start)
 
 
 def replace(span: Span, text: str, message: str | None = None) -> Repair:
