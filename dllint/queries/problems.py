@@ -5,7 +5,6 @@ from dllint.base.source import Span
 from dllint.model.scopes import Scope
 from dllint.queries.origins import line_of
 from dllint.schemas.entries import is_sound
-from dllint.syntax.printing import show
 from dllint.syntax.tables import repeats
 
 
@@ -18,7 +17,7 @@ def own_problem(scope: Scope) -> tuple[str, Span] | None:
     entries, combination = scope.spec.entries, scope.combination
     for entry in entries:
         if not is_sound(entry.key, entry.value):
-            state = "elided" if "__elided__" in show(entry.value) else "invalid"
+            state = "elided" if entry.is_elided else "invalid"
             return f"its entry for {entry.label} is {state}", entry.span
     for index, _ in repeats([entry.key for entry in entries]):
         return f"it has {entries[index].label} twice", entries[index].span

@@ -31,6 +31,11 @@ class Entry:
         return show(self.key)
 
     @property
+    def is_elided(self) -> bool:
+        """Whether the printer left the value out, as too long."""
+        return show(self.value).startswith("dense_resource<__elided__>")
+
+    @property
     def key_span(self) -> Span:
         if self.term.node.kind == "colon_pair":
             return Span(self.span.start, self.span.start + len(encode(self.term.node.text)))

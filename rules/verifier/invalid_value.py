@@ -45,7 +45,7 @@ TRIGGERS = ("dl_spec", "ptr.spec")
 
 def check(document: Document) -> Iterator[Finding]:
     for entry in document.entries:
-        if document.source.chunk.dump and _is_elided(entry):  # only the printer left it out
+        if document.source.chunk.dump and entry.is_elided:  # only the printer left it out
             continue
         found = [
             each for each in shape_violations(entry.key, entry.value) if each.code != BELOW_ABI
@@ -55,10 +55,6 @@ def check(document: Document) -> Iterator[Finding]:
     for term, value in document.field_attributes:
         if value.name == "ptr.spec":
             yield from field_findings(term, value, PointerSpec)
-
-
-def _is_elided(entry: Entry) -> bool:
-    return show(entry.value).startswith("dense_resource<__elided__>")
 
 
 def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
@@ -78,7 +74,7 @@ def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
                 span, message, f'did you mean "{match}"?', repair=replace(span, f'"{match}"')
             )
         return Finding(span, message)
-    if _is_elided(entry):
+    if entry.is_elided:
         advice = "print the file again, with --mlir-elide-elementsattrs-if-larger at 4 or more"
         return Finding(span, f"{entry.label} is elided, but must be {wanted}", advice)
     if not isinstance(value, v.DenseAttr):
