@@ -38,4 +38,7 @@ def _within(side: Side, at: list[int | str]) -> list[LayoutChange]:
         return compare(was, now, under_both(was, now), f"{was.label} -> {now.label}")
     if isinstance(side, list) and not at and any(each.source.chunk.dump for each in side):
         return list(across_passes(side))
-    raise DllintError("one side alone must be a pass dump, or a file with --at twice")
+    raise DllintError(
+        "give a second side: a file, triple:T or string:S. "
+        "One side alone must be a pass dump, or a file with --at twice"
+    )
