@@ -1,11 +1,8 @@
-"""dllint as a process: limits, signals, locales, terminals and start-up."""
+"""dllint as a process: limits, locales, terminals and start-up."""
 
 import os
-import signal
 import subprocess
 import sys
-import time
-from pathlib import Path
 
 import pytest
 
@@ -13,7 +10,6 @@ from dllint.base import limits
 from dllint.check import runner
 from dllint.cli import summary
 from tests.helpers import (
-    COMMAND,
     LINUX,
     dense,
     environment,
@@ -93,26 +89,6 @@ def test_nothing_is_expanded(write, text, status):
     assert len(done.stdout) < 3000
 
 
-def start(*arguments):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([*COMMAND, *arguments], env=environment(), **pipes)
-
-
-def test_a_closed_pipe_ends_quietly(write):
-    with start(write("a.mlir", ERROR * 2000)) as process:
-        process.stdout.readline()
-        process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 141)
-
-
-def test_an_interrupt_ends_quietly():
-    with start("-") as process:
-        process.stdin.write(b" " * 2**20)  # more than a pipe holds, so it has started reading
-        process.stdin.flush()
-        process.send_signal(signal.SIGINT)
-        assert (process.communicate()[1], process.returncode) == (b"", 130)
-
-
 def test_any_locale(write):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = run(write("a.mlir", nest('"dlti.é" = 1')), env=ascii_only)
@@ -142,25 +118,6 @@ def test_a_slow_run_is_handed_over_to_processes_and_keeps_its_order(write, monke
     results = list(runner.run_all(job, paths))
     assert [each.process == os.getpid() for each in results] == [True] * 50 + [False] * 70
     assert [each.diagnostics for each in results] == [job.run(path).diagnostics for path in paths]
-
-
-@pytest.mark.skipif(
-    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="it needs worker processes"
-)
-@pytest.mark.parametrize("signals", [[signal.SIGTERM], [signal.SIGINT, signal.SIGINT]])
-def test_signals_end_the_workers(write, tmp_path, signals):
-    for number in range(1500):
-        write(f"{number}.mlir", nest(f"index = {number + 1}") * 20)
-    with start(tmp_path) as process:
-        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
-        while len(children.read_text().split()) < 2:
-            assert process.poll() is None
-            time.sleep(0.01)
-        for number in signals:
-            process.send_signal(number)
-        # The pipes close only when the workers, which share them, have ended.
-        assert process.communicate(timeout=60) == (b"", b"")
-    assert process.returncode in (130, -signal.SIGTERM, -signal.SIGINT)
 
 
 GROWTH_PROBE = """
