@@ -6,9 +6,12 @@ import shutil
 import tempfile
 from contextlib import suppress
 
+from dllint.base import interrupts
+
 _ACL = "system.posix_acl_access"
 
 
+@interrupts.deferred()  # or the temporary file would stay
 def replace_file(path: str, old: bytes | None, new: bytes) -> None:
     """Through any symlinks. Raises `OSError`, also if the file no longer holds `old`.
 

@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import gc
 import os
-import signal
 import sys
 from contextlib import suppress
 
+from dllint.base import interrupts
 from dllint.base.errors import DllintError, describe_bug, did_you_mean, nearest
 from dllint.base.version import __version__
-from dllint.cli.common import FAILED, complain, flush_output, new_parser, parse_arguments
+from dllint.cli.common import (
+    ERASE_LINE,
+    FAILED,
+    complain,
+    flush_output,
+    new_parser,
+    parse_arguments,
+)
 
 COMMANDS = {
     "check": "check files and folders (the default: `dllint PATH...` does the same)",
@@ -30,6 +37,7 @@ _OTHER_TOOLS_WORDS = {
     "version": "--version",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_STREAM_ERRORS = OSError, ValueError, RuntimeError  # broken, closed, or interrupted in a write
 
 
 def main(arguments: list[str]) -> int:
@@ -97,11 +105,10 @@ def run() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     except AttributeError:  # started without one of them, so there is nowhere to report
         sys.exit(FAILED)
+    interrupts.handle_with(_exit_interrupted)
     try:
         status = main(sys.argv[1:])
         flush_output()
-    except KeyboardInterrupt:
-        status = _INTERRUPTED
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again
         status = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else FAILED
@@ -110,8 +117,18 @@ def run() -> None:
     except Exception as error:
         complain(f"internal error: {describe_bug(error)}")
         status = FAILED
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a second Ctrl-C must not bring a traceback
+    _exit(status)
+
+
+def _exit_interrupted() -> None:
+    with suppress(*_STREAM_ERRORS):
+        if sys.stderr.isatty():
+            sys.stderr.write(ERASE_LINE)  # the progress line
+    _exit(_INTERRUPTED)
+
+
+def _exit(status: int) -> None:
     for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError):
+        with suppress(*_STREAM_ERRORS):
             stream.flush()
     os._exit(status)  # spares the run the tearing down of every module

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from dllint.settings.config import Settings
 
 FINDINGS, FAILED = 1, 2
+ERASE_LINE = "\r\x1b[K"
 
 
 def new_parser(command: str, summary: str) -> argparse.ArgumentParser:

@@ -8,7 +8,7 @@ import time
 from collections import Counter
 
 from dllint.base.wording import count, printable
-from dllint.cli.common import complain
+from dllint.cli.common import ERASE_LINE, complain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _SECONDS_BEFORE_PROGRESS = 1.0
 _SECONDS_BETWEEN_UPDATES = 0.1
-_ERASE_LINE = "\r\x1b[K"
 
 
 class RunSummary:
@@ -41,7 +40,7 @@ class RunSummary:
                     self._record(result)
                 yield result
                 if is_terminal and time.monotonic() >= due:
-                    sys.stderr.write(f"{_ERASE_LINE}Checked {done} of {self.total} files")
+                    sys.stderr.write(f"{ERASE_LINE}Checked {done} of {self.total} files")
                     sys.stderr.flush()
                     self._shows_progress, due = True, time.monotonic() + _SECONDS_BETWEEN_UPDATES
         finally:
@@ -49,7 +48,7 @@ class RunSummary:
 
     def _erase_progress(self) -> None:
         if self._shows_progress:
-            sys.stderr.write(_ERASE_LINE)
+            sys.stderr.write(ERASE_LINE)
             sys.stderr.flush()
             self._shows_progress = False
 

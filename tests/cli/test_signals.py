@@ -1,5 +1,6 @@
 """Ctrl-C, SIGTERM and a closed pipe."""
 
+import json
 import os
 import signal
 import subprocess
@@ -12,7 +13,44 @@ import pytest
 from tests.helpers import COMMAND, environment, nest
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these tests need a POSIX system")
+needs_workers = pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="it needs worker processes"
+)
 ERROR = nest("index = 0")
+# Runs the command with a hook that sends Ctrl-C as a terminal does, to the whole process group.
+INTERRUPTED_COMMAND = """
+import os, signal, sys
+from dllint.cli import run
+
+def interrupt():
+    os.killpg(0, signal.SIGINT)
+
+def interrupt_at(event, detail=""):
+    def audit(name, values):
+        if name == event and detail in str(values[0]):
+            interrupt()
+    sys.addaudithook(audit)
+
+{hook}
+run()
+"""
+
+
+@pytest.fixture
+def slow_folder(write, tmp_path):
+    for number in range(1500):
+        write(f"{number}.mlir", nest(f"index = {number + 1}") * 20)
+    return tmp_path
+
+
+def run_interrupted(hook, *arguments):
+    return subprocess.run(
+        [sys.executable, "-c", INTERRUPTED_COMMAND.format(hook=hook), *arguments],
+        env=environment(),
+        capture_output=True,
+        start_new_session=True,
+        timeout=60,
+    )
 
 
 def start(*arguments):
@@ -35,20 +73,49 @@ def test_an_interrupt_ends_quietly():
         assert (process.communicate()[1], process.returncode) == (b"", 130)
 
 
-@pytest.mark.skipif(
-    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="it needs worker processes"
-)
-@pytest.mark.parametrize("signals", [[signal.SIGTERM], [signal.SIGINT, signal.SIGINT]])
-def test_signals_end_the_workers(write, tmp_path, signals):
-    for number in range(1500):
-        write(f"{number}.mlir", nest(f"index = {number + 1}") * 20)
-    with start(tmp_path) as process:
+@needs_workers
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, -15), (signal.SIGINT, 130)])
+def test_repeated_signals_end_the_workers(slow_folder, number, status):
+    with start(slow_folder) as process:
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
         while len(children.read_text().split()) < 2:
             assert process.poll() is None
             time.sleep(0.01)
-        for number in signals:
+        for _ in range(100):
             process.send_signal(number)
+            time.sleep(0.0001)
         # The pipes close only when the workers, which share them, have ended.
         assert process.communicate(timeout=60) == (b"", b"")
-    assert process.returncode in (130, -signal.SIGTERM, -signal.SIGINT)
+    assert process.returncode == status
+
+
+@needs_workers
+@pytest.mark.parametrize("moment", ["before", "after_in_parent", "after_in_child"])
+def test_an_interrupt_during_a_fork(slow_folder, moment):
+    done = run_interrupted(f"os.register_at_fork({moment}=interrupt)", slow_folder)
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
+def test_an_interrupt_while_pydantic_loads(write):
+    done = run_interrupted("interrupt_at('import', 'datetime')", write("a.mlir", ERROR))
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
+def test_an_interrupt_keeps_what_was_reported(write):
+    paths = write("first.mlir", ERROR), write("second.mlir", ERROR)
+    done = run_interrupted("interrupt_at('open', 'second.mlir')", "--format", "concise", *paths)
+    assert (done.returncode, done.stderr) == (130, b"")
+    assert (b"first.mlir:" in done.stdout, b"second.mlir:" in done.stdout) == (True, False)
+
+
+def test_an_interrupt_lets_a_write_finish(write, tmp_path):
+    path, baseline = write("a.mlir", ERROR), tmp_path / "baseline.json"
+    done = run_interrupted("interrupt_at('os.chmod')", "--write-baseline", baseline, path)
+    assert (done.returncode, done.stderr) == (130, b"")
+    assert sorted(tmp_path.iterdir()) == [path, baseline]
+    assert len(json.loads(baseline.read_text())["entries"]) == 1
+
+
+def test_a_background_job_ignores_interrupts(write):
+    hook = "signal.signal(signal.SIGINT, signal.SIG_IGN); interrupt_at('open', 'a.mlir')"
+    assert run_interrupted(hook, write("a.mlir", ERROR)).returncode == 1
