@@ -132,7 +132,9 @@ def run(arguments: argparse.Namespace) -> int:
         is_filter = job.fix_mode and not arguments.diff and files.STDIN in paths
         stream = sys.stderr if is_filter else sys.stdout
         summary = _report(arguments, format_name, results, len(paths), stream)
-    summary.summarise(statistics=arguments.statistics, is_diff=arguments.diff)
+    summary.summarise(
+        statistics=arguments.statistics, is_diff=arguments.diff, with_sources=settings.sources
+    )
     if tally and (line := tally.finish()):
         print(line, file=sys.stderr)
     if summary.has_failures:

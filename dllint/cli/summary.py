@@ -70,10 +70,11 @@ class RunSummary:
             for notice in result.fixes.notices:
                 print(f"{printable(result.path)}:{notice}", file=sys.stderr)
 
-    def summarise(self, *, statistics: bool, is_diff: bool) -> None:
+    def summarise(self, *, statistics: bool, is_diff: bool, with_sources: bool) -> None:
         sys.stdout.flush()
         if not self.total:
-            complain("found no .mlir, .fir, .cir or .ll file to check", level="warning")
+            kinds = ".mlir, .fir, .cir" + (", .ll or source" if with_sources else " or .ll")
+            complain(f"found no {kinds} file to check", level="warning")
         lines = []
         if self._fixed:
             what = f"{count(self._fixed, 'finding')} in {count(self._fixed_files, 'file')}"

@@ -278,6 +278,7 @@ def test_a_work_tree_is_what_git_lists(cli, write):
 
 def test_nothing_to_check_is_said(cli, tmp_path):
     assert cli(".") == (0, "", "dllint: warning: found no .mlir, .fir, .cir or .ll file to check\n")
+    assert "found no .mlir, .fir, .cir, .ll or source file" in cli("--sources", ".")[2]
     done = run("-", cwd=tmp_path)
     assert (done.returncode, "standard input is empty" in done.stderr) == (0, True)
 
