@@ -2,12 +2,14 @@
 
 import argparse
 import json
+import os
 import sys
 
 from dllint import api
 from dllint.base.errors import DllintError
 from dllint.cli import common
 from dllint.inputs.files import STDIN
+from dllint.llvm.targets import find_target
 from dllint.output.changes import change_lines
 from dllint.output.json import VERSION, fields
 
@@ -55,4 +57,15 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _read(side: str) -> str | bytes:
-    return side if side.startswith(api.TARGET_PREFIXES) else common.read_named(side)
+    if side.startswith(api.TARGET_PREFIXES):
+        return side
+    if not os.path.lexists(side) and (prefix := _prefix_meant(side)):
+        raise DllintError(f"{side}: no such file; did you mean {prefix}:{side}?")
+    return common.read_named(side)
+
+
+def _prefix_meant(word: str) -> str | None:
+    if word.startswith(("e-", "E-")) and ":" in word:
+        return "string"
+    has_suffix = os.path.splitext(word)[1][1:].isalpha()  # macosx11.0 has none
+    return "triple" if not has_suffix and find_target(word) else None

@@ -244,3 +244,17 @@ def test_a_path_named_diff_is_still_checked(cli, write):
     write("diff/a.mlir", module(spec("index = 0")))
     status, out, _ = cli("diff")
     assert (status, "invalid-width" in out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("side", "said"),
+    [
+        ("i686-linux-gnu", "did you mean triple:i686-linux-gnu?"),
+        ("arm64-apple-macosx11.0", "did you mean triple:arm64-apple-macosx11.0?"),
+        ("e-i64:64", "did you mean string:e-i64:64?"),
+        ("x86_64-after.log", "No such file or directory"),
+    ],
+)
+def test_a_side_without_its_prefix(cli, side, said):
+    status, _, err = cli("diff", "string:e", side)
+    assert (status, said in err) == (2, True)
