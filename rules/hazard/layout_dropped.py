@@ -56,13 +56,20 @@ def check(document: Document) -> Iterator[Finding]:
             yield Finding(
                 scope.name_span if scope.name_span.end else dump.header,  # LLVM IR has no op
                 f"{scope.label} loses its {series(lost)} in {culprit}",
-                "a pass that builds a new module must copy the attributes of the old one",
+                _help(lost, scope),
                 [
                     Related(document.span_from(earlier.unit, had[part]), f"it had this {part}")
                     for part in lost
                 ],
                 scope=scope,
             )
+
+
+def _help(lost: list[str], scope: Scope) -> str:
+    attributes = {_SPEC: scope.spec, _STRING: scope.string}
+    if all(attributes.get(part) for part in lost):
+        return f"the pass sets an empty {series(lost)}; make it keep what the module had"
+    return "a pass that builds a new module must copy the attributes of the old one"
 
 
 def _stated(scope: Scope) -> dict[str, Span]:

@@ -117,6 +117,19 @@ def test_losses(before, after, lost):
 
 
 @pytest.mark.parametrize(
+    ("before", "after", "said"),
+    [
+        (STRING, ['llvm.data_layout = ""'], "sets an empty layout string"),
+        (SPEC, [spec("")], "sets an empty spec"),
+        (SPEC, [], "builds a new module"),
+    ],
+)
+def test_the_help_tells_emptied_from_left_out(before, after, said):
+    (found,) = check(dump(first=module(before), second=module(*after)))
+    assert said in found.help
+
+
+@pytest.mark.parametrize(
     ("before", "after"),
     [
         (module(SPEC, body=FUNCTION), FUNCTION),
