@@ -105,7 +105,7 @@ def _candidates(audit: Audit) -> list[LlvmLayout]:
     """None at all if the layout has a fault."""
     if not audit.is_known or audit.layout is None:
         return []
-    targets = [layout for match in audit.matches for layout in match.references]
+    targets = audit.target_layouts
     whole = _whole_layout(audit)
     if audit.string and audit.string.text and not audit.against_target:
         return [audit.string.layout]

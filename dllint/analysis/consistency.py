@@ -131,6 +131,11 @@ class Audit:
         ]
 
     @cached_property
+    def target_layouts(self) -> list[LlvmLayout]:
+        """Every layout that is right for one of the scope's targets."""
+        return [layout for match in self.matches for layout in match.references]
+
+    @cached_property
     def against_target(self) -> tuple[Key, ...]:
         """The keys that contradict the target, or every target if there are several."""
         if not self.matches or not all(match.contradicted for match in self.matches):
@@ -142,8 +147,7 @@ class Audit:
     def omitted_for_target(self) -> Difference | None:
         if not self.matches or self.against_target or self.layout is None:
             return None
-        references = [layout for match in self.matches for layout in match.references]
-        if any(lay_out_alike(self.layout, reference) for reference in references):
+        if any(lay_out_alike(self.layout, reference) for reference in self.target_layouts):
             return None
         # LLVM upgrades an older release's string as it reads an .ll file.
         is_upgraded = self.scope.unit.source.language.infers_layout and any(
@@ -151,7 +155,7 @@ class Audit:
         )
         if not self.is_known or is_upgraded:
             return None
-        found = first_omission(self.struct_uses, self.layout, references)
+        found = first_omission(self.struct_uses, self.layout, self.target_layouts)
         return None if found and self.awaits_layout else found
 
     @property

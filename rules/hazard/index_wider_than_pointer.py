@@ -89,6 +89,6 @@ def _pointer_width(audit: Audit) -> tuple[int, Span] | None:
     if placed and (placed.scope is audit.scope or not audit.scope.mentions):
         return audit.scope.model.measure(v.POINTER).bits, placed.entry.span
     if audit.matches:
-        widths = (layout.pointer().size for match in audit.matches for layout in match.references)
+        widths = (layout.pointer().size for layout in audit.target_layouts)
         return max(widths), audit.targets[0][0].span
     return None

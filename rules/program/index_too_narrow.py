@@ -63,7 +63,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _pointer_width(audit: Audit) -> int:
-    layouts = [layout for match in audit.matches for layout in match.references]
+    layouts = audit.target_layouts
     if audit.string and audit.string.text:
         layouts = [audit.string.layout]
     widths = (layout.pointer().size for layout in layouts)

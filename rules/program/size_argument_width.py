@@ -74,7 +74,7 @@ def _size_t(audit: Audit) -> tuple[int, Related] | None:
     if POINTER in audit.entries:
         width = audit.exported.layout.pointer().index_width
         return width, Related(audit.entries[POINTER].span, f"pointers are {width} bits by this")
-    widths = {each.pointer().index_width for match in audit.matches for each in match.references}
+    widths = {each.pointer().index_width for each in audit.target_layouts}
     return (widths.pop(), target_note(audit.targets[0][0])) if len(widths) == 1 else None
 
 
