@@ -114,6 +114,10 @@ class Document(ParsedUnit):
         return scopes
 
     @property
+    def outermost(self) -> list[Scope]:
+        return [scope for scope in self.scopes if scope.parent is None]
+
+    @property
     def printed_scopes(self) -> list[Scope]:
         """None in a dump of one function."""
         return self.scopes
@@ -142,7 +146,7 @@ class Document(ParsedUnit):
         """The module with no layout that MLIR puts around ops that stand in none."""
         module = Scope(self, Owner(MODULE, Span(0, 0), is_generic=False), None)
         module.regions = [self.span]
-        outermost = [scope.span for scope in self.scopes if scope.parent is None]
+        outermost = [scope.span for scope in self.outermost]
         module.body = Body(self.op_reader, [self.span], outermost)
         is_declared = self.declared_triple or self.expected_layout
         # A pass dump prints a function apart from the module that it is in.

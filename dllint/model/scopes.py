@@ -200,6 +200,11 @@ class Scope:
             return _listed_targets(unit, self.after_handler())
         return []
 
+    @property
+    def own_attached(self) -> AttachedTarget | None:
+        """None if there are several, which are the devices that a host module may use."""
+        return self.attached[0] if len(self.attached) == 1 else None
+
     @cached_property
     def statements(self) -> Statements:
         triples = [each.triple for each in self.mentions if each.named_by != DECLARED]

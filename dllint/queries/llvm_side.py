@@ -21,8 +21,7 @@ def llvm_side(scope: Scope) -> LlvmSide:
     owner = scope
     while owner.parent and not (owner.string or owner.statements.targets or owner.is_exported):
         owner = owner.parent
-    # Several attached targets are the devices that a host module may use.
-    attached = owner.attached[0] if len(owner.attached) == 1 else None
+    attached = owner.own_attached
     if owner.string and owner.string.text:
         return _of_string(owner, owner.string)
     if attached and attached.string:

@@ -50,7 +50,7 @@ def _whole_dumps(documents: list[Document]) -> list[Document]:
 def _outermost(documents: list[Document]) -> Scope:
     scopes = [scope for document in documents for scope in document.scopes]
     candidates = [scope for scope in scopes if scope.spec_attributes or scope.string]
-    candidates = candidates or [scope for scope in scopes if len(scope.attached) == 1]
+    candidates = candidates or [scope for scope in scopes if scope.own_attached]
     candidates = candidates or [scope for scope in scopes if scope.attributes or scope.mentions]
     if not candidates:
         return scopes[0] if scopes else documents[-1].implicit_module

@@ -97,7 +97,7 @@ def _describe(scope: Scope, described: dict[Scope, ScopeInfo], with_structs: boo
     if found := system_in_force(scope):
         for device in devices(found[1].unit, found[0]):
             listed[device.name] = tuple(located(entry, found[1]) for entry in device.table.entries)
-    string = scope.string or (scope.attached[0].string if len(scope.attached) == 1 else None)
+    string = scope.string or (scope.own_attached.string if scope.own_attached else None)
     mentions = [*scope.mentions, *(each.mention for each in scope.attached)]
     is_listed = scope.stands_alone or scope.is_out_of_context  # else its parent lists its structs
     return ScopeInfo(

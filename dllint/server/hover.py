@@ -63,8 +63,7 @@ def _scopes_at(document: Document, offset: int) -> list[Scope]:
                 pending.append(outer)
             else:
                 scopes.append(document.scope_at(use) or document.implicit_module)
-    unused = [scope for scope in document.scopes if scope.parent is None]
-    return list(dict.fromkeys(scopes)) or unused[:1] or [document.implicit_module]
+    return list(dict.fromkeys(scopes)) or document.outermost[:1] or [document.implicit_module]
 
 
 def _alias_around(document: Document, offset: int) -> str | None:

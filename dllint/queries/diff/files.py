@@ -70,7 +70,7 @@ def _struct_names(roots: list[Scope]) -> set[str]:
 def _roots(documents: list[Document]) -> list[Scope]:
     roots = []
     for document in final_state(documents):
-        outermost = [scope for scope in document.scopes if scope.parent is None]
+        outermost = document.outermost
         if not outermost or module_around_loose_structs(document):
             roots.append(document.implicit_module)
         roots += outermost
