@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from dllint.base.source import Span, line_start, text_start
+from dllint.inputs.embedded import text_of
 from dllint.inputs.sources.folding import CLOSERS, KEYWORDS, OPENERS, fold
 from dllint.inputs.sources.syntax import Syntax
 from dllint.inputs.sources.tokens import Kind, Token, tokens_of
@@ -44,6 +45,14 @@ class Code:
         """The last name before a `(`."""
         name = self[opener - 1 - (self[opener - 1].text == b"!")]
         return name.text if self[opener].text == b"(" and name.kind is Kind.WORD else b""
+
+    def method_on(self, index: int) -> bytes:
+        """The name after the `.` that follows a token, if one does."""
+        return self[index + 2].text if self[index + 1].text == b"." else b""
+
+    def string(self, index: int) -> bytes:
+        """The value of a literal. Empty for any other token."""
+        return text_of(self[index].runs or ())
 
     def lists_around(self, index: int) -> Iterator[int]:
         """A token, then the opener of each tuple, list or set that it is an element of."""

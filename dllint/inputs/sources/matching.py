@@ -41,7 +41,7 @@ def _is_compared(code: Code, first: int) -> bool:
         or (before == b"in" and code[code.statement(first).start].text != b"for")
         or _is_key(code, first)
         or _MATCHES.fullmatch(code.callee(code.parents[first]))
-        or (after == b"." and _COMPARING_METHODS.fullmatch(code[last + 2].text))
+        or _COMPARING_METHODS.fullmatch(code.method_on(last))
     )
 
 
@@ -59,8 +59,7 @@ def _is_key(code: Code, first: int) -> bool:
 
 
 def _is_reported(code: Code, index: int) -> bool:
-    method = code[index + 2].text if code[index + 1].text == b"." else b""
-    names = (method, code.callee(code.parents[index]))
+    names = (code.method_on(index), code.callee(code.parents[index]))
     return code[index - 1].text == b"<<" or any(map(_REPORTS.fullmatch, names))
 
 

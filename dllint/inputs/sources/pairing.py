@@ -3,7 +3,6 @@
 import re
 
 from dllint.base.source import decode
-from dllint.inputs.embedded import text_of
 from dllint.inputs.sources.code import REACH, Code
 from dllint.inputs.sources.contents import is_layout_string
 from dllint.inputs.sources.tokens import Kind
@@ -96,13 +95,13 @@ def _in_neighbour(code: Code, layout: int) -> int | None:
             if not (is_alike and _is_setting(code, other) and _are_in_one_block(code, own, other)):
                 return None  # this may be the triple that the string is for
             triples += [each for each in other if _is_triple(code, each, other_words)]
-    return triples[0] if len({text_of(code[at].runs or ()) for at in triples}) == 1 else None
+    return triples[0] if len({code.string(at) for at in triples}) == 1 else None
 
 
 def _is_setting(code: Code, statement: range) -> bool:
     if len(statement) > REACH or not _is_plain(code, statement):
         return False
-    values = (text_of(code[at].runs or ()) for at in statement)
+    values = (code.string(at) for at in statement)
     return sum(b"-" in value or bool(find_target(decode(value))) for value in values) == 1
 
 
@@ -114,7 +113,7 @@ def _are_in_one_block(code: Code, first: range, second: range) -> bool:
 
 def _is_triple(code: Code, index: int, label: set[bytes] | None = None) -> bool:
     """An architecture alone is a triple only where the code calls it one."""
-    text = text_of(code[index].runs or ())
+    text = code.string(index)
     if not _TRIPLE.fullmatch(text) or code[index + 1].text in (code.syntax.operator, b"%"):
         return False
     is_named = label is not None and (b"triple" in label or {b"llvm", b"target"} <= label)
@@ -130,7 +129,7 @@ def _is_plain(code: Code, within: range) -> bool:
 
 
 def _layouts(code: Code, within: range) -> list[int]:
-    return [at for at in within if is_layout_string(text_of(code[at].runs or ()))]
+    return [at for at in within if is_layout_string(code.string(at))]
 
 
 def _label(code: Code, index: int) -> set[bytes]:
@@ -150,7 +149,7 @@ def _words(code: Code, within: range, *, with_keys: bool = False) -> set[bytes]:
     words: set[bytes] = set()
     for at in within[:REACH]:
         is_key = code[at].runs and (with_keys or code[at + 1].text in (b"]", b","))
-        text = text_of(code[at].runs or ()) if is_key else code[at].text
+        text = code.string(at) if is_key else code[at].text
         if code[at].kind is Kind.WORD or (is_key and (with_keys or b"-" not in text)):
             words |= _parts(text)
     return words

@@ -85,7 +85,7 @@ class Usage:
         for _ in range(REACH):
             if self._is_operand(first - 1) or self._is_operand(last + 1) or self._is_joined(opener):
                 return use | Use.PIECE
-            if code[last + 1].text == b"." and _JOINS.fullmatch(code[last + 2].text):
+            if _JOINS.fullmatch(code.method_on(last)):
                 return use | Use.PIECE
             if code[opener].text not in (b"(", b"[") or code.callee(opener) not in (b"", *KEYWORDS):
                 break
@@ -115,7 +115,7 @@ class Usage:
 
     def _formatted(self, index: int) -> Use:
         code = self.code
-        method = code[index + 2].text if code[index + 1].text == b"." else b""
+        method = code.method_on(index)
         callee = code.callee(code.parents[index])
         is_filled = method.startswith(b"replace") or any(map(_FORMATS.fullmatch, (method, callee)))
         return Use.TEMPLATE if is_filled or code[index + 1].text == b"%" else Use.WHOLE
@@ -131,7 +131,7 @@ class Usage:
             is_extended = bool(re.match(rb"[\w:-]", text_of(added.runs)))
         else:
             is_extended = (self._is_operand(index + 1) and not is_streamed) or (
-                after.text == b"." and bool(_JOINS.fullmatch(code[index + 2].text))
+                bool(_JOINS.fullmatch(code.method_on(index)))
             )
         is_argument = code[index - 1].text in (b",", b"&")
         is_extended |= self._goes_to_builder(index) or self._format_goes_on(index)
@@ -149,5 +149,5 @@ class Usage:
 
     def _format_goes_on(self, index: int) -> bool:
         """Whether a string in the statement has a hole with more components after it."""
-        texts = (text_of(self.code[at].runs or ()) for at in self.code.statement(index)[:REACH])
+        texts = (self.code.string(at) for at in self.code.statement(index)[:REACH])
         return any(re.search(rb"(?:\}|%s)-|^-\w+:", text) for text in texts)
