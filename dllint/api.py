@@ -135,7 +135,7 @@ def _open_side(side: Text, path: str, settings: Settings) -> Side:
 
 
 def convert(
-    to: conversion.Form,
+    to: conversion.Notation,
     *,
     string: str | None = None,
     triple: str | None = None,

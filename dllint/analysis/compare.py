@@ -116,7 +116,7 @@ def _against_row(layout: LlvmLayout, is_string: bool, row: Variant) -> list[Key]
 def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: int) -> Match:
     """A value is the target's own if any of its ABI variants or releases has it."""
     conflicts = {row: _against_row(layout, is_string, row) for row in target.variants}
-    nearest = min(conflicts, key=lambda row: (len(conflicts[row]), _strays(layout, row)))
+    nearest = min(conflicts, key=lambda row: (len(conflicts[row]), _difference_count(layout, row)))
     keys = [key for key in conflicts[nearest] if all(key in each for each in conflicts.values())]
     rows = [nearest]
     if not target.is_exact:
@@ -136,7 +136,7 @@ def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: i
     return Match(tuple(keys), nearest, wanted, tuple(references), owners)
 
 
-def _strays(layout: LlvmLayout, row: Variant) -> int:
+def _difference_count(layout: LlvmLayout, row: Variant) -> int:
     """How many settings differ in any way. One that the row has no word on counts too."""
     return sum(
         _differs(key, setting, row.layout) or row.layout.effective(key) is None

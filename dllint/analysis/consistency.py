@@ -25,7 +25,7 @@ from dllint.model.statements import LayoutString, TargetMention
 from dllint.sizes.translate import ALWAYS_IMPORTED, Exported, export
 from dllint.syntax.tables import Entry
 
-__all__ = ["Audit", "Difference", "Match", "audits", "loose_pairs", "match_target"]
+__all__ = ["Difference", "Match", "ScopeAnalysis", "analyses", "loose_pairs", "match_target"]
 
 _LLVM_OPS = [name for name in OPS if name.startswith("llvm.")]
 _LOOSE_NAMES = (("data_layout", "target_triple"), ("llvm.data_layout", "llvm.target_triple"))
@@ -45,16 +45,16 @@ def loose_pairs(document: Document) -> Iterator[tuple[LayoutString, TargetMentio
                     yield string, mention, mention.target
 
 
-def audits(document: Document) -> list["Audit"]:
-    return document.derived(_audit_all)
+def analyses(document: Document) -> list["ScopeAnalysis"]:
+    return document.derived(_analyse_all)
 
 
-def _audit_all(document: Document) -> list["Audit"]:
+def _analyse_all(document: Document) -> list["ScopeAnalysis"]:
     scopes = dict.fromkeys([*document.scopes, document.implicit_module])
-    return [Audit(document, scope) for scope in scopes if scope.stands_alone]
+    return [ScopeAnalysis(document, scope) for scope in scopes if scope.stands_alone]
 
 
-class Audit:
+class ScopeAnalysis:
     def __init__(self, document: Document, scope: Scope) -> None:
         self.document, self.scope, self.release = document, scope, document.release
         self.exported: Exported = export(scope.own_pairs)

@@ -6,7 +6,7 @@ The answers depend only on an op's signature, so each is worked out once for all
 import math
 from typing import NamedTuple
 
-from dllint.analysis.certain_sizes import Certain, CertainSizes
+from dllint.analysis.known_sizes import KnownSizes, TypeSize
 from dllint.model.functions import is_replaceable
 from dllint.model.mlir_op import INITIALISED
 from dllint.model.ops import Op
@@ -45,19 +45,19 @@ class Claim(NamedTuple):
     is_default: bool = False
 
 
-def slot(op: Op, count: int | None, sizes: CertainSizes) -> Storage:
+def slot(op: Op, count: int | None, sizes: KnownSizes) -> Storage:
     """Of an alloca. LLVM's parser and MLIR's export both default to the preferred alignment."""
     if op.name == "memref.alloca":
         return _memref_slot(op, sizes)
     element, stated = op.attribute("elem_type"), op.integer("alignment")
-    certain = Certain() if stated and count is None else sizes.of(element)
+    certain = TypeSize() if stated and count is None else sizes.of(element)
     is_sized = certain.stride is not None and count is not None and count > 0
     type_ = element if count == 1 or element is None else v.ArrayType(max(count or 0, 0), element)
     size = (certain.stride or 0) * (count or 0) if is_sized else None
     return Storage(type_, size, stated or certain.preferred, is_default=not stated)
 
 
-def _memref_slot(op: Op, sizes: CertainSizes) -> Storage:
+def _memref_slot(op: Op, sizes: KnownSizes) -> Storage:
     """It lowers to an `llvm.alloca` of its elements."""
     type_, stated = op.result_type, op.integer("alignment")
     element = type_.element if isinstance(type_, v.ShapedType) else None
@@ -65,7 +65,7 @@ def _memref_slot(op: Op, sizes: CertainSizes) -> Storage:
     return Storage(type_, _memref_size(type_, sizes), alignment, is_default=not stated)
 
 
-def global_storage(op: Op, sizes: CertainSizes) -> Storage | None:
+def global_storage(op: Op, sizes: KnownSizes) -> Storage | None:
     """None unless this is the definition that the program will get."""
     if op.name == "memref.global":
         type_ = op.attribute("type")
@@ -84,7 +84,7 @@ def global_storage(op: Op, sizes: CertainSizes) -> Storage | None:
     return Storage(type_, None if has_section else size, op.integer("alignment"))
 
 
-def claim(op: Op, sizes: CertainSizes) -> Claim:
+def claim(op: Op, sizes: KnownSizes) -> Claim:
     """Of one of the `ACCESSES`, with the defaults of llvm/lib/AsmParser/LLParser.cpp."""
     typed_by = ACCESSES[op.name][1]
     type_ = op.result_type if typed_by is None else op.type(typed_by)
@@ -93,7 +93,7 @@ def claim(op: Op, sizes: CertainSizes) -> Claim:
     return Claim(op.name.removeprefix("llvm."), type_, certain.size, stated or default, not stated)
 
 
-def memref_claim(op: Op, sizes: CertainSizes) -> tuple[Claim, list[int]] | None:
+def memref_claim(op: Op, sizes: KnownSizes) -> tuple[Claim, list[int]] | None:
     """Also the stride of each index. A vector may run past the end, so it claims no size."""
     memref = op.type(MEMREF_ACCESSES[op.name])
     if not isinstance(memref, v.ShapedType) or _memref_size(memref, sizes) is None:
@@ -104,7 +104,7 @@ def memref_claim(op: Op, sizes: CertainSizes) -> tuple[Claim, list[int]] | None:
     return Claim(op.name.partition(".")[2], None, size, op.integer("alignment")), strides
 
 
-def _memref_size(type_: v.Value | None, sizes: CertainSizes) -> int | None:
+def _memref_size(type_: v.Value | None, sizes: KnownSizes) -> int | None:
     """Of a static memref whose elements lie one after another."""
     if not isinstance(type_, v.ShapedType) or type_.shape is None or None in type_.shape:
         return None
@@ -120,7 +120,7 @@ def _memref_size(type_: v.Value | None, sizes: CertainSizes) -> int | None:
     )
 
 
-def gep_offset(op: Op, dynamic: list[int | None], sizes: CertainSizes) -> int | None:
+def gep_offset(op: Op, dynamic: list[int | None], sizes: KnownSizes) -> int | None:
     """`dynamic` has the value of each operand that is an index, where that is a constant."""
     numbers = iter(dynamic)
     listed = [next(numbers, None) if each is None else each for each in op.form.signature.indices]

@@ -10,7 +10,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from dllint.analysis import memory_ops
-from dllint.analysis.certain_sizes import CertainSizes
+from dllint.analysis.known_sizes import KnownSizes
 from dllint.analysis.memory_ops import (
     ACCESSES,
     ALLOCATORS,
@@ -42,7 +42,7 @@ _Step = Callable[[int, Form, int], None]
 
 
 class PointerWalk:
-    def __init__(self, body: Body, sizes: CertainSizes) -> None:
+    def __init__(self, body: Body, sizes: KnownSizes) -> None:
         self._body, self._sizes, self._op = body, sizes, body.listing.op
         self._names = body.listing.names
         self.uses: list[Use] = []

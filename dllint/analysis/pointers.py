@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from dllint.analysis.certain_sizes import CertainSizes
-from dllint.analysis.consistency import Audit, audits
+from dllint.analysis.consistency import ScopeAnalysis, analyses
+from dllint.analysis.known_sizes import KnownSizes
 from dllint.analysis.memory_ops import ACCESSES, INTRINSICS, MEMREF_ACCESSES, Claim, Storage
 from dllint.analysis.pointer_walk import PointerWalk, Use
 from dllint.base.source import decode
@@ -61,10 +61,10 @@ def memories(document: Document) -> list["Memory"]:
 
 
 def _follow_all(document: Document) -> list["Memory"]:
-    bodies = ((audit, audit.scope.body) for audit in audits(document))
+    bodies = ((analysis, analysis.scope.body) for analysis in analyses(document))
     return [
-        Memory(audit)
-        for audit, body in bodies
+        Memory(analysis)
+        for analysis, body in bodies
         if body.may_have(*_OBJECTS) and body.may_have(*_USES)
     ]
 
@@ -72,8 +72,8 @@ def _follow_all(document: Document) -> list["Memory"]:
 class Memory:
     """The accesses of one scope."""
 
-    def __init__(self, audit: Audit) -> None:
-        self.body, self.sizes = audit.scope.body, CertainSizes(audit)
+    def __init__(self, analysis: ScopeAnalysis) -> None:
+        self.body, self.sizes = analysis.scope.body, KnownSizes(analysis)
         self.op = self.body.listing.op
         walk = PointerWalk(self.body, self.sizes)
         self.inspected = walk.inspected

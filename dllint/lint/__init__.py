@@ -17,7 +17,7 @@ from dllint.model.ops import Op
 from dllint.model.parsed_unit import LAYOUT_STRING
 from dllint.model.scopes import TRIPLE_NAMES, Scope
 from dllint.model.statements import LayoutString, TargetMention
-from dllint.model.surroundings import strays
+from dllint.model.surroundings import unexpected_text
 from dllint.scan.blocks import Role
 from dllint.scan.dictionaries import Attribute
 from dllint.syntax import values
@@ -59,7 +59,7 @@ __all__ = [
     "replace",
     "series",
     "show",
-    "strays",
     "syntax_findings",
+    "unexpected_text",
     "values",
 ]

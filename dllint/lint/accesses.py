@@ -1,13 +1,13 @@
 """What the `program` rules import: the accesses of a scope, certain sizes, and their wording."""
 
-from dllint.analysis.certain_sizes import CertainSizes
+from dllint.analysis.known_sizes import KnownSizes
 from dllint.analysis.pointers import Access, Memory, Reach, memories
 from dllint.lint.findings import Related
 from dllint.syntax import values as v
 
 __all__ = [
     "Access",
-    "CertainSizes",
+    "KnownSizes",
     "Memory",
     "Reach",
     "access_notes",
@@ -37,5 +37,5 @@ def access_subject(memory: Memory, access: Access) -> str:
     return f"the called {memory.op(access.at).label}'s {access.reach.claim.noun}"
 
 
-def origin_notes(sizes: CertainSizes, *types: v.Value | None) -> list[Related]:
+def origin_notes(sizes: KnownSizes, *types: v.Value | None) -> list[Related]:
     return [Related(*origin) for origin in dict.fromkeys(map(sizes.origin, types)) if origin]

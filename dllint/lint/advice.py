@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dllint.analysis.consistency import Audit
+from dllint.analysis.consistency import ScopeAnalysis
 from dllint.base.wording import clip, count
 from dllint.lint.findings import Finding, Related, Repair
 from dllint.lint.repairs import entry_removal, value_replacement
@@ -32,51 +32,55 @@ def string_note(string: LayoutString, key: Key) -> Related:
     return Related(string.span_of(key), "export follows this string")
 
 
-def entry_contradictions(audit: Audit, keys: Sequence[Key]) -> Iterator[Finding]:
+def entry_contradictions(analysis: ScopeAnalysis, keys: Sequence[Key]) -> Iterator[Finding]:
     """Findings on the entries that contradict the scope's string or, without one, its target."""
-    own, string = audit.exported.layout, audit.string
-    other = string.layout if string else audit.matches[0].wanted.layout
-    where = "in llvm.data_layout" if string else f"on {clip(audit.targets[0][0].triple)}"
+    own, string = analysis.exported.layout, analysis.string
+    other = string.layout if string else analysis.matches[0].wanted.layout
+    where = "in llvm.data_layout" if string else f"on {clip(analysis.targets[0][0].triple)}"
 
     def origin(key: Key) -> Related:
-        return string_note(string, key) if string else target_note(audit.targets[0][0])
+        return string_note(string, key) if string else target_note(analysis.targets[0][0])
 
     def contrast(key: Key) -> str:
         here, there = setting_in_words(key, own), setting_in_words(key, other)
         return f"the {key.noun} is {here} here, but {there} {where}"
 
-    if len(keys) > (1 if audit.is_from_compiler else _MOST_SEPARATE):
-        first, *rest = sorted(keys, key=lambda key: audit.entries[key].span)
-        repairs = [_correction(audit, key, other)[1] for key in keys]
+    if len(keys) > (1 if analysis.is_from_compiler else _MOST_SEPARATE):
+        first, *rest = sorted(keys, key=lambda key: analysis.entries[key].span)
+        repairs = [_correction(analysis, key, other)[1] for key in keys]
         # Two removals side by side would both take one comma, so the second waits its turn.
         rewrites = [each for each in repairs if each and each.changes[0].text]
         changes = [change for each in rewrites or repairs[:1] if each for change in each.changes]
         yield Finding(
-            audit.entries[first].span,
+            analysis.entries[first].span,
             f"{contrast(first)} (and {count(len(rest), 'more difference')})",
             "this looks like another target's spec; correct each of these entries"
-            + ("" if audit.scope.parent else ", or take the spec from `dllint convert --to spec`"),
+            + (
+                ""
+                if analysis.scope.parent
+                else ", or take the spec from `dllint convert --to spec`"
+            ),
             [
                 origin(first),
-                *(Related(audit.entries[key].span, contrast(key)) for key in rest[:_MOST_NOTES]),
+                *(Related(analysis.entries[key].span, contrast(key)) for key in rest[:_MOST_NOTES]),
             ],
             Repair("correct the entries", changes) if changes else None,
-            audit.scope,
+            analysis.scope,
         )
         return
     for key in keys:
-        help, repair = _correction(audit, key, other)
+        help, repair = _correction(analysis, key, other)
         if _is_bytes_for_bits(own.effective(key), other.effective(key)):
             help += "; these are bits, not bytes"
         yield Finding(
-            audit.entries[key].span, contrast(key), help, [origin(key)], repair, audit.scope
+            analysis.entries[key].span, contrast(key), help, [origin(key)], repair, analysis.scope
         )
 
 
-def _correction(audit: Audit, key: Key, right: LlvmLayout) -> tuple[str, Repair | None]:
-    scope, entry = audit.scope, audit.entries[key]
+def _correction(analysis: ScopeAnalysis, key: Key, right: LlvmLayout) -> tuple[str, Repair | None]:
+    scope, entry = analysis.scope, analysis.entries[key]
     assert scope.spec
-    wanted = as_entry(key, right.effective(key), audit.release)
+    wanted = as_entry(key, right.effective(key), analysis.release)
     if wanted is None:
         return "remove this entry", entry_removal(scope.unit, scope.spec, entry)
     if not scope.can_take(wanted.key, wanted.value):
@@ -84,7 +88,7 @@ def _correction(audit: Audit, key: Key, right: LlvmLayout) -> tuple[str, Repair 
             "remove this entry; the right value would not combine with a nested or enclosing spec"
         )
         return help, entry_removal(scope.unit, scope.spec, entry)
-    help = f"write {entry_text(wanted, audit.release)}"
+    help = f"write {entry_text(wanted, analysis.release)}"
     return help, value_replacement(scope.unit, entry, show(wanted.value, 1000))
 
 

@@ -34,7 +34,7 @@ def in_header(scope: Scope) -> Iterator[Attribute]:
     unit, data, end = scope.unit, scope.unit.data, scope.span.end
     if scope.op.name == MODULE and data.startswith(b"<", start := scope.after_symbol()):
         angles = Block(start, scanning.brackets_end(data, start, end)[0] - 1, None)
-        listed = dictionaries.split(data, angles, unit.skimmed.islands)
+        listed = dictionaries.split(data, angles, unit.skimmed.attribute_ends)
         yield from (each for each in listed if each.name == PROPERTY_NAME and not each.is_bare)
     elif scope.op.name == GPU_MODULE:
         start = scope.after_handler()

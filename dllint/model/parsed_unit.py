@@ -46,7 +46,7 @@ class ParsedUnit:
     def dictionaries(self) -> dict[Block, list[Attribute]]:
         """Every dictionary that mentions a layout, and those of scope ops."""
         blocks = self.skimmed.blocks
-        known_ends = self.skimmed.islands | {block.start: block.end for block in blocks}
+        known_ends = self.skimmed.attribute_ends | {block.start: block.end for block in blocks}
         return {
             block: dictionaries.split(self.data, block, known_ends)
             for block in blocks
@@ -55,7 +55,7 @@ class ParsedUnit:
 
     def split_dictionary(self, start: int) -> list[Attribute]:
         block = Block(start, self.span.end, None)
-        return dictionaries.split(self.data, block, self.skimmed.islands)
+        return dictionaries.split(self.data, block, self.skimmed.attribute_ends)
 
     @cached_property
     def attributes(self) -> list[Attribute]:
@@ -70,7 +70,7 @@ class ParsedUnit:
     def head(self, attribute: Attribute) -> str:
         return "" if attribute.is_bare else self.reader.head(attribute.value_span.start)
 
-    def glimpse(self, attribute: Attribute) -> str:
+    def value_excerpt(self, attribute: Attribute) -> str:
         """The start of a value of any kind, for messages."""
         first = re.compile(scanning.STRING + rb"|[^\s<\[{(]*[<\[{(]?")
         start, end = attribute.value_span
@@ -102,7 +102,7 @@ class ParsedUnit:
     @cached_property
     def fragments(self) -> list[Fragment]:
         """Every layout attribute, and every alias that one uses."""
-        spans = {start: Span(start, end) for start, end in self.skimmed.islands.items()}
+        spans = {start: Span(start, end) for start, end in self.skimmed.attribute_ends.items()}
         for attributes in self.dictionaries.values():
             for attribute in attributes:
                 if attribute.value_span.start in spans or self._uses_layout_alias(attribute):

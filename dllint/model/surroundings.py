@@ -18,23 +18,23 @@ from dllint.scan.dictionaries import Attribute
 _NO_STATEMENT = re.compile(rb"[>,)\]=<\[(\d]|[#!]\w+\.[\w.]*|(?:\w+|%s)(?=\s*=)" % scanning.STRING)
 
 
-class Stray(NamedTuple):
+class UnexpectedText(NamedTuple):
     span: Span
     message: str
     help: str
 
 
-def strays(unit: ParsedUnit) -> Iterator[Stray]:
+def unexpected_text(unit: ParsedUnit) -> Iterator[UnexpectedText]:
     """None beside an attribute that does not parse, since that has a fault of its own."""
     faulty = {fragment.span.start for fragment in unit.fragments if fragment.faults}
-    islands = sorted(unit.skimmed.islands)
+    starts = sorted(unit.skimmed.attribute_ends)
     for block, attributes in unit.dictionaries.items():
         if block.role is not Role.ATTRIBUTES or any(
             a.value_span.start in faulty for a in attributes
         ):
             continue
         layouts = [each for each in attributes if _is_layout_name(each.name)]
-        if layouts or bisect_left(islands, block.start) < bisect_left(islands, block.end):
+        if layouts or bisect_left(starts, block.start) < bisect_left(starts, block.end):
             yield from _in_dictionary(unit, block, attributes)
         for attribute in layouts:
             yield from _after_string(unit, attribute)
@@ -44,7 +44,9 @@ def strays(unit: ParsedUnit) -> Iterator[Stray]:
             following = scanning.skip_trivia(unit.data, fragment.span.end)
             if stray := _NO_STATEMENT.match(unit.data, following):
                 message = f"the value of {clip(alias.name)} ends before {_quoted(stray[0])}"
-                yield Stray(Span(*stray.span()), message, "look for one > too many before it")
+                yield UnexpectedText(
+                    Span(*stray.span()), message, "look for one > too many before it"
+                )
 
 
 def _is_layout_name(name: str) -> bool:
@@ -55,7 +57,9 @@ def _quoted(text: bytes) -> str:
     return clip(quote(decode(text)), 40)
 
 
-def _in_dictionary(unit: ParsedUnit, block: Block, attributes: list[Attribute]) -> Iterator[Stray]:
+def _in_dictionary(
+    unit: ParsedUnit, block: Block, attributes: list[Attribute]
+) -> Iterator[UnexpectedText]:
     with suppress(LimitError):  # another dialect's deep attribute is no fault
         if span := dictionaries.first_fault(unit.data, block, attributes):
             found = unit.text(span)
@@ -63,10 +67,10 @@ def _in_dictionary(unit: ParsedUnit, block: Block, attributes: list[Attribute]) 
             if found in (b">", b")", b"]"):
                 help = f"this {decode(found)} is one too many, or one before it is"
             shown = f"a stray {_quoted(found)}" if found else "no end"
-            yield Stray(span, f"this dictionary has {shown}", help)
+            yield UnexpectedText(span, f"this dictionary has {shown}", help)
 
 
-def _after_string(unit: ParsedUnit, attribute: Attribute) -> Iterator[Stray]:
+def _after_string(unit: ParsedUnit, attribute: Attribute) -> Iterator[UnexpectedText]:
     """Unlike a spec, a string is never parsed."""
     start, end = attribute.value_span
     if attribute.is_bare or not unit.data.startswith(b'"', start):
@@ -74,12 +78,12 @@ def _after_string(unit: ParsedUnit, attribute: Attribute) -> Iterator[Stray]:
     closing = scanning.string_end(unit.data, start)
     following = scanning.skip_trivia(unit.data, closing)
     if closing == start + 1:
-        yield Stray(
+        yield UnexpectedText(
             Span(start, closing), "this string has no closing quote", "close it on this line"
         )
     elif following < end and not _is_type_or_closer(unit, Span(following, end)):
         message = f"expected ',' or '}}' after the value of {attribute.name}"
-        yield Stray(Span(following, end), message, "put a comma between attributes")
+        yield UnexpectedText(Span(following, end), message, "put a comma between attributes")
 
 
 def _is_type_or_closer(unit: ParsedUnit, rest: Span) -> bool:

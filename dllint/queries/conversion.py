@@ -22,7 +22,7 @@ from dllint.sizes.translate import entry_text, export, import_layout, spec_text
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
-Form = Literal["spec", "string"]
+Notation = Literal["spec", "string"]
 _COMMON_INTEGERS = tuple(v.signless(width) for width in (8, 16, 32, 64))
 
 
@@ -32,7 +32,7 @@ class Conversion:
     warnings: tuple[str, ...]  # what the new form cannot hold
 
 
-def from_scope(scope: Scope, to: Form, release: int) -> Conversion:
+def from_scope(scope: Scope, to: Notation, release: int) -> Conversion:
     """Prefers the other form as the source, since that is what a conversion is for."""
     if scope.string and (to == "spec" or not scope.combination.entries):
         return from_string(scope.string.text, to, release)
@@ -54,7 +54,7 @@ def _for_release(value: v.Value, key: v.Value, release: int) -> v.Value:
     return v.DenseAttr(value.elements, value.count, v.VectorType((value.count,), (False,), element))
 
 
-def from_triple(triple: str, to: Form, release: int) -> Conversion:
+def from_triple(triple: str, to: Notation, release: int) -> Conversion:
     target = require_target(triple)
     row = target.current(release)
     # DXC's string is one that no MLIR release reads.
@@ -67,7 +67,7 @@ def from_triple(triple: str, to: Form, release: int) -> Conversion:
     return Conversion(converted.text, (guess, *converted.warnings))
 
 
-def from_string(text: str, to: Form, release: int) -> Conversion:
+def from_string(text: str, to: Notation, release: int) -> Conversion:
     parsed = parse_string(text, release)
     if faults := parsed.refusals:
         raise DllintError(*faults)

@@ -24,7 +24,7 @@ _LONGEST_NAME = 200
 class Skim(NamedTuple):
     top: Block
     blocks: list[Block]  # those that hold a stop or belong to a scope op, in source order
-    islands: dict[int, int]  # where each outermost layout attribute starts and ends
+    attribute_ends: dict[int, int]  # where each outermost layout attribute starts and ends
 
 
 def skim(data: bytes, stops: list[int], dialects: Dialects) -> Skim:
@@ -109,9 +109,9 @@ class _Skimmer:
             name = self.data[start + 1 : end].decode()
             is_dlti = name.startswith("dlti.") or self.data.startswith(b"#dlti<", start)
             if is_dlti or name in FIELD_ATTRIBUTES or name in self.dialects.specs:
-                self.position = self.result.islands[start] = self._island_end(end)
+                self.position = self.result.attribute_ends[start] = self._attribute_end(end)
 
-    def _island_end(self, name_end: int) -> int:
+    def _attribute_end(self, name_end: int) -> int:
         opening = scanning.skip_trivia(self.data, name_end)
         if opening >= self.end or self.data[opening] != ord("<"):
             return name_end

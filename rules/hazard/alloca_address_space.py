@@ -36,7 +36,7 @@ module attributes {llvm.target_triple = "amdgcn-amd-amdhsa"} {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import audits
+from dllint.analysis.consistency import analyses
 from dllint.lint import Document, Finding, Op, Related, clip
 from dllint.lint import values as v
 from dllint.lint.layouts import ALLOCA_SPACE
@@ -47,15 +47,15 @@ _PRIVATE = 5  # as `Verifier::visitAllocaInst` in llvm/lib/IR/Verifier.cpp deman
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for audit in audits(document):
-        architectures = {target.architecture for _, target in audit.targets}
+    for analysis in analyses(document):
+        architectures = {target.architecture for _, target in analysis.targets}
         if not architectures or not architectures <= {"amdgcn", "r600"}:
             continue
-        if ALLOCA_SPACE in (*audit.against_target, *audit.against_string):
+        if ALLOCA_SPACE in (*analysis.against_target, *analysis.against_string):
             continue  # which space is meant is not settled
-        mention = audit.targets[0][0]
+        mention = analysis.targets[0][0]
         note = Related(mention.span, f"the alloca space of {clip(mention.triple)} is {_PRIVATE}")
-        for op in audit.scope.body.ops("llvm.alloca", "memref.alloca"):
+        for op in analysis.scope.body.ops("llvm.alloca", "memref.alloca"):
             if problem := _problem(op):
                 yield Finding(op.span, *problem, [note])
 

@@ -34,7 +34,7 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import Audit, audits
+from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.lint import Document, Finding, Related, Repair, Scope, Span, show
 from dllint.lint import values as v
 from dllint.lint.entries import is_usable
@@ -45,17 +45,17 @@ TRIGGERS = ("memref.alloc",)
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for audit in audits(document):
-        scope, pointer = audit.scope, _pointer_width(audit)
+    for analysis in analyses(document):
+        scope, pointer = analysis.scope, _pointer_width(analysis)
         stated = scope.combination.entries.get(v.INDEX)
         width = scope.model.measure(v.INDEX).bits
-        if pointer is None or width <= pointer[0] or not audit.is_known:
+        if pointer is None or width <= pointer[0] or not analysis.is_known:
             continue
         bits, origin = pointer
         is_faulty = stated and not is_usable(v.INDEX, stated.entry.value)
         if is_faulty or not (allocation := scope.body.first("memref.alloc")):
             continue
-        help, repair = _cure(scope, v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)))
+        help, repair = _help_and_repair(scope, v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)))
         notes = [Related(allocation.span, "a memref is allocated here")]
         yield Finding(
             stated.entry.span if stated else origin,
@@ -70,7 +70,7 @@ def check(document: Document) -> Iterator[Finding]:
         )
 
 
-def _cure(scope: Scope, entry: v.EntryAttr) -> tuple[str, Repair | None]:
+def _help_and_repair(scope: Scope, entry: v.EntryAttr) -> tuple[str, Repair | None]:
     text, stated = entry_text(entry, scope.unit.release), scope.combination.entries.get(v.INDEX)
     if not scope.can_take(entry.key, entry.value):
         return (
@@ -82,13 +82,13 @@ def _cure(scope: Scope, entry: v.EntryAttr) -> tuple[str, Repair | None]:
     return f"add {text} to the module's dlti.dl_spec", entry_addition(scope, entry)
 
 
-def _pointer_width(audit: Audit) -> tuple[int, Span] | None:
-    if audit.string and (audit.string.text or not audit.matches):
-        return audit.string.layout.pointer().size, audit.string.span_of(POINTER)
-    placed = audit.scope.combination.entries.get(v.POINTER)
-    if placed and (placed.scope is audit.scope or not audit.scope.mentions):
-        return audit.scope.model.measure(v.POINTER).bits, placed.entry.span
-    if audit.matches:
-        widths = (layout.pointer().size for layout in audit.target_layouts)
-        return max(widths), audit.targets[0][0].span
+def _pointer_width(analysis: ScopeAnalysis) -> tuple[int, Span] | None:
+    if analysis.string and (analysis.string.text or not analysis.matches):
+        return analysis.string.layout.pointer().size, analysis.string.span_of(POINTER)
+    placed = analysis.scope.combination.entries.get(v.POINTER)
+    if placed and (placed.scope is analysis.scope or not analysis.scope.mentions):
+        return analysis.scope.model.measure(v.POINTER).bits, placed.entry.span
+    if analysis.matches:
+        widths = (layout.pointer().size for layout in analysis.target_layouts)
+        return max(widths), analysis.targets[0][0].span
     return None

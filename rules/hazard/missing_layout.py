@@ -40,7 +40,7 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import Audit, Difference, audits
+from dllint.analysis.consistency import Difference, ScopeAnalysis, analyses
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.dlti import DL_SPEC
 from dllint.lint import OPS, Document, Finding, Related, Repair, Span, clip
@@ -55,35 +55,35 @@ _BIG = v.EntryAttr(v.string("dlti.endianness"), v.string("big"))
 
 def check(document: Document) -> Iterator[Finding]:
     # LLVM's own tools fill in the layout of an .ll file from its triple.
-    for audit in () if document.source.language.infers_layout else audits(document):
-        access = _access_in_wrong_order(audit)
-        if not audit.states_layout and audit.omitted_for_target:
-            yield _no_layout(audit, audit.omitted_for_target)
+    for analysis in () if document.source.language.infers_layout else analyses(document):
+        access = _access_in_wrong_order(analysis)
+        if not analysis.states_layout and analysis.omitted_for_target:
+            yield _no_layout(analysis, analysis.omitted_for_target)
         elif access:
-            yield _no_endianness(audit, access)
+            yield _no_endianness(analysis, access)
 
 
-def _access_in_wrong_order(audit: Audit) -> Span | None:
-    if audit.string:
-        is_big = audit.string.layout.is_big_endian and ENDIANNESS not in audit.against_target
+def _access_in_wrong_order(analysis: ScopeAnalysis) -> Span | None:
+    if analysis.string:
+        is_big = analysis.string.layout.is_big_endian and ENDIANNESS not in analysis.against_target
     else:
-        is_big = bool(audit.matches) and all(
-            each.wanted.layout.is_big_endian for each in audit.matches
+        is_big = bool(analysis.matches) and all(
+            each.wanted.layout.is_big_endian for each in analysis.matches
         )
     if (
         not is_big
-        or audit.awaits_layout
-        or audit.scope.identifiers("endianness")
-        or not audit.is_known
+        or analysis.awaits_layout
+        or analysis.scope.identifiers("endianness")
+        or not analysis.is_known
     ):
         return None
-    access = audit.scope.body.first(*_ACCESSES)
+    access = analysis.scope.body.first(*_ACCESSES)
     return access.span if access else None
 
 
-def _no_layout(audit: Audit, found: Difference) -> Finding:
-    scope, mention = audit.scope, audit.targets[0][0]
-    text = audit.matches[0].wanted.text
+def _no_layout(analysis: ScopeAnalysis, found: Difference) -> Finding:
+    scope, mention = analysis.scope, analysis.targets[0][0]
+    text = analysis.matches[0].wanted.text
     help = f'add llvm.data_layout = "{text}"'
     if scope.op.name == GPU_MODULE:
         help += "; a gpu.module inherits no layout on export"
@@ -93,20 +93,22 @@ def _no_layout(audit: Audit, found: Difference) -> Finding:
         f"{found.describe('here', f'on {clip(mention.triple)}')}",
         help,
         [Related(found.span, "the struct is used here")],
-        string_addition(audit.document, scope, text),
+        string_addition(analysis.document, scope, text),
         scope,
         is_symptom=True,
     )
 
 
-def _no_endianness(audit: Audit, access: Span) -> Finding:
-    span = audit.string.span_of(ENDIANNESS) if audit.string else audit.targets[0][0].span
-    subject = "this layout string" if audit.string else clip(audit.targets[0][0].triple)
-    entry = entry_text(_BIG, audit.release)
+def _no_endianness(analysis: ScopeAnalysis, access: Span) -> Finding:
+    span = analysis.string.span_of(ENDIANNESS) if analysis.string else analysis.targets[0][0].span
+    subject = "this layout string" if analysis.string else clip(analysis.targets[0][0].triple)
+    entry = entry_text(_BIG, analysis.release)
     help = (
-        f"add {entry} to the spec" if audit.scope.spec else f"add {DL_SPEC} = #{DL_SPEC}<{entry}>"
+        f"add {entry} to the spec"
+        if analysis.scope.spec
+        else f"add {DL_SPEC} = #{DL_SPEC}<{entry}>"
     )
-    if not audit.scope.can_take(_BIG.key, _BIG.value):
+    if not analysis.scope.can_take(_BIG.key, _BIG.value):
         help = f"a nested spec is little-endian; move that module out of this one, then {help}"
     return Finding(
         span,
@@ -114,15 +116,17 @@ def _no_endianness(audit: Audit, access: Span) -> Finding:
         "of 0x0A0B0C0D for 0x0D, not 0x0A",
         help,
         [Related(access, "memory is accessed here")],
-        _add_endianness(audit),
-        audit.scope,
+        _add_endianness(analysis),
+        analysis.scope,
         is_symptom=True,
     )
 
 
-def _add_endianness(audit: Audit) -> Repair | None:
+def _add_endianness(analysis: ScopeAnalysis) -> Repair | None:
     """A new spec gets the whole layout, since one entry would leave MLIR's sizes unlike LLVM's."""
-    layout = audit.string.layout if audit.string else audit.matches[0].wanted.layout
-    whole = [] if audit.scope.spec else import_layout(layout, audit.release)[0]
-    changes = (whole and spec_addition(audit.scope, whole)) or spec_addition(audit.scope, [_BIG])
+    layout = analysis.string.layout if analysis.string else analysis.matches[0].wanted.layout
+    whole = [] if analysis.scope.spec else import_layout(layout, analysis.release)[0]
+    changes = (whole and spec_addition(analysis.scope, whole)) or spec_addition(
+        analysis.scope, [_BIG]
+    )
     return Repair("add the target's layout", changes) if changes else None

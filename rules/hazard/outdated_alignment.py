@@ -26,7 +26,7 @@ module.setDataLayout(
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import audits
+from dllint.analysis.consistency import analyses
 from dllint.lint import Document, Finding, LayoutString, Repair, Span, replace, series
 from dllint.lint.advice import target_note
 from dllint.lint.layouts import Key, component_text, normalise
@@ -35,17 +35,17 @@ TRIGGERS = ("datalayout",)
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for audit in audits(document):
-        if not (string := audit.string) or not audit.outdated:
+    for analysis in analyses(document):
+        if not (string := analysis.string) or not analysis.outdated:
             continue
-        key, since, rows = audit.outdated
+        key, since, rows = analysis.outdated
         wanted = rows[0]
         names = series(dict.fromkeys(normalise(row.triple).architecture for row in rows), "or")
         component = component_text(key, wanted.layout.alignment(key))
         help, repair = f"add {component} to the string", _addition(string, key, component)
         # A front end's own components must stay, and so must a doubt about the target.
         is_stock = all(each in wanted.layout.stated for each in string.layout.stated)
-        if is_stock and (audit.targets or len({row.text for row in rows}) == 1):
+        if is_stock and (analysis.targets or len({row.text for row in rows}) == 1):
             help = f'the layout of {wanted.triple} in LLVM {document.release} is "{wanted.text}"'
             repair = replace(string.span, wanted.text, f"use the layout of {wanted.triple}")
         elif key in string.layout.stated:
@@ -55,7 +55,7 @@ def check(document: Document) -> Iterator[Finding]:
             f"this string aligns {key.kind}{key.number} to {string.layout.alignment(key).abi} "
             f"bits, but LLVM {since} changed that to {wanted.layout.alignment(key).abi} on {names}",
             help,
-            [target_note(mention) for mention, _ in audit.targets],
+            [target_note(mention) for mention, _ in analysis.targets],
             repair,
         )
 

@@ -45,17 +45,17 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _finding(gap: Gap, release: int) -> Finding:
-    scope, found = gap.audit.scope, gap.difference
+    scope, found = gap.analysis.scope, gap.difference
     assert scope.spec
     culprit, measure = show(found.culprit), scope.model.measure(found.culprit)
     entries = scope.combination.entries
     decider = next((entries[key].entry for key in entries if key in measure.deciders), None)
-    if gap.cure and decider:
+    if gap.missing and decider:
         cause = (
             f"in MLIR the {decider.label} entry also aligns {culprit}, to "
             f"{count(measure.abi, 'byte')}"
         )
-    elif gap.cure:
+    elif gap.missing:
         cause = f"MLIR's default aligns {culprit} to {count(measure.abi, 'byte')}, unlike LLVM's"
     elif isinstance(found.culprit, v.VectorType | v.StructType):
         cause = f"the two size and align {culprit} by different rules"
@@ -63,15 +63,15 @@ def _finding(gap: Gap, release: int) -> Finding:
         cause = f"LLVM pads {culprit} to its alignment and MLIR does not"
     help = f"no entry changes this; use a member type other than {culprit}, or an array of i8"
     repair = None
-    if gap.cure:
-        entry = entry_text(gap.cure, release)
-        help, repair = f"add {entry}", entry_addition(scope, gap.cure)
-        if not scope.can_take(gap.cure.key, gap.cure.value):
+    if gap.missing:
+        entry = entry_text(gap.missing, release)
+        help, repair = f"add {entry}", entry_addition(scope, gap.missing)
+        if not scope.can_take(gap.missing.key, gap.missing.value):
             help = f"move a nested spec's entries for such types up to this one, then {help}"
-    if later := gap.cured_in:
+    if later := gap.agrees_in:
         help += f"; MLIR {later} lays it out as LLVM does"
     return Finding(
-        decider.span if decider and gap.cure else scope.spec.head_span,
+        decider.span if decider and gap.missing else scope.spec.head_span,
         f"{found.describe('in MLIR', 'in LLVM')}: {cause}",
         help,
         [Related(found.span, "the struct is used here")],

@@ -25,7 +25,7 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import audits
+from dllint.analysis.consistency import analyses
 from dllint.analysis.size_gaps import size_gaps
 from dllint.lint import Document, Finding, Related, show
 from dllint.lint.advice import entry_contradictions, string_note
@@ -36,23 +36,29 @@ TRIGGERS = ("llvm.data_layout",)
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for audit in audits(document):
-        if audit.against_string:
-            yield from entry_contradictions(audit, audit.against_string)
-    for audit, found, cure, is_in_string in size_gaps(document):
-        if is_in_string and not audit.against_string and cure and audit.string and audit.scope.spec:
-            layout = audit.string.layout
+    for analysis in analyses(document):
+        if analysis.against_string:
+            yield from entry_contradictions(analysis, analysis.against_string)
+    for analysis, found, missing, is_in_string in size_gaps(document):
+        if (
+            is_in_string
+            and not analysis.against_string
+            and missing
+            and analysis.string
+            and analysis.scope.spec
+        ):
+            layout = analysis.string.layout
             key = layout.deciding_key(llvm_model(layout).key_for(found.culprit))
             yield Finding(
-                audit.scope.spec.head_span,
+                analysis.scope.spec.head_span,
                 f"the spec leaves out {show(found.culprit)}, so "
                 + found.describe("under the spec", "under llvm.data_layout"),
-                f"add {entry_text(cure, document.release)}",
+                f"add {entry_text(missing, document.release)}",
                 [
-                    string_note(audit.string, key),
+                    string_note(analysis.string, key),
                     Related(found.span, "the struct is used here"),
                 ],
-                entry_addition(audit.scope, cure),
-                audit.scope,
+                entry_addition(analysis.scope, missing),
+                analysis.scope,
                 is_symptom=True,
             )

@@ -45,7 +45,14 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import Audit, Difference, Match, audits, loose_pairs, match_target
+from dllint.analysis.consistency import (
+    Difference,
+    Match,
+    ScopeAnalysis,
+    analyses,
+    loose_pairs,
+    match_target,
+)
 from dllint.facts.dialects import GPU_MODULE
 from dllint.lint import (
     Document,
@@ -74,21 +81,23 @@ _CIR_POINTER = v.CirType("ptr", (v.CirType("void", ()),))
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for audit in audits(document):
-        if not audit.matches:
+    for analysis in analyses(document):
+        if not analysis.matches:
             continue
-        mention, match = audit.targets[0][0], audit.matches[0]
-        yield from _cir_pointer(audit, mention, match)
-        if audit.against_target and audit.string:
-            match = match._replace(contradicted=audit.against_target)
-            yield _wrong_string(document, audit.string, mention, match)._replace(scope=audit.scope)
-        elif audit.against_target:
-            yield from entry_contradictions(audit, audit.against_target)
-        elif audit.states_layout and audit.omitted_for_target:
-            yield _omission(audit, audit.omitted_for_target, mention, match)
-        elif audit.string and audit.omitted_c_type and not audit.outdated:
-            match = match._replace(contradicted=(audit.omitted_c_type,))
-            yield _wrong_string(document, audit.string, mention, match)
+        mention, match = analysis.targets[0][0], analysis.matches[0]
+        yield from _cir_pointer(analysis, mention, match)
+        if analysis.against_target and analysis.string:
+            match = match._replace(contradicted=analysis.against_target)
+            yield _wrong_string(document, analysis.string, mention, match)._replace(
+                scope=analysis.scope
+            )
+        elif analysis.against_target:
+            yield from entry_contradictions(analysis, analysis.against_target)
+        elif analysis.states_layout and analysis.omitted_for_target:
+            yield _omission(analysis, analysis.omitted_for_target, mention, match)
+        elif analysis.string and analysis.omitted_c_type and not analysis.outdated:
+            match = match._replace(contradicted=(analysis.omitted_c_type,))
+            yield _wrong_string(document, analysis.string, mention, match)
     for string, mention, target in loose_pairs(document):
         match = match_target(string.layout, True, target, document.release)
         if match.contradicted:
@@ -125,37 +134,43 @@ def _string_help(mention: TargetMention, match: Match) -> str:
     return f'the layout of {source} is "{match.wanted.text}"'
 
 
-def _omission(audit: Audit, found: Difference, mention: TargetMention, match: Match) -> Finding:
-    scope, triple, layout = audit.scope, clip(mention.triple), match.wanted.layout
+def _omission(
+    analysis: ScopeAnalysis, found: Difference, mention: TargetMention, match: Match
+) -> Finding:
+    scope, triple, layout = analysis.scope, clip(mention.triple), match.wanted.layout
     message = (
-        f"this {'string' if audit.string else 'spec'} leaves out the target's layout of "
+        f"this {'string' if analysis.string else 'spec'} leaves out the target's layout of "
         f"{show(found.culprit)}: {found.describe('here', f'on {triple}')}"
     )
     notes = [target_note(mention), Related(found.span, "the struct is used here")]
-    if audit.string:
-        span, help = audit.string.span, _string_help(mention, match)
-        repair = string_replacement(scope.unit, audit.string, match.wanted)
+    if analysis.string:
+        span, help = analysis.string.span, _string_help(mention, match)
+        repair = string_replacement(scope.unit, analysis.string, match.wanted)
         return Finding(span, message, help, notes, repair, scope, is_symptom=True)
     assert scope.spec
     key = llvm_model(layout).key_for(found.culprit)
-    entry = as_entry(key, layout.effective(key), audit.release)
+    entry = as_entry(key, layout.effective(key), analysis.release)
     help = f'add llvm.data_layout = "{match.wanted.text}"'
-    repair = string_addition(audit.document, scope, match.wanted.text)
+    repair = string_addition(analysis.document, scope, match.wanted.text)
     if scope.op.name == GPU_MODULE:
         help += "; a gpu.module inherits no layout on export"
-    elif entry is None or key in audit.entries:
+    elif entry is None or key in analysis.entries:
         help = f"a spec cannot state it; {help}"
     elif not scope.can_take(entry.key, entry.value):
         help += "; an entry would not combine with a nested or enclosing spec"
     else:
-        help, repair = f"add {entry_text(entry, audit.release)}", entry_addition(scope, entry)
+        help, repair = f"add {entry_text(entry, analysis.release)}", entry_addition(scope, entry)
     return Finding(scope.spec.head_span, message, help, notes, repair, scope, is_symptom=True)
 
 
-def _cir_pointer(audit: Audit, mention: TargetMention, match: Match) -> Iterator[Finding]:
+def _cir_pointer(
+    analysis: ScopeAnalysis, mention: TargetMention, match: Match
+) -> Iterator[Finding]:
     """ClangIR sizes its pointers by an entry of its own, which export never sees."""
-    allowed = {row.layout.pointer()[:2] for _, target in audit.targets for row in target.variants}
-    for entry in audit.scope.spec.entries if audit.scope.spec else ():
+    allowed = {
+        row.layout.pointer()[:2] for _, target in analysis.targets for row in target.variants
+    }
+    for entry in analysis.scope.spec.entries if analysis.scope.spec else ():
         stated = numbers(entry.key, entry.value) if entry.key is _CIR_POINTER else None
         if stated and (stated.size, stated.abi) not in allowed:
             size, abi, preferred, index_width = match.wanted.layout.pointer()
@@ -163,7 +178,7 @@ def _cir_pointer(audit: Audit, mention: TargetMention, match: Match) -> Iterator
                 f"#cir.ptr_spec<size = {size}, abi = {abi}, preferred = {preferred}, "
                 f"index = {index_width}>"
             )
-            is_alone = audit.scope.can_take(entry.key, entry.value)
+            is_alone = analysis.scope.can_take(entry.key, entry.value)
             yield Finding(
                 entry.span,
                 f"{entry.label} has size {stated.size} and ABI alignment {stated.abi} here, but "
@@ -172,6 +187,6 @@ def _cir_pointer(audit: Audit, mention: TargetMention, match: Match) -> Iterator
                 if is_alone
                 else f"write {text} here and in the specs nested with it",
                 [target_note(mention)],
-                value_replacement(audit.scope.unit, entry, text) if is_alone else None,
-                audit.scope,
+                value_replacement(analysis.scope.unit, entry, text) if is_alone else None,
+                analysis.scope,
             )

@@ -21,7 +21,7 @@ module attributes {llvm.data_layout = "E-i64:64-v128:64"} {}
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import Audit, audits
+from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.lint import Document, Finding, LayoutString, clip, count, replace
 from dllint.lint.layouts import Key, LlvmLayout, component_text
 from dllint.lint.repairs import string_addition
@@ -32,14 +32,16 @@ _MOST_NAMED = 6
 
 def check(document: Document) -> Iterator[Finding]:
     if expected := document.expected_layout:
-        for audit in audits(document):
-            is_settled = audit.is_known and not (audit.awaits_layout and not audit.states_layout)
-            if audit.scope.is_top_module and is_settled and audit.layout:
-                yield from _compare(audit, audit.layout, expected)
+        for analysis in analyses(document):
+            is_settled = analysis.is_known and not (
+                analysis.awaits_layout and not analysis.states_layout
+            )
+            if analysis.scope.is_top_module and is_settled and analysis.layout:
+                yield from _compare(analysis, analysis.layout, expected)
 
 
-def _compare(audit: Audit, own: LlvmLayout, expected: LayoutString) -> Iterator[Finding]:
-    scope, wanted = audit.scope, expected.layout
+def _compare(analysis: ScopeAnalysis, own: LlvmLayout, expected: LayoutString) -> Iterator[Finding]:
+    scope, wanted = analysis.scope, expected.layout
     keys = [
         key
         for key in {**wanted.stated, **own.stated}
@@ -52,18 +54,18 @@ def _compare(audit: Audit, own: LlvmLayout, expected: LayoutString) -> Iterator[
         listed += f" (and {count(len(keys) - _MOST_NAMED, 'more difference')})"
     message = f"this layout is not the expected one: {listed}"
     help = f'give the module the layout string "{expected.text}"'
-    if audit.string:
+    if analysis.string:
         span, repair = (
-            audit.string.span,
-            replace(audit.string.span, expected.text, "use that layout"),
+            analysis.string.span,
+            replace(analysis.string.span, expected.text, "use that layout"),
         )
         yield Finding(span, message, help, repair=repair, scope=scope)
         return
-    if not audit.states_layout:
+    if not analysis.states_layout:
         message = f'{scope.label} has no layout, but "{clip(expected.text)}" is expected'
     span = scope.spec.head_span if scope.spec else scope.name_span
     yield Finding(
-        span, message, help, [], string_addition(audit.document, scope, expected.text), scope
+        span, message, help, [], string_addition(analysis.document, scope, expected.text), scope
     )
 
 

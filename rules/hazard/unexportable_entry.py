@@ -27,7 +27,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import audits
+from dllint.analysis.consistency import analyses
 from dllint.facts.dialects import MODULE
 from dllint.facts.dlti import DL_SPEC
 from dllint.lint import Document, Entry, Finding, Repair, Table, intended_key, show
@@ -39,20 +39,20 @@ TRIGGERS = ("dl_spec",)
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for audit in audits(document):
-        scope, spec = audit.scope, audit.scope.spec
+    for analysis in analyses(document):
+        scope, spec = analysis.scope, analysis.scope.spec
         is_top = scope.parent is None and scope.op.name == MODULE
         if (
-            not (is_top and spec and spec.name == DL_SPEC and audit.exported.refused)
-            or audit.has_string
+            not (is_top and spec and spec.name == DL_SPEC and analysis.exported.refused)
+            or analysis.has_string
         ):
             continue
-        refused, unread = set(audit.exported.refused), unread_entries(spec)
+        refused, unread = set(analysis.exported.refused), unread_entries(spec)
         for entry in spec.entries:
             is_ours = (
                 entry.key in refused and entry not in unread and _is_upstreams(document, entry)
             )
-            if is_ours and audit.is_bound_for_llvm:
+            if is_ours and analysis.is_bound_for_llvm:
                 help, repair = _instead(document, spec, entry)
                 yield Finding(
                     entry.span,

@@ -30,7 +30,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.stack_alignment" = 128>} {
 import re
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import Audit, audits
+from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.facts.dialects import UPSTREAM
 from dllint.lint import Document, Entry, Finding, replace, show
 from dllint.lint import values as v
@@ -78,14 +78,16 @@ def _is_fine_unexported(document: Document, name: str, entry: Entry) -> bool:
         return is_default and isinstance(value, v.StringAttr | v.DictionaryAttr)
     is_upstream = value.name[1:].partition(".")[0] in UPSTREAM
     exporters = document.derived(_exporters).get(entry, [])
-    return is_default or not any(is_upstream or audit.is_bound_for_llvm for audit in exporters)
+    return is_default or not any(
+        is_upstream or analysis.is_bound_for_llvm for analysis in exporters
+    )
 
 
-def _exporters(document: Document) -> dict[Entry, list[Audit]]:
+def _exporters(document: Document) -> dict[Entry, list[ScopeAnalysis]]:
     """The scopes that would export each entry."""
-    found: dict[Entry, list[Audit]] = {}
-    for audit in audits(document):
-        if audit.scope.is_exported and audit.scope.spec and not audit.has_string:
-            for entry in audit.scope.spec.entries:
-                found.setdefault(entry, []).append(audit)
+    found: dict[Entry, list[ScopeAnalysis]] = {}
+    for analysis in analyses(document):
+        if analysis.scope.is_exported and analysis.scope.spec and not analysis.has_string:
+            for entry in analysis.scope.spec.entries:
+                found.setdefault(entry, []).append(analysis)
     return found

@@ -24,7 +24,7 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import audits, loose_pairs
+from dllint.analysis.consistency import analyses, loose_pairs
 from dllint.lint import Document, Finding, clip
 from dllint.lint.advice import target_note
 from dllint.lint.repairs import string_replacement
@@ -34,9 +34,9 @@ TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target")
 
 def check(document: Document) -> Iterator[Finding]:
     pairs = [
-        (audit.string, *audit.targets[0])
-        for audit in audits(document)
-        if audit.string and len(audit.targets) == 1 and not audit.omitted_for_target
+        (analysis.string, *analysis.targets[0])
+        for analysis in analyses(document)
+        if analysis.string and len(analysis.targets) == 1 and not analysis.omitted_for_target
     ]
     for string, mention, target in [*pairs, *loose_pairs(document)]:
         rows = [row for row in target.variants if row.layout.stated == string.layout.stated]

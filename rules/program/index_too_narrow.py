@@ -34,7 +34,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 64>} {
 import math
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import Audit, audits
+from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.lint import FUNCTIONS, OPS, Document, Finding, Op, Related, show
 from dllint.lint import values as v
 from dllint.lint.layouts import DEFAULT_INDEX_BITS
@@ -44,13 +44,13 @@ _USERS = [name for name in OPS if name.startswith(("memref.", "vector.", "affine
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for audit in audits(document):
-        stated = audit.scope.combination.entries.get(v.INDEX)
-        width = audit.scope.model.measure(v.INDEX).bits if stated and audit.is_known else 0
+    for analysis in analyses(document):
+        stated = analysis.scope.combination.entries.get(v.INDEX)
+        width = analysis.scope.model.measure(v.INDEX).bits if stated and analysis.is_known else 0
         if not stated or not 0 < width < DEFAULT_INDEX_BITS:
             continue
-        most = 2 ** (width - 1) if _pointer_width(audit) > width else 2**width
-        for memref, op in _memrefs(audit).items():
+        most = 2 ** (width - 1) if _pointer_width(analysis) > width else 2**width
+        for memref, op in _memrefs(analysis).items():
             elements = math.prod(size or 0 for size in (memref.shape or (0,))[:64])
             if elements > most:
                 yield Finding(
@@ -62,19 +62,19 @@ def check(document: Document) -> Iterator[Finding]:
                 )
 
 
-def _pointer_width(audit: Audit) -> int:
-    layouts = audit.target_layouts
-    if audit.string and audit.string.text:
-        layouts = [audit.string.layout]
+def _pointer_width(analysis: ScopeAnalysis) -> int:
+    layouts = analysis.target_layouts
+    if analysis.string and analysis.string.text:
+        layouts = [analysis.string.layout]
     widths = (layout.pointer().size for layout in layouts)
-    return min(widths, default=audit.scope.model.measure(v.POINTER).bits)
+    return min(widths, default=analysis.scope.model.measure(v.POINTER).bits)
 
 
-def _memrefs(audit: Audit) -> dict[v.ShapedType, Op]:
+def _memrefs(analysis: ScopeAnalysis) -> dict[v.ShapedType, Op]:
     """Each with the first op that allocates or indexes it, else the first function to take it."""
     found: dict[v.ShapedType, Op] = {}
     for names in (_USERS, FUNCTIONS):
-        for op in audit.scope.body.ops(*names):
+        for op in analysis.scope.body.ops(*names):
             for type_ in (*op.types, op.result_type, op.attribute("type")):
                 if isinstance(type_, v.ShapedType) and type_.name == "memref":
                     found.setdefault(type_, op)

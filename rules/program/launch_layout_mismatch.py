@@ -47,10 +47,10 @@ module attributes {gpu.container_module, llvm.data_layout = "e-i64:64-i128:128"}
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dllint.analysis.consistency import Audit, audits
+from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.lint import Document, Finding, Op, Related, Span, count, parts_of, show
 from dllint.lint import values as v
-from dllint.lint.accesses import CertainSizes
+from dllint.lint.accesses import KnownSizes
 
 TRIGGERS = ("gpu.launch_func",)
 _MOST_FIELDS = 12
@@ -58,14 +58,14 @@ _MOST_FIELDS = 12
 
 class _Side(NamedTuple):
     noun: str
-    sizes: CertainSizes
+    sizes: KnownSizes
     span: Span  # of what gives it its layout
 
 
 def check(document: Document) -> Iterator[Finding]:
-    if not any(audit.scope.body.may_have("gpu.launch_func") for audit in audits(document)):
+    if not any(analysis.scope.body.may_have("gpu.launch_func") for analysis in analyses(document)):
         return
-    sides = {audit.scope: _side(audit) for audit in audits(document)}
+    sides = {analysis.scope: _side(analysis) for analysis in analyses(document)}
     kernels = {
         (scope.parent, f"{scope.symbol}::{function.op.label}"): (scope, function.op)
         for scope in sides
@@ -80,12 +80,12 @@ def check(document: Document) -> Iterator[Finding]:
                 yield from _arguments(launch, found[1], host, device)
 
 
-def _side(audit: Audit) -> _Side:
-    scope = audit.scope
+def _side(analysis: ScopeAnalysis) -> _Side:
+    scope = analysis.scope
     span = scope.mentions[0].span if scope.mentions else scope.name_span
     if scope.string or scope.spec:
         span = scope.string.span if scope.string else scope.spec_attributes[0].name_span
-    return _Side("host", CertainSizes(audit), span)
+    return _Side("host", KnownSizes(analysis), span)
 
 
 def _arguments(launch: Op, kernel: Op, host: _Side, device: _Side) -> Iterator[Finding]:

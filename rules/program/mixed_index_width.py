@@ -30,7 +30,7 @@ llvm.func @twice(%count: i32) -> i32 {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import audits
+from dllint.analysis.consistency import analyses
 from dllint.lint import Document, Finding, Op, Related
 from dllint.lint import values as v
 
@@ -38,9 +38,9 @@ TRIGGERS = ("unrealized_conversion_cast",)
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for audit in audits(document):
+    for analysis in analyses(document):
         firsts: dict[tuple[int, bytes], tuple[int, Op]] = {}
-        for op, regions in audit.scope.body.ops_in_regions("builtin.unrealized_conversion_cast"):
+        for op, regions in analysis.scope.body.ops_in_regions("builtin.unrealized_conversion_cast"):
             if not (tie := _tie(op)):
                 continue
             name, noun, width = tie

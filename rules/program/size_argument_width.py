@@ -35,7 +35,7 @@ module attributes {llvm.target_triple = "powerpc-unknown-linux-gnu"} {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import Audit, audits
+from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.lint import Document, Finding, Op, Related
 from dllint.lint import values as v
 from dllint.lint.advice import target_note
@@ -57,25 +57,27 @@ _SIZES = {
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for audit in audits(document):
-        size_t = _size_t(audit)
-        for function in audit.scope.body.functions if size_t else ():
+    for analysis in analyses(document):
+        size_t = _size_t(analysis)
+        for function in analysis.scope.body.functions if size_t else ():
             if size_t and function.op.symbol in _SIZES and not function.has_body:
                 yield from _declaration(function.op, *size_t)
 
 
-def _size_t(audit: Audit) -> tuple[int, Related] | None:
+def _size_t(analysis: ScopeAnalysis) -> tuple[int, Related] | None:
     """Its width, and a note on what says so."""
-    if not audit.is_known or audit.against_target or POINTER in audit.against_string:
+    if not analysis.is_known or analysis.against_target or POINTER in analysis.against_string:
         return None
-    if audit.string and audit.string.text:
-        width = audit.string.layout.pointer().index_width
-        return width, Related(audit.string.span_of(POINTER), f"pointers are {width} bits by this")
-    if POINTER in audit.entries:
-        width = audit.exported.layout.pointer().index_width
-        return width, Related(audit.entries[POINTER].span, f"pointers are {width} bits by this")
-    widths = {each.pointer().index_width for each in audit.target_layouts}
-    return (widths.pop(), target_note(audit.targets[0][0])) if len(widths) == 1 else None
+    if analysis.string and analysis.string.text:
+        width = analysis.string.layout.pointer().index_width
+        return width, Related(
+            analysis.string.span_of(POINTER), f"pointers are {width} bits by this"
+        )
+    if POINTER in analysis.entries:
+        width = analysis.exported.layout.pointer().index_width
+        return width, Related(analysis.entries[POINTER].span, f"pointers are {width} bits by this")
+    widths = {each.pointer().index_width for each in analysis.target_layouts}
+    return (widths.pop(), target_note(analysis.targets[0][0])) if len(widths) == 1 else None
 
 
 def _declaration(op: Op, width: int, origin: Related) -> Iterator[Finding]:

@@ -74,9 +74,8 @@ def _dlti_properties(document: Document) -> Iterator[Finding]:
         head = document.head(attribute)
         # Another dialect's attribute may answer look-ups too.
         if head[1:] not in PROPERTY_VALUES and (head[:1] != "#" or head.startswith("#dlti.")):
-            message = (
-                f"dlti must hold a map, a spec or a target, but has {document.glimpse(attribute)}"
-            )
+            found = document.value_excerpt(attribute)
+            message = f"dlti must hold a map, a spec or a target, but has {found}"
             yield Finding(attribute.span, message, 'write #dlti.map<"key" = value>')
     for scope in document.scopes if document.release in releases.DLTI_PROPERTY else ():
         if (
@@ -95,7 +94,7 @@ def _wrong_kind(document: Document, attribute: Attribute) -> Iterator[Finding]:
     is_parsed = head.startswith("#dlti") or (head.startswith("#") and "." not in head)
     if is_parsed and not document.term(attribute).value.is_whole:
         return  # a matter for `syntax`
-    found = document.glimpse(attribute)
+    found = document.value_excerpt(attribute)
     help = f"write {name} = #{name}<...>"
     if head == '"' and name == "dlti.dl_spec":
         help = "a layout string goes in llvm.data_layout; `dllint convert` turns one into a spec"

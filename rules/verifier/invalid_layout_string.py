@@ -39,7 +39,7 @@ def check(document: Document) -> Iterator[Finding]:
         head = document.head(attribute) if attribute.name == LAYOUT_STRING else '"'
         is_undefined_alias = head.startswith("#") and "." not in head
         if head != '"' and not is_undefined_alias:
-            found = document.glimpse(attribute)
+            found = document.value_excerpt(attribute)
             help = 'write it like "e-m:e-i64:64"; a spec goes in dlti.dl_spec'
             yield Finding(
                 attribute.span, f"{LAYOUT_STRING} must hold a string, but has {found}", help

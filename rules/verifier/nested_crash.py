@@ -42,11 +42,11 @@ def check(document: Document) -> Iterator[Finding]:
             if clash.cause in CRASHES and not scope.combination.foreign:
                 outer = clash.outer.entry
                 note = Related(outer.span, f"{outer.label} is set to {brief(outer.value)} here")
-                help = _help(clash) + _cure_by_release(clash, scope)
+                help = _help(clash) + _accepting_release(clash, scope)
                 yield Finding(clash.inner.span, _message(clash), help, [note], scope=scope)
 
 
-def _cure_by_release(clash: Clash[Scope], scope: Scope) -> str:
+def _accepting_release(clash: Clash[Scope], scope: Scope) -> str:
     assert scope.parent
     for release in (
         releases.after(scope.unit.release) if clash.cause is Cause.POINTER_RESTATED else ()

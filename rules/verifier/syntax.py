@@ -23,7 +23,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<[32, 64]> : vector<2
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Related, clip, strays, syntax_findings
+from dllint.lint import Document, Finding, Related, clip, syntax_findings, unexpected_text
 
 TRIGGERS = ("dlti", "ptr.spec", "llvm.data_layout", "llvm.target_triple", "#cir.")
 
@@ -32,7 +32,7 @@ def check(document: Document) -> Iterator[Finding]:
     for fragment in document.fragments:
         if not document.is_about_cir(fragment):
             yield from syntax_findings(fragment)
-    for span, message, help in strays(document):
+    for span, message, help in unexpected_text(document):
         yield Finding(span, message, help)
     yield from _redefinitions(document)
 

@@ -26,10 +26,10 @@ def interrupt():
     os.killpg(0, signal.SIGINT)
 
 def interrupt_at(event, detail=""):
-    def audit(name, values):
+    def analysis(name, values):
         if name == event and detail in str(values[0]):
             interrupt()
-    sys.addaudithook(audit)
+    sys.addaudithook(analysis)
 
 {hook}
 run()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dllint.base.source import Span, decode, encode
 from dllint.inputs.embedded import Piece, Run
-from dllint.inputs.sources.syntax import Form
+from dllint.inputs.sources.syntax import LiteralSyntax
 
 _NAMED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 
@@ -17,7 +17,7 @@ class Literal(NamedTuple):
 
 
 @cache
-def _pattern(form: Form) -> re.Pattern[bytes]:
+def _pattern(form: LiteralSyntax) -> re.Pattern[bytes]:
     character = rb"[\w\W]" if form.spans_lines else rb"[^\r\n]"
     if form.escape or form.skips_quotes:
         character = rb"\\(?:\r\n|[\w\W])|(?!\\)" + character
@@ -26,11 +26,11 @@ def _pattern(form: Form) -> re.Pattern[bytes]:
 
 
 @cache
-def opening(forms: tuple[Form, ...]) -> re.Pattern[bytes]:
+def opening(forms: tuple[LiteralSyntax, ...]) -> re.Pattern[bytes]:
     return re.compile(b"|".join(form.opener for form in forms))
 
 
-def read_literal(data: bytes, start: int, forms: tuple[Form, ...]) -> Literal | None:
+def read_literal(data: bytes, start: int, forms: tuple[LiteralSyntax, ...]) -> Literal | None:
     """None if it is never closed."""
     form = next(each for each in forms if re.compile(each.opener).match(data, start))
     match = _pattern(form).match(data, start)
@@ -63,7 +63,7 @@ def _meaning(escape: bytes) -> bytes:
     return bytes([_NAMED.get(kind[0], kind[0])])
 
 
-def _spelled(form: Form, closer: str, text: str) -> str | None:
+def _spelled(form: LiteralSyntax, closer: str, text: str) -> str | None:
     if form.hole is not None and re.search(form.hole + rb"|\}", encode(text)):
         return None
     if not closer:  # an unquoted argument

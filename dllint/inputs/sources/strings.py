@@ -13,7 +13,7 @@ from dllint.inputs.sources.failures import Failures
 from dllint.inputs.sources.pairing import triple_for
 from dllint.inputs.sources.syntax import SYNTAXES
 from dllint.inputs.sources.tokens import Lost
-from dllint.inputs.sources.usage import Usage, Use
+from dllint.inputs.sources.usage import StringUse, Usage
 from dllint.llvm.history import is_update_of
 from dllint.llvm.string import parse_string
 
@@ -44,7 +44,7 @@ def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[T
         found = None
         if usage.is_docstring(at):
             continue
-        if at in layouts and usage.of(at) is Use.WHOLE:
+        if at in layouts and usage.of(at) is StringUse.WHOLE:
             is_kept_old = usage.is_for_one_release(at) or _has_update(text, with_i128)
             found = _layout_string(code, at, ships=not (is_test or is_kept_old))
         elif at not in layouts and _MENTIONS_LAYOUT.search(text):
@@ -81,11 +81,11 @@ def _has_update(text: bytes, others: set[bytes]) -> bool:
     return any(is_update_of(old, each) for each in new)
 
 
-def _ir(code: Code, index: int, use: Use) -> Text | None:
+def _ir(code: Code, index: int, use: StringUse) -> Text | None:
     found = as_ir(code[index].runs or (), code[index].span)
-    if found is None or Use.MATCHED in use:
+    if found is None or StringUse.MATCHED in use:
         return None
-    if Use.TEMPLATE in use and re.search(rb"[%{$]", found.embedded.data):
+    if StringUse.TEMPLATE in use and re.search(rb"[%{$]", found.embedded.data):
         return None
     # A line of LLVM IR is whole whatever follows it, but an op or an attribute may go on.
-    return None if Use.PIECE in use and found.language is languages.MLIR else found
+    return None if StringUse.PIECE in use and found.language is languages.MLIR else found

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dllint.inputs import languages
 
 
-class Form(NamedTuple):
+class LiteralSyntax(NamedTuple):
     """One way to write a literal. All are patterns."""
 
     opener: bytes
@@ -18,7 +18,7 @@ class Form(NamedTuple):
 
 class Syntax(NamedTuple):
     lexer: str  # Pygments' name for it, or that of a class in lexers.py
-    forms: tuple[Form, ...]
+    forms: tuple[LiteralSyntax, ...]
     operator: bytes | None = None  # of concatenation
     joins_adjacent: bool = False
     # The brackets in which a line break ends a statement; b"" stands for the top level.
@@ -36,7 +36,7 @@ _BRACES = rb"\{\{|\}\}"
 _ALWAYS = rb""
 
 _PYTHON_FORMS = tuple(
-    Form(prefix + quote, quote, escape, hole, len(quote) > 1, skips_quotes=True)
+    LiteralSyntax(prefix + quote, quote, escape, hole, len(quote) > 1, skips_quotes=True)
     for prefix, escape, hole in (
         (rb"[bBuU]?", _PYTHON, None),
         (rb"(?i:rb?|br)", None, None),
@@ -46,7 +46,7 @@ _PYTHON_FORMS = tuple(
     for quote in (b'"' * 3, b"'" * 3, b'"', b"'")
 )
 _JULIA_FORMS = tuple(
-    Form(prefix + quote, quote, escape, hole, spans_lines=True)
+    LiteralSyntax(prefix + quote, quote, escape, hole, spans_lines=True)
     for prefix, escape, hole in (
         (b"", _JULIA, rb"\$"),
         (b"raw", rb'\\["\\](?<!\\\\)|\\\\(?=\\*")', None),
@@ -58,8 +58,10 @@ SYNTAXES = {
     languages.CPP: Syntax(
         "CppLexer",
         (
-            Form(rb'(?:[LuU]|u8)?R"([^\\()\s]{0,16})\(', rb'\)\1"(?:sv?\b)?', spans_lines=True),
-            Form(rb'(?:[LuU]|u8)?"', rb'"(?:sv?\b)?', _C),
+            LiteralSyntax(
+                rb'(?:[LuU]|u8)?R"([^\\()\s]{0,16})\(', rb'\)\1"(?:sv?\b)?', spans_lines=True
+            ),
+            LiteralSyntax(rb'(?:[LuU]|u8)?"', rb'"(?:sv?\b)?', _C),
         ),
         b"+",
         joins_adjacent=True,
@@ -70,32 +72,32 @@ SYNTAXES = {
     languages.RUST: Syntax(
         "rust",
         (
-            Form(rb'[bc]?r(#*)"', rb'"\1', spans_lines=True),
-            Form(rb'[bc]?"', b'"', _RUST, spans_lines=True),
+            LiteralSyntax(rb'[bc]?r(#*)"', rb'"\1', spans_lines=True),
+            LiteralSyntax(rb'[bc]?"', b'"', _RUST, spans_lines=True),
         ),
         b"+",
     ),
     languages.JULIA: Syntax("julia", _JULIA_FORMS, b"*", line_ends_statement=(b"",)),
     languages.GO: Syntax(
         "go",
-        (Form(b'"', b'"', _USUAL), Form(b"`", b"`", spans_lines=True)),
+        (LiteralSyntax(b'"', b'"', _USUAL), LiteralSyntax(b"`", b"`", spans_lines=True)),
         b"+",
         line_ends_statement=(b"", b"{"),
     ),
     languages.TABLEGEN: Syntax(
         "tablegen",
-        (Form(b'"', b'"', rb"\\."), Form(rb"\[\{", rb"\}\]", spans_lines=True)),
+        (LiteralSyntax(b'"', b'"', rb"\\."), LiteralSyntax(rb"\[\{", rb"\}\]", spans_lines=True)),
         b"#",
         joins_adjacent=True,
     ),
     languages.CMAKE: Syntax(
         "CMakeLexer",
         (
-            Form(b'"', b'"', rb"\\(?:\r?\n|.)", rb"\$\w*[{<]", spans_lines=True),
-            Form(rb"\[(=*)\[", rb"\]\1\]", spans_lines=True),
-            Form(rb"(?<=[\s(])(?=[A-Za-z]\w*-[\w:.-]+[\s)])", rb"(?=[\s)])"),  # unquoted
+            LiteralSyntax(b'"', b'"', rb"\\(?:\r?\n|.)", rb"\$\w*[{<]", spans_lines=True),
+            LiteralSyntax(rb"\[(=*)\[", rb"\]\1\]", spans_lines=True),
+            LiteralSyntax(rb"(?<=[\s(])(?=[A-Za-z]\w*-[\w:.-]+[\s)])", rb"(?=[\s)])"),  # unquoted
         ),
         line_ends_statement=(b"",),
     ),
-    languages.JSON: Syntax("json", (Form(b'"', b'"', _USUAL),)),
+    languages.JSON: Syntax("json", (LiteralSyntax(b'"', b'"', _USUAL),)),
 }

@@ -22,7 +22,7 @@ _CONDITIONS = (b"if", b"elif", b"elseif", b"?", b"match", b"switch", b"cfg")
 _LINES_GUARDED = 8
 
 
-class Use(Flag):
+class StringUse(Flag):
     WHOLE = 0
     MATCHED = auto()  # compared with another string, or searched for
     PIECE = auto()  # something is added to it
@@ -33,14 +33,14 @@ class Usage:
     def __init__(self, code: Code) -> None:
         self.code, self.variables = code, Variables(code)
 
-    def of(self, index: int) -> Use:
+    def of(self, index: int) -> StringUse:
         """Of the string itself, and of the variable that it is given to."""
         code, uses = self.code, self.variables.uses(index)
         use = self._direct(index)
         for at in uses:
             use |= self._through_name(at)
         is_compared = is_matched(code, index) or is_only_matched(code, uses)
-        return use | Use.MATCHED if is_compared else use
+        return use | StringUse.MATCHED if is_compared else use
 
     def is_taken_as_layout(self, index: int) -> bool:
         """Whether it goes straight into a call such as `setDataLayout`."""
@@ -77,20 +77,20 @@ class Usage:
                     return True
         return False
 
-    def _direct(self, index: int) -> Use:
+    def _direct(self, index: int) -> StringUse:
         code, first, last = self.code, index, index
         opener = code.parents[index]
         use = self._formatted(index)
         # Brackets of a conditional or a list may stand between a string and what it is joined to.
         for _ in range(REACH):
             if self._is_operand(first - 1) or self._is_operand(last + 1) or self._is_joined(opener):
-                return use | Use.PIECE
+                return use | StringUse.PIECE
             if _JOINS.fullmatch(code.method_on(last)):
-                return use | Use.PIECE
+                return use | StringUse.PIECE
             if code[opener].text not in (b"(", b"[") or code.callee(opener) not in (b"", *KEYWORDS):
                 break
             first, last, opener = opener, code.partner(opener), code.parents[opener]
-        return use | Use.PIECE if self._touches_macro(index) else use
+        return use | StringUse.PIECE if self._touches_macro(index) else use
 
     def _is_operand(self, index: int) -> bool:
         token, operator = self.code[index], self.code.syntax.operator or b"+"
@@ -113,17 +113,17 @@ class Usage:
             for each in neighbours
         )
 
-    def _formatted(self, index: int) -> Use:
+    def _formatted(self, index: int) -> StringUse:
         code = self.code
         method = code.method_on(index)
         callee = code.callee(code.parents[index])
         is_filled = method.startswith(b"replace") or any(map(_FORMATS.fullmatch, (method, callee)))
-        return Use.TEMPLATE if is_filled or code[index + 1].text == b"%" else Use.WHOLE
+        return StringUse.TEMPLATE if is_filled or code[index + 1].text == b"%" else StringUse.WHOLE
 
-    def _through_name(self, index: int) -> Use:
+    def _through_name(self, index: int) -> StringUse:
         code = self.code
         if code[index].kind is not Kind.WORD:  # a literal that fills the name in, and goes on
-            return Use.PIECE
+            return StringUse.PIECE
         after = code[index + 1]
         is_streamed = code[index - 1].text == after.text == b"<<"
         added = code[index + 1 + self._is_operand(index + 1)]
@@ -135,8 +135,8 @@ class Usage:
             )
         is_argument = code[index - 1].text in (b",", b"&")
         is_extended |= self._goes_to_builder(index) or self._format_goes_on(index)
-        filled = Use.WHOLE if is_argument else self._formatted(index)
-        return filled | (Use.PIECE if is_extended else Use.WHOLE)
+        filled = StringUse.WHOLE if is_argument else self._formatted(index)
+        return filled | (StringUse.PIECE if is_extended else StringUse.WHOLE)
 
     def _goes_to_builder(self, index: int) -> bool:
         code, opener = self.code, self.code.parents[index]

@@ -7,7 +7,7 @@ certain if they all agree on it: a `float` is 4 bytes everywhere, but its alignm
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
-from dllint.analysis.consistency import Audit
+from dllint.analysis.consistency import ScopeAnalysis
 from dllint.base.source import Span
 from dllint.base.wording import clip
 from dllint.facts import releases
@@ -25,7 +25,7 @@ _EXTREMES = (
 )
 
 
-class Certain(NamedTuple):
+class TypeSize(NamedTuple):
     """In bytes. None where it is not certain."""
 
     size: int | None = None  # what a load or a store touches
@@ -35,29 +35,29 @@ class Certain(NamedTuple):
     offsets: tuple[int | None, ...] = ()
 
 
-class CertainSizes:
-    def __init__(self, audit: Audit) -> None:
-        self._audit = audit
-        self._models = [llvm_model(layout) for layout in dict.fromkeys(_candidates(audit))]
-        self._known: dict[v.Value, Certain] = {}
+class KnownSizes:
+    def __init__(self, analysis: ScopeAnalysis) -> None:
+        self._analysis = analysis
+        self._models = [llvm_model(layout) for layout in dict.fromkeys(_candidates(analysis))]
+        self._known: dict[v.Value, TypeSize] = {}
 
-    def of(self, type_: v.Value | None) -> Certain:
+    def of(self, type_: v.Value | None) -> TypeSize:
         if type_ is None:
-            return Certain()
+            return TypeSize()
         if type_ not in self._known:
             self._known[type_] = self._measure(type_)
         return self._known[type_]
 
-    def _measure(self, type_: v.Value) -> Certain:
+    def _measure(self, type_: v.Value) -> TypeSize:
         try:
             measures = [model.measure(type_) for model in self._models]
         except NoLayout:
-            return Certain()
+            return TypeSize()
         if not measures or measures[0].is_scalable:
-            return Certain()
+            return TypeSize()
         # No extreme bounds the alignment of a vector, which each target gives width by width.
         is_open = isinstance(type_, v.VectorType) and not self.has_layout
-        return Certain(
+        return TypeSize(
             _agreed(each.size for each in measures),
             _agreed(each.stride for each in measures),
             None if is_open else _agreed(each.abi for each in measures),
@@ -67,22 +67,22 @@ class CertainSizes:
 
     @property
     def has_layout(self) -> bool:
-        return bool(self._audit.targets or _whole_layout(self._audit))
+        return bool(self._analysis.targets or _whole_layout(self._analysis))
 
     def origin(self, type_: v.Value | None) -> tuple[Span, str] | None:
         """The component, the entry or the target that decided a type's numbers."""
-        audit, model = self._audit, self._models[0]
+        analysis, model = self._analysis, self._models[0]
         deciders = model.measure(type_).deciders if type_ and self.of(type_).size else ()
         key = next((each for each in deciders if isinstance(each, Key)), None)
         if key is None:
             return None
         component = component_text(key, model.layout.stated[key])
-        if audit.string:
-            return audit.string.span_of(key), f"the layout says {component}"
-        if key in audit.entries:
-            return audit.entries[key].span, f"this entry exports as {component}"
-        if audit.targets:
-            mention = audit.targets[0][0]
+        if analysis.string:
+            return analysis.string.span_of(key), f"the layout says {component}"
+        if key in analysis.entries:
+            return analysis.entries[key].span, f"this entry exports as {component}"
+        if analysis.targets:
+            mention = analysis.targets[0][0]
             return mention.span, f"the layout of {clip(mention.triple)} says {component}"
         return None
 
@@ -92,28 +92,28 @@ def _agreed(numbers: Iterable[T]) -> T | None:
     return first if all(each == first for each in rest) else None
 
 
-def _whole_layout(audit: Audit) -> LlvmLayout | None:
-    if audit.string and audit.string.text:
-        return audit.string.layout
-    if audit.is_from_compiler and not audit.has_string:
-        return audit.layout
-    expected = audit.document.expected_layout
-    return expected.layout if expected and audit.scope.is_top_module else None
+def _whole_layout(analysis: ScopeAnalysis) -> LlvmLayout | None:
+    if analysis.string and analysis.string.text:
+        return analysis.string.layout
+    if analysis.is_from_compiler and not analysis.has_string:
+        return analysis.layout
+    expected = analysis.document.expected_layout
+    return expected.layout if expected and analysis.scope.is_top_module else None
 
 
-def _candidates(audit: Audit) -> list[LlvmLayout]:
+def _candidates(analysis: ScopeAnalysis) -> list[LlvmLayout]:
     """None at all if the layout has a fault."""
-    if not audit.is_known or audit.layout is None:
+    if not analysis.is_known or analysis.layout is None:
         return []
-    targets = audit.target_layouts
-    whole = _whole_layout(audit)
-    if audit.string and audit.string.text and not audit.against_target:
-        return [audit.string.layout]
+    targets = analysis.target_layouts
+    whole = _whole_layout(analysis)
+    if analysis.string and analysis.string.text and not analysis.against_target:
+        return [analysis.string.layout]
     bases = targets or ([whole] if whole else [])
     bases = bases or [parse_string(text, releases.DEFAULT).layout for text in _EXTREMES]
-    if audit.against_target:
-        return [audit.layout, *bases]
-    completed = [LlvmLayout({**base.stated, **audit.layout.stated}) for base in bases]
+    if analysis.against_target:
+        return [analysis.layout, *bases]
+    completed = [LlvmLayout({**base.stated, **analysis.layout.stated}) for base in bases]
     # Export folds and aligns under what the scope itself states, unless a layout is still to come.
-    is_to_come = audit.awaits_layout or audit.document.source.language.infers_layout
-    return completed if is_to_come and (targets or whole) else [*completed, audit.layout]
+    is_to_come = analysis.awaits_layout or analysis.document.source.language.infers_layout
+    return completed if is_to_come and (targets or whole) else [*completed, analysis.layout]
