@@ -33,7 +33,7 @@ def triggered(path: str, words: WordSearch, settings: Settings, has_context: boo
         return names
 
     def can_fire(name: str) -> bool:
-        triggers = rule_names.triggers(name)
+        triggers = rule_names.triggers().get(name)
         return not triggers or any(map(words.has, triggers))
 
     if len(words.data) > _LARGEST_SIFTED:

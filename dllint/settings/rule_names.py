@@ -1,7 +1,6 @@
-"""The names and triggers of the rules, read from their files without importing them."""
+"""The names and triggers of the rules, known without importing them."""
 
 import os
-import re
 from functools import cache
 
 import dllint.rules
@@ -9,35 +8,27 @@ import dllint.rules
 GROUPS = ("verifier", "hazard", "program", "pedantic")
 DEFAULT_GROUPS = ("verifier", "hazard", "program")
 ALL = "all"
-
-
-@cache
-def _sources() -> dict[str, tuple[str, bytes]]:
-    """Each rule's group and text. A file with no `check` function is a helper."""
-    found = {}
-    for group in GROUPS:
-        folder = os.path.join(dllint.rules.__path__[0], group)
-        for name in sorted(os.listdir(folder)):
-            if name.endswith(".py") and not name.startswith(("_", ".")):
-                with open(os.path.join(folder, name), "rb", buffering=0) as file:
-                    text = file.read()
-                if b"\ndef check(" in text:
-                    found[name.removesuffix(".py").replace("_", "-")] = group, text
-    return found
+# Each rule's `TRIGGERS`, as `python -m tests.tools.update_tables` writes them.
+TRIGGER_TABLE = os.path.join(os.path.dirname(__file__), "triggers.tsv")
 
 
 @cache
 def groups() -> dict[str, str]:
-    """Each rule's group."""
-    return {rule: group for rule, (group, _) in _sources().items()}
+    """Each rule's group. A file whose name starts with `_` is a helper."""
+    return {
+        name.removesuffix(".py").replace("_", "-"): group
+        for group in GROUPS
+        for name in sorted(os.listdir(os.path.join(dllint.rules.__path__[0], group)))
+        if name.endswith(".py") and not name.startswith(("_", "."))
+    }
 
 
 @cache
-def triggers(rule: str) -> tuple[bytes, ...]:
-    """The words of the rule's `TRIGGERS`. None, unless that is a tuple of plain strings."""
-    _, _, rest = _sources()[rule][1].partition(b"\nTRIGGERS = (")
-    listed = re.match(rb'(?:\s*"[^"\\]+",?)+\s*\)\s', rest)
-    return tuple(listed[0].split(b'"')[1::2]) if listed else ()
+def triggers() -> dict[str, list[bytes]]:
+    """A rule that the table lacks has none, and so runs on every file."""
+    with open(TRIGGER_TABLE, "rb") as file:
+        rows = [line.split(b"\t") for line in file.read().splitlines()]
+    return {name.decode(): words for name, *words in rows}
 
 
 def selectors() -> list[str]:

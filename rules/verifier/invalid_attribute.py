@@ -74,8 +74,8 @@ def _dlti_properties(document: Document) -> Iterator[Finding]:
         head = document.head(attribute)
         # Another dialect's attribute may answer look-ups too.
         if head[1:] not in PROPERTY_VALUES and (head[:1] != "#" or head.startswith("#dlti.")):
-            found = document.value_excerpt(attribute)
-            message = f"dlti must hold a map, a spec or a target, but has {found}"
+            shown = document.value_excerpt(attribute)
+            message = f"dlti must hold a map, a spec or a target, but has {shown}"
             yield Finding(attribute.span, message, 'write #dlti.map<"key" = value>')
     for scope in document.scopes if document.release in releases.DLTI_PROPERTY else ():
         if (

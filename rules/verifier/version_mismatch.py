@@ -31,7 +31,7 @@ from dllint.lint import (
     Repair,
 )
 
-from .spellings import Spelling, parsed_spellings, unparsed_spellings
+from ._spellings import Spelling, parsed_spellings, unparsed_spellings
 
 TRIGGERS = ("dlti", "data_layout", "datalayout")
 CHECKS_XFAIL = True  # XFAIL hides that the test no longer reaches what it is about

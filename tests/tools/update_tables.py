@@ -1,13 +1,15 @@
-"""Regenerates the parser's tables from each grammar: python -m tests.tools.update_tables"""
+"""Regenerates the parser's tables and the rules' triggers: python -m tests.tools.update_tables"""
 
 import hashlib
 import json
 import pickle
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 
 import lark
 
+from dllint.settings import rule_names
 from dllint.syntax.lalr import FOLDER, FedTokens
 
 GRAMMARS = sorted(Path(FOLDER).glob("*.lark"))
@@ -17,7 +19,16 @@ def digest(grammar):
     return hashlib.sha256(grammar.read_text().encode()).hexdigest()
 
 
+def trigger_table():
+    rows = []
+    for name, group in rule_names.groups().items():
+        rule = import_module(f"dllint.rules.{group}.{name.replace('-', '_')}")
+        rows.append("\t".join([name, *getattr(rule, "TRIGGERS", ())]) + "\n")
+    return "".join(rows)
+
+
 def main():
+    Path(rule_names.TRIGGER_TABLE).write_text(trigger_table())
     for grammar in GRAMMARS:
         saved = BytesIO()
         lark.Lark(grammar.read_text(), parser="lalr", lexer=FedTokens).save(saved)

@@ -3,22 +3,21 @@
 import ast
 import inspect
 import shutil
-from importlib import import_module
 
 import pytest
 from pydantic import model_validator
 
 import dllint
 import dllint.rules
-from dllint.check import registry
 from dllint.facts import dlti
 from dllint.schemas import models
 from dllint.settings import rule_names
 from tests.helpers import ROOT, check, dense, module, nest, rules, run
+from tests.tools.update_tables import trigger_table
 
 NEW_RULE = '''"""A module has a nickname."""
 from dllint.lint import Finding
-from dllint.rules.hazard.nicknames import NAME
+from dllint.rules.hazard._nicknames import NAME
 TRIGGERS
 def check(document):
     for scope in document.scopes:
@@ -41,17 +40,15 @@ def test_rules_import_few_modules():
     assert 0 < len(imported) <= 15, sorted(imported)
 
 
-@pytest.mark.parametrize("name", rule_names.groups())
-def test_triggers_are_read_without_importing(name):
-    rule = import_module(registry.load(name).check.__module__)
-    assert rule_names.triggers(name) == tuple(map(str.encode, getattr(rule, "TRIGGERS", ())))
+def test_the_trigger_table_is_current(matches_file):
+    matches_file(rule_names.TRIGGER_TABLE, trigger_table())
 
 
-@pytest.mark.parametrize("triggers", ["", 'TRIGGERS = ("nickname",)', 'TRIGGERS = (NAME, "x")'])
+@pytest.mark.parametrize("triggers", ["", 'TRIGGERS: tuple[str, ...] = (NAME, "x")'])
 def test_a_new_rule_runs_and_its_helper_is_no_rule(triggers, tmp_path, write):
     for folder in ("dllint", "rules"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    write("rules/hazard/nicknames.py", 'NAME = "acme.nickname"')
+    write("rules/hazard/_nicknames.py", 'NAME = "acme.nickname"')
     write("rules/hazard/nickname.py", NEW_RULE.replace("TRIGGERS", triggers))
     done = run("--format", "concise", "-", stdin=module("acme.nickname = 1"), cwd=tmp_path)
     assert (done.stdout, done.stderr) == ("<stdin>:1:20: warning: a nickname [nickname]\n", "")
