@@ -12,6 +12,7 @@ from dllint.llvm.layout import (
     setting_in_words,
 )
 from dllint.llvm.string import Component, parse_string
+from dllint.llvm.targets import intended_triple
 from dllint.llvm.triples import normalise
 from dllint.sizes.cir_model import CirModel
 from dllint.sizes.llvm_model import llvm_model
@@ -36,6 +37,7 @@ __all__ = [
     "entry_text",
     "export",
     "import_layout",
+    "intended_triple",
     "llvm_key",
     "llvm_model",
     "mlir_model",

@@ -6,12 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 from dllint.base.cache import memoised
-from dllint.base.errors import DllintError, nearest
+from dllint.base.errors import DllintError
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.llvm.layout import LlvmLayout
 from dllint.llvm.string import parse_dxc_string, parse_string
-from dllint.llvm.triples import Triple, normalise
+from dllint.llvm.triples import Triple, corrected, normalise
 
 TABLE = os.path.join(os.path.dirname(__file__), "targets.tsv")
 DXC = "dxil-ms-dx"
@@ -101,11 +101,17 @@ def is_dxc_string(text: str) -> bool:
     return any(row.text == text for row in table()["dxil"] if row.triple == DXC)
 
 
+@memoised
+def intended_triple(triple: str) -> str | None:
+    """The known triple that this one is a near miss of."""
+    return corrected(triple, table())
+
+
 def unknown_target(triple: str) -> str:
     """Says that the table lacks a triple's architecture, and names one that is a slip away."""
-    match = nearest(triple.partition("-")[0], list(table()), likeness=0.85)
+    match = intended_triple(triple)
     message = f"dllint knows no layout for {clip(quote(triple))}"
-    return f"{message}; did you mean {match}?" if match else message
+    return f"{message}; did you mean {clip(match)}?" if match else message
 
 
 def require_target(triple: str) -> Target:

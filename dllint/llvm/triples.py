@@ -5,6 +5,7 @@ for each architecture follows TargetDataLayout.cpp and `ARM::computeDefaultTarge
 """
 
 import re
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from dllint.base.cache import memoised
@@ -35,6 +36,9 @@ _ARCHITECTURES = (
     (r"dxilv.*", "dxil"),
     (r"amdgpu[\d.]*", "amdgcn"),
 )
+_COMMON_ALIASES = ("amd64", "arm64", "armv7", "ppc64", "ppc64le", "systemz", "thumbv7")
+# Real architectures, of LLVM or its forks, that lie a slip away from one with a known layout.
+_OTHER_ARCHITECTURES = ("s390", "sparcel", "riscv32be", "riscv64be", "spir", "wasm", "xcore2")
 # A field names a system or an environment by its start, so that a version may follow.
 _DARWIN = ("darwin", "macos", "ios", "tvos", "watchos", "bridgeos", "driverkit", "xros", "visionos")
 _WINDOWS = ("windows", "win32", "mingw", "cygwin", "msys")
@@ -75,6 +79,56 @@ class _Fields(NamedTuple):
     def mangling(self) -> str:
         is_plain_coff = self.format == "coff" and self.system not in ("windows", "uefi")
         return "elf" if is_plain_coff or self.format in ("wasm", "spirv") else self.format
+
+
+def names_a_target(text: str) -> bool:
+    """False for an empty triple, and for llvmlite's `unknown-unknown-unknown`."""
+    return text.strip().partition("-")[0] not in ("", "unknown")
+
+
+def corrected(text: str, architectures: Collection[str]) -> str | None:
+    """The triple that a near miss was meant to be, by its architecture or else its system."""
+    core, *rest = text.strip().split("-")
+    triple = normalise(text)
+    if triple.architecture in architectures:
+        # The vendor is free, so the field of a whole triple that holds it is not looked at.
+        for at in () if triple.has_known_system else range(len(rest) > 1, len(rest)):
+            system = rest[at].rstrip("0123456789.")
+            if meant := _one_slip_from(system, (*_DARWIN, *_WINDOWS, *_OTHER_SYSTEMS)):
+                return "-".join(
+                    [core, *rest[:at], rest[at].replace(system, meant), *rest[at + 1 :]]
+                )
+        return None
+    if core in _OTHER_ARCHITECTURES:
+        return None
+    names = sorted({*architectures, *_COMMON_ALIASES}, key=lambda name: (-len(name), name))
+    if meant := _one_slip_from(core, names):
+        return "-".join([meant, *rest])
+    for name in names:  # `x86-64-linux`, `x86_64_linux`, and rustc's name `riscv64gc`
+        lead = re.escape(name).replace("_", "[-_]") + ("[a-z]*" if "riscv" in name else "")
+        if len(name) > 4 and (found := re.fullmatch(rf"{lead}(?:[-_ ](.*))?", text.strip())):
+            tail = found[1] or ""
+            if "-" in tail or not tail or tail.startswith((*_OTHER_SYSTEMS, *_VENDORS, "unknown")):
+                is_whole = text.startswith(f"{name}_") and "-" in tail  # as `x86_64_v2-pc-linux`
+                return (
+                    None if is_whole else "-".join([name, *filter(None, re.split("[-_ ]", tail))])
+                )
+    return None
+
+
+def _one_slip_from(word: str, names: Iterable[str]) -> str | None:
+    """One letter dropped, added or swapped with the next; or, in a long name, mistyped."""
+    for name in names:
+        same = next(
+            (at for at, letter in enumerate(name) if word[at : at + 1] != letter), len(name)
+        )
+        ours, theirs = word[same:], name[same:]
+        is_swapped = ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]
+        is_mistyped = len(name) > 5 and ours[1:] == theirs[1:]
+        is_slip = is_swapped or is_mistyped or ours == theirs[1:] or ours[1:] == theirs
+        if is_slip and len(name) > 4 and word != name:
+            return name
+    return None
 
 
 @memoised

@@ -16,9 +16,10 @@ from dllint.model.history import History
 from dllint.model.op_table import FUNCTIONS, GLOBALS
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.scopes import Scope, build_scopes
-from dllint.model.statements import DECLARED, LayoutString, TargetMention
+from dllint.model.statements import DECLARED, LayoutString, TargetMention, is_misspelt
 from dllint.scan.blocks import Owner
 from dllint.scan.dictionaries import Attribute
+from dllint.scan.prefilter import WordSearch
 from dllint.scan.skimmer import Skim, skim
 from dllint.settings.config import Settings
 from dllint.syntax.reader import Term
@@ -42,7 +43,7 @@ class Document(ParsedUnit):
         dialects = with_declared(settings.dialects)
         skimmed = self._skim_source(source, settings, dialects)
         super().__init__(source, skimmed, settings.release, dialects)
-        self.declared_triple = triple
+        self._settings, self.declared_triple = settings, triple
         self.expected_layout = (
             LayoutString.read(layout, Span(0, 0), self.release) if layout else None
         )
@@ -56,6 +57,12 @@ class Document(ParsedUnit):
         words = {b"module", *map(str.encode, declared)}
         stops = [offset for word in words for offset in source.words.find_all(word)]
         return skim(source.data, sorted(stops + source.words.layout_mentions()), dialects)
+
+    def with_text(self, data: bytes) -> "Document":
+        """The same unit as it would be after some changes."""
+        source = self.source._replace(words=WordSearch(data))
+        layout = self.expected_layout.text if self.expected_layout else None
+        return type(self)(source, self._settings, self.declared_triple, layout)
 
     def derived(self, analyse: Callable[["Document"], T]) -> T:
         """The result of an analysis that several rules share, worked out once."""
@@ -134,7 +141,7 @@ class Document(ParsedUnit):
 
     def _declare_target(self, scope: Scope) -> None:
         scope.is_top_module = True
-        if self.declared_triple and not scope.mentions:
+        if self.declared_triple and all(map(is_misspelt, scope.mentions)):
             scope.mentions = [TargetMention(self.declared_triple, scope.name_span, DECLARED)]
 
     def layout_line(self, text: str) -> tuple[Span, str] | None:

@@ -8,6 +8,7 @@ from dllint.facts.dialects import MODULE, Dialects
 from dllint.inputs.units import Unit
 from dllint.llvm.string import parse_dxc_string, parse_string
 from dllint.llvm.targets import DXC, is_dxc_string
+from dllint.llvm.triples import names_a_target
 from dllint.model.document import Document
 from dllint.model.ops import OpReader
 from dllint.model.scopes import Scope
@@ -46,7 +47,10 @@ class LlvmIrDocument(Document):
         scope = Scope(self, Owner(MODULE, Span(0, 0), is_generic=False), None)
         string, triple = self._header(b"datalayout"), self._header(b"triple")
         scope.symbol, scope.regions = None, [self.span]
-        scope.mentions = [TargetMention(*triple, abi=self._abi())] if triple and triple[0] else []
+        is_named = triple and names_a_target(triple[0])
+        scope.own_mentions = (
+            [TargetMention(*triple, abi=self._abi())] if triple and is_named else []
+        )
         scope.string = None
         if string and string[0]:  # LLVM reads an empty one as none
             is_dxc = triple[0] == DXC if triple else is_dxc_string(string[0])

@@ -10,6 +10,7 @@ from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
+from dllint.llvm.triples import names_a_target
 from dllint.model.body import Body
 from dllint.model.combine import Combination, Placed, combine, surely_combines
 from dllint.model.misspellings import intended_key
@@ -187,11 +188,16 @@ class Scope:
 
     @cached_property
     def mentions(self) -> list[TargetMention]:
+        """The op's own targets, unless the document puts a declared one in their place."""
+        return self.own_mentions
+
+    @cached_property
+    def own_mentions(self) -> list[TargetMention]:
         """The targets that the op itself names. A triple outranks a target attribute."""
         unit = self.unit
         triples = (self.attribute(name) for name in TRIPLE_NAMES)
         mentions = [each for found in triples if found and (each := unit.target_mention(found))]
-        if named := [mention for mention in mentions if mention.triple]:
+        if named := [mention for mention in mentions if names_a_target(mention.triple)]:
             return named[:1]
         listed = self._inherent("llvm.target") or self._inherent("targets")
         if listed and not listed.is_bare:
@@ -284,17 +290,18 @@ def _listed_targets(unit: ParsedUnit, start: int) -> list[TargetMention]:
 def build_scopes(unit: ParsedUnit, blocks: list[Block]) -> list[Scope]:
     scopes: dict[Owner, Scope] = {}
     around: dict[Block | None, Scope | None] = {}
-    inherited = 0
+    inherited, in_force = 0, dict[Scope | None, int]()
     for block in blocks:
         op, outer = block.owner, around.get(block.parent)
         if op and op.name in unit.dialects.scopes and op not in scopes:
             scopes[op] = scope = Scope(unit, op, outer)
             if outer:
                 outer.children.append(scope)
-            if outer and scope.spec_attributes:
-                inherited += len(outer.combination.entries)
-                limits.require("inherited entries", inherited)
-            # These recurse through the parents; asking from the top keeps the stack shallow.
-            _ = scope.is_readable, scope.combination
+            in_force[scope] = in_force.get(outer, 0) + len(scope.own_pairs)
+            inherited += in_force.get(outer, 0) if scope.spec_attributes else 0
+            limits.require("inherited entries", inherited)  # before any is combined
         around[block] = scopes.get(op, outer) if op else outer
+    for scope in scopes.values():
+        # These recurse through the parents; asking from the top keeps the stack shallow.
+        _ = scope.is_readable, scope.combination
     return list(scopes.values())

@@ -8,7 +8,7 @@ from dllint.llvm.layout import (
     LlvmLayout,
 )
 from dllint.llvm.string import Component, ParsedString, parse_string
-from dllint.llvm.targets import Target, find_target
+from dllint.llvm.targets import Target, find_target, intended_triple
 from dllint.scan import scanning
 from dllint.scan.literals import string_text
 
@@ -51,6 +51,10 @@ class TargetMention(NamedTuple):
     def target(self) -> Target | None:
         target = find_target(self.triple)
         return target.with_abi(self.abi) if target and self.abi else target
+
+
+def is_misspelt(mention: TargetMention) -> bool:
+    return not mention.target and intended_triple(mention.triple) is not None
 
 
 class AttachedTarget(NamedTuple):

@@ -117,7 +117,7 @@ def test_the_prefilter_changes_no_finding(monkeypatch):
     texts = [*VALID, *(mutate(rng, rng.choice(VALID).encode()) for _ in range(case_count(300)))]
     texts = [text for text in texts if isinstance(text, str) or b"\0" not in text]
     filtered = [findings(text) for text in texts]
-    monkeypatch.setattr(rule_names, "triggers", lambda _: ())
+    monkeypatch.setattr(rule_names, "triggers", dict)
     for text, found in zip(texts, filtered, strict=True):
         assert findings(text) == found, text
 

@@ -1,0 +1,53 @@
+"""A triple names no target that dllint knows, so nothing is checked against it.
+
+## What it finds
+A triple whose architecture or system is one slip away from a known one. In a file for which a
+target is declared, also any other unknown triple, since it takes the place of the declared one. A
+vendor's own triple is otherwise no finding. An empty triple and `unknown-unknown-unknown` name no
+target.
+
+## What MLIR does
+It takes any text. LLVM later finds no back end for the architecture, or generates code for an
+unknown system.
+
+## Example
+```mlir
+module attributes {llvm.target_triple = "risv32-unknown-elf"} {}
+```
+
+## Use instead
+```mlir
+module attributes {llvm.target_triple = "riscv32-unknown-elf"} {}
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.lint import Document, Finding, clip, quote, replace
+from dllint.lint.layouts import intended_triple
+
+TRIGGERS = ("triple",)
+
+
+def check(document: Document) -> Iterator[Finding]:
+    declared = document.declared_triple
+    for scope in document.scopes:
+        attached = (each.mention for each in scope.attached)
+        for mention in (each for each in (*scope.own_mentions, *attached) if each and each.triple):
+            meant = intended_triple(mention.triple)
+            problem = f"{clip(quote(mention.triple))} is no target that dllint knows"
+            if meant:
+                yield Finding(
+                    mention.span,
+                    f"{problem}, but is a slip away from {clip(meant)}",
+                    f"write {clip(meant)}",
+                    repair=replace(mention.span, meant),
+                    scope=scope,
+                )
+            elif declared and not mention.target:
+                yield Finding(
+                    mention.span,
+                    f"{problem}, so it is not checked as the declared {clip(declared)}",
+                    f"write {clip(declared)}, or give this triple a layout under [[targets]]",
+                    scope=scope,
+                )
