@@ -11,18 +11,17 @@ from dllint.analysis.compare import (
     lay_out_alike,
     match_target,
 )
+from dllint.analysis.faults import SpecFaults, unknown_components
 from dllint.analysis.register_only import StructUses
 from dllint.llvm.history import Outdated, misplaced_c_type, outdated
-from dllint.llvm.layout import (
-    Key,
-    LlvmLayout,
-)
+from dllint.llvm.layout import TYPE_KINDS, Key, LlvmLayout
 from dllint.llvm.targets import Target
 from dllint.model.document import Document
 from dllint.model.op_table import OPS
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.sizes.translate import ALWAYS_IMPORTED, Exported, export
+from dllint.syntax import values as v
 from dllint.syntax.tables import Entry
 
 __all__ = ["Difference", "Match", "ScopeAnalysis", "analyses", "loose_pairs", "match_target"]
@@ -51,31 +50,36 @@ def analyses(document: Document) -> list["ScopeAnalysis"]:
 
 def _analyse_all(document: Document) -> list["ScopeAnalysis"]:
     scopes = dict.fromkeys([*document.scopes, document.implicit_module])
-    return [ScopeAnalysis(document, scope) for scope in scopes if scope.stands_alone]
+    faults: dict[Scope | None, SpecFaults] = {}
+    for scope in scopes:
+        faults[scope] = SpecFaults(scope, faults.get(scope.parent))
+    return [ScopeAnalysis(document, each, faults[each]) for each in scopes if each.stands_alone]
 
 
 class ScopeAnalysis:
-    def __init__(self, document: Document, scope: Scope) -> None:
+    def __init__(self, document: Document, scope: Scope, faults: SpecFaults) -> None:
         self.document, self.scope, self.release = document, scope, document.release
         self.exported: Exported = export(scope.own_pairs)
-        self.string: LayoutString | None = None  # only if LLVM takes it
-        if scope.string and scope.string.parsed.is_valid:
-            self.string = scope.string
         self.has_string = bool(scope.string or scope.attribute("llvm.data_layout"))
+        self.spec_faults = faults
+        refused = unknown_components(scope.string) if scope.string else None
+        self.string = None if refused is None else scope.string  # only if it can be made out
+        # The components of `layout` that a fault leaves unknown.
+        self.unknown_keys = refused or set() if self.has_string else faults.components
         known = [(mention, target) for mention in scope.mentions if (target := mention.target)]
         # With one unknown target among several, the layout may well be that one's.
         self.targets = known if len(known) == len(scope.mentions) else []
 
     @property
     def layout(self) -> LlvmLayout | None:
-        """What export writes. None if that is unknown, or export fails."""
+        """What export writes, less the `unknown_keys`. None if nothing of it is known."""
         if self.has_string:
             return self.string and self.string.layout
-        return self.exported.layout if self.scope.is_readable else None
+        return self.exported.layout if self.spec_faults.is_legible else None
 
     @property
     def states_layout(self) -> bool:
-        return self.has_string or bool(self.exported.layout.stated)
+        return self.has_string or bool(self.exported.layout.stated or self.unknown_keys)
 
     @property
     def is_from_compiler(self) -> bool:
@@ -111,15 +115,9 @@ class ScopeAnalysis:
         )
         return {key: firsts[source] for key, source in self.exported.sources.items()}
 
-    @cached_property
-    def is_known(self) -> bool:
-        """Whether all of the scope's layout can be read, and has a meaning."""
-        return (
-            self.scope.is_readable
-            and not self.scope.combination.is_broken
-            and not self.exported.is_faulty
-            and (not self.has_string or self.string is not None)
-        )
+    def spec_decides(self, key: v.Value) -> bool:
+        """Whether the entry in force for a key, or the lack of one, can be relied on."""
+        return self.spec_faults.is_legible and key not in self.spec_faults.keys
 
     @cached_property
     def matches(self) -> list[Match]:
@@ -141,27 +139,32 @@ class ScopeAnalysis:
         if not self.matches or not all(match.contradicted for match in self.matches):
             return ()
         repeated = self.string.parsed.repeated_keys if self.string else ()
-        return tuple(key for key in self.matches[0].contradicted if key not in repeated)
+        unsettled = {*repeated, *self.unknown_keys}
+        return tuple(key for key in self.matches[0].contradicted if key not in unsettled)
 
     @cached_property
     def omitted_for_target(self) -> Difference | None:
-        if not self.matches or self.against_target or self.layout is None:
+        """Once what it states wrongly is put right. For a string, that is all of it."""
+        if not self.matches or self.layout is None or (self.against_target and self.string):
             return None
-        if any(lay_out_alike(self.layout, reference) for reference in self.target_layouts):
+        wanted, faulty = self.matches[0].wanted.layout, {*self.against_target, *self.unknown_keys}
+        right = {key: wanted.alignment(key) for key in faulty if key.kind in TYPE_KINDS}
+        layout = LlvmLayout({**self.layout.stated, **right})
+        if any(lay_out_alike(layout, reference) for reference in self.target_layouts):
             return None
         # LLVM upgrades an older release's string as it reads an .ll file.
-        is_upgraded = self.scope.unit.source.language.infers_layout and any(
-            row.layout.stated == self.layout.stated for row in self.targets[0][1].variants
-        )
-        if not self.is_known or is_upgraded:
+        if self.scope.unit.source.language.infers_layout and any(
+            row.layout.stated == layout.stated for row in self.targets[0][1].variants
+        ):
             return None
-        found = first_omission(self.struct_uses, self.layout, self.target_layouts)
+        found = first_omission(self.struct_uses, layout, self.target_layouts)
         return None if found and self.awaits_layout else found
 
     @property
     def is_for_every_module(self) -> bool:
         """Whether it is a sound string in a compiler's source, which any type may meet."""
-        is_sound = self.string and not self.string.parsed.repeated_keys and not self.against_target
+        parsed = self.string.parsed if self.string else None
+        is_sound = parsed and parsed.is_valid and not (parsed.repeated_keys or self.against_target)
         return self.document.source.language.serves_every_module and bool(is_sound)
 
     @cached_property
@@ -187,6 +190,7 @@ class ScopeAnalysis:
         if not self.string:
             return ()
         keys = contradictions(self.exported.layout, False, self.string.layout)
+        keys = tuple(key for key in keys if key not in self.unknown_keys)
         if self.against_target:
             wrong = contradictions(self.exported.layout, False, self.matches[0].wanted.layout)
             return tuple(key for key in keys if key in wrong)

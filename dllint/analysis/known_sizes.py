@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
 from dllint.analysis.consistency import ScopeAnalysis
+from dllint.analysis.faults import with_extremes
 from dllint.base.source import Span
 from dllint.base.wording import clip
 from dllint.facts import releases
@@ -74,7 +75,7 @@ class KnownSizes:
         analysis, model = self._analysis, self._models[0]
         deciders = model.measure(type_).deciders if type_ and self.of(type_).size else ()
         key = next((each for each in deciders if isinstance(each, Key)), None)
-        if key is None:
+        if key is None or key in analysis.unknown_keys:
             return None
         component = component_text(key, model.layout.stated[key])
         if analysis.string:
@@ -102,9 +103,14 @@ def _whole_layout(analysis: ScopeAnalysis) -> LlvmLayout | None:
 
 
 def _candidates(analysis: ScopeAnalysis) -> list[LlvmLayout]:
-    """None at all if the layout has a fault."""
-    if not analysis.is_known or analysis.layout is None:
-        return []
+    if analysis.layout is None:
+        return [parse_string(text, releases.DEFAULT).layout for text in _EXTREMES]
+    layouts = _layouts_less_faults(analysis)
+    return [each for layout in layouts for each in with_extremes(layout, analysis.unknown_keys)]
+
+
+def _layouts_less_faults(analysis: ScopeAnalysis) -> list[LlvmLayout]:
+    assert analysis.layout
     targets = analysis.target_layouts
     whole = _whole_layout(analysis)
     if analysis.string and analysis.string.text and not analysis.against_target:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from dllint.analysis.compare import Difference, difference, lay_out_alike, may_differ
 from dllint.analysis.consistency import ScopeAnalysis, analyses
+from dllint.analysis.faults import is_decided_by
 from dllint.facts import releases
 from dllint.facts.dlti import DL_SPEC
 from dllint.llvm.layout import LlvmLayout
@@ -47,12 +48,15 @@ def _find(analysis: ScopeAnalysis) -> list[Gap]:
     # What is left under a compiler's full spec is MLIR's own arithmetic, which no entry changes.
     if analysis.is_from_compiler and lay_out_alike(analysis.exported.layout, layout):
         return []
-    if not analysis.is_known or not may_differ(scope.body, scope.model, llvm_model(layout)):
+    faults = analysis.spec_faults
+    if not faults.is_legible or not may_differ(scope.body, scope.model, llvm_model(layout)):
         return []
     gaps: dict[v.Value, Gap | None] = {}
     for struct in scope.body.structs:
         found = difference(analysis.struct_uses, struct, scope.model, llvm_model(layout))
-        if found and found.culprit not in gaps:
+        if not found or found.culprit in gaps or faults.affect(found.culprit):
+            continue
+        if not is_decided_by(found.culprit, layout, analysis.unknown_keys):
             gaps[found.culprit] = _gap(analysis, layout, found)
     return [gap for gap in gaps.values() if gap]
 
@@ -74,9 +78,8 @@ def _gap(analysis: ScopeAnalysis, layout: LlvmLayout, found: Difference) -> Gap 
 
 def _llvm_side(analysis: ScopeAnalysis) -> LlvmLayout | None:
     if analysis.has_string or analysis.scope.is_exported:
-        return None if analysis.exported.refused and not analysis.has_string else analysis.layout
-    combined = export(tuple(analysis.scope.model.values.items()))
-    return None if combined.refused or combined.is_faulty else combined.layout
+        return analysis.layout
+    return export(tuple(analysis.scope.model.values.items())).layout
 
 
 def _missing_entry(

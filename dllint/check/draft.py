@@ -1,12 +1,13 @@
 """A file's text as fixes change it. It knows the lines they touched, so a diff is linear."""
 
 import re
+from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from dllint.base.source import Span, encode
-from dllint.lint.findings import Change
+from dllint.lint.findings import Change, Repair
 
 _CONTEXT_LINES = 3
 
@@ -37,27 +38,48 @@ class Draft:
                 inside.append(pending.pop())
             if is_last or not inside or inside[-1].span.end < end:  # else it takes the line break
                 old = b"".join(each.old for each in group)
-                self._pieces.append(_Piece(old, _changed(self.data, Span(start, end), inside)))
+                self._pieces.append(_Piece(old, changed(self.data, Span(start, end), inside)))
                 start, group, inside = end, [], []
         self.data = b"".join(piece.new for piece in self._pieces)
 
     def diff(self, path: str) -> bytes:
         """In the unified format."""
         rows = [row for piece in self._pieces for row in _rows(piece)]
-        changed = [index for index, row in enumerate(rows) if row[:1] != b" "]
-        if not changed:
+        touched = [index for index, row in enumerate(rows) if row[:1] != b" "]
+        if not touched:
             return b""
         old_lines = [0, *accumulate(row[:1] != b"+" for row in rows)]
         new_lines = [0, *accumulate(row[:1] != b"-" for row in rows)]
         name = _header_name(path)
         output = [b"--- %s\n+++ %s\n" % (name, name)]
-        for start, end in _hunks(changed, len(rows)):
+        for start, end in _hunks(touched, len(rows)):
             old, new = (_range(numbers[start], numbers[end]) for numbers in (old_lines, new_lines))
             output += [b"@@ -%s +%s @@\n" % (old, new), *rows[start:end]]
         return b"".join(
             row if row.endswith(b"\n") else row + b"\n\\ No newline at end of file\n"
             for row in output
         )
+
+
+def disjoint(repairs: list[Repair]) -> list[Repair]:
+    chosen: list[Repair] = []
+    taken: list[Span] = []
+    for repair in repairs:
+        if not any(_collides(change.span, taken) for change in repair.changes):
+            chosen.append(repair)
+            for change in repair.changes:
+                insort(taken, change.span)
+    return chosen
+
+
+def _collides(span: Span, taken: list[Span]) -> bool:
+    index = bisect_left(taken, span)
+    for other in taken[max(index - 1, 0) : index + 1]:
+        shared = min(span.end, other.end) - max(span.start, other.start)
+        is_insertion = span.start == span.end or other.start == other.end
+        if shared > 0 or (shared == 0 and is_insertion):
+            return True
+    return False
 
 
 def _lines(text: bytes) -> list[bytes]:
@@ -68,7 +90,7 @@ def _cut(piece: _Piece) -> list[_Piece]:
     return [_Piece(line, line) for line in _lines(piece.old)] if piece.old == piece.new else [piece]
 
 
-def _changed(data: bytes, span: Span, changes: list[Change]) -> bytes:
+def changed(data: bytes, span: Span, changes: list[Change]) -> bytes:
     pieces, position = [], span.start
     for (start, end), text in changes:
         pieces += [data[position:start], encode(text)]
@@ -82,9 +104,9 @@ def _rows(piece: _Piece) -> list[bytes]:
     return [b"-" + line for line in _lines(piece.old)] + [b"+" + line for line in _lines(piece.new)]
 
 
-def _hunks(changed: list[int], total: int) -> Iterator[tuple[int, int]]:
-    first = last = changed[0]
-    for index in [*changed, total + 3 * _CONTEXT_LINES]:
+def _hunks(touched: list[int], total: int) -> Iterator[tuple[int, int]]:
+    first = last = touched[0]
+    for index in [*touched, total + 3 * _CONTEXT_LINES]:
         if index - last > 2 * _CONTEXT_LINES + 1:
             yield max(first - _CONTEXT_LINES, 0), min(last + _CONTEXT_LINES + 1, total)
             first = index

@@ -1,6 +1,6 @@
 """What a rule yields. The engine adds the rule's name, lines, columns and enclosing ops."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from dllint.base.source import Span
@@ -38,6 +38,9 @@ class Finding(NamedTuple):
     repair: Repair | None = None
     scope: Scope | None = None  # needed only where the span may lie in a shared alias
     is_symptom: bool = False  # another fault of the scope's layout may explain it; see causes.py
+    # What tells it from its rule's other findings in a scope or a function, however they are
+    # spelled. Needed by symptoms, and by findings on ops, which a pass may rename and lower.
+    subject: Hashable = None
 
     def scope_in(self, document: Document) -> Scope | None:
         return self.scope or document.scope_using(self.span.start)

@@ -162,6 +162,15 @@ class LlvmLayout:
         return self._all[ENDIANNESS] == "E"
 
 
+def extremes(key: Key) -> tuple[Setting, Setting]:
+    """Two settings of a type's component, so far apart that no number it decides is the same."""
+    if key.kind is Kind.POINTER:
+        return Pointer(16, 8, 8, 16), Pointer(256, 256, 256, 256)
+    # No target aligns a scalar beyond its size.
+    widest = 256 if key == AGGREGATE else 8 * power_of_two_above(-(-key.number // 8))
+    return Alignment(8, 8), Alignment(max(widest, 8), max(widest, 8))
+
+
 def component_text(key: Key, setting: Setting) -> str:
     """The shortest component that states a setting."""
     head = f"{key.kind}{key.number or ''}"

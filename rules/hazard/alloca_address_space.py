@@ -39,7 +39,6 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import analyses
 from dllint.lint import Document, Finding, Op, Related, clip
 from dllint.lint import values as v
-from dllint.lint.layouts import ALLOCA_SPACE
 
 TRIGGERS = ("amdgcn", "amdgpu", "r600", "rocdl.target")
 SEVERITY = "error"
@@ -51,8 +50,6 @@ def check(document: Document) -> Iterator[Finding]:
         architectures = {target.architecture for _, target in analysis.targets}
         if not architectures or not architectures <= {"amdgcn", "r600"}:
             continue
-        if ALLOCA_SPACE in (*analysis.against_target, *analysis.against_string):
-            continue  # which space is meant is not settled
         mention = analysis.targets[0][0]
         note = Related(mention.span, f"the alloca space of {clip(mention.triple)} is {_PRIVATE}")
         for op in analysis.scope.body.ops("llvm.alloca", "memref.alloca"):
@@ -71,7 +68,7 @@ def _problem(op: Op) -> tuple[str, str] | None:
         return (
             "this memref.alloca has no memory space, so it lowers to address space 0; amdgcn "
             f"needs {_PRIVATE}",
-            "give the memref type the space #gpu.address_space<private>",
+            f"give the memref type the memory space {_PRIVATE}, as in memref<4xf32, {_PRIVATE}>",
         )
     return None
 

@@ -37,7 +37,6 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.lint import Document, Finding, Related, Repair, Scope, Span, show
 from dllint.lint import values as v
-from dllint.lint.entries import is_usable
 from dllint.lint.layouts import POINTER, entry_text
 from dllint.lint.repairs import entry_addition, value_replacement
 
@@ -49,11 +48,10 @@ def check(document: Document) -> Iterator[Finding]:
         scope, pointer = analysis.scope, _pointer_width(analysis)
         stated = scope.combination.entries.get(v.INDEX)
         width = scope.model.measure(v.INDEX).bits
-        if pointer is None or width <= pointer[0] or not analysis.is_known:
+        if pointer is None or width <= pointer[0] or not analysis.spec_decides(v.INDEX):
             continue
         bits, origin = pointer
-        is_faulty = stated and not is_usable(v.INDEX, stated.entry.value)
-        if is_faulty or not (allocation := scope.body.first("memref.alloc")):
+        if not (allocation := scope.body.first("memref.alloc")):
             continue
         help, repair = _help_and_repair(scope, v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)))
         notes = [Related(allocation.span, "a memref is allocated here")]
@@ -83,9 +81,13 @@ def _help_and_repair(scope: Scope, entry: v.EntryAttr) -> tuple[str, Repair | No
 
 
 def _pointer_width(analysis: ScopeAnalysis) -> tuple[int, Span] | None:
+    if POINTER in analysis.unknown_keys or analysis.layout is None:
+        return None
     if analysis.string and (analysis.string.text or not analysis.matches):
         return analysis.string.layout.pointer().size, analysis.string.span_of(POINTER)
     placed = analysis.scope.combination.entries.get(v.POINTER)
+    if placed and not analysis.spec_decides(v.POINTER):
+        return None
     if placed and (placed.scope is analysis.scope or not analysis.scope.mentions):
         return analysis.scope.model.measure(v.POINTER).bits, placed.entry.span
     if analysis.matches:

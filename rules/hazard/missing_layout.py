@@ -4,7 +4,8 @@
 A module with a target and no layout of its own, if that changes a struct in its body. A
 `gpu.module` inherits nothing on export. Also a big-endian target or string whose spec does not say
 so, if the body loads or stores. Not while a stock pass is still to add the layout: under
-`llvm.target`, or in a `#rocdl.target` module that has a `gpu.func`.
+`llvm.target`, or in a `#rocdl.target` module that has a `gpu.func`. An .ll file gets it only
+where its target is declared, since LLVM takes a missing layout from a triple in the file.
 
 ## What MLIR does
 It derives no layout from a triple. Export folds sizes under LLVM's defaults, where `i64` is
@@ -54,13 +55,17 @@ _BIG = v.EntryAttr(v.string("dlti.endianness"), v.string("big"))
 
 
 def check(document: Document) -> Iterator[Finding]:
-    # LLVM's own tools fill in the layout of an .ll file from its triple.
-    for analysis in () if document.source.language.infers_layout else analyses(document):
-        access = _access_in_wrong_order(analysis)
-        if not analysis.states_layout and analysis.omitted_for_target:
+    for analysis in analyses(document):
+        is_bare = not analysis.states_layout
+        # LLVM's own tools fill in the layout of an .ll file, but only from a triple in the file.
+        if not document.is_mlir and (analysis.scope.own_mentions or not is_bare):
+            continue
+        if is_bare and analysis.omitted_for_target:
             yield _no_layout(analysis, analysis.omitted_for_target)
-        elif access:
-            yield _no_endianness(analysis, access)
+            if not document.is_mlir:  # then the string settles the byte order too
+                continue
+        if access := _access_in_wrong_order(analysis):
+            yield (_no_endianness if document.is_mlir else _no_byte_order)(analysis, access)
 
 
 def _access_in_wrong_order(analysis: ScopeAnalysis) -> Span | None:
@@ -74,7 +79,7 @@ def _access_in_wrong_order(analysis: ScopeAnalysis) -> Span | None:
         not is_big
         or analysis.awaits_layout
         or analysis.scope.identifiers("endianness")
-        or not analysis.is_known
+        or not analysis.spec_decides(_BIG.key)
     ):
         return None
     access = analysis.scope.body.first(*_ACCESSES)
@@ -84,7 +89,8 @@ def _access_in_wrong_order(analysis: ScopeAnalysis) -> Span | None:
 def _no_layout(analysis: ScopeAnalysis, found: Difference) -> Finding:
     scope, mention = analysis.scope, analysis.targets[0][0]
     text = analysis.matches[0].wanted.text
-    help = f'add llvm.data_layout = "{text}"'
+    name = "llvm.data_layout" if analysis.document.is_mlir else "target datalayout"
+    help = f'add {name} = "{text}"'
     if scope.op.name == GPU_MODULE:
         help += "; a gpu.module inherits no layout on export"
     return Finding(
@@ -95,6 +101,20 @@ def _no_layout(analysis: ScopeAnalysis, found: Difference) -> Finding:
         [Related(found.span, "the struct is used here")],
         string_addition(analysis.document, scope, text),
         scope,
+        is_symptom=True,
+    )
+
+
+def _no_byte_order(analysis: ScopeAnalysis, access: Span) -> Finding:
+    mention, text = analysis.targets[0][0], analysis.matches[0].wanted.text
+    return Finding(
+        mention.span,
+        f"{clip(mention.triple)} is big-endian, but this file has no layout, so LLVM's passes take "
+        "it for little-endian",
+        f'add target datalayout = "{text}"',
+        [Related(access, "memory is accessed here")],
+        string_addition(analysis.document, analysis.scope, text),
+        analysis.scope,
         is_symptom=True,
     )
 
@@ -119,6 +139,7 @@ def _no_endianness(analysis: ScopeAnalysis, access: Span) -> Finding:
         _add_endianness(analysis),
         analysis.scope,
         is_symptom=True,
+        subject=ENDIANNESS,
     )
 
 

@@ -19,7 +19,7 @@ module attributes {llvm.data_layout = "e-i64:64-n32:64"} {}
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Related, clip
+from dllint.lint import Document, Finding, LayoutString, Related, Repair, Span, clip, replace
 from dllint.lint.layouts import Component, Key, Kind
 
 TRIGGERS = ("data_layout", "datalayout")
@@ -39,5 +39,13 @@ def check(document: Document) -> Iterator[Finding]:
                     f"the {component.key.noun} is set twice: {second} overrides {first}",
                     "keep one of the two; LLVM takes the last, and MLIR's importer the first",
                     [Related(string.component_span(earlier), f"set to {first} here")],
+                    _removal(string, component),
                 )
             latest[component.key] = component
+
+
+def _removal(string: LayoutString, component: Component) -> Repair | None:
+    """With the dash before it. None where escapes hide its place."""
+    span = string.component_span(component)
+    removal = replace(Span(span.start - 1, span.end), "", f"remove {clip(component.text)}")
+    return None if span == string.span else removal

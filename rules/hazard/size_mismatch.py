@@ -78,4 +78,5 @@ def _finding(gap: Gap, release: int) -> Finding:
         repair,
         scope,
         is_symptom=True,
+        subject=found.culprit,
     )

@@ -40,13 +40,7 @@ def check(document: Document) -> Iterator[Finding]:
         if analysis.against_string:
             yield from entry_contradictions(analysis, analysis.against_string)
     for analysis, found, missing, is_in_string in size_gaps(document):
-        if (
-            is_in_string
-            and not analysis.against_string
-            and missing
-            and analysis.string
-            and analysis.scope.spec
-        ):
+        if is_in_string and missing and analysis.string and analysis.scope.spec:
             layout = analysis.string.layout
             key = layout.deciding_key(llvm_model(layout).key_for(found.culprit))
             yield Finding(
@@ -61,4 +55,5 @@ def check(document: Document) -> Iterator[Finding]:
                 entry_addition(analysis.scope, missing),
                 analysis.scope,
                 is_symptom=True,
+                subject=found.culprit,
             )

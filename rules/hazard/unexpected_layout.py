@@ -33,9 +33,7 @@ _MOST_NAMED = 6
 def check(document: Document) -> Iterator[Finding]:
     if expected := document.expected_layout:
         for analysis in analyses(document):
-            is_settled = analysis.is_known and not (
-                analysis.awaits_layout and not analysis.states_layout
-            )
+            is_settled = analysis.states_layout or not analysis.awaits_layout
             if analysis.scope.is_top_module and is_settled and analysis.layout:
                 yield from _compare(analysis, analysis.layout, expected)
 
@@ -45,7 +43,7 @@ def _compare(analysis: ScopeAnalysis, own: LlvmLayout, expected: LayoutString) -
     keys = [
         key
         for key in {**wanted.stated, **own.stated}
-        if own.effective(key) != wanted.effective(key)
+        if own.effective(key) != wanted.effective(key) and key not in analysis.unknown_keys
     ]
     if not keys:
         return

@@ -46,7 +46,7 @@ _USERS = [name for name in OPS if name.startswith(("memref.", "vector.", "affine
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         stated = analysis.scope.combination.entries.get(v.INDEX)
-        width = analysis.scope.model.measure(v.INDEX).bits if stated and analysis.is_known else 0
+        width = analysis.scope.model.measure(v.INDEX).bits if analysis.spec_decides(v.INDEX) else 0
         if not stated or not 0 < width < DEFAULT_INDEX_BITS:
             continue
         most = 2 ** (width - 1) if _pointer_width(analysis) > width else 2**width

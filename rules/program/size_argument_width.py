@@ -58,34 +58,33 @@ _SIZES = {
 
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
-        size_t = _size_t(analysis)
-        for function in analysis.scope.body.functions if size_t else ():
-            if size_t and function.op.symbol in _SIZES and not function.has_body:
-                yield from _declaration(function.op, *size_t)
+        widths = _size_t(analysis)
+        for function in analysis.scope.body.functions if widths else ():
+            if function.op.symbol in _SIZES and not function.has_body:
+                yield from _declaration(function.op, widths)
 
 
-def _size_t(analysis: ScopeAnalysis) -> tuple[int, Related] | None:
-    """Its width, and a note on what says so."""
-    if not analysis.is_known or analysis.against_target or POINTER in analysis.against_string:
-        return None
-    if analysis.string and analysis.string.text:
-        width = analysis.string.layout.pointer().index_width
-        return width, Related(
-            analysis.string.span_of(POINTER), f"pointers are {width} bits by this"
-        )
-    if POINTER in analysis.entries:
+def _size_t(analysis: ScopeAnalysis) -> dict[int, Related]:
+    """Each width that it may have once the layout is right, and a note on what says so."""
+    string, stated = analysis.string, {}
+    if string and string.text and POINTER not in analysis.unknown_keys:
+        stated[string.layout.pointer().index_width] = string.span_of(POINTER)
+    if POINTER in analysis.entries and (not stated or POINTER in analysis.against_string):
         width = analysis.exported.layout.pointer().index_width
-        return width, Related(analysis.entries[POINTER].span, f"pointers are {width} bits by this")
-    widths = {each.pointer().index_width for each in analysis.target_layouts}
-    return (widths.pop(), target_note(analysis.targets[0][0])) if len(widths) == 1 else None
+        stated.setdefault(width, analysis.entries[POINTER].span)
+    widths = {n: Related(span, f"pointers are {n} bits by this") for n, span in stated.items()}
+    for layout in analysis.target_layouts if not widths or analysis.against_target else ():
+        widths.setdefault(layout.pointer().index_width, target_note(analysis.targets[0][0]))
+    return widths
 
 
-def _declaration(op: Op, width: int, origin: Related) -> Iterator[Finding]:
+def _declaration(op: Op, widths: dict[int, Related]) -> Iterator[Finding]:
+    width, origin = [*widths.items()][-1]
     parameters, positions = _SIZES[op.symbol or b""]
     types = op.types
     sizes = [types[position] for position in positions] if len(types) == parameters else []
     wrong = [
-        each.width for each in sizes if isinstance(each, v.IntegerType) and each.width != width
+        each.width for each in sizes if isinstance(each, v.IntegerType) and each.width not in widths
     ]
     if wrong:
         yield Finding(
@@ -93,4 +92,5 @@ def _declaration(op: Op, width: int, origin: Related) -> Iterator[Finding]:
             f"{op.label} is declared with a size of i{wrong[0]}, but size_t is {width} bits here",
             f"declare the size as i{width}, and convert it at each call",
             [origin],
+            subject=op.symbol,
         )

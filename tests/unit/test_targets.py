@@ -227,7 +227,12 @@ RV64E = "e-m:e-p:64:64-i64:64-i128:128-n32:64-S64"
     ("layout", "target", "abi", "expected"),
     [
         (DXC_STRING, "dxil-ms-dx", None, []),
-        (DXC_STRING, "dxil-pc-shadermodel6.3-library", None, ["invalid-layout-string"]),
+        (
+            DXC_STRING,
+            "dxil-pc-shadermodel6.3-library",
+            None,
+            ["triple-mismatch", "invalid-layout-string"],
+        ),
         ("", "i386-linux", None, []),
         (RV64E, "riscv64", None, []),
         (RV64E, "riscv64", "lp64e", []),

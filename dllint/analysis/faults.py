@@ -1,0 +1,80 @@
+"""What a scope's faulty entries and components leave unknown. The rest of its layout holds."""
+
+import re
+from functools import cached_property
+
+from dllint.facts import releases
+from dllint.llvm.layout import TYPE_KINDS, Key, Kind, LlvmLayout, extremes
+from dllint.model.scopes import Scope
+from dllint.model.statements import LayoutString
+from dllint.schemas.entries import DenseKey
+from dllint.sizes.entry_limits import is_usable
+from dllint.sizes.llvm_model import llvm_model
+from dllint.sizes.mlir_model import mlir_model
+from dllint.sizes.translate import export, llvm_key
+from dllint.syntax import values as v
+
+# A component whose letter and number can be told, whatever is wrong with its fields.
+_COMPONENT = re.compile(r"(?P<kind>p)[uezo]*(?P<number>\d{0,8})(?::\d*)*|m:\w?|ve|")
+_PLAIN_COMPONENT = re.compile(r"(?P<kind>ni|[ifvanSFAPG])[in]?(?P<number>\d{0,8})(?::\d*)*")
+_PLACEHOLDER = v.dense_vector((64, 64), v.I64), v.dense_vector((64, 64, 64), v.I64)
+
+
+def unknown_components(string: LayoutString) -> set[Key] | None:
+    """What a string's refused components were meant to set. None if there is no telling."""
+    keys = set()
+    for text in (each.text for each in string.parsed.components if each.fault):
+        match = _COMPONENT.fullmatch(text) or _PLAIN_COMPONENT.fullmatch(text)
+        if not match:
+            return None
+        if text:
+            kind = Kind(match["kind"] or text.partition(":")[0])
+            keys.add(Key(kind, int(match["number"] or 0) if kind in TYPE_KINDS else 0))
+    return keys
+
+
+class SpecFaults:
+    """Of the specs in force in a scope."""
+
+    def __init__(self, scope: Scope, outer: "SpecFaults | None") -> None:
+        self._scope, spec = scope, scope.spec
+        entries = spec.entries if spec else []
+        has_all_keys = not (scope.spec_attributes or scope.attribute("dlti.dl_spec"))
+        if spec:
+            has_all_keys = len(spec.items) == sum(entry.key.is_whole for entry in entries)
+        self.is_legible: bool = has_all_keys and (outer is None or outer.is_legible)
+        firsts = {entry.key: entry.value for entry in reversed(entries)}
+        own = {
+            entry.key
+            for entry in entries
+            if not is_usable(entry.key, entry.value) or firsts[entry.key] is not entry.value
+        }
+        own |= {each.inner.key for each in scope.combination.clashes}
+        self.components = {found for key in own if (found := llvm_key(key))}
+        inherited = outer.keys if outer else frozenset()
+        self.keys: frozenset[v.Value] = inherited | own if own else inherited
+
+    def affect(self, type_: v.Value) -> bool:
+        """Whether MLIR's numbers for a type come from a faulty entry, or one that cannot export."""
+        pairs = tuple({**self._scope.model.values, **self._placeholders}.items())
+        deciders = mlir_model(pairs, releases.NEWEST).measure(type_).deciders
+        return not self._placeholders.keys().isdisjoint(deciders)
+
+    @cached_property
+    def _placeholders(self) -> dict[v.Value, v.Value]:
+        refused = export(tuple(self._scope.model.values.items())).refused
+        keys = self.keys if self._scope.string else self.keys | {*refused}
+        dense = (key for key in keys if isinstance(key, DenseKey))
+        return {key: _PLACEHOLDER[isinstance(key, v.PointerType)] for key in dense}
+
+
+def with_extremes(layout: LlvmLayout, unknown: set[Key]) -> list[LlvmLayout]:
+    """Layouts that agree on a number only if no unknown component decides it."""
+    ends = {key: extremes(key) for key in unknown if key.kind in TYPE_KINDS}
+    settings = ({key: pair[end] for key, pair in ends.items()} for end in (0, 1))
+    return [LlvmLayout({**layout.stated, **each}) for each in settings] if ends else [layout]
+
+
+def is_decided_by(type_: v.Value, layout: LlvmLayout, unknown: set[Key]) -> bool:
+    model = llvm_model(with_extremes(layout, unknown)[0])
+    return not unknown.isdisjoint(model.measure(type_).deciders)
