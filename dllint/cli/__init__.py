@@ -28,8 +28,6 @@ COMMANDS = {
     "rule": "list the rules, or explain one",
     "server": "run the language server on standard input and output",
 }
-# These words were no commands in an earlier release, so a path of that name still gets checked.
-_ONCE_PATHS = ("diff", "help")
 _OTHER_TOOLS_WORDS = {
     "lint": "check",
     "fix": "check --fix",
@@ -42,16 +40,15 @@ _STREAM_ERRORS = OSError, ValueError, RuntimeError  # broken, closed, or interru
 
 def main(arguments: list[str]) -> int:
     first = arguments[0] if arguments else ""
-    is_path = first in _ONCE_PATHS and os.path.lexists(first)
     if first == "--version":
         print(f"dllint {__version__}")
         return 0
-    if first == "help" and not is_path:
+    if first == "help":
         return _help(arguments[1:])
     if first in ("", "-h", "--help"):
         print(_usage(), file=sys.stdout if first else sys.stderr)
         return 0 if first else FAILED
-    is_command = first in COMMANDS and not is_path
+    is_command = first in COMMANDS
     if not is_command and (meant := _command_meant(first)):
         complain(f"{first} is no command and no path; did you mean `dllint {meant}`?")
         return FAILED

@@ -75,7 +75,8 @@ def test_help(cli, write):
     assert status == 0
     assert all(f"\n  {word}  " in out for word in (*GROUPS, 0, 1, 2))
     write("help/a.mlir", ERROR)
-    assert cli("help")[0] == 1
+    assert cli("help") == cli("--help")
+    assert cli("check", "help")[0] == 1
 
 
 @pytest.mark.parametrize(

@@ -240,10 +240,13 @@ def test_an_edited_struct_in_colour(cli, write, matches_file):
     matches_file("tests/unit/snapshots/diff.txt", out.replace("\x1b", "^["))
 
 
-def test_a_path_named_diff_is_still_checked(cli, write):
+def test_a_path_named_diff_does_not_shadow_the_command(cli, write):
     write("diff/a.mlir", module(spec("index = 0")))
-    status, out, _ = cli("diff")
-    assert (status, "invalid-width" in out) == (1, True)
+    write("a.mlir", module(spec("index = 32")))
+    write("b.mlir", module(spec("index = 16")))
+    status, out, _ = cli("diff", "a.mlir", "b.mlir")
+    assert (status, "32 -> 16" in out) == (1, True)
+    assert "invalid-width" in cli("check", "diff")[1]
 
 
 @pytest.mark.parametrize(
