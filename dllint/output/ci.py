@@ -5,14 +5,14 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from dllint.base.paths import path_within
 from dllint.check.diagnostics import Diagnostic
 from dllint.check.results import FileResult
 
 
 def relative_path(path: str) -> str:
     """With forward slashes, and from the working folder if the file is below it."""
-    absolute, here = os.path.abspath(path), os.path.join(os.getcwd(), "")
-    return absolute.removeprefix(here).replace(os.sep, "/")
+    return path_within(path, os.curdir) or os.path.abspath(path).replace(os.sep, "/")
 
 
 def with_fingerprints(results: Iterable[FileResult]) -> Iterator[tuple[Diagnostic, str]]:

@@ -6,12 +6,14 @@ import os
 from functools import cached_property
 
 from dllint.base.errors import DllintError, did_you_mean
+from dllint.base.paths import path_within
 from dllint.facts import releases
 from dllint.settings import rule_names
+from dllint.settings.patterns import PatternLists
 
 TYPE_CHECKING = False  # importing `typing` would slow down runs that find no layout
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
     from typing import Literal
 
     from dllint.facts.dialects import Dialect
@@ -37,7 +39,7 @@ class Settings:
         self.triple: str | None = None  # from the flags, which outrank `targets`
         self.expected_layout: str | None = None
         self.baseline_path: str | None = None
-        self._matchers: dict[tuple[str, ...], Callable[[str], bool]] = {}
+        self._last_relative = "", ""  # each file is asked about several times in a row
 
     @cached_property
     def baseline(self) -> Baseline | None:
@@ -49,38 +51,43 @@ class Settings:
         return Baseline.read(self.baseline_path)
 
     def is_excluded(self, path: str) -> bool:
-        return self._matches(self.exclude, path)
+        return bool(self.exclude and self._exclude_patterns.matching(self.relative(path)))
 
     def declared_for(self, path: str) -> tuple[str | None, str | None]:
         """The triple and the layout string that are declared for a file."""
-        matching = (each for each in reversed(self.targets) if self._matches(each[0], path))
-        _, triple, layout = next(matching, (None, None, None))
+        triple = layout = None
+        if self.targets and (matching := self._target_patterns.matching(self.relative(path))):
+            _, triple, layout = self.targets[matching[-1]]
         return self.triple or triple, self.expected_layout or layout
 
     def rules_for(self, path: str) -> set[str]:
-        rules = self.rules
-        for pattern, names in self.per_file_ignores.items():
-            if self._matches([pattern], path):
-                rules = rules - rule_names.expand(names)
-        return rules
+        if not self.per_file_ignores:
+            return self.rules
+        ignores = [*self.per_file_ignores.values()]
+        matching = self._ignore_patterns.matching(self.relative(path))
+        return self.rules - rule_names.expand([name for at in matching for name in ignores[at]])
 
-    def _matches(self, patterns: list[str], path: str) -> bool:
-        if not patterns:
-            return False
-        key = tuple(patterns)
-        if key not in self._matchers:
-            from pathspec import GitIgnoreSpec
+    @cached_property
+    def _exclude_patterns(self) -> PatternLists:
+        return PatternLists([self.exclude])
 
-            self._matchers[key] = GitIgnoreSpec.from_lines(patterns).match_file
-        return self._matchers[key](self.relative(path))
+    @cached_property
+    def _target_patterns(self) -> PatternLists:
+        return PatternLists([paths for paths, _, _ in self.targets])
+
+    @cached_property
+    def _ignore_patterns(self) -> PatternLists:
+        return PatternLists([[pattern] for pattern in self.per_file_ignores])
 
     def relative(self, path: str) -> str:
         """Folders above the project must not match, or a checkout under build/ is all skipped."""
         path = os.path.abspath(path)
-        for base in (os.path.abspath(self.root), os.getcwd()):
-            if path.startswith(os.path.join(base, "")):
-                return os.path.relpath(path, base)
-        return os.path.basename(path)
+        last, relative = self._last_relative
+        if path != last:
+            within = path_within(path, self.root) or path_within(path, os.curdir)
+            relative = within or os.path.basename(path)
+            self._last_relative = path, relative
+        return relative
 
 
 def load_settings(
@@ -107,6 +114,8 @@ def load_settings(
         _read(os.fspath(config), settings, is_required=True)
     else:
         _search(os.path.abspath(search_from), settings)
+        if not settings.origin and os.path.isdir(search_from):  # a link may lead into a project
+            _search(os.path.realpath(search_from), settings)
     if mlir_version is not None:
         if mlir_version not in releases.ALL:
             raise DllintError(f"dllint knows {releases.describe(releases.ALL)}, not {mlir_version}")

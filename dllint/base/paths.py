@@ -1,0 +1,23 @@
+"""Paths that may be spelled through symlinks."""
+
+import os
+
+
+def path_within(path: str, folder: str) -> str | None:
+    """The path from `folder`, with forward slashes. None if the file is not below it.
+
+    A shell's $PWD keeps the links that `os.getcwd` resolves, so either may be spelled with them.
+    Links below the folder stay, since patterns and repositories know them by their own names.
+    """
+    path, start = os.path.abspath(path), os.path.join(os.path.abspath(folder), "")
+    if not path.startswith(start):
+        start = os.path.join(os.path.realpath(folder), "")
+        parts = path.split(os.sep)
+        heads = (os.sep.join(parts[:end]) + os.sep for end in range(1, len(parts)))
+        for head in filter(os.path.isdir, heads):
+            if (real := os.path.join(os.path.realpath(head), "")).startswith(start):
+                path = real + path.removeprefix(head)
+                break
+        else:
+            return None
+    return path.removeprefix(start).replace(os.sep, "/")
