@@ -8,29 +8,27 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_is_deferred = _is_pending = False
+_STOPPING = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")  # no system has them all
 
 
 def handle_with(stop: Callable[[], object]) -> None:
-    def handle(*_: object) -> None:
-        global _is_pending
-        if _is_deferred:
-            _is_pending = True
-        else:
-            stop()
-
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # as a shell starts a background job
-        signal.signal(signal.SIGINT, handle)
+        signal.signal(signal.SIGINT, lambda *_: stop())
 
 
 @contextmanager
 def deferred() -> Iterator[None]:
-    """For work that must not stop half-way. It has no effect without `handle_with`."""
-    global _is_deferred
-    _is_deferred = True
+    """For work that must not stop half-way. A signal to stop takes effect after it."""
+    pending: list[int] = []
+    handlers = {
+        each: signal.signal(each, lambda number, _: pending.append(number))
+        for each in signal.Signals
+        if each.name in _STOPPING
+    }
     try:
         yield
     finally:
-        _is_deferred = False
-        if _is_pending:
-            signal.raise_signal(signal.SIGINT)
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
+        for number in pending:
+            signal.raise_signal(number)

@@ -116,6 +116,15 @@ def test_an_interrupt_lets_a_write_finish(write, tmp_path):
     assert len(json.loads(baseline.read_text())["entries"]) == 1
 
 
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_request_to_stop_lets_a_fix_finish(write, tmp_path, name):
+    path = write("a.mlir", nest("index = 8, index = 8"))
+    hook = f"interrupt = lambda: os.killpg(0, signal.{name}); interrupt_at('os.chmod')"
+    done = run_interrupted(hook, "--fix", path)
+    assert (done.returncode, done.stderr) == (-getattr(signal, name), b"")
+    assert ([*tmp_path.iterdir()], path.read_text()) == ([path], nest("index = 8"))
+
+
 def test_a_background_job_ignores_interrupts(write):
     hook = "signal.signal(signal.SIGINT, signal.SIG_IGN); interrupt_at('open', 'a.mlir')"
     assert run_interrupted(hook, write("a.mlir", ERROR)).returncode == 1
