@@ -46,6 +46,7 @@ class Job:
             data = files.read(path)
             is_skipped = path == files.STDIN and self.skips_stdin
             result = FileResult(name) if is_skipped else check_data(data, name, self.settings)
+            result.was_read = not is_skipped
             if self.fix_mode:
                 from dllint.check.fix import fix_file
 

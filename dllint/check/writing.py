@@ -3,12 +3,31 @@
 import errno
 import os
 import shutil
+import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from dllint.base import interrupts
 
 _ACL = "system.posix_acl_access"
+
+
+@contextmanager
+def locked(path: str) -> Iterator[None]:
+    """Makes other runs wait. The lock is on the folder, since the file is replaced or is new.
+
+    Where there is no such lock, `replace_file` still refuses a file that has changed.
+    """
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):  # as on some network drives
+                folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
+                stack.callback(os.close, folder)
+                fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
 
 
 @interrupts.deferred()  # or the temporary file would stay
@@ -31,13 +50,18 @@ def replace_file(path: str, old: bytes | None, new: bytes) -> None:
             os.chmod(temporary, 0o666 & ~mask)
         else:
             _copy_permissions(target, temporary)
-            with open(target, "rb") as file:  # last, so that a save has the least time to slip in
-                if file.read() != old:
-                    raise OSError(errno.EBUSY, "it was saved while dllint ran")
+        if _contents(target) != old:  # last, so that a save has the least time to slip in
+            raise OSError(errno.EBUSY, "it was saved while dllint ran")
         os.replace(temporary, target)
     except BaseException:
         os.unlink(temporary)
         raise
+
+
+def _contents(path: str) -> bytes | None:
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        return file.read()
+    return None
 
 
 def _copy_permissions(source: str, copy: str) -> None:

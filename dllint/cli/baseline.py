@@ -1,4 +1,4 @@
-"""What a run does with a baseline: counts what it hides, or writes it anew."""
+"""What a run does with a baseline: reports on it, prunes it, or writes it anew."""
 
 import os
 from collections import Counter
@@ -7,69 +7,96 @@ from collections.abc import Iterable, Iterator
 from dllint.base.errors import DllintError
 from dllint.base.wording import count, printable
 from dllint.check.results import FileResult
-from dllint.check.writing import replace_file
+from dllint.check.writing import locked, replace_file
 from dllint.settings.baseline import Baseline, Identity
 from dllint.settings.config import Settings
 
+_Entries = dict[str, Counter[Identity]]  # by the name of each file
 
-class BaselineTally:
+
+class BaselineMatcher:
+    """Counts the findings that the baseline hid, and its stale entries."""
+
     def __init__(self, baseline: Baseline, settings: Settings) -> None:
         self.baseline, self.settings = baseline, settings
-        self.hidden = self.unmatched = 0
-        self.checked: set[str] = set()
+        self.hidden = 0
+        self.found: _Entries = {}  # in the files that were checked in full
+        self._paths: dict[str, str] = {}
 
     def watch(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
         for result in results:
             self.hidden += sum(result.hidden.values())
             name = self.baseline.name_of(result.path)
-            if not result.failures and name not in self.checked:
-                self.checked.add(name)
-                self._record(name, result)
+            is_checked = result.was_read and not result.failures and not result.is_empty_input
+            if is_checked:  # two paths may lead to one file
+                self.found[name] = self.found.get(name, Counter()) | self._take(result)
+                self._paths[name] = result.path
             yield result
 
     def finish(self) -> str:
         """The line for the summary, if there is anything to say."""
-        unmatched = self.unmatched + sum(len(self.baseline.counts[name]) for name in self._gone())
+        stale = sum(map(len, self._stale(self.baseline).values()))
         hid = f"The baseline hid {count(self.hidden, 'finding')}"
-        if not unmatched:
+        if not stale:
             return f"{hid}." if self.hidden else ""
-        entries = "entry no longer matches" if unmatched == 1 else "entries no longer match"
-        return f"{hid}; {unmatched} {entries}, so run --write-baseline again."
+        entries = "entry no longer matches" if stale == 1 else "entries no longer match"
+        return f"{hid}; {stale} {entries}{self._handle_stale()}."
 
-    def _record(self, name: str, result: FileResult) -> None:
-        looked_for = self._looked_for(name, result.path).items()
-        self.unmatched += sum(result.hidden.get(each, 0) < number for each, number in looked_for)
+    def _take(self, result: FileResult) -> Counter[Identity]:
+        return Counter(result.hidden)
 
-    def _looked_for(self, name: str, path: str) -> Counter[Identity]:
-        """A file's entries, less those of rules that did not run on it."""
-        known = self.baseline.counts.get(name, Counter())
-        rules = self.settings.rules_for(path) if known else set()
-        return Counter({each: number for each, number in known.items() if each.rule in rules})
+    def _handle_stale(self) -> str:
+        return ", so run with --prune-baseline"
 
-    def _gone(self) -> list[str]:
-        return [*filter(self.baseline.is_gone, self.baseline.counts.keys() - self.checked)]
+    def _stale(self, baseline: Baseline) -> _Entries:
+        """What was looked for and not found, and all of a file that is gone."""
+        stale = {}
+        for name, known in baseline.counts.items():
+            if name in self.found:
+                rules = self.settings.rules_for(self._paths[name])
+                missed = (known - self.found[name]).items()
+                stale[name] = Counter({each: n for each, n in missed if each.rule in rules})
+            elif baseline.is_gone(name):
+                stale[name] = known
+        return stale
+
+    def _save(self, accepted: _Entries) -> Baseline:
+        """Reads the file again under a lock, since another run may have written it meanwhile."""
+        path = self.baseline.path
+        try:
+            os.makedirs(self.baseline.folder, exist_ok=True)
+            with locked(path):
+                baseline = Baseline.read(path, may_be_new=self.baseline.data is None)
+                for name, stale in self._stale(baseline).items():
+                    baseline.counts[name] = baseline.counts[name] - stale
+                for name, found in accepted.items():
+                    baseline.counts[name] = baseline.counts.get(name, Counter()) | found
+                if (data := baseline.text().encode()) != baseline.data:
+                    replace_file(path, baseline.data, data)
+        except OSError as error:
+            raise DllintError(f"{path}: cannot write the baseline: {error.strerror}") from None
+        return baseline
 
 
-class BaselineWriter(BaselineTally):
+class BaselinePruner(BaselineMatcher):
+    """Drops the stale entries, and adds none."""
+
+    def _handle_stale(self) -> str:
+        return f", so it was pruned to {_contents(self._save({}))}"
+
+
+class BaselineWriter(BaselineMatcher):
     """Takes every finding in, so that none is left to report."""
 
     def finish(self) -> str:
-        baseline = self.baseline
-        for name in self._gone():
-            del baseline.counts[name]
-        data = baseline.text().encode()
-        try:
-            if data != baseline.data:
-                os.makedirs(baseline.folder, exist_ok=True)
-                replace_file(baseline.path, baseline.data, data)
-        except OSError as error:
-            message = f"{baseline.path}: cannot write the baseline: {error.strerror}"
-            raise DllintError(message) from None
-        totals = [counts.total() for counts in baseline.counts.values() if counts]
-        holds = f"{count(sum(totals), 'finding')} in {count(len(totals), 'file')}"
-        return f"The baseline {printable(baseline.path)} now holds {holds}."
+        baseline = self._save(self.found)
+        return f"The baseline {printable(baseline.path)} now holds {_contents(baseline)}."
 
-    def _record(self, name: str, result: FileResult) -> None:
-        kept = self.baseline.counts.get(name, Counter()) - self._looked_for(name, result.path)
-        self.baseline.counts[name] = kept + Counter(result.identities())
-        result.diagnostics = []
+    def _take(self, result: FileResult) -> Counter[Identity]:
+        found, result.diagnostics = Counter(result.identities()), []
+        return found
+
+
+def _contents(baseline: Baseline) -> str:
+    totals = [counts.total() for counts in baseline.counts.values() if counts]
+    return f"{count(sum(totals), 'finding')} in {count(len(totals), 'file')}"

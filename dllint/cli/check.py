@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
     from dllint.check.fix import FixMode
     from dllint.check.results import FileResult
-    from dllint.cli.baseline import BaselineTally
+    from dllint.cli.baseline import BaselineMatcher
     from dllint.settings.config import Settings
 
 _UNNAMED_STDIN = "<stdin>"
@@ -81,6 +81,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for flag, purpose in (
         ("--sources", "in folders, check the layouts in source code and Markdown too"),
         ("--no-baseline", "show the findings that the settings' baseline hides"),
+        ("--prune-baseline", "drop the baseline's entries that no longer match, and add none"),
         ("--force-exclude", "apply the exclude setting to named files too"),
         ("--exit-zero", "exit with 0 even if there are findings"),
         ("--report-expected", "check negative lit tests, and code that no test runs"),
@@ -118,12 +119,12 @@ def run(arguments: argparse.Namespace) -> int:
     is_stdin_named = arguments.stdin_filename != _UNNAMED_STDIN
     named = arguments.paths or [files.STDIN if is_stdin_named else os.curdir]
     paths = discover(named, settings, force_exclude=arguments.force_exclude)
-    tally = _baseline_tally(arguments, settings, paths)
+    matcher = _baseline_matcher(arguments, settings, paths)
     job = runner.Job(settings, _fix_mode(arguments), arguments.stdin_filename)
     job.skips_stdin = arguments.force_exclude and settings.is_excluded(arguments.stdin_filename)
     results = runner.run_all(job, paths)
-    if tally:
-        results = tally.watch(results)
+    if matcher:
+        results = matcher.watch(results)
     if arguments.output:
         with _open_report(arguments.output, paths) as report:
             summary = _report(arguments, format_name, results, len(paths), report)
@@ -135,7 +136,7 @@ def run(arguments: argparse.Namespace) -> int:
     summary.summarise(
         statistics=arguments.statistics, is_diff=arguments.diff, with_sources=settings.sources
     )
-    if tally and (line := tally.finish()):
+    if matcher and (line := matcher.finish()):
         print(line, file=sys.stderr)
     if summary.has_failures:
         return FAILED
@@ -143,18 +144,25 @@ def run(arguments: argparse.Namespace) -> int:
     return FINDINGS if failing & summary.severities and not arguments.exit_zero else 0
 
 
-def _baseline_tally(
+def _baseline_matcher(
     arguments: argparse.Namespace, settings: Settings, paths: list[str]
-) -> BaselineTally | None:
-    if arguments.write_baseline is None and settings.baseline_path is None:
+) -> BaselineMatcher | None:
+    is_writing, is_pruning = arguments.write_baseline is not None, arguments.prune_baseline
+    if is_pruning and (is_writing or arguments.no_baseline):
+        other = "--write-baseline" if is_writing else "--no-baseline"
+        raise DllintError(f"--prune-baseline does not go with {other}")
+    if is_pruning and settings.baseline_path is None:
+        raise DllintError("there is no baseline to prune; give --baseline, or set baseline")
+    if (is_writing or is_pruning) and arguments.diff:
+        flag = "--write-baseline" if is_writing else "--prune-baseline"
+        raise DllintError(f"--diff writes nothing, so it does not go with {flag}")
+    if not is_writing and settings.baseline_path is None:
         return None
-    from dllint.cli.baseline import BaselineTally, BaselineWriter
+    from dllint.cli.baseline import BaselineMatcher, BaselinePruner, BaselineWriter
     from dllint.settings.baseline import Baseline
 
     if settings.baseline:
-        return BaselineTally(settings.baseline, settings)
-    if arguments.diff:
-        raise DllintError("--diff writes nothing, so it does not go with --write-baseline")
+        return (BaselinePruner if is_pruning else BaselineMatcher)(settings.baseline, settings)
     if files.STDIN in paths and arguments.stdin_filename == _UNNAMED_STDIN:
         raise DllintError("a baseline needs a name for standard input; give --stdin-filename")
     return BaselineWriter(Baseline.read(arguments.write_baseline, may_be_new=True), settings)

@@ -1,9 +1,12 @@
 """The baseline: the findings that a project has accepted for now, and the file that holds them."""
 
+import glob
 import hashlib
 import json
 import os
+import re
 from collections import Counter
+from contextlib import suppress
 from typing import NamedTuple
 
 from dllint.base.errors import DllintError
@@ -61,14 +64,26 @@ class Baseline:
     def name_of(self, path: str) -> str:
         """The same from any working folder, and on any system."""
         folder, name = os.path.split(path)
-        relative = os.path.relpath(os.path.join(os.path.realpath(folder), name), self.folder)
-        return printable(relative.replace(os.sep, "/"))
+        path = os.path.join(os.path.realpath(folder), name)
+        with suppress(ValueError):  # no relative path leads to another drive of Windows
+            path = os.path.relpath(path, self.folder)
+        return printable(path.replace(os.sep, "/"))
 
     def counts_for(self, path: str) -> Counter[Identity]:
         return self.counts.get(self.name_of(path), Counter())
 
     def is_gone(self, name: str) -> bool:
-        return not os.path.exists(os.path.join(self.folder, name))
+        """Not if it only cannot be seen, as in a folder that this user may not enter."""
+        try:
+            os.stat(os.path.join(self.folder, name))
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            # A name holds a tab as `\09`, which may as well be those three characters.
+            pattern = re.sub(r"(\\[0-9A-F]{2})+", "*", glob.escape(printable(name)))
+            alike = glob.glob(pattern, root_dir=self.folder, include_hidden=True)
+            return all(self.name_of(os.path.join(self.folder, each)) != name for each in alike)
+        except OSError:
+            pass
+        return False
 
     def text(self) -> str:
         """Sorted, and with an entry on each line, so that its diffs are short."""

@@ -3,11 +3,13 @@
 import json
 import os
 import stat
+import subprocess
+from contextlib import ExitStack
 
 import pytest
 
 import dllint
-from tests.helpers import nest, run
+from tests.helpers import COMMAND, environment, nest, run
 
 OLD, OTHER = nest("index = 0"), nest('"dlti.endianess" = "big"')
 # As the first release with baselines wrote it. Every later one must read it.
@@ -183,3 +185,94 @@ def test_the_api(project, tmp_path):
     project.write_text("{")
     with pytest.raises(dllint.DllintError, match="damaged"):
         dllint.check_paths([tmp_path], settings=dllint.load_settings(os.devnull, baseline=project))
+
+
+def test_pruning_drops_stale_entries_and_accepts_nothing(cli, project, write):
+    write("ir/a.mlir", OLD + OTHER)
+    os.remove("ir/b.mlir")
+    found, said = lines(cli)
+    assert (found, "2 entries no longer match, so run with --prune-baseline" in said) == ([4], True)
+    found, said = lines(cli, "--prune-baseline")
+    assert (found, "pruned to 1 finding in 1 file" in said) == ([4], True)
+    assert entries(project) == [("ir/a.mlir", 1)]
+    write("ir/a.mlir", OLD * 2)  # the fault that was fixed comes back
+    assert lines(cli, "--prune-baseline") == ([4], "The baseline hid 1 finding.\n")
+
+
+def test_pruning_keeps_what_was_not_looked_for(cli, project, write):
+    write("dllint.toml", 'baseline = "base.json"\nexclude = ["b.mlir"]')
+    write("ir/a.mlir", "")
+    write("ir/b.mlir", "")
+    assert cli("ir", "--prune-baseline", "--ignore", "invalid-width")[0] == 0
+    for name, text in (("ir/b.mlir", OLD), ("ir/a.mlir", "")):  # excluded, and empty
+        flags = "--prune-baseline", "--force-exclude", "--stdin-filename", name
+        assert run("check", *flags, cwd=".", stdin=text).returncode == 0
+    write("ir/a.mlir", b"ML\xefR")
+    assert cli("ir", "--prune-baseline")[0] == 2
+    assert project.read_text() == VERSION_1
+
+
+@pytest.mark.parametrize(
+    ("flags", "says"),
+    [
+        ([], "no baseline to prune"),
+        (["--baseline", "base.json", "--diff"], "--diff writes nothing"),
+        (["--baseline", "base.json", "--no-baseline"], "does not go with --no-baseline"),
+        (["--write-baseline", "base.json"], "does not go with --write-baseline"),
+    ],
+)
+def test_pruning_needs_a_baseline_to_write(cli, project, flags, says):
+    status, _, err = cli("ir", "--prune-baseline", *flags)
+    assert (status, says in err) == (2, True)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows refuses these names")
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [
+        ("a\tb.mlir", r"a\09b.mlir"),
+        ("[x]\u3000/.a.mlir", r"[x]\E3\80\80/.a.mlir"),
+        ("\\09\t.mlir", r"\09\09.mlir"),
+    ],
+)
+def test_a_name_with_escapes_is_not_taken_for_gone(cli, project, write, name, stored):
+    path = write(name, OLD)
+    write("a b.mlir", "")
+    cli(path, "--write-baseline", project)
+    assert "longer" not in lines(cli, "ir")[1]
+    cli("ir", "--write-baseline", project)
+    assert (stored, 1) in entries(project)
+    path.unlink()
+    lines(cli, "ir", "--prune-baseline")
+    assert project.read_text() == VERSION_1
+
+
+def test_a_file_on_another_drive(cli, project, monkeypatch, tmp_path):
+    def across_drives(*_):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(os.path, "relpath", across_drives)
+        assert cli("ir/b.mlir", "--write-baseline", "new.json")[0] == 0
+        assert cli("ir/b.mlir", "--baseline", "new.json")[0] == 0
+    assert entries(tmp_path / "new.json") == [((tmp_path / "ir/b.mlir").as_posix(), 1)]
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_runs_at_once_keep_each_others_entries(project, write, tmp_path, is_first):
+    if is_first:
+        project.unlink()
+    names = [write(f"{number}.mlir", OLD).name for number in range(3)]
+    with ExitStack() as stack:
+        runs = []
+        for name in names:
+            command = [*COMMAND, "check", "--write-baseline", project, "--stdin-filename", name]
+            process = subprocess.Popen(command, stdin=-1, cwd=tmp_path, env=environment())
+            runs.append(stack.enter_context(process))
+        for each in runs:  # more than a pipe holds, so each has read the baseline
+            each.stdin.write(OLD.encode() + b" " * 2**18)
+        for each in runs:
+            each.stdin.close()
+    assert [each.returncode for each in runs] == [0] * 3
+    assert entries(project)[:3] == [(name, 1) for name in names]
+    assert len(entries(project)) == (3 if is_first else 5)
