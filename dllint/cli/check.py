@@ -126,7 +126,8 @@ def run(arguments: argparse.Namespace) -> int:
     if matcher:
         results = matcher.watch(results)
     if arguments.output:
-        with _open_report(arguments.output, paths) as report:
+        _require_unread(arguments, settings, paths)
+        with _open_report(arguments.output) as report:
             summary = _report(arguments, format_name, results, len(paths), report)
     else:
         # Standard output carries the fixed text of standard input.
@@ -194,9 +195,31 @@ def _fix_mode(arguments: argparse.Namespace) -> FixMode | None:
     return FixMode(unsafe=arguments.unsafe_fixes, diff_only=arguments.diff)
 
 
-def _open_report(path: str, inputs: list[str]) -> TextIO:
-    if os.path.realpath(path) in map(os.path.realpath, inputs):
-        raise DllintError(f"{path}: the report would overwrite a file that is being checked")
+def _require_unread(arguments: argparse.Namespace, settings: Settings, paths: list[str]) -> None:
+    output = arguments.output
+    if os.path.exists(output) and not os.path.isfile(output):  # a device loses nothing
+        return
+    checked = [sys.stdin.fileno() if path == files.STDIN else path for path in paths]
+    ignores = os.path.join(os.path.dirname(output), ".gitignore")
+    read = [*settings.files, ignores, *filter(None, [arguments.write_baseline])]
+    for what, names in (
+        ("a file that is being checked", [*checked, arguments.stdin_filename]),
+        ("the settings or the baseline", read),
+    ):
+        if _file_identity(output) in map(_file_identity, names):
+            raise DllintError(f"{output}: the report would overwrite {what}")
+
+
+def _file_identity(file: str | int) -> object:
+    """The same under every name, hard links and redirections included."""
+    try:
+        status = os.stat(file)
+    except OSError:  # it may be about to be made
+        return os.path.realpath(str(file))
+    return status.st_dev, status.st_ino
+
+
+def _open_report(path: str) -> TextIO:
     try:
         os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
         return open(path, "w", encoding="utf-8", errors="backslashreplace")

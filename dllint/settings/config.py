@@ -25,6 +25,7 @@ class Settings:
 
     def __init__(self) -> None:
         self.origin = ""  # the file that they were read from
+        self.files: list[str] = []  # each that was read for them, and each baseline that is named
         self.root = os.curdir  # path patterns are relative to it
         self.release = releases.DEFAULT
         self.rules = rule_names.expand([*rule_names.DEFAULT_GROUPS])
@@ -124,6 +125,7 @@ def load_settings(
     settings.rules = rule_names.adjust(settings.rules if select is None else set(), added, ignored)
     settings.report_expected = report_expected
     settings.sources |= sources
+    settings.files += [os.fspath(each) for each in (settings.baseline_path, baseline) if each]
     if no_baseline:
         settings.baseline_path = None
     elif baseline is not None:
@@ -173,6 +175,7 @@ def _read(path: str, settings: Settings, *, is_required: bool) -> bool:
     try:
         with open(path, "rb") as file:
             data = file.read()
+        settings.files.append(path)
         if prefix and not is_required and b"tool.dllint" not in data and b"[tool]" not in data:
             return False
         import tomllib
