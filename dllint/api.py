@@ -53,8 +53,8 @@ def check_paths(
     """The findings in some files and folders. An unreadable file is listed, not raised."""
     settings = settings or Settings()
     _ = settings.baseline  # a damaged one is raised, and not listed for each file
-    listed = [paths] if isinstance(paths, str) else paths
-    found = discover([os.fspath(path) for path in listed], settings, force_exclude=False)
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    found, _ = discover([os.fspath(path) for path in listed], settings, force_exclude=False)
     checked, diagnostics, failures = 0, [], []
     for result in map(runner.Job(settings).run, found):
         checked += result.was_read

@@ -7,6 +7,7 @@ import os
 import sys
 
 from dllint.base.errors import DllintError, did_you_mean
+from dllint.base.wording import count
 from dllint.check import runner
 from dllint.cli.common import (
     FAILED,
@@ -14,6 +15,7 @@ from dllint.cli.common import (
     add_color_flag,
     add_settings_flags,
     add_target_flags,
+    complain,
     wants_color,
 )
 from dllint.cli.summary import RunSummary
@@ -118,7 +120,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     is_stdin_named = arguments.stdin_filename != _UNNAMED_STDIN
     named = arguments.paths or [files.STDIN if is_stdin_named else os.curdir]
-    paths = discover(named, settings, force_exclude=arguments.force_exclude)
+    paths, passed_over = discover(named, settings, force_exclude=arguments.force_exclude)
     matcher = _baseline_matcher(arguments, settings, paths)
     job = runner.Job(settings, _fix_mode(arguments), arguments.stdin_filename)
     job.skips_stdin = arguments.force_exclude and settings.is_excluded(arguments.stdin_filename)
@@ -137,6 +139,12 @@ def run(arguments: argparse.Namespace) -> int:
     summary.summarise(
         statistics=arguments.statistics, is_diff=arguments.diff, with_sources=settings.sources
     )
+    if passed_over:
+        complain(
+            f"passed over {count(passed_over, 'file')} of bytecode or bitcode; "
+            "to check one, print it as text with mlir-opt or llvm-dis",
+            level="warning",
+        )
     if matcher and (line := matcher.finish()):
         print(line, file=sys.stderr)
     if summary.has_failures:

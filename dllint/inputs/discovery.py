@@ -6,7 +6,8 @@ import os
 import re
 from itertools import filterfalse
 
-from dllint.inputs.files import STDIN
+from dllint.base.errors import DllintError
+from dllint.inputs.files import STDIN, require_text
 from dllint.inputs.languages import is_ir, language_named
 
 TYPE_CHECKING = False
@@ -20,21 +21,46 @@ if TYPE_CHECKING:
 
     _Ignores = list[tuple[str, GitIgnoreSpec]]
 
+_BINARY_SUFFIXES = (".bc", ".mlirbc")
 
-def discover(paths: Iterable[str], settings: Settings, *, force_exclude: bool) -> list[str]:
-    """Named files as they are, and the layout files under named folders, each once."""
+
+def discover(
+    paths: Iterable[str], settings: Settings, *, force_exclude: bool
+) -> tuple[list[str], int]:
+    """Named files as they are, and the layout files under named folders, each once.
+
+    With the number of files of bytecode or bitcode that were passed over in those folders.
+    """
     found: dict[str, str] = {}
-    is_wanted = language_named if settings.sources else is_ir
+    binaries: set[str] = set()
+    is_text = language_named if settings.sources else is_ir
+
+    def is_wanted(path: str) -> object:
+        return is_text(path) or path.lower().endswith(_BINARY_SUFFIXES)
+
     for path in paths:
         if path != STDIN and os.path.isdir(path):
             # All start with the folder's path, so that only it need be made absolute.
             lead = 0 if path == os.curdir else len(os.path.join(path, ""))
             folder = os.path.join(os.path.abspath(path), "")
             for file in filterfalse(settings.is_excluded, _files_under(path, is_wanted)):
-                found.setdefault(folder + file[lead:], file)
+                if not file.lower().endswith(_BINARY_SUFFIXES):
+                    found.setdefault(folder + file[lead:], file)
+                elif _is_binary(file):
+                    binaries.add(folder + file[lead:])
         elif not (force_exclude and path != STDIN and settings.is_excluded(path)):
             found.setdefault(os.path.abspath(path), path)
-    return list(found.values())
+    return list(found.values()), len(binaries - found.keys())
+
+
+def _is_binary(path: str) -> bool:
+    """A script for the calculator bc has the suffix of bitcode."""
+    try:
+        with open(path, "rb") as file:
+            require_text(file.read(64))
+    except (OSError, DllintError):
+        return True
+    return False
 
 
 def _files_under(folder: str, is_wanted: Callable[[str], object]) -> Iterator[str]:

@@ -3,13 +3,14 @@
 import json
 import os
 import random
+import subprocess
 
 import pytest
 from pathspec import GitIgnoreSpec
 
 import dllint
 from dllint.settings.patterns import PatternLists
-from tests.helpers import module, nest
+from tests.helpers import module, nest, tool
 
 ERROR = nest("index = 0")
 SETTINGS = """exclude = ["/ir/vendor/", "/ir/linked/"]
@@ -79,3 +80,19 @@ def test_a_file_meets_only_the_tables_that_could_match_it(cli, write, monkeypatc
     tried, match = set(), GitIgnoreSpec.match_file
     monkeypatch.setattr(GitIgnoreSpec, "match_file", lambda *a: tried.add(id(a[0])) or match(*a))
     assert (cli(os.curdir)[0], len(tried)) == (1, 1)
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+def test_a_folder_run_counts_the_bitcode_that_it_passes_over(cli, write, in_git):
+    if in_git:
+        subprocess.run([tool("git"), "init", "-q"], check=True)
+    for name in ("a.bc", "vendor/a.bc", "build/a.bc"):
+        write(name, b"BC\xc0\xde\x35\x14")
+    write("ir/a.mlirbc", b"ML\xefR\x0d")
+    write("ir/a.mlir", module())
+    write("pi.bc", "4 * a(1)")
+    write("dllint.toml", 'exclude = ["vendor/"]')
+    write(".gitignore", "build/")
+    status, out, err = cli(".", "ir")
+    assert (status, out, "passed over 2 files of bytecode or bitcode" in err) == (0, "", True)
+    assert cli("ir/a.mlir") == (0, "", "")
