@@ -13,7 +13,7 @@ from dllint.check import runner
 from dllint.check.diagnostics import Diagnostic
 from dllint.check.results import check_data
 from dllint.inputs import files
-from dllint.inputs.discovery import discover
+from dllint.inputs.discovery import discover, names_a_file
 from dllint.queries import answers, asking, conversion, overview
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.diff.sides import Side, changes_between
@@ -21,7 +21,7 @@ from dllint.queries.lookup import select_scope
 from dllint.queries.opening import open_documents, open_string, open_triple
 from dllint.settings.config import Settings
 
-Text = object  # a str, bytes, or a module or a type of MLIR or xDSL, which str() prints
+Text = object  # a str, bytes, or a module or a type of MLIR, xDSL or llvmlite
 _UNNAMED = "<text>"
 TARGET_PREFIXES = ("triple:", "string:")
 
@@ -129,7 +129,8 @@ def _open_side(side: Text, path: str, settings: Settings) -> Side:
     if isinstance(side, str) and side.startswith(TARGET_PREFIXES):
         kind, _, text = side.partition(":")
         return (open_triple if kind == "triple" else open_string)(text, settings)
-    if isinstance(side, str) and re.fullmatch(r"[\w./\\:~-]+", side):  # it would be an empty module
+    # Each would be read as an empty module.
+    if isinstance(side, str) and (re.fullmatch(r"[\w./\\:~-]+", side) or names_a_file(side)):
         raise DllintError(f"{clip(side)} is no IR; give a file's text, triple:T or string:S")
     return open_documents(_as_bytes(side), path, settings)
 
@@ -165,7 +166,12 @@ def _is_one_given(*sources: object) -> bool:
 
 
 def _as_bytes(text: Text) -> bytes:
-    data = bytes(text) if isinstance(text, bytes | bytearray) else encode(_printed(text))
+    if isinstance(text, str) and names_a_file(text):
+        raise TypeError(f"expected text, but got the path {clip(text)!r}; give the file's text")
+    try:
+        data = bytes(text) if isinstance(text, bytes | bytearray) else encode(_printed(text))
+    except UnicodeEncodeError as error:
+        raise DllintError(f"character {error.start + 1} is a lone surrogate") from None
     files.require_text(data)
     return data
 
@@ -184,4 +190,6 @@ def _printed(text: Text) -> str:
 
 
 def _prints_itself(thing: object) -> bool:
-    return type(thing).__str__ is not object.__str__
+    """llvmlite's module has only a `__repr__`, as a list or an open file has."""
+    names = (f"{each.__module__}.{each.__name__}" for each in type(thing).__mro__)
+    return type(thing).__str__ is not object.__str__ or "llvmlite.ir.module.Module" in names

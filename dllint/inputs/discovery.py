@@ -53,6 +53,13 @@ def discover(
     return list(found.values()), len(binaries - found.keys())
 
 
+def names_a_file(text: str) -> bool:
+    """Whether what was given as a file's text is a path. No line of IR is only such characters."""
+    if not re.fullmatch(r'[^\n\r{}<>"=;%]{1,4096}', text) or text.lstrip().startswith("//"):
+        return False
+    return bool(language_named(text) or re.fullmatch(r"\S*[/\\]\S*", text) or os.path.exists(text))
+
+
 def _is_binary(path: str) -> bool:
     """A script for the calculator bc has the suffix of bitcode."""
     try:

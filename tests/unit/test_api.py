@@ -3,6 +3,8 @@
 import io
 from pathlib import Path
 
+import llvmlite.binding
+import llvmlite.ir
 import pytest
 
 import dllint
@@ -59,3 +61,33 @@ def test_check_paths(write, tmp_path):
     report = dllint.check_paths([tmp_path, tmp_path / "gone.mlir"])
     assert (report.files, [each.rule for each in report.diagnostics]) == (1, ["invalid-width"])
     assert report.failures == (f"{tmp_path / 'gone.mlir'}: No such file or directory",)
+
+
+@pytest.mark.parametrize("path", ["a.mlir", "my files/a (1).ll", "out/dump", r"C:\ir\a", "dump"])
+def test_a_path_as_a_str_is_refused(cli, write, path):
+    write("dump", nest("index = 0"))
+    for function in (dllint.check_text, dllint.query, dllint.show):
+        with pytest.raises(TypeError, match="got the path"):
+            function(path)
+    with pytest.raises(dllint.DllintError, match="is no IR"):
+        dllint.diff(path, "string:e")
+
+
+@pytest.mark.parametrize("text", ["", "// a.mlir", "; a.ll", "module {} // a.mlir", "llvm.return"])
+def test_short_ir_is_no_path(text):
+    assert dllint.check_text(text) == []
+
+
+def test_llvmlite():
+    module = llvmlite.ir.Module()
+    module.data_layout = "e-p:32:4"
+    assert [each.rule for each in dllint.check_text(module)] == ["invalid-layout-string"]
+    module.data_layout = "e-i64:64"
+    pair = llvmlite.ir.LiteralStructType([llvmlite.ir.IntType(8), llvmlite.ir.IntType(64)])
+    for each in (module, llvmlite.binding.parse_assembly(str(module))):
+        assert dllint.query(each, pair).types[0].size == 16
+
+
+def test_a_lone_surrogate_is_a_clear_error():
+    with pytest.raises(dllint.DllintError, match="character 4 is a lone surrogate"):
+        dllint.check_text("// \ud800")
