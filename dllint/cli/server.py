@@ -27,5 +27,6 @@ def run(arguments: argparse.Namespace) -> int:
     flags = {name: getattr(arguments, name) for name in ("target", "expect_layout", "baseline")}
     # The newest release, since the settings that choose one come with each file.
     load_settings(os.devnull, mlir_version=releases.NEWEST, **flags)
-    create_server(flags).start_io()
-    return 0
+    server = create_server(flags)
+    server.start_io()
+    return server.exit_code

@@ -14,7 +14,6 @@ from pygls.uris import to_fs_path
 
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
-from dllint.base.source import encode
 from dllint.base.version import __version__
 from dllint.server import actions, completion, hover, markup
 from dllint.server.buffer import Buffer
@@ -31,6 +30,8 @@ class Server(LanguageServer):
         self._flags = flags  # for `load_settings`
         self.buffers: dict[str, Buffer] = {}
         self.cache = Cache()
+        self.is_shut_down = False
+        self.exit_code = 0  # pygls swallows its own
         self._waiting: dict[str, asyncio.TimerHandle] = {}
         self._last_duration = 0.0
         self._last_complaint = ""
@@ -57,7 +58,8 @@ class Server(LanguageServer):
         document = self.workspace.get_text_document(uri)
         path = to_fs_path(uri) or uri
         encoding = self.workspace.position_encoding or lsp.PositionEncodingKind.Utf16
-        buffer = Buffer(uri, path, encode(document.source), self._settings(path), encoding)
+        data = document.source.encode(errors="replace")  # an editor may hold a lone surrogate
+        buffer = Buffer(uri, path, data, self._settings(path), encoding)
         self.buffers[uri] = buffer
         try:
             with self.cache:
@@ -111,6 +113,14 @@ def _failure(message: str) -> lsp.Diagnostic:
 
 def create_server(flags: dict[str, Any]) -> Server:
     server = Server(flags)
+
+    @server.feature(lsp.SHUTDOWN)
+    def shut_down(_: None) -> None:
+        server.is_shut_down = True
+
+    @server.feature(lsp.EXIT)
+    def exited(_: None) -> None:
+        server.exit_code = 0 if server.is_shut_down else 1
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
     def opened(parameters: lsp.DidOpenTextDocumentParams) -> None:

@@ -222,3 +222,21 @@ async def test_the_baseline(editor, write, tmp_path):
     editor.client.workspace_did_change_watched_files(lsp.DidChangeWatchedFilesParams([event]))
     assert not (await editor.client.wait_for_notification(PUBLISH)).diagnostics
     assert [each.range.start.line for each in await editor.type(f"\n{old}{old}")] == [4]
+
+
+@pytest.mark.parametrize(("methods", "status"), [(["shutdown", "exit"], 0), (["exit"], 1)])
+def test_the_exit_code(methods, status):
+    messages = [{"id": 0, "method": "initialize", "params": {"capabilities": {}}}]
+    messages += [{"method": each} | ({} if each == "exit" else {"id": 1}) for each in methods]
+    bodies = (json.dumps({"jsonrpc": "2.0", **each}) for each in messages)
+    sent = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)
+    done = run("server", stdin=sent, timeout=60)
+    assert (done.returncode, done.stderr) == (status, "")
+
+
+@pytest.mark.parametrize("stray", ["\ud800", "\udcc3\udca9"])
+async def test_a_lone_surrogate(editor, stray):
+    text = nest(f'"a.b" = "{stray}", index = 0')
+    for _ in ("opened", "changed"):
+        (found,) = await editor.type(text)
+        assert (found.code, found.range.start.character) == ("invalid-width", text.index("index"))
