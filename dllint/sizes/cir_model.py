@@ -89,8 +89,9 @@ class CirModel(Model):
             case "array", [element], [length]:
                 return self._repeated(element, length)
             case "vector", [element], [length]:
-                vector = self._repeated(element, length)
-                return _aligned(vector.bits, max(power_of_two_above(vector.size), 1))
+                # Unlike an array's, its elements are packed: VectorType in CIRTypes.cpp.
+                bits = length * self.measure(element).bits
+                return _aligned(bits, max(power_of_two_above(round_up(bits, 8) // 8), 1))
         raise no_layout(type_, "dllint knows no size for this ClangIR type")
 
     def _bitint(self, bits: int) -> Measure:
