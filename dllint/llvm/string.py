@@ -23,6 +23,7 @@ from dllint.llvm.layout import (
     LlvmLayout,
     Pointer,
     Setting,
+    component_text,
 )
 from dllint.scan.literals import integer
 
@@ -39,6 +40,21 @@ class Component(NamedTuple):
     setting: Setting
     fault: str | None
     newer: range | None = None  # the releases that take it, if it is refused as their syntax
+
+    @property
+    def strict_spelling(self) -> str | None:
+        """What every release takes for one that only lax releases do. Empty if it sets nothing."""
+        lax = _parse(self.text, _ComponentReader(releases.STRICT_STRINGS.start - 1))
+        if not self.text or not lax.is_valid or not (key := lax.components[0].key):
+            return None
+        setting = lax.components[0].setting
+        if isinstance(setting, Alignment) and not setting.preferred:  # read as one byte
+            setting = Alignment(setting.abi, 8)
+        bits = setting.bits if isinstance(setting, FunctionAlignment) else setting
+        if key.kind in (Kind.STACK, Kind.FUNCTION_POINTER) and not bits:
+            return ""
+        text = component_text(key, setting)
+        return text if parse_string(text, releases.NEWEST).is_valid else None
 
     @property
     def refusal(self) -> str:

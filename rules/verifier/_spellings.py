@@ -15,6 +15,7 @@ from dllint.lint import (
     Span,
     Table,
     Term,
+    brief,
     clip,
     quote,
     show,
@@ -60,7 +61,7 @@ def parsed_spellings(document: Document) -> Iterator[Spelling]:
     for table in document.tables:
         yield from _table_spellings(document, table)
     for fragment in document.fragments:
-        yield from _type_spellings(fragment)
+        yield from _type_spellings(fragment, document.release)
         yield from map(_type_first_spelling, fragment.terms("type_first_dense"))
         for term in fragment.terms("function_pointer"):
             name = term.node.text
@@ -127,7 +128,7 @@ def _device_spelling(document: Document, entry: Entry) -> Spelling:
     return Spelling(entry.item, span, name, releases.DEVICE_AS_ENTRY, '"ID" : device', changes)
 
 
-def _type_spellings(fragment: Fragment) -> Iterator[Spelling]:
+def _type_spellings(fragment: Fragment, release: int) -> Iterator[Spelling]:
     for term in fragment.terms("scalar_type"):
         name = term.node.text
         if name[0] in "ft" and name in releases.FLOATS:
@@ -147,7 +148,10 @@ def _type_spellings(fragment: Fragment) -> Iterator[Spelling]:
             )
     for term in fragment.terms("ptr_type"):
         if isinstance(ptr := term.value, v.PtrType) and ptr.is_whole:
-            yield Spelling(term, term.span, show(ptr), _releases_with_space(ptr.space))
+            wanted = _ptr_for(ptr.space, release)
+            changes = [Change(term.span, wanted)] if wanted else []
+            known = _releases_with_space(ptr.space)
+            yield Spelling(term, term.span, show(ptr), known, wanted, changes)
     for term in fragment.terms("opaque_type"):
         if term.node.text.startswith("!llvm.vec<"):
             yield Spelling(term, term.span, "!llvm.vec", releases.LLVM_VEC_TYPE, "vector<...>")
@@ -169,6 +173,21 @@ def _usual_dense(term: Term, value: v.DenseAttr) -> list[Change]:
     text = show(value, 2 * _LONGEST_RESPELLING)
     is_flat = len(value.elements) == 1 or len(value.type.shape or ()) == 1
     return [Change(term.span, text)] if is_flat and len(text) < _LONGEST_RESPELLING else []
+
+
+def _ptr_for(space: v.Value | None, release: int) -> str | None:
+    """The pointer into the same space, as a release spells it."""
+    text = show(space) if space else ""
+    if release in releases.PTR_WITH_ANY_SPACE:
+        if numbered := re.fullmatch(r"#llvm\.address_space(<\d+>)", text):
+            return f"!ptr.ptr{numbered[1]}"
+        return "!ptr.ptr" if text == "#ptr.generic_space" else None
+    if space is None and release in releases.PTR_SPACES["ptr.generic_space"]:
+        return "!ptr.ptr<#ptr.generic_space>"
+    is_number = isinstance(space, v.IntegerAttr) and 0 <= space.number < 2**24
+    if space and is_number and release in releases.PTR_SPACES["llvm.address_space"]:
+        return f"!ptr.ptr<#llvm.address_space<{brief(space)}>>"
+    return None
 
 
 def _releases_with_space(space: v.Value | None) -> range:

@@ -81,6 +81,8 @@ def _finding(
     if changes := [change for each in group for change in each.changes]:
         repair = Repair(f"respell for {chosen}", changes, is_safe, [each.span for each in group])
         advice.append(f"run with --fix{'' if is_safe else ' --unsafe-fixes'} to respell it")
+    elif fitting and first.wanted:
+        advice.append(f"write {first.wanted}")
     if fitting:
         nearest = min(fitting, key=lambda each: abs(each - releases.DEFAULT))
         advice.append(f"set mlir-version = {nearest} if the project uses that release")
