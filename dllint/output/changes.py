@@ -73,8 +73,10 @@ def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
     elif isinstance(lone := old or new, StructLayout):
         side = "old" if old else "new"
         yield f"  {name}: {count(lone.size, 'byte')}, {paint(f'only in the {side}', side, color)}"
+    else:
+        yield f"  {name}: its size is unknown"
     if change.remark:
-        yield f"    {change.remark}"
+        yield f"    {printable(change.remark)}"
 
 
 def _fields(struct: StructLayout) -> list[_Field]:

@@ -46,7 +46,9 @@ def check(document: Document) -> Iterator[Finding]:
             )
 
 
-def _advice(document: Document, string: LayoutString, index: int) -> tuple[str | None, Repair | None]:
+def _advice(
+    document: Document, string: LayoutString, index: int
+) -> tuple[str | None, Repair | None]:
     component = string.parsed.components[index]
     text, wanted = component.text, component.strict_spelling
     taking = [each for each in releases.ALL if text and parse_string(text, each).is_valid]

@@ -261,3 +261,131 @@ def test_a_path_named_diff_does_not_shadow_the_command(cli, write):
 def test_a_side_without_its_prefix(cli, side, said):
     status, _, err = cli("diff", "string:e", side)
     assert (status, said in err) == (2, True)
+
+
+def test_a_scope_changes_with_what_it_inherits_in_a_dump():
+    inner = module(spec("index = 32"), body=using("i8, i64"), op="module @inner")
+    text = dump(a=module(spec(f"i64 = {dense(64)}"), body=inner), b=module(body=inner))
+    assert [(each.scope, each.name) for each in dllint.diff(text)] == [
+        ("module", "i64"),
+        ("module @inner", "i64"),
+        ("module @inner", "struct<(i8, i64)>"),
+    ]
+
+
+def test_a_size_includes_the_padding_to_the_aggregate_alignment():
+    change = dllint.diff("%s = type { i8, i16 }", "string:a:64", old_path="a.ll")[-1]
+    assert (change.old, change.new) == (layout(4, 0, 2), layout(8, 0, 2))
+    assert (change.old.padding, change.new.padding) == (1, 5)
+    assert [(row.type, row.size) for row in change.new.rows][-2:] == [("i16", 2), (None, 4)]
+
+
+def system(**properties):
+    listed = (f'"{name}" = #dlti.target_device_spec<{text}>' for name, text in properties.items())
+    return f"dlti.target_system_spec = #dlti.target_system_spec<{', '.join(listed)}>"
+
+
+@pytest.mark.parametrize(
+    ("new", "changes"),
+    [
+        ([system(GPU="", CPU='"b" = "x", "a" = 1 : ui32')], {}),
+        ([system(CPU='"a" = 2, "b" = "x"', GPU="")], {"CPU/a": ("1", "2")}),
+        ([system(CPU='"a" = "1", "b" = "x"', GPU="")], {"CPU/a": ("1", "1")}),
+        ([system(CPU='"a" = 1', GPU="")], {"CPU/b": ("x", None)}),
+        ([system(CPU='"a" = 1, "b" = "x"')], {"GPU": ("#dlti.target_device_spec<>", None)}),
+    ],
+)
+@pytest.mark.parametrize("depth", [0, 1])
+def test_devices(new, changes, depth):
+    old = [system(CPU='"a" = 1, "b" = "x"', GPU="")]
+    was, now = (module(*each, body=FUNCTION, op="module @m") for each in (old, new))
+    if depth:
+        was, now = module(body=was), module(body=now)
+    assert values(was, now) == values(was, now, at="@m") == values(dump(a=was, b=now)) == changes
+
+
+def test_devices_vanish_with_their_attribute_or_their_module():
+    described = module(system(CPU='"a" = 1'))
+    assert values(described, module()) == {"CPU/a": ("1", None)}
+    assert values(module(body=described), module()) == {"CPU/a": ("1", None)}
+    assert values(described, "string:") == {}
+
+
+def test_an_inherited_device_is_told_once_or_where_it_is_asked_for():
+    inner = module(op="gpu.module @k")
+    old, new = (module(system(CPU=f'"a" = {n}'), body=inner) for n in (1, 2))
+    assert [each.scope for each in dllint.diff(old, new)] == ["module"]
+    assert values(old, new, at="@k") == {"CPU/a": ("1", "2")}
+
+
+MAPS = [
+    ("module attributes {dlti.map = MAP} {}", "dlti.map/a/b"),
+    ("#m = MAP\nmodule attributes {acme.tuning = #m} {}", "acme.tuning/a/b"),
+    ("module <dlti = MAP> {}", "dlti/a/b"),
+    ("module { func.func private @f() attributes {dlti.map = MAP} }", "@f/dlti.map/a/b"),
+    ('"func.func"() <{sym_name = "f"}> ({}) {dlti.map = MAP} : () -> ()', "@f/dlti.map/a/b"),
+    ("module {}\nacme.op {dlti.map = MAP}", "acme.op/dlti.map/a/b"),
+]
+
+
+@pytest.mark.parametrize(("text", "name"), MAPS)
+def test_maps(text, name):
+    old, new = (text.replace("MAP", f'#dlti.map<"a" = #dlti.map<"b" = {n}>>') for n in (1, 2))
+    assert values(old, new) == {name: ("1", "2")}
+    assert values(old, old) == {}
+
+
+def test_values_that_differ_past_what_is_printed():
+    old, new = (f'"a.b" = [{"0, " * 2000}{n}]' for n in (1, 2))
+    assert set(values(module(spec(old)), module(spec(new)))) == {"a.b"}
+    assert set(values(module(system(CPU=old)), module(system(CPU=new)))) == {"CPU/a.b"}
+
+
+def test_a_malformed_map_is_trouble():
+    text = module('dlti.map = #dlti.map<"a" = >')
+    with pytest.raises(dllint.DllintError, match="malformed"):
+        dllint.diff(text, text)
+    assert dllint.diff(dump(a=module(body=FUNCTION), b=text.replace("{\n", "{\n" + FUNCTION)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "remark"),
+    [
+        ("{ i32, float }", "{ float, i32 }", "field 0 was i32 and is f32"),
+        ("{ i64, ptr }", "{ i64, ptr addrspace(1) }", "field 1 was ptr and is ptr<1>"),
+        ("{ i32, i16 }", "{ i32, i8 }", "field 1 was i16 and is i8"),
+        ("{ %a, %b }", "{ %b, %a }", "field 0 was a and is b"),
+        ("{ i32 }", "<{ i32 }>", "it is now packed"),
+        ('{ target("t") }', '{ target("t"), i8 }', "it has 2 fields, not 1"),
+    ],
+)
+def test_fields_that_change_at_the_same_offsets(cli, write, old, new, remark):
+    others = "%a = type { i8 }\n%b = type { i8 }\n"
+    paths = write("a.ll", f"{others}%s = type {old}"), write("b.ll", f"{others}%s = type {new}")
+    status, out, _ = cli("diff", *paths)
+    assert (status, "\n  s: " in out, out.splitlines()[-1].strip()) == (1, True, remark)
+
+
+@pytest.mark.parametrize("attributes", [[], [string("S64")]])
+def test_a_pass_that_edits_a_struct(attributes):
+    old, new = (f'llvm.func @f(!llvm.struct<"s", ({each})>)' for each in ("i32", "f32"))
+    text = dump(a=module(body=old), b=module(*attributes, body=f"{new}\n{using('i8')}"))
+    structs = [each for each in dllint.diff(text) if each.kind == "struct"]
+    assert [(each.pass_, each.remark) for each in structs] == [("b", "field 0 was i32 and is f32")]
+
+
+def cir(members, align=4, head="!cir.struct<", *attributes):
+    facts = f"arg_passing_kind = can_pass_in_regs, has_trivial_dtor = true, record_align = {align}"
+    table = f"cir.record_layouts = {{S = #cir.record_layout<{facts}>}}"
+    return module(table, *attributes, body=f'cir.func private @f({head}"S" {{{members}}}>)')
+
+
+@pytest.mark.parametrize("wrap", [str, lambda text: module(body=text)])
+def test_clangir_records(wrap):
+    def changes(*new):
+        return values(wrap(cir("!cir.bool, !cir.float")), wrap(cir(*new)))
+
+    assert changes("!cir.bool, !cir.float", 4, "!cir.record<struct ") == {}
+    assert changes("!cir.bool, !cir.float", 16) == {"S/record_align": ("4", "16")}
+    assert changes("!cir.bool, !cir.double") == {"S": (layout(8, 0, 4), layout(16, 0, 8))}
+    assert changes("!cir.bool, !cir.int<s, 32>") == {"S": (layout(8, 0, 4), layout(8, 0, 4))}

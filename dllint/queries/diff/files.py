@@ -1,21 +1,21 @@
 """Compares two versions of a file: each scope with its counterpart, each struct with its own."""
 
-import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
 from dllint.model.document import Document
+from dllint.model.records import records_in
 from dllint.model.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
-from dllint.queries.diff.scopes import StructPair, compare, lone_layout
+from dllint.queries.diff.properties import has_loose_tables
+from dllint.queries.diff.scopes import compare, compare_contents, lone_layout
+from dllint.queries.diff.structs import StructPair, shape, unnumbered
 from dllint.queries.lookup import final_state
-from dllint.queries.structs import module_around_loose_structs, name_of
+from dllint.queries.structs import module_around_loose_structs, name_of, structs_of
 from dllint.syntax import values as v
-from dllint.syntax.printing import show
 
 T = TypeVar("T")
 ScopePair = tuple[Scope | None, Scope | None]
-_LONGEST_SHAPE = 2000  # characters
 
 
 def between_files(old: list[Document], new: list[Document]) -> Iterator[LayoutChange]:
@@ -24,18 +24,32 @@ def between_files(old: list[Document], new: list[Document]) -> Iterator[LayoutCh
     pending = _paired(before, after)[::-1]
     while pending:
         was, now = pending.pop()
-        if was and now:
-            if was.stands_alone or now.stands_alone:
-                yield from compare(was, now, paired_structs(was, now, in_both), now.label)
-        elif (lone := was or now) and any(lone.statements):
-            yield lone_layout(was, now, lone.label)
+        if was and now and (was.stands_alone or now.stands_alone):
+            structs = paired_structs(structs_of(was), structs_of(now), in_both)
+            yield from compare(was, now, structs, now.label, inherited=False)
+        elif scope := now or was:
+            is_stated = any(scope.statements)  # then its structs go with its layout
+            if is_stated:
+                yield lone_layout(was, now, scope.label)
+            own = (own_structs(each) if each and not is_stated else [] for each in (was, now))
+            structs = paired_structs(next(own), next(own), in_both)
+            yield from compare_contents(was, now, structs, scope.label)
         pending += _paired(was.children if was else [], now.children if now else [])[::-1]
 
 
-def paired_structs(old: Scope, new: Scope, in_both_files: set[str]) -> list[StructPair]:
+def own_structs(scope: Scope) -> list[v.Value]:
+    """A module with no layout leaves its structs to its parent, but not its records."""
+    if scope.stands_alone:
+        return structs_of(scope)
+    return [each.read_type(scope.unit) for each in records_in(scope)]
+
+
+def paired_structs(
+    old: list[v.Value], new: list[v.Value], in_both_files: set[str]
+) -> list[StructPair]:
     """By name, or by its fields if a struct has none."""
-    before, after = _structs(old), _structs(new)
-    keys = (lambda each: each, _shape, name_of, lambda each: _unnumbered(name_of(each)))
+    before, after = ({name_of(each): each for each in side} for side in (old, new))
+    keys = (lambda each: each, shape, name_of, lambda each: unnumbered(name_of(each)))
     partners = _partners([*before.values()], [*after.values()], keys)
     counterparts = {was: now for now, was in partners.items()}
     # A struct that only moved to another scope is not gone.
@@ -49,29 +63,16 @@ def paired_structs(old: Scope, new: Scope, in_both_files: set[str]) -> list[Stru
     return [*pairs, *((None, each) for each in added)]
 
 
-def _shape(struct: v.StructType) -> str:
-    return _unnumbered(show(struct, _LONGEST_SHAPE))
-
-
-def _unnumbered(text: str) -> str:
-    """Clang numbers the structs of one name, `anon.0` and so on, in the order of their use."""
-    return re.sub(r"\.\d+\b", "", text)
-
-
-def _structs(scope: Scope) -> dict[str, v.StructType]:
-    return {name_of(each): each for each in scope.body.structs}
-
-
 def _struct_names(roots: list[Scope]) -> set[str]:
-    scopes = (scope for root in roots for scope in root.subtree() if scope.stands_alone)
-    return {name for scope in scopes for name in _structs(scope)}
+    scopes = (scope for root in roots for scope in root.subtree())
+    return {name_of(each) for scope in scopes for each in own_structs(scope)}
 
 
 def _roots(documents: list[Document]) -> list[Scope]:
     roots = []
     for document in final_state(documents):
         outermost = document.outermost
-        if not outermost or module_around_loose_structs(document):
+        if not outermost or module_around_loose_structs(document) or has_loose_tables(document):
             roots.append(document.implicit_module)
         roots += outermost
     return roots

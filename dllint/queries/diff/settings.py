@@ -19,10 +19,11 @@ from dllint.llvm.layout import (
 )
 from dllint.model.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
+from dllint.queries.diff.properties import canonical, value_text
 from dllint.sizes.measures import NoLayout
 from dllint.sizes.translate import export, llvm_key
 from dllint.syntax import values as v
-from dllint.syntax.printing import brief, show
+from dllint.syntax.printing import show
 
 _PROPERTY_NAMES = {each.component: each.name for each in PROPERTIES.values()}
 _MLIR_ONLY = "for MLIR's passes only"
@@ -73,7 +74,10 @@ def in_specs(old: Scope, new: Scope) -> Iterator[LayoutChange]:
         yield from (replace(each, remark=_MLIR_ONLY) for each in in_layouts(before, after))
     for key in specs[0] | specs[1]:
         was, now = _value(key, old), _value(key, new)
-        if llvm_key(key) is None and was != now:
+        stated = {canonical(spec[key]) for spec in specs if key in spec}
+        # The text of a long value is cut short.
+        is_changed = was != now or (isinstance(key, v.StringAttr) and len(stated) > 1)
+        if llvm_key(key) is None and is_changed:
             name = key.text.removeprefix("dlti.") if isinstance(key, v.StringAttr) else show(key)
             yield LayoutChange(kind="setting", name=name, old=was, new=now)
 
@@ -88,6 +92,4 @@ def _value(key: v.Value, scope: Scope) -> str | None:
             alignments = dict.fromkeys([8 * measure.abi, 8 * measure.preferred])
             size = [measure.bits] if measure.index_bits else []  # of a pointer
             return ":".join(map(str, [*size, *alignments]))
-    if stated is None:
-        return None
-    return stated.text if isinstance(stated, v.StringAttr) else brief(stated)
+    return value_text(stated)

@@ -8,6 +8,7 @@ from dllint.queries.diff.files import between_files, paired_structs
 from dllint.queries.diff.passes import across_passes
 from dllint.queries.diff.scopes import compare, under_both
 from dllint.queries.lookup import select_scope
+from dllint.queries.structs import structs_of
 
 # A file's documents, or the empty module of a triple or a string.
 Side = list[Document] | Scope
@@ -23,7 +24,8 @@ def changes_between(old: Side, new: Side | None, at: list[int | str]) -> list[La
         if not at:
             return list(between_files(old, new))
         was, now = select_scope(old, at[0]), select_scope(new, at[-1])
-        return compare(was, now, paired_structs(was, now, set()), now.label)
+        structs = paired_structs(structs_of(was), structs_of(now), set())
+        return compare(was, now, structs, now.label)
     was, now = (
         select_scope(side, at[0] if at else None) if isinstance(side, list) else side
         for side in (old, new)
