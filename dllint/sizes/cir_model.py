@@ -89,8 +89,9 @@ class CirModel(Model):
             case "array", [element], [length]:
                 return self._repeated(element, length)
             case "vector", [element], [length]:
-                # Unlike an array's, its elements are packed: VectorType in CIRTypes.cpp.
-                bits = length * self.measure(element).bits
+                # Packed, unlike an array: VectorType in CIRTypes.cpp, and PR 212146 for bool.
+                is_bool = element is v.CirType("bool", ())
+                bits = length * (1 if is_bool else self.measure(element).bits)
                 return _aligned(bits, max(power_of_two_above(round_up(bits, 8) // 8), 1))
         raise no_layout(type_, "dllint knows no size for this ClangIR type")
 

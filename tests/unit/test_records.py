@@ -117,6 +117,7 @@ def test_pointer_specs(specs, expected):
         ("!cir.array<!cir.double x 3>", 24, 8),
         ("!cir.vector<3 x !cir.float>", 12, 16),
         ("!cir.vector<16 x !cir.int<u, 1>>", 2, 2),
+        ("!cir.vector<16 x !cir.bool>", 2, 2),
         ("!cir.vector<5 x !cir.int<s, 4>>", 3, 4),
         ('!cir.struct<"S" {data !cir.bool, data !cir.double, pad !cir.bool}>', 24, 8),
         ('!cir.record<struct "S" packed {!cir.bool, !cir.double}>', 9, 1),
