@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError
@@ -31,6 +31,7 @@ class Report:
     files: int
     diagnostics: tuple[Diagnostic, ...]
     failures: tuple[str, ...]  # a line for each file that could not be checked in full
+    passed_over: int = field(default=0, repr=False)  # files of bytecode or bitcode in folders
 
 
 def check_text(
@@ -54,13 +55,13 @@ def check_paths(
     settings = settings or Settings()
     _ = settings.baseline  # a damaged one is raised, and not listed for each file
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    found, _ = discover([os.fspath(path) for path in listed], settings, force_exclude=False)
+    found, passed_over = discover([os.fspath(path) for path in listed], settings, force_exclude=False)
     checked, diagnostics, failures = 0, [], []
     for result in map(runner.Job(settings).run, found):
         checked += result.was_read
         diagnostics += result.diagnostics
         failures += [f"{result.path}: {failure}" for failure in result.failures]
-    return Report(checked, tuple(diagnostics), tuple(failures))
+    return Report(checked, tuple(diagnostics), tuple(failures), passed_over)
 
 
 def query(

@@ -118,6 +118,8 @@ def run(arguments: argparse.Namespace) -> int:
         baseline=arguments.baseline,
         no_baseline=arguments.no_baseline or arguments.write_baseline is not None,
     )
+    if not settings.rules:
+        complain("no rule is selected, so nothing is checked", level="warning")
     is_stdin_named = arguments.stdin_filename != _UNNAMED_STDIN
     named = arguments.paths or [files.STDIN if is_stdin_named else os.curdir]
     paths, passed_over = discover(named, settings, force_exclude=arguments.force_exclude)

@@ -15,6 +15,7 @@ from pygls.uris import to_fs_path
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
 from dllint.base.version import __version__
+from dllint.facts import releases
 from dllint.server import actions, completion, hover, markup
 from dllint.server.buffer import Buffer
 from dllint.settings.config import Settings, load_settings
@@ -87,7 +88,9 @@ class Server(LanguageServer):
             settings = load_settings(search_from=folder or os.curdir, **self._flags)
         except DllintError as error:
             self._complain(f"dllint is using its defaults: {error}")
-            return Settings()
+            # The newest release takes each layout that the server's start let through.
+            settings = load_settings(os.devnull, mlir_version=releases.NEWEST, **self._flags)
+            settings.release = releases.DEFAULT
         try:
             _ = settings.baseline
         except DllintError as error:

@@ -113,6 +113,11 @@ def test_force_color(cli, write, monkeypatch, variables, flag, has_color):
         assert ("\x1b[" in cli(*command, "--color", flag)[1]) == has_color
 
 
+def test_an_empty_selection_is_told(cli, write):
+    status, _, err = cli(write("a.mlir", ERROR), "--select", "")
+    assert (status, "no rule is selected" in err) == (0, True)
+
+
 def test_version(cli):
     assert cli("--version") == (0, f"dllint {dllint.__version__}\n", "")
 

@@ -96,3 +96,4 @@ def test_a_folder_run_counts_the_bitcode_that_it_passes_over(cli, write, in_git)
     status, out, err = cli(".", "ir")
     assert (status, out, "passed over 2 files of bytecode or bitcode" in err) == (0, "", True)
     assert cli("ir/a.mlir") == (0, "", "")
+    assert dllint.check_paths(["ir"]).passed_over == 1

@@ -6,6 +6,7 @@ import pytest
 import pytest_lsp
 from lsprotocol import types as lsp
 
+from dllint.server.protocol import create_server
 from tests.helpers import COMMAND, environment, module, nest, run, spec
 
 PUBLISH = lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS
@@ -240,3 +241,12 @@ async def test_a_lone_surrogate(editor, stray):
     for _ in ("opened", "changed"):
         (found,) = await editor.type(text)
         assert (found.code, found.range.start.character) == ("invalid-width", text.index("index"))
+
+
+def test_faulty_settings_leave_the_flags_in_force(write, tmp_path, monkeypatch):
+    write("dllint.toml", "colour = 1")
+    server, said = create_server({"target": "riscv32"}), []
+    monkeypatch.setattr(server, "window_show_message", said.append)
+    path = str(tmp_path / "a.mlir")
+    assert server._settings(path).declared_for(path) == ("riscv32", None)
+    assert "using its defaults" in said[0].message
