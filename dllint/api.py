@@ -55,7 +55,9 @@ def check_paths(
     settings = settings or Settings()
     _ = settings.baseline  # a damaged one is raised, and not listed for each file
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    found, passed_over = discover([os.fspath(path) for path in listed], settings, force_exclude=False)
+    found, passed_over = discover(
+        [os.fspath(path) for path in listed], settings, force_exclude=False
+    )
     checked, diagnostics, failures = 0, [], []
     for result in map(runner.Job(settings).run, found):
         checked += result.was_read
