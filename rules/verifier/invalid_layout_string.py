@@ -23,17 +23,20 @@ from collections.abc import Iterator
 from dllint.facts import releases
 from dllint.lint import LAYOUT_STRING, Change, Document, Finding, Repair, Span
 from dllint.lint.layouts import parse_string
-from dllint.model.statements import LayoutString
 
 TRIGGERS = ("data_layout", "datalayout")
 
 
 def check(document: Document) -> Iterator[Finding]:
     for string in document.strings:
+        is_plain = document.text(string.span) == string.text.encode(errors="replace")  # no escapes
         for index, component in enumerate(string.parsed.components):
             if component.fault and not component.newer:  # else it is a version-mismatch
-                span = string.component_span(component)
-                help, repair = _advice(document, string, index)
+                span, wanted = string.component_span(component), component.strict_spelling
+                help, repair = _advice(component.text, wanted), None
+                if help and is_plain and wanted is not None:
+                    earlier = [each.text for each in string.parsed.components[:index] if each.key]
+                    repair = _repair(component.text, wanted, span, string.span, earlier)
                 yield Finding(span, component.refusal, help, repair=repair)
     for attribute in document.attributes:
         head = document.head(attribute) if attribute.name == LAYOUT_STRING else '"'
@@ -46,24 +49,22 @@ def check(document: Document) -> Iterator[Finding]:
             )
 
 
-def _advice(
-    document: Document, string: LayoutString, index: int
-) -> tuple[str | None, Repair | None]:
-    component = string.parsed.components[index]
-    text, wanted = component.text, component.strict_spelling
+def _advice(text: str, wanted: str | None) -> str | None:
     taking = [each for each in releases.ALL if text and parse_string(text, each).is_valid]
     if not taking:
-        return None, None
+        return None
     step = f"write {wanted}" if wanted else "remove it"
     if wanted == "":
         step += ", since it sets nothing"
-    help = f"{step}; only {releases.describe(taking)} can read it (see the mlir-version setting)"
-    if wanted is None or document.text(string.span) != string.text.encode(errors="replace"):
-        return help, None
-    start, end = string.component_span(component)
+    return f"{step}; only {releases.describe(taking)} can read it (see the mlir-version setting)"
+
+
+def _repair(text: str, wanted: str, span: Span, string: Span, earlier: list[str]) -> Repair:
     if wanted:
-        return help, Repair(f"write {wanted}", [Change(Span(start, end), wanted)], is_safe=True)
-    # With its dash. After an S128, an S0 does set something.
-    span = Span(start - 1, end) if index else Span(start, min(end + 1, string.span.end))
-    is_safe = not any(each.key and each.text[0] == text[0] for each in string.parsed.components)
-    return help, Repair(f"remove {text}", [Change(span, "")], is_safe)
+        return Repair(f"write {wanted}", [Change(span, wanted)], is_safe=True)
+    start, end = span
+    with_dash = (
+        Span(start - 1, end) if start > string.start else Span(start, min(end + 1, string.end))
+    )
+    is_safe = not any(each[0] == text[0] for each in earlier)  # an S0 undoes an earlier S128
+    return Repair(f"remove {text}", [Change(with_dash, "")], is_safe)

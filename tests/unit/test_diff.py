@@ -356,7 +356,6 @@ def test_a_malformed_map_is_trouble():
         ("{ i32, i16 }", "{ i32, i8 }", "field 1 was i16 and is i8"),
         ("{ %a, %b }", "{ %b, %a }", "field 0 was a and is b"),
         ("{ i32 }", "<{ i32 }>", "it is now packed"),
-        ('{ target("t") }', '{ target("t"), i8 }', "it has 2 fields, not 1"),
     ],
 )
 def test_fields_that_change_at_the_same_offsets(cli, write, old, new, remark):
@@ -389,3 +388,10 @@ def test_clangir_records(wrap):
     assert changes("!cir.bool, !cir.float", 16) == {"S/record_align": ("4", "16")}
     assert changes("!cir.bool, !cir.double") == {"S": (layout(8, 0, 4), layout(16, 0, 8))}
     assert changes("!cir.bool, !cir.int<s, 32>") == {"S": (layout(8, 0, 4), layout(8, 0, 4))}
+
+
+def test_a_struct_of_unknown_size_is_compared_by_its_fields(cli, write):
+    texts = (f'llvm.func @f(!llvm.struct<"s", ({each})>)' for each in ("!a.t", "!a.t, i8"))
+    status, out, _ = cli("diff", *map(write, ("a.mlir", "b.mlir"), texts))
+    assert status == 1
+    assert out.endswith("  s: its size is unknown\n    it has 2 fields, not 1\n")
