@@ -13,11 +13,11 @@ from dllint.analysis.compare import (
 )
 from dllint.analysis.faults import SpecFaults, unknown_components
 from dllint.analysis.register_only import StructUses
+from dllint.ir.mlir.table import OPS
 from dllint.llvm.history import Outdated, misplaced_c_type, outdated
 from dllint.llvm.layout import TYPE_KINDS, Key, LlvmLayout
 from dllint.llvm.targets import Target
 from dllint.model.document import Document
-from dllint.model.op_table import OPS
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.sizes.translate import ALWAYS_IMPORTED, Exported, export

@@ -7,9 +7,9 @@ import math
 from typing import NamedTuple
 
 from dllint.analysis.known_sizes import KnownSizes, TypeSize
-from dllint.model.functions import is_replaceable
-from dllint.model.mlir_op import INITIALISED
-from dllint.model.ops import Op
+from dllint.ir.functions import is_replaceable
+from dllint.ir.mlir.grammar import INITIALISED
+from dllint.ir.ops import Op
 from dllint.syntax import values as v
 
 # The operand that is the address, and the one whose type is accessed (None for the result's).

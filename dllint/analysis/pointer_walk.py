@@ -19,9 +19,9 @@ from dllint.analysis.memory_ops import (
     Claim,
     Storage,
 )
-from dllint.model.body import Body
-from dllint.model.op_table import FUNCTIONS, GLOBALS
-from dllint.model.ops import CLOSE, OPEN, Form, by_symbol
+from dllint.ir.body import Body
+from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
+from dllint.ir.ops import CLOSE, OPEN, Form, by_symbol
 
 _LARGEST_OFFSET = 2**31  # past it, a narrow pointer may wrap
 _CASTS = ("llvm.bitcast", "llvm.addrspacecast")

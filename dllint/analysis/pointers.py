@@ -11,10 +11,10 @@ from dllint.analysis.memory_ops import ACCESSES, INTRINSICS, MEMREF_ACCESSES, Cl
 from dllint.analysis.pointer_walk import PointerWalk, Use
 from dllint.base.source import decode
 from dllint.base.wording import clip
+from dllint.ir.functions import Function, is_replaceable
+from dllint.ir.mlir.table import GLOBALS
+from dllint.ir.ops import by_symbol
 from dllint.model.document import Document
-from dllint.model.functions import Function, is_replaceable
-from dllint.model.op_table import GLOBALS
-from dllint.model.ops import by_symbol
 from dllint.sizes.measures import round_up
 
 _OBJECTS = ("llvm.alloca", "llvm.mlir.addressof", "memref.alloca", "memref.get_global", "llvm.call")

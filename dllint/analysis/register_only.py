@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from dllint.base.source import Span
-from dllint.model.body import Body, with_parts
-from dllint.model.op_table import FUNCTIONS
-from dllint.model.ops import Op
+from dllint.ir.body import Body, with_parts
+from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.ops import Op
 from dllint.syntax import values as v
 
 _IN_MEMORY = ("llvm.alloca", "llvm.getelementptr", "llvm.load", "llvm.store", "llvm.mlir.global")

@@ -8,12 +8,12 @@ and wording that rules share).
 from dllint.base.errors import nearest
 from dllint.base.source import Span
 from dllint.base.wording import clip, count, quote, series
+from dllint.ir.body import parts_of
+from dllint.ir.mlir.table import FUNCTIONS, OPS
+from dllint.ir.ops import Op
 from dllint.lint.findings import Change, Finding, Related, Repair, replace, syntax_findings
-from dllint.model.body import parts_of
 from dllint.model.document import Document
 from dllint.model.misspellings import intended_attribute, intended_key
-from dllint.model.op_table import FUNCTIONS, OPS
-from dllint.model.ops import Op
 from dllint.model.parsed_unit import LAYOUT_STRING
 from dllint.model.scopes import TRIPLE_NAMES, Scope
 from dllint.model.statements import LayoutString, TargetMention

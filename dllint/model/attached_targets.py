@@ -8,8 +8,8 @@ from bisect import bisect_left
 from operator import itemgetter
 
 from dllint.base.source import Span, decode
-from dllint.model import mentions
-from dllint.model.body import without
+from dllint.ir.body import without
+from dllint.ir.mlir import mentions
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.model.statements import AttachedTarget

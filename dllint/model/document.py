@@ -10,10 +10,10 @@ from dllint.facts import releases
 from dllint.facts.dialects import MODULE, Dialects, with_declared
 from dllint.facts.dlti import DL_SPEC
 from dllint.inputs.units import Unit
+from dllint.ir.body import Body
+from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
 from dllint.model import dlti_property
-from dllint.model.body import Body
 from dllint.model.history import History
-from dllint.model.op_table import FUNCTIONS, GLOBALS
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.scopes import Scope, build_scopes
 from dllint.model.statements import DECLARED, LayoutString, TargetMention, is_misspelt

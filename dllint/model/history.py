@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dllint.model.body import without
+from dllint.ir.body import without
 from dllint.model.scopes import Scope
 from dllint.scan.dumps import Dump
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from dllint.base.source import Span, line_start
 from dllint.facts.dialects import MODULE, Dialects
 from dllint.inputs.units import Unit
+from dllint.ir.ops import OpReader
 from dllint.llvm.string import parse_dxc_string, parse_string
 from dllint.llvm.targets import DXC, is_dxc_string
 from dllint.llvm.triples import names_a_target
 from dllint.model.document import Document
-from dllint.model.ops import OpReader
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention, string_at
 from dllint.scan.blocks import Owner
@@ -38,7 +38,7 @@ class LlvmIrDocument(Document):
 
     @cached_property
     def op_reader(self) -> OpReader:
-        from dllint.model.llvm_reader import LlvmReader
+        from dllint.ir.llvm.reader import LlvmReader
 
         return LlvmReader(self._code)
 

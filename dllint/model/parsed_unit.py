@@ -8,8 +8,8 @@ from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.inputs.units import Unit
-from dllint.model.mlir_reader import MlirReader
-from dllint.model.ops import OpReader
+from dllint.ir.mlir.reader import MlirReader
+from dllint.ir.ops import OpReader
 from dllint.model.statements import LayoutString, TargetMention, string_at
 from dllint.scan import dictionaries, scanning
 from dllint.scan.blocks import Block, Role

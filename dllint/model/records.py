@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from dllint.base.source import Span
 from dllint.facts.dialects import MODULE
-from dllint.model import mentions
-from dllint.model.body import without
+from dllint.ir.body import without
+from dllint.ir.mlir import mentions
 from dllint.model.document import Document
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope

@@ -7,8 +7,8 @@ from itertools import islice
 from dllint.base.cache import memoised
 from dllint.base.errors import DllintError
 from dllint.base.wording import clip, count
+from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
 from dllint.model.document import Document
-from dllint.model.op_table import FUNCTIONS, GLOBALS
 from dllint.model.records import records_in
 from dllint.model.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE, Row, StructAnswer

@@ -6,7 +6,7 @@ from dllint.base.errors import DllintError, nearest
 from dllint.base.source import decode, encode
 from dllint.base.wording import clip
 from dllint.facts.dlti import PROPERTIES
-from dllint.model.op_table import GLOBALS
+from dllint.ir.mlir.table import GLOBALS
 from dllint.model.records import records_in
 from dllint.model.scopes import Scope
 from dllint.sizes.cir_model import as_record

@@ -3,7 +3,7 @@
 import pytest
 
 from dllint.base.cache import Cache
-from dllint.model.op_table import OPS
+from dllint.ir.mlir.table import OPS
 from dllint.queries.opening import open_documents
 from dllint.syntax.printing import show
 from tests.differential.llvm import output

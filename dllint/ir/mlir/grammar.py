@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from dllint.base.source import encode
-from dllint.model.op_table import RESULT, Spelling
-from dllint.model.ops import Signature
+from dllint.ir.mlir.table import RESULT, Spelling
+from dllint.ir.ops import Signature
 from dllint.scan import dictionaries, scanning
 from dllint.scan.blocks import Block
 from dllint.scan.literals import string_text

@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import cache
 
 from dllint.base.limits import LimitError
-from dllint.model.mlir_op import VALUE, OpText, Unreadable, symbol_name, values_in
-from dllint.model.op_table import OPS, SHORT_NAMES
-from dllint.model.ops import BRANCH, CLOSE, LABEL, OPEN, Statement
+from dllint.ir.mlir.grammar import VALUE, OpText, Unreadable, symbol_name, values_in
+from dllint.ir.mlir.table import OPS, SHORT_NAMES
+from dllint.ir.ops import BRANCH, CLOSE, LABEL, OPEN, Statement
 from dllint.scan import scanning
 from dllint.scan.scanning import TRIVIA
 

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
-from dllint.model.llvm_instruction import OPCODES, Instruction, split_list
-from dllint.model.mlir_op import Unreadable
-from dllint.model.ops import BRANCH, CLOSE, LABEL, OPEN, Line, Listing, OpReader, Statement
+from dllint.ir.llvm.grammar import OPCODES, Instruction, split_list
+from dllint.ir.mlir.grammar import Unreadable
+from dllint.ir.ops import BRANCH, CLOSE, LABEL, OPEN, Line, Listing, OpReader, Statement
 from dllint.syntax import values as v
 from dllint.syntax.llvm_types import NAME, LlvmTypes
 

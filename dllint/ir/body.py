@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from dllint.base.source import Span
-from dllint.model.functions import Function, functions_in
-from dllint.model.op_table import FUNCTIONS, OPS
-from dllint.model.ops import CLOSE, OPEN, Listing, Op, OpReader
+from dllint.ir.functions import Function, functions_in
+from dllint.ir.mlir.table import FUNCTIONS, OPS
+from dllint.ir.ops import CLOSE, OPEN, Listing, Op, OpReader
 from dllint.syntax import values as v
 
 T = TypeVar("T")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from dllint.model.op_table import FUNCTIONS
-from dllint.model.ops import BRANCH, CLOSE, LABEL, OPEN, Listing, Op
+from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.ops import BRANCH, CLOSE, LABEL, OPEN, Listing, Op
 
 # Another definition may take the place of one with such a linkage, or it is only a declaration.
 _REPLACEABLE = {"weak", "linkonce", "common", "extern_weak", "appending", "externally_initialized"}

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dllint.base.arithmetic import as_signed
-from dllint.model.mlir_op import INITIALISED, Unreadable
-from dllint.model.ops import Signature, Statement
+from dllint.ir.mlir.grammar import INITIALISED, Unreadable
+from dllint.ir.ops import Signature, Statement
 from dllint.syntax.llvm_types import NAME
 
 _PUNCTUATION = re.compile(rb'"[^"]*"|;[^\n\r]*|[,\n\r(){}\[\]<>]')

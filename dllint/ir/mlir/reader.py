@@ -11,10 +11,10 @@ from operator import itemgetter
 
 from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
-from dllint.model import mentions
-from dllint.model.mlir_line import LineText
-from dllint.model.op_table import GLOBALS, SHORT_NAMES
-from dllint.model.ops import BRANCH, LABEL, Form, Line, Listing, OpReader, Statement
+from dllint.ir.mlir import mentions
+from dllint.ir.mlir.statements import LineText
+from dllint.ir.mlir.table import GLOBALS, SHORT_NAMES
+from dllint.ir.ops import BRANCH, LABEL, Form, Line, Listing, OpReader, Statement
 from dllint.scan.prefilter import WordSearch
 from dllint.syntax import values as v
 from dllint.syntax.reader import Reader

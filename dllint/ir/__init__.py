@@ -1,0 +1,1 @@
+"""Reads text into op records. It knows no layout."""

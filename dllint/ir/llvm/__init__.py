@@ -1,0 +1,1 @@
+"""LLVM IR, read into the records that MLIR's importer would make of it."""

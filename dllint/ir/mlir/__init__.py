@@ -1,0 +1,1 @@
+"""The custom and the generic form of MLIR."""
