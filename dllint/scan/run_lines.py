@@ -11,8 +11,10 @@ _SPLITS = rb"""split[-_]input[-_]file(?:=(?:"([^"]+)"|'([^']+)'|([^\s"']+)))?"""
 # `not` before a tool that only inspects output says nothing of the input.
 _INSPECTS = rb"(?:\S*/|%)?(?:[ef]?grep|file[Cc]heck|FileCheck|test|ls|diff|cmp|cat|\[)(?!\S)"
 _FAILS = (
-    rb"(?:^|[\s|&;({\"'])(?:(?:\S*/|%%)?not|!|%%expect_crash)\s+(?!\s|%s)"  # lit's, and a shell's
-    rb"|\|\|\s*(?:true|:|echo|exit 0)(?!\S)|\$\?"
+    rb"(?:^|[\s|&;({\"'`])(?:(?:\S*/|%%)?not\s|![\s(]|%%expect_crash\s)"  # lit's, and a shell's
+    rb"(?![\s(]*%s)"
+    rb"|\|\|[\s({]*(?:(?:\S*/)?true|:|echo|exit 0)(?![^\s;|&)}>\"'`])|\$\?"
+    rb"|;\s*(?:true|:|exit 0)[\s;]*[)}\"']"  # the last command gives a subshell its status
     # xDSL prints the error, and leaves it to a CHECK line.
     rb"|xdsl[-_]opt\b[^|]*-(?:verify|parsing)[-_]diagnostics" % _INSPECTS
 )
@@ -37,7 +39,8 @@ class RunLines:
         starts = self._words.find_in_comments(keyword)
         for offset in starts or self._after_hashes(keyword):
             before = text_before(data, offset).removesuffix(b"RE")
-            if before.strip() and not before.strip(b" \t/;#*"):
+            is_echo = data.startswith(b"RUN: at line ", offset)  # in lit's own log
+            if before.strip() and not before.strip(b" \t/;#*") and not is_echo:
                 self.lines.append(Span(offset + len(keyword), scanning.line_end(data, offset)))
                 text = data[slice(*self.lines[-1])].strip()
                 if not is_continued:
