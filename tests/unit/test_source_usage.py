@@ -48,6 +48,9 @@ LEFT_ALONE = {
         'void f() { strcpy(dl, "OLD"); strcat(dl, rest); }',
         'auto base = "OLD";\nvoid f() { dl += base; dl += rest; }',
         'auto text = "TYPO ";',
+        '#  if 0\n#    if A\n#    else\n#    endif\nauto a = "TYPO";\n#  endif',
+        'auto dl =\n#if A\n"OLD"\n#else\n"TYPO"\n#endif\n"-i128:128";',
+        '#if A\n#define B "OLD"\n#else\n#define B "TYPO"\n#endif\nauto dl = B "-i128:128";',
     ],
     "py": [
         '# "TYPO"\ndef f():\n    """TYPO"""',
@@ -89,6 +92,12 @@ LEFT_ALONE = {
         'a = \'target datalayout = "e-m:e-(.+)"\'  # "X86"',
         'a = \'module attributes {llvm.data_layout = "your layout"} {}\'  # "X86"',
         'part = "E-S100"',
+        'class TestA:\n    BAD = "TYPO"\n    def a(self):\n        with raises(E):\n'
+        "            parse(self.BAD)",
+        'class TestA:\n    def a(self):\n        self.refused("TYPO")\n'
+        "    def refused(self, dl):\n        self.assertRaises(E, parse, dl)",
+        'class TestA:\n    def bad(self):\n        return "TYPO"\n'
+        "    def a(self):\n        self.assertRaises(E, parse, self.bad())",
     ],
     "rs": [
         '/// "TYPO"\n/* /* */ "TYPO" */ fn f() {}',
@@ -185,9 +194,19 @@ READ = {
         'void f() { m.setDataLayout("X86 "); }',
         'void f() { m.setDataLayout("e-m:e-i64.64"); }',
         'void f() { m.setDataLayout("X86\\n"); }',
+        '#  if 0\nold();\n#  endif\nauto a = "TYPO";',
+        '#if 0\nold();\n # else\nauto a = "TYPO";\n#endif',
+        '#if 0 || A\nauto a = "TYPO";\n#endif',
+        '#if A\n#define DL "TYPO"\n#else\n#define DL "X86"\n#endif',
+        'auto dl =\n#if A\n"X86"\n#elif B\n"TYPO"\n#else\n"RV32"\n#endif\n;',
     ],
     "py": [
         'a = f"TYPO"',
+        'print(f"{\n    1 + 2\n} {a["b"]} {{")\ndl = "TYPO"',
+        'class TestA(TestCase):\n    def test_a(self):\n        parse("TYPO")\n\n'
+        "    def test_b(self):\n        self.assertRaises(E, b)",
+        'class TestA:\n    def test_a(self):\n        parse("TYPO")\n'
+        "    @pytest.mark.xfail\n    def test_b(self):\n        b()",
         'def f():\n    return "TYPO"',
         'if a:\n    b = 1\nc = ["x", "TYPO"]',
         'import re\nm = llvm.compile(re.I, "TYPO")',
@@ -208,15 +227,33 @@ READ = {
         "        c().is_err()\n    }\n}",
         'const DL: &str = "TYPO";\n#[test]\nfn a() {\n    b().unwrap_err();\n}',
         'const DL: &[u8] = b"TYPO\\0";',
+        '/** The "host /* " */ layout. */\n/*! " */\nconst DL: &str = "TYPO";',
+        '#[doc = r#"a " ] b"#]\nconst DL: &str = "TYPO";',
+        '#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() {\n        parse("TYPO");\n    }\n'
+        "    #[test]\n    #[should_panic]\n    fn b() {}\n}",
     ],
-    "jl": ["λ = x'; β = 'λ'\ndl = raw\"TYPO\""],
-    "cmake": ['set(A -DX=\\"${B}\\")\nset(DL TYPO)'],
+    "jl": [
+        "λ = x'; β = 'λ'\ndl = raw\"TYPO\"",
+        'a = "$(join(b, "#"))"; dl = "TYPO"',
+        '@testset "a" begin\n  @testset "b" begin\n    parse("TYPO")\n  end\n'
+        '  @testset "c" begin\n    @test_throws E c()\n  end\nend',
+    ],
+    "cmake": [
+        'set(A -DX=\\"${B}\\")\nset(DL TYPO)',
+        'if(A)\n  set(DL "TYPO")\nelse()\n  set(DL "X86")\nendif()',
+    ],
     "go": [
         'func TestA(t *testing.T) {\n\t_, err := Parse("TYPO")\n\trequire.NoError(t, err)\n'
         "\tt.Error(err)\n}",
         'func f() {\n\tb.WriteString(`target datalayout = "TYPO"`)\n}',
     ],
-    "md": ['```llvm\ntarget datalayout = "e-m:e-i64:64 "\n```'],
+    "md": [
+        '```llvm\ntarget datalayout = "e-m:e-i64:64 "\n```',
+        *(
+            f'```{name}\ntarget datalayout = "TYPO"\n```'
+            for name in ("ll", "LLVM-IR", "{code} llvm")
+        ),
+    ],
 }
 
 
@@ -225,9 +262,11 @@ def test_read(suffix, source):
     assert rules(filled(source), f"a.{suffix}") == ["invalid-layout-string"]
 
 
-def test_a_constant_in_a_test_file_may_be_for_any_of_its_tests():
+def test_a_constant_in_a_test_file_is_followed_to_its_tests():
     source = filled('BAD = "TYPO"\nALL = [BAD]\ndef a():\n    with raises(E):\n        parse(ALL)')
     assert (rules(source, "tests/a.py"), rules(source, "a.py")) == ([], ["invalid-layout-string"])
+    unrelated = source.replace("parse(ALL)", "parse(other)")
+    assert rules(unrelated, "tests/a.py") == ["invalid-layout-string"]
 
 
 PAIRED = {

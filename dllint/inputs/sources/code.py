@@ -1,5 +1,6 @@
 """The little structure that all the languages share: brackets, list items and statements."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -40,6 +41,21 @@ class Code:
     def partner(self, index: int) -> int:
         """The other bracket of a pair. Any other token is its own."""
         return self._partners.get(index, index)
+
+    def beside(self, index: int, step: int) -> int:
+        """The token that the preprocessor may leave next to one: not that of another branch."""
+        inward, outward = (b"if", b"en")[::step]
+        depth = 0  # of the conditions that are being passed over
+        for at in range(index + step, index + step * REACH, step):
+            if self[at].kind is Kind.DIRECTIVE:
+                name = re.sub(rb"\W", b"", self[at].text)[:2]
+                if depth:
+                    depth += (name == inward) - (name == outward)
+                else:
+                    depth = int(name == b"el")
+            elif not depth:
+                break
+        return at
 
     def callee(self, opener: int) -> bytes:
         """The last name before a `(`."""
@@ -122,11 +138,19 @@ class Code:
     @cached_property
     def _unindented(self) -> list[int]:
         words = (index for index, token in enumerate(self.tokens) if token.kind is Kind.WORD)
-        return list(filter(self.is_unindented, words))
+        return list(filter(self._is_unindented, words))
 
-    def is_unindented(self, index: int) -> bool:
+    def _is_unindented(self, index: int) -> bool:
         start = self[index].span.start
         return self.data[start - 1 : start] in b"\r\n"
+
+    def line_starts(self) -> Iterator[int]:
+        """The tokens that are the first of their lines."""
+        previous = 0
+        for index, (_, _, (start, end), _) in enumerate(self.tokens):
+            if not index or line_start(self.data, start, max(previous - 1, 0)) >= previous:
+                yield index
+            previous = end
 
     def column(self, index: int) -> int:
         start = self[index].span.start

@@ -3,9 +3,12 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
-from dllint.inputs.sources.code import Code
+from dllint.inputs.sources.code import REACH
 from dllint.inputs.sources.tokens import Kind
+from dllint.inputs.sources.variables import Variables
 
 # Both patterns are for tokens with a space between each two.
 _IS_TEST = re.compile(
@@ -18,40 +21,81 @@ _EXPECTS_FAILURE = re.compile(
     rb"|\b(?:require|assert) \. (?:Error|EqualError|Panics)|\b(?:except|catch)\b"
 )
 _DECORATORS = (b"@", b"#[")
+_CONTAINERS = {b"class", b"mod", b"impl", b"namespace", b"module", b"struct"}
+_FUNCTIONS = (b"def", b"fn", b"func", b"function")
+_MOST_FOLLOWED = 50
+
+
+class _Definition(NamedTuple):
+    start: int  # with its decorators or attributes. It runs to the start of the next.
+    container: int | None  # the number of the class or the module that it is in
 
 
 class Failures:
     """Other code handles errors in the same words, so they count only in a test."""
 
-    def __init__(self, code: Code, *, is_test_file: bool) -> None:
-        self.code, self.is_test_file = code, is_test_file
-        self._verdicts: dict[range, bool] = {}
+    def __init__(self, variables: Variables, *, is_test_file: bool) -> None:
+        self.code, self.variables, self.is_test_file = variables.code, variables, is_test_file
+        self._verdicts: dict[int, bool] = {}
 
-    def is_expected(self, index: int, uses: list[int]) -> bool:
-        """Where a string stands, or where its variable is used."""
-        around = [self._definition(at) for at in (index, *uses)]
-        if self.is_test_file:  # a constant there can reach a test by way of another
-            around.append(self.code.definition(index))
-        return any(map(self._expects_failure, around))
+    def is_expected(self, index: int) -> bool:
+        """Where a string stands, where a variable takes it, or in a function that gets it."""
+        code, places = self.code, [index]
+        for at in islice(places, _MOST_FOLLOWED):
+            is_returned = code[at - 1].text == b"return"
+            name = self._name(self._number(at)) if is_returned else None
+            uses = self.variables.uses(at) if name is None else self.variables.namesakes(name)
+            places += [use for use in uses if use not in places]
+        callees = [self._functions.get(code.callee(code.parents[at])) for at in places]
+        numbers = {*map(self._number, places), *callees}
+        return any(self._expects_failure(each) for each in numbers if each is not None)
 
-    def _expects_failure(self, within: range) -> bool:
-        if within not in self._verdicts:
-            text = b" ".join(self.code[at].text for at in within)
-            is_test = self.is_test_file or _IS_TEST.search(text)
-            self._verdicts[within] = bool(is_test and _EXPECTS_FAILURE.search(text))
-        return self._verdicts[within]
+    def _expects_failure(self, number: int) -> bool:
+        if number not in self._verdicts:
+            outer: int | None = number
+            while outer is not None and not _IS_TEST.search(self._text(outer)):
+                outer = self._definitions[outer].container
+            is_test = self.is_test_file or outer is not None
+            self._verdicts[number] = is_test and bool(_EXPECTS_FAILURE.search(self._text(number)))
+        return self._verdicts[number]
 
-    def _definition(self, index: int) -> range:
-        """With its decorators or attributes."""
-        number = bisect_right(self._starts, index)
-        return range(self._starts[number - 1], self._starts[number])
+    def _number(self, index: int) -> int:
+        return bisect_right(self._definitions, index, key=lambda each: each.start) - 1
+
+    def _tokens(self, number: int) -> range:
+        return range(self._definitions[number].start, self._definitions[number + 1].start)
+
+    def _text(self, number: int) -> bytes:
+        return b" ".join(self.code[at].text for at in self._tokens(number))
+
+    def _name(self, number: int) -> int | None:
+        tokens = self._tokens(number)[:REACH]
+        return next((at + 1 for at in tokens if self.code[at].text in _FUNCTIONS), None)
 
     @cached_property
-    def _starts(self) -> list[int]:
-        starts, is_decorated = [0], False
-        for index, token in enumerate(self.code.tokens):
-            is_decorator = token.text in _DECORATORS
-            if (is_decorator or token.kind is Kind.WORD) and self.code.is_unindented(index):
-                starts += [] if is_decorated else [index]
+    def _functions(self) -> dict[bytes, int]:
+        names = {number: self._name(number) for number in range(len(self._definitions) - 1)}
+        return {self.code[at].text: number for number, at in names.items() if at is not None}
+
+    @cached_property
+    def _definitions(self) -> list[_Definition]:
+        """At the top level, or directly in a class or a module. They are known by their indent."""
+        code, found, is_decorated = self.code, [_Definition(0, None)], False
+        around: list[tuple[int, int, int]] = []  # the column, first token and number of each
+        for at in code.line_starts():
+            is_decorator = code[at].text in _DECORATORS and code[at + 1].text != b"testset"
+            if code[at].kind is not Kind.WORD and code[at].text not in _DECORATORS:
+                continue
+            column = code.column(at)
+            around = [each for each in around if each[0] < column]
+            if not around or self._contains(around[-1][1], at):
+                if not is_decorated:
+                    found.append(_Definition(at, around[-1][2] if around else None))
+                around.append((column, at, len(found) - 1))
                 is_decorated = is_decorator
-        return [*starts, len(self.code.tokens)]
+        return [*found, _Definition(len(code.tokens), None)]
+
+    def _contains(self, outer: int, inner: int) -> bool:
+        heading = {self.code[at].text for at in (outer, outer + (self.code[outer].text == b"pub"))}
+        are_test_sets = self.code[outer + 1].text == self.code[inner + 1].text == b"testset"
+        return are_test_sets or not heading.isdisjoint(_CONTAINERS)

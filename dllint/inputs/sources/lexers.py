@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from pygments.lexer import include, inherit
-from pygments.lexers import c_cpp, make
+from pygments.lexers import c_cpp, make, rust
 from pygments.token import Comment, Punctuation, String, Text, _TokenType
 
 DIRECTIVE: _TokenType = Comment.Directive
@@ -16,9 +16,15 @@ class CppLexer(c_cpp.CppLexer):
     tokens: ClassVar[dict[str, list[Any]]] = {
         "root": [
             (r"^[ \t]*#[ \t]*define\b", MACRO_START, "define"),
-            (r"^[ \t]*#[ \t]*if[ \t]+0\b", DIRECTIVE, "if0"),
+            (r"^[ \t]*#[ \t]*if[ \t]+0(?=[ \t]*(?:/[*/]|$))", DIRECTIVE, "if0"),
             (r"^[ \t]*#(?:\\\n|/(?![*/])|[^\n/])*", DIRECTIVE),
             include("code"),
+        ],
+        "if0": [(r"[ \t]*#[ \t]*el(?:se|if)\w*", DIRECTIVE, "#pop"), include("skipped")],
+        "skipped": [
+            (r"[ \t]*#[ \t]*if\w*", DIRECTIVE, "skipped"),
+            (r"[ \t]*#[ \t]*endif\b", DIRECTIVE, "#pop"),
+            (r".*\n", Comment),
         ],
         "define": [(r"\n", MACRO_END, "#pop"), include("code")],
         "code": [
@@ -27,6 +33,19 @@ class CppLexer(c_cpp.CppLexer):
             (r'(?:[LuU]|u8)?"', String, "string"),
             (r"(?:[LuU]|u8)?'(?:\\.|[^\\'\n]){1,8}'", String.Char),
             (r"\d[\w.']*|\w+|\\\n|[^\S\n]+|[\w\W]", Text),
+        ],
+    }
+
+
+class RustLexer(rust.RustLexer):
+    """Pygments takes a doc comment for a string, and knows no raw string in an attribute."""
+
+    tokens: ClassVar[dict[str, list[Any]]] = {
+        "base": [(r"//.*\n", Comment), (r"/\*", Comment, "comment"), inherit],
+        "attribute[": [
+            (r'(?s)r(#*)".*?"\1', String),
+            (r'[^"\]\[]+?(?=r#*")', Comment.Preproc),
+            inherit,
         ],
     }
 

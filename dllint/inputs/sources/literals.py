@@ -17,27 +17,19 @@ class Literal(NamedTuple):
 
 
 @cache
-def _pattern(form: LiteralSyntax) -> re.Pattern[bytes]:
-    character = rb"[\w\W]" if form.spans_lines else rb"[^\r\n]"
-    if form.escape or form.skips_quotes:
-        character = rb"\\(?:\r\n|[\w\W])|(?!\\)" + character
-    body = rb"(?P<body>(?>(?:(?!%s)(?:%s))*))" % (form.closer, character)
-    return re.compile(form.opener + body + rb"(?P<closer>%s)" % form.closer)
-
-
-@cache
 def opening(forms: tuple[LiteralSyntax, ...]) -> re.Pattern[bytes]:
     return re.compile(b"|".join(form.opener for form in forms))
 
 
 def read_literal(data: bytes, start: int, forms: tuple[LiteralSyntax, ...]) -> Literal | None:
     """None if it is never closed."""
-    form = next(each for each in forms if re.compile(each.opener).match(data, start))
-    match = _pattern(form).match(data, start)
-    if match is None:
+    form, opener = next(
+        (each, match) for each in forms if (match := re.compile(each.opener).match(data, start))
+    )
+    if not (closer := _closer(data, opener, form)):
         return None
-    piece = Piece(start, partial(_spelled, form, decode(match["closer"].rstrip(b"sv"))))
-    runs, (position, end) = [], match.span("body")
+    piece = Piece(start, partial(_spelled, form, decode(closer[0].rstrip(b"sv"))))
+    runs, position, end = [], opener.end(), closer.start()
     for escape in re.compile(form.escape).finditer(data, position, end) if form.escape else ():
         runs.append(Run(data[position : escape.start()], Span(position, escape.start()), piece))
         runs.append(Run(_meaning(escape[0]), Span(*escape.span()), piece))
@@ -47,7 +39,24 @@ def read_literal(data: bytes, start: int, forms: tuple[LiteralSyntax, ...]) -> L
     else:
         runs.append(Run(data[position:end], Span(position, end), piece))
     has_hole = form.hole is not None and any(re.search(form.hole, run.text) for run in runs[::2])
-    return Literal(match.end(), None if has_hole else runs)
+    return Literal(closer.end(), None if has_hole else runs)
+
+
+def _closer(data: bytes, opener: re.Match[bytes], form: LiteralSyntax) -> re.Match[bytes] | None:
+    """One pattern for the whole literal would keep a state for each of its characters."""
+    closer = form.closer.replace(rb"\1", re.escape(opener[1])) if opener.lastindex else form.closer
+    stops = [
+        b"(?P<closer>%s)" % closer,
+        rb"(?:\\(?:\r\n|[\w\W])[^\\\r\n\"'`${]*){1,999}"
+        if form.escape or form.skips_quotes
+        else None,
+        form.field,
+        None if form.spans_lines else rb"(?P<unclosed>[\r\n])",
+    ]
+    for stop in re.compile(b"|".join(filter(None, stops))).finditer(data, opener.end()):
+        if stop.lastgroup:
+            return stop if stop.lastgroup == "closer" else None
+    return None
 
 
 def _meaning(escape: bytes) -> bytes:

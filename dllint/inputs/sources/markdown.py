@@ -1,4 +1,4 @@
-"""The `mlir` and `llvm` fences of Markdown."""
+"""The fences of Markdown that are marked as MLIR or LLVM IR."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from dllint.inputs import languages
 from dllint.inputs.embedded import Embedded, Piece, Run
 from dllint.inputs.sources.contents import Text, has_holes
 
-_LANGUAGES = {"mlir": languages.MLIR, "llvm": languages.LLVM_IR}
+_LANGUAGES = languages.IR_SUFFIXES | dict.fromkeys(("llvm", "llvmir", "llvm_ir"), languages.LLVM_IR)
 
 
 def texts_in(data: bytes) -> Iterator[Text]:
@@ -20,7 +20,8 @@ def texts_in(data: bytes) -> Iterator[Text]:
     starts = [*accumulate(map(len, lines), initial=start)]
     # With indented code off, the fences inside MkDocs' indented boxes are found too.
     for token in MarkdownIt().disable(["code", "inline"]).parse(decode(data[start:])):
-        name = re.findall(r"\w*", token.info.lower().lstrip(" {."))[0]
+        info = re.sub(r"^\{(?:code|code-block|sourcecode)\}", "", token.info.lower())  # of MyST
+        name = re.findall(r"\w*", info.lstrip(" {."))[0]
         if token.type == "fence" and token.map and token.content.strip() and name in _LANGUAGES:
             first, end = token.map
             piece, runs = Piece(starts[first], _on_one_line), []

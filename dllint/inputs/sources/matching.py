@@ -49,7 +49,7 @@ def _is_key(code: Code, first: int) -> bool:
     """Of a table, or of one arm of a switch."""
     before, after = code[first - 1].text, code[code.partner(first) + 1].text
     if after in (b":", b"=>", b"|", b"if") and before in (b"{", b"}", b",", b"(", b"|"):
-        return after != b"if" or code.syntax.lexer == "rust"  # elsewhere it is a conditional
+        return after != b"if" or code.syntax.lexer == "RustLexer"  # elsewhere it is a conditional
     if code.callee(code.parents[first]) in (b"Case", b"Cases"):  # the last argument is the result
         return after == b","
     for at in range(first - 1, first - REACH, -2):  # case "a", "b", "c":

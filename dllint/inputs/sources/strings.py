@@ -28,7 +28,7 @@ def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[T
     except Lost:
         return
     usage, is_test = Usage(code), bool(_TEST_PATH.search(path))
-    failures = Failures(code, is_test_file=is_test)
+    failures = Failures(usage.variables, is_test_file=is_test)
     texts = {at: text_of(token.runs) for at, token in enumerate(code.tokens) if token.runs}
     if language is languages.JSON:
         texts = {at: text for at, text in texts.items() if texts.get(at - 2) == _JSON_KEY}
@@ -51,7 +51,7 @@ def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[T
             found = _ir(code, at, usage.of(at))
         if found:
             found.embedded.anchors += _anchors(code, at)
-            is_negative = failures.is_expected(at, usage.variables.uses(at))
+            is_negative = failures.is_expected(at)
             yield found._replace(is_negative=is_negative, is_never_run=is_test)
 
 

@@ -14,6 +14,7 @@ class LiteralSyntax(NamedTuple):
     hole: bytes | None = None  # where a value is filled in
     spans_lines: bool = False
     skips_quotes: bool = False  # raw, but a backslash keeps a quote from ending it
+    field: bytes | None = None  # code that is filled in, whose quotes and line breaks end nothing
 
 
 class Syntax(NamedTuple):
@@ -34,19 +35,29 @@ _RUST = rb"\\(?:\r?\n\s*|%s|u\{[\dA-Fa-f]{1,6}\}|.)" % _BYTE
 _JULIA = rb"\\(?:\r?\n[ \t]*|%s|%s|.)" % (_BYTE, _NUMBERED)
 _BRACES = rb"\{\{|\}\}"
 _ALWAYS = rb""
+_INNER = rb""""[^"\n]*"|'[^'\n]*'"""
+_PYTHON_FIELD = rb"""\{\{|\{(?>[^{}"']+|%s|\{[^{}]*\}){1,200}\}""" % _INNER
+_JULIA_FIELD = rb"""\$\((?>[^()"]+|%s|\([^()]*\)){1,200}\)""" % _INNER
 
 _PYTHON_FORMS = tuple(
-    LiteralSyntax(prefix + quote, quote, escape, hole, len(quote) > 1, skips_quotes=True)
-    for prefix, escape, hole in (
-        (rb"[bBuU]?", _PYTHON, None),
-        (rb"(?i:rb?|br)", None, None),
-        (rb"[fFtT]", _PYTHON + b"|" + _BRACES, rb"\{"),
-        (rb"(?i:r[ft]|[ft]r)", _BRACES, rb"\{"),
+    LiteralSyntax(prefix + quote, quote, escape, hole, len(quote) > 1, True, field)
+    for prefix, escape, hole, field in (
+        (rb"[bBuU]?", _PYTHON, None, None),
+        (rb"(?i:rb?|br)", None, None, None),
+        (rb"[fFtT]", _PYTHON + b"|" + _BRACES, rb"\{", _PYTHON_FIELD),
+        (rb"(?i:r[ft]|[ft]r)", _BRACES, rb"\{", _PYTHON_FIELD),
     )
     for quote in (b'"' * 3, b"'" * 3, b'"', b"'")
 )
 _JULIA_FORMS = tuple(
-    LiteralSyntax(prefix + quote, quote, escape, hole, spans_lines=True)
+    LiteralSyntax(
+        prefix + quote,
+        quote,
+        escape,
+        hole,
+        spans_lines=True,
+        field=None if prefix else _JULIA_FIELD,
+    )
     for prefix, escape, hole in (
         (b"", _JULIA, rb"\$"),
         (b"raw", rb'\\["\\](?<!\\\\)|\\\\(?=\\*")', None),
@@ -70,7 +81,7 @@ SYNTAXES = {
         "python", _PYTHON_FORMS, b"+", joins_adjacent=True, line_ends_statement=(b"",)
     ),
     languages.RUST: Syntax(
-        "rust",
+        "RustLexer",
         (
             LiteralSyntax(rb'[bc]?r(#*)"', rb'"\1', spans_lines=True),
             LiteralSyntax(rb'[bc]?"', b'"', _RUST, spans_lines=True),

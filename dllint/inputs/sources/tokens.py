@@ -42,9 +42,7 @@ def tokens_of(data: bytes, syntax: Syntax) -> Iterator[Token]:
     """Raises `Lost`."""
     opener, read_to, code_start = opening(syntax.forms), 0, text_start(data)
     for kind, start, end in _lexed(data, syntax):
-        is_comment = _is_a(kind, Comment) or (
-            _is_a(kind, String.Doc) and data.startswith(b"/", start)
-        )
+        is_comment = _is_a(kind, Comment)
         if start < read_to:
             if end > read_to and data[read_to:end].strip() and (is_comment or _is_a(kind, String)):
                 raise Lost

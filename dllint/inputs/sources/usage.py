@@ -107,9 +107,9 @@ class Usage:
         """In C, `"e-p:" BITS` is one string, and so is one with an `#if` in the middle."""
         code = self.code
         is_body = code[index - 2].text == b"#define"
-        neighbours = [code[index + 1], *([] if is_body else [code[index - 1]])]
+        neighbours = [code[code.beside(index, step)] for step in ((1,) if is_body else (1, -1))]
         return code.syntax.joins_adjacent and any(
-            each.kind is Kind.DIRECTIVE or (each.kind is Kind.WORD and each.text.isupper())
+            each.kind is Kind.STRING or (each.kind is Kind.WORD and each.text.isupper())
             for each in neighbours
         )
 

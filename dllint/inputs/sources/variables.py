@@ -20,6 +20,9 @@ class Variables:
         """Where the variable of a string is named later."""
         return [at for name in self._names(index) for at in self._uses(name)]
 
+    def namesakes(self, name: int) -> list[int]:
+        return self._places.get(self.code[name].text, [])[:_MOST_USES]
+
     def _names(self, index: int) -> Iterator[int]:
         """The words that may name the variable which a string is given to."""
         code = self.code
@@ -45,7 +48,17 @@ class Variables:
         end = len(code.tokens) if is_member else code.definition(name).stop
         places = self._places.get(code[name].text, [])
         following = places[bisect_left(places, name + 1) :][:_MOST_USES]
-        return (at for at in following if at < end and code[at + 1].text != b"=")
+        return (at for at in following if at < end and not self._is_defined(at))
+
+    def _is_defined(self, name: int) -> bool:
+        """Anew, as in the other branch of a condition."""
+        code = self.code
+        is_set = code[name - 1].text == b"(" and code[name - 2].text.lower() == b"set"
+        return (
+            code[name + 1].text == b"="
+            or code[name - 1].text == b"#define"
+            or (is_set and code[name + 1].kind is Kind.STRING)
+        )
 
     @cached_property
     def _places(self) -> dict[bytes, list[int]]:
