@@ -17,18 +17,32 @@ _LAYOUT: dict[bytes, tuple[bytes, ...]] = {
 }
 _BLOB_BYTES = 4096
 RUN_OPTION = b"data-layout="
-# A dash before a component, or at the end of a piece of a string.
-_COMPONENT = re.compile(
-    rb"""-(?:m:[a-z]|[pifvna]\d*:\d|S\d|["'`](?:(?<=:\d-.)|(?<=:\d\d-.)|(?<=["'`][eE]-.)))"""
+DUMP = b" IR Dump "
+UNREAD = b"<unread>"  # the text of a unit that stands for what dllint could not read
+# Each costs a pass over the file. One that starts with a plain word is quickest to rule out.
+_HINTS = (
+    # A dash before a component, or at the end of a piece of a string. Not that of `ESP32-S3`.
+    rb"""-(?:m:[a-z]|[pifvna]\d*:\d|S\d(?:\d|(?<=["'`][eE]-S.))"""
+    rb"""|["'`](?:(?<=:\d-.)|(?<=:\d\d-.)|(?<=["'`][eE]-.)))""",
+    rb"dlti\.",
+    rb"llvm\.target_triple",
+    rb"""ayout\w{0,6}\\?"?\s{0,9}[(=:]\s{0,99}\\?["'](?:[eE]-|[a-z]\d*:\d)""",
 )
 
 
 def may_hold_layout(source: bytes) -> bool:
-    """Whether source code has anything shaped like a layout.
+    """Whether source code has anything shaped like a layout."""
+    return any(re.search(hint, source) for hint in _HINTS)
 
-    Each term costs a pass over it. One that is long and has no space is quickest to rule out.
-    """
-    return b"dlti." in source or b"llvm.target_triple" in source or bool(_COMPONENT.search(source))
+
+def layout_hints(source: bytes) -> list[int]:
+    return sorted(match.start() for hint in _HINTS for match in re.finditer(hint, source))
+
+
+def may_hold_wide_layout(source: bytes) -> bool:
+    """The same for UTF-16 and UTF-32, in which no search finds a word."""
+    is_wide = b"\0" in source[:_BLOB_BYTES] and not may_hold_layout(source)
+    return is_wide and may_hold_layout(source.replace(b"\0", b""))
 
 
 class WordSearch:
