@@ -7,7 +7,9 @@ from typing import NamedTuple
 from dllint.base.source import Span, decode, encode
 from dllint.inputs.embedded import Piece, Run
 from dllint.inputs.sources.syntax import LiteralSyntax
+from dllint.scan.prefilter import may_hold_layout
 
+_LONGEST_MAPPED = 2**16  # a longer literal with no layout is not worth a run for each escape
 _NAMED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 
 
@@ -30,6 +32,15 @@ def read_literal(data: bytes, start: int, forms: tuple[LiteralSyntax, ...]) -> L
         return None
     piece = Piece(start, partial(_spelled, form, decode(closer[0].rstrip(b"sv"))))
     runs, position, end = [], opener.end(), closer.start()
+    if form.escape and end - position > _LONGEST_MAPPED and not may_hold_layout(data[position:end]):
+        text, span = bytearray(), Span(position, end)
+        named = re.compile(rb"(?!\\[x0-7])(?:%s)" % form.escape)  # numbered bytes are only data
+        for escape in named.finditer(data, position, end):
+            text += data[position : escape.start()] + _meaning(escape[0])
+            position = escape.end()
+        text += data[position:end]
+        has_hole = form.hole is not None and bool(re.search(form.hole, text))
+        return Literal(closer.end(), None if has_hole else [Run(bytes(text), span)])
     for escape in re.compile(form.escape).finditer(data, position, end) if form.escape else ():
         runs.append(Run(data[position : escape.start()], Span(position, escape.start()), piece))
         runs.append(Run(_meaning(escape[0]), Span(*escape.span()), piece))

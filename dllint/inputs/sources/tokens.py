@@ -14,6 +14,7 @@ from dllint.inputs.embedded import Run
 from dllint.inputs.sources import lexers
 from dllint.inputs.sources.literals import opening, read_literal
 from dllint.inputs.sources.syntax import Syntax
+from dllint.inputs.sources.tables import without_tables
 
 _CODE = re.compile(rb"(?P<word>\w+)|\\\r?\n|[=!]==|[+*=!<>:]=|[=-]>|::|<<|\|\||&&|[\r\n]|[!-~]")
 _NOT_TEXT = (String.Backtick, String.Regex)
@@ -37,35 +38,39 @@ class Token(NamedTuple):
 class Lost(Exception):
     """The lexer cannot follow the file, so nothing in it is surely a literal."""
 
+    def __init__(self, offset: int) -> None:
+        self.offset = offset
+
 
 def tokens_of(data: bytes, syntax: Syntax) -> Iterator[Token]:
     """Raises `Lost`."""
     opener, read_to, code_start = opening(syntax.forms), 0, text_start(data)
-    for kind, start, end in _lexed(data, syntax):
+    code = without_tables(data)
+    for kind, start, end in _lexed(code, syntax):
         is_comment = _is_a(kind, Comment)
         if start < read_to:
-            if end > read_to and data[read_to:end].strip() and (is_comment or _is_a(kind, String)):
-                raise Lost
+            if end > read_to and code[read_to:end].strip() and (is_comment or _is_a(kind, String)):
+                raise Lost(start)
             continue
         if is_comment or _is_a(kind, String.Char) or kind in (lexers.MACRO_START, lexers.MACRO_END):
             found = list(_in_place_of(kind, data, Span(start, end)))
-        elif opener.match(data, start):
+        elif opener.match(code, start):
             literal = read_literal(data, start, syntax.forms)
             if literal is None:
-                raise Lost
+                raise Lost(start)
             end = read_to = literal.end
             own_kind = Kind.OPAQUE if literal.runs is None else Kind.STRING
             found = [Token(own_kind, b"", Span(start, end), literal.runs)]
         elif any(_is_a(kind, each) for each in _NOT_TEXT):
             found = [Token(Kind.OPAQUE, b"", Span(start, end))]
-        elif b'"' in data[start:end].replace(b'\\"', b""):
-            raise Lost
+        elif b'"' in code[start:end].replace(b'\\"', b""):
+            raise Lost(start)
         else:
             continue
-        yield from _words_and_marks(data, code_start, start)
+        yield from _words_and_marks(code, code_start, start)
         yield from found
         code_start = end
-    yield from _words_and_marks(data, code_start, len(data))
+    yield from _words_and_marks(code, code_start, len(data))
 
 
 def _lexed(data: bytes, syntax: Syntax) -> Iterator[tuple[_TokenType, int, int]]:
@@ -80,7 +85,7 @@ def _lexed(data: bytes, syntax: Syntax) -> Iterator[tuple[_TokenType, int, int]]
             yield kind, start, min(end, len(data))
         start = end
     if start != len(data) + 1:
-        raise Lost
+        raise Lost(start)
 
 
 def _lexer(name: str) -> Lexer:
