@@ -145,7 +145,7 @@ def _blame(scopes: list[Scope], previous: dict[Scope, Scope]) -> None:
 
 
 def _name(scope: Scope) -> object:
-    return scope.op.name, scope.symbol
+    return scope.op.name, scope.symbol, _dump(scope).stream
 
 
 def _dump(scope: Scope) -> Dump:

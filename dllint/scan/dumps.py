@@ -7,12 +7,16 @@ from typing import NamedTuple
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.scan import scanning
-from dllint.scan.prefilter import WordSearch
+from dllint.scan.prefilter import DUMP, WordSearch
 from dllint.scan.run_lines import text_before
+from dllint.scan.streams import prefix_pattern
 
 _MLIR, _MACHINE_CODE = b"// -----//", b"# ***"
 _LEADERS = (_MLIR, b"// ***", b"; ***", b"***", _MACHINE_CODE)
 _LONGEST_HEADER = 400
+_FOLLOWING_BYTES, _FOLLOWING_LINES = 2**14, 20  # in which a prefix must come again
+_UNINDENTED_IR = rb'(?m)^(?:module\b|"builtin\.module|\w+\.\w+ |define )'
+_OPENS_FIRST_OP = rb'(?>(?:\s+|[#!].*)*)"?\w[\w.]*(?>[ "].*\S)(?<=\{)'
 # As in mlir/lib/Pass/IRPrinting.cpp and llvm/lib/Passes/StandardInstrumentations.cpp.
 _TITLE = rb"(?:\d+ )?(Before|After|At) (?:\d+-)?(.*?)(?: \('[^']*' operation| //-| \*\*\*|\Z)"
 # `CSE (cse)`, since MLIR 23 `CSEPass: cse{options}`, and LLVM's `SROAPass on f`.
@@ -27,6 +31,7 @@ class Dump(NamedTuple):
     last_pass: str | None  # its flag, else its class. None if no pass is known to have run.
     next_pass: str | None = None  # if it is printed before one
     may_start_again: bool = False  # whether every pass so far runs once more from here on
+    stream: bytes = b""  # the job that printed it, in a log of several
 
     @property
     def is_mlir(self) -> bool:
@@ -51,16 +56,58 @@ def dumps_in(words: WordSearch) -> Iterator[tuple[int, Dump]]:
         all_recur_until = min(all_recur_until, last_seen[name])
 
 
+def prefixes_of_dumps(words: WordSearch) -> tuple[set[bytes], int | None]:
+    """What a log has put before the headers' lines, and a header that other text has cut into."""
+    data, prefixes = words.data, set[bytes]()
+    for at in words.find_all(DUMP):
+        before = text_before(data, at)
+        leader = max(filter(before.endswith, _LEADERS), key=len, default=b"")
+        prefix = before.removesuffix(leader or before)
+        if not prefix or prefix in prefixes or prefix.lstrip().startswith((b"//", b";")):
+            continue
+        rest, *following = data[at : at + _FOLLOWING_BYTES].splitlines()[:_FOLLOWING_LINES]
+        if prefix.count(b'"') % 2 and b'"' in rest:  # in a string
+            continue
+        goes_on = [line for line in following if line and re.match(prefix_pattern(prefix), line)]
+        if following and not goes_on:
+            return set(), at
+        prefixes.add(prefix)
+    if any(map(bytes.isspace, prefixes)) and re.search(_UNINDENTED_IR, data):  # comments in it
+        prefixes = {prefix for prefix in prefixes if not prefix.isspace()}
+    return prefixes, None
+
+
+def first_broken(words: WordSearch) -> int | None:
+    """A header that does not end, or that is printed while an op of the last dump is open."""
+    data, previous = words.data, None
+    for at in words.find_all(DUMP):
+        if (leader := text_before(data, at)) not in _LEADERS:
+            continue
+        if previous is not None and _is_left_open(data, previous, at):
+            return at
+        previous = scanning.line_end(data, at)
+        if leader != _MLIR and data.find(b" ***", at, previous) < 0:
+            return at
+    return None
+
+
+def _is_left_open(data: bytes, start: int, end: int) -> bool:
+    if (last := data.rfind(b"\ndefine ", start, end)) < 0:
+        first = re.compile(_OPENS_FIRST_OP).match(data, start, end)
+        last = first.end() if first else -1
+    return last >= 0 and data.find(b"\n}", last, end) < 0
+
+
 def _headers(words: WordSearch) -> Iterator[tuple[int, str | None, Dump]]:
     """Each with its start and the pass that it names."""
     data, previous = words.data, None
-    for at in words.find_in_comments(b" IR Dump "):
+    for at in words.find_all(DUMP):
         leader = text_before(data, at)
-        rest = data[at + len(b" IR Dump ") : at + _LONGEST_HEADER]
+        rest = data[at + len(DUMP) : at + _LONGEST_HEADER]
         if leader in _LEADERS and (title := re.match(_TITLE, rest[: scanning.line_end(rest, 0)])):
             name = None if title[1] == b"At" else _pass_name(title[2])
             start = at - len(leader)
-            header = Span(0, scanning.line_end(data, at) - start)
+            header = Span(0, len(data[start : scanning.line_end(data, at)].rstrip()))
             passes = (previous, name) if title[1] == b"Before" else (name, None)
             yield start, name, Dump(header, b" ".join(title.groups()), leader, *passes)
             previous = name

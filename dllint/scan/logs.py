@@ -5,13 +5,28 @@ from itertools import pairwise
 
 from dllint.base.source import Span, text_start
 from dllint.scan.dumps import Dump
+from dllint.scan.prefilter import WordSearch
 from dllint.scan.run_lines import DEFAULT_MARKER
 
-_DIAGNOSTIC = rb'[^\s/;][^\n"]*:\d+: (?:error|warning|remark|note): '
+_SEVERITIES = (b": error: ", b": warning: ", b": remark: ", b": note: ")
+_DIAGNOSTIC = rb'(?!\s|//|;)(?:[^\n"]*:\d+|loc\([^\n]*\))(?:%s)' % b"|".join(_SEVERITIES)
+# With the op that it prints, and the line that it quotes above a caret.
+_WHOLE_DIAGNOSTIC = (
+    rb"(?m)^%s(?:.*current operation: *\r?\n(?:[#!].*\n)*)?.*(?>(?:\n[ \t^}].*)*)"
+    rb"(?:\n.*\n[ \t~]*\^[ ~]*\r?$)?" % _DIAGNOSTIC
+)
 _FIRST_CODE = rb"\n[^#!/\s]"
 # The printer indents what is inside an op, and leaves an empty line after it.
-_END_OF_OP = rb"\n[^\s/](?>[^\r\n]*)(?<!\{)(?:\r?\n){2,}(?=[^\s/}])"
+_END_OF_OP = rb"\n[^\s/](?>[^\r\n]*\S|)(?<!\{)(?: *\r?\n){2,}(?=[^\s/}])"
 _MODULE = rb'(?m)^(?:[#!].*\n)*(?:module\b|"builtin\.module").*\n?'
+
+
+def without_diagnostics(words: WordSearch) -> WordSearch:
+    """Of a log with no dumps. They are blanked, so that all else keeps its offset."""
+    if not any(map(words.has, _SEVERITIES)):
+        return words
+    blanked, count = re.subn(_WHOLE_DIAGNOSTIC, lambda each: b" " * len(each[0]), words.data)
+    return WordSearch(blanked) if count else words
 
 
 class Log:
@@ -53,7 +68,7 @@ class Log:
         data, after = self._data, max(self.messages, default=0)
         for module in re.compile(_MODULE).finditer(data, after) if after > last_start else ():
             line_above = data.rfind(b"\n", 0, module.start() - 1) + 1
-            has_caret = re.compile(rb" *\^\r?\n").match(data, module.end())
+            has_caret = re.compile(rb" *\^ *\r?\n").match(data, module.end())
             if not has_caret and not re.compile(_DIAGNOSTIC).match(data, line_above):
                 return module.start()
         return None
