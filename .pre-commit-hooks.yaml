@@ -20,5 +20,5 @@
   description: Check the data layouts in source code, rustc's targets and Markdown.
   entry: dllint check --force-exclude
   language: python
-  files: (\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|cu|cuh|py|rs|jl|go|td|cmake|json|md)|CMakeLists\.txt)$
+  files: (\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|cu|cuh|hip|m|mm|cl|metal|cppm|ixx|inl|ipp|tpp|def|py|pyi|pyx|bzl|rs|jl|go|td|cmake|json|md|markdown|mdx)|CMakeLists\.txt)(\.(in|j2|jinja|tmpl))?$
   require_serial: true

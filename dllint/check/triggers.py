@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dllint.inputs.languages import is_source
-from dllint.scan.prefilter import RUN_OPTION, may_hold_layout
+from dllint.inputs.languages import is_ir, is_source
+from dllint.scan.prefilter import DUMP, RUN_OPTION, UNREAD, may_hold_layout, may_hold_wide_layout
 from dllint.settings import rule_names
 
 TYPE_CHECKING = False
@@ -19,15 +19,23 @@ def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
     """False for a file that need not even be cut into units."""
     if is_source(path):
         is_tidied = "unused-suppression" in settings.rules and words.has(b"dllint:")
-        return may_hold_layout(words.data) or is_tidied
+        return may_hold_layout(words.data) or may_hold_wide_layout(words.data) or is_tidied
     is_declared = any(settings.declared_for(path))
-    return bool(triggered(path, words, settings, is_declared) or words.find_in_comments(RUN_OPTION))
+    if triggered(path, words, settings, is_declared) or words.find_in_comments(RUN_OPTION):
+        return True
+    return words.has(DUMP) or (not is_ir(path) and may_hold_layout(words.data))
 
 
 def triggered(path: str, words: WordSearch, settings: Settings, has_context: bool) -> list[str]:
     """A rule with no triggers always runs. So do all where more is known than the text says."""
     selected = settings.rules_for(path)
-    names = [name for name in rule_names.groups() if name in selected]
+    # A rule that runs last keeps its document until then, so this one must not run on every dump.
+    is_unread = words.data == UNREAD
+    names = [
+        name
+        for name in rule_names.groups()
+        if name in selected and (name == "unread-text") == is_unread
+    ]
     specs = (spec.encode() for dialect in settings.dialects for spec in dialect.specs)
     if has_context or any(map(words.has, specs)):
         return names

@@ -28,6 +28,14 @@ class Run(NamedTuple):
         return self.span.end if is_end or offset == len(self.text) else self.span.start
 
 
+class Unread(NamedTuple):
+    """Text that is shaped like a layout, and the reason that it could not be read."""
+
+    what: str
+    why: str
+    help: str
+
+
 def text_of(runs: Sequence[Run]) -> bytes:
     return b"".join(run.text for run in runs)
 

@@ -1,8 +1,17 @@
 """The languages that dllint reads, and which one a file is in."""
 
 import re
+from codecs import BOM_UTF8
 
-_SNIFFED_BYTES = 4096
+_HEADING = rb"(?:\xef\xbb\xbf)?(?>(?:\s+|//[^\r\n]*)*)"
+_MLIR_LINE = (
+    rb'(?:builtin\.)?module\s*(?:[{@]|attributes\b)|"\w+\.[\w.]+"\s*\(|\w+\.[\w.]+(?: \w+)* [@{%]'
+    rb"|[#!][A-Za-z_][\w$.-]*\s*[=<]|%[\w$.-]+(?::\d+)?\s*[=,](?! type )|\{-#"
+)
+_LLVM_LINE = (
+    rb"[\r\n][ \t]*(?:target[ \t]+(?:datalayout|triple)[ \t]*=|source_filename =|; ModuleID ="
+    rb"|(?:define|declare) [^\n@]*@)"
+)
 
 
 class Language:
@@ -31,25 +40,33 @@ CPP, GO, RUST, TABLEGEN = (Language(b"//", b"/*", is_source=True) for _ in range
 CMAKE, JULIA, PYTHON = (Language(b"#", is_source=True) for _ in range(3))
 JSON = Language(is_source=True)
 MARKDOWN = Language(b"<!--", comment_end=b" -->", is_source=True)
+UNKNOWN = Language(b"//", b"/*", b"#", b";", b"--", is_source=True)
 
 IR_SUFFIXES = {"mlir": MLIR, "fir": MLIR, "cir": MLIR, "ll": LLVM_IR}
 SOURCE_SUFFIXES = {
     **dict.fromkeys(("c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx", "inc", "cu", "cuh"), CPP),
-    "py": PYTHON,
+    **dict.fromkeys(
+        ("hip", "m", "mm", "cl", "metal", "cppm", "ixx", "inl", "ipp", "tpp", "def"), CPP
+    ),
+    **dict.fromkeys(("py", "pyi", "pyx", "bzl"), PYTHON),
     "rs": RUST,
     "jl": JULIA,
     "go": GO,
     "td": TABLEGEN,
     "cmake": CMAKE,
     "json": JSON,
-    "md": MARKDOWN,
+    **dict.fromkeys(("md", "markdown", "mdx"), MARKDOWN),
 }
 CMAKE_LISTS = "CMakeLists.txt"
+TEMPLATE_SUFFIXES = ("in", "j2", "jinja", "tmpl")  # after that of a source
 _BY_SUFFIX = IR_SUFFIXES | SOURCE_SUFFIXES
 
 
 def language_named(path: str) -> Language | None:
-    _, dot, suffix = path.rpartition(".")
+    stem, dot, suffix = path.rpartition(".")
+    if suffix in TEMPLATE_SUFFIXES:
+        language = language_named(stem)
+        return language if language and language.is_source else None
     if path.endswith(CMAKE_LISTS):
         return CMAKE
     return _BY_SUFFIX.get(suffix.lower()) if dot else None
@@ -65,9 +82,14 @@ def is_source(path: str) -> bool:
     return language is not None and language.is_source
 
 
-def language_of(path: str, data: bytes) -> Language:
-    """By the suffix. Without a known one, as from `clang -emit-llvm -o -`, by the header."""
-    if language := language_named(path):
-        return language
-    header = rb"(?m)^(target (datalayout|triple) =|source_filename =|; ModuleID =|define .*@)"
-    return LLVM_IR if re.search(header, data[:_SNIFFED_BYTES]) else MLIR
+def language_shown(data: bytes) -> Language:
+    """Of a text with no known suffix, as from `clang -emit-llvm -o -`."""
+    if starts_like_mlir(data):
+        return MLIR
+    if re.search(_LLVM_LINE, b"\n" + data.removeprefix(BOM_UTF8)):
+        return LLVM_IR
+    return MLIR if re.search(rb"\n[ \t]*(?:%s)" % _MLIR_LINE, data) else UNKNOWN
+
+
+def starts_like_mlir(data: bytes) -> bool:
+    return bool(re.match(rb"%s(?:%s|\Z)" % (_HEADING, _MLIR_LINE), data))

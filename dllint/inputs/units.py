@@ -3,19 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
-from dllint.inputs.embedded import Embedded
-from dllint.inputs.languages import (
-    LLVM_IR,
-    MARKDOWN,
-    MLIR,
-    Language,
-    is_ir,
-    language_named,
-    language_of,
-)
+from dllint.inputs.compiler_output import Part, parts_of
+from dllint.inputs.embedded import Embedded, Unread
+from dllint.inputs.languages import LLVM_IR, MARKDOWN, MLIR, Language, is_ir, language_named
 from dllint.scan import lit
-from dllint.scan.prefilter import RUN_OPTION, WordSearch, may_hold_layout
+from dllint.scan.prefilter import RUN_OPTION, WordSearch, may_hold_layout, may_hold_wide_layout
 
 if TYPE_CHECKING:
     from dllint.inputs.sources.contents import Text
@@ -29,6 +23,7 @@ class Unit(NamedTuple):
     chunk: lit.Chunk  # its place in the file or the literal, and what a test does with it
     file: bytes
     embedded: Embedded | None = None
+    unread: Unread | None = None  # if it only stands for text that could not be read
 
     @property
     def data(self) -> bytes:
@@ -65,29 +60,38 @@ class Unit(NamedTuple):
 
 def units_of(words: WordSearch, path: str) -> Iterator[Unit]:
     """Source code is a unit too, for the sake of its comments; its literals follow it."""
-    file = words.data
-    language = language_of(path, file)
-    if language.is_source:
-        yield Unit(words, language, lit.Chunk(Span(0, len(file))), file)
+    file, language = words.data, language_named(path)
+    if language and language.is_source:
+        parts, texts = [Part(words, language)], _literals(_Source(file, language, path))
     else:
-        yield from _chunks(words, language, file, None)
-    for text in _embedded_texts(words, language, path):
-        for unit in _chunks(WordSearch(text.embedded.data), text.language, file, text.embedded):
+        parts, texts = parts_of(words, language)
+    if language is not MARKDOWN and words.find_in_comments(RUN_OPTION):
+        from dllint.inputs.sources import options
+
+        texts = [*texts, *options.texts_in(words)]
+    units = [unit for part in parts for unit in _units_in(part, file)]
+    for text in texts:
+        for unit in _units_in(
+            Part(WordSearch(text.embedded.data), text.language), file, text.embedded
+        ):
             chunk = unit.chunk._replace(
                 is_negative=unit.chunk.is_negative or text.is_negative,
                 is_never_run=unit.chunk.is_never_run or text.is_never_run,
             )
-            yield unit._replace(chunk=chunk)
+            units.append(unit._replace(chunk=chunk, unread=text.unread))
+    # What is unread comes first, or its suppression would be taken for an unused one.
+    return iter(sorted(units, key=lambda unit: not unit.unread))
 
 
-def _chunks(
-    words: WordSearch, language: Language, file: bytes, embedded: Embedded | None
-) -> Iterator[Unit]:
-    for chunk in lit.chunks(words):
+def _units_in(part: Part, file: bytes, embedded: Embedded | None = None) -> Iterator[Unit]:
+    words, outer, offset, stream = part
+    for chunk in [lit.Chunk(Span(0, len(words.data)))] if outer.is_source else lit.chunks(words):
         start, end = chunk.span
         own = words if end - start == len(words.data) else WordSearch(words.data[start:end])
-        if own_language := _language_of_chunk(chunk, language):
-            yield Unit(own, own_language, chunk, file, embedded)
+        if language := _language_of_chunk(chunk, outer):
+            span, dump = Span(offset + start, offset + end), chunk.dump
+            placed = chunk._replace(span=span, dump=dump and dump._replace(stream=stream))
+            yield Unit(own, language, placed, file, embedded)
 
 
 def _language_of_chunk(chunk: lit.Chunk, outer: Language) -> Language | None:
@@ -99,17 +103,37 @@ def _language_of_chunk(chunk: lit.Chunk, outer: Language) -> Language | None:
     return language_named(chunk.part) if is_ir(chunk.part) else None
 
 
-def _embedded_texts(words: WordSearch, language: Language, path: str) -> "Iterator[Text]":
+class _Source(NamedTuple):
+    data: bytes
+    language: Language
+    path: str
+
+
+def _literals(source: _Source) -> "list[Text]":
     """Each reader is imported only once a plain search has found something for it."""
-    if language is MARKDOWN and may_hold_layout(words.data):
+    if may_hold_layout(source.data):
+        return _lexed(source)
+    if may_hold_wide_layout(source.data):
+        from dllint.inputs import unread
+
+        return unread.in_wide_characters(source.data)
+    return []
+
+
+@memoised
+def _lexed(source: _Source) -> "list[Text]":
+    """The server asks again for each hover. The tokens are not kept, so the text weighs little."""
+    if source.language is MARKDOWN:
         from dllint.inputs.sources import markdown
 
-        yield from markdown.texts_in(words.data)
-    elif language.is_source and may_hold_layout(words.data):
-        from dllint.inputs.sources import strings
+        texts = list(markdown.texts_in(source.data))
+    else:
+        from dllint.inputs import unread
+        from dllint.inputs.sources import strings, tokens
 
-        yield from strings.texts_in(words.data, language, path)
-    if language is not MARKDOWN and words.find_in_comments(RUN_OPTION):
-        from dllint.inputs.sources import options
-
-        yield from options.texts_in(words)
+        try:
+            texts = list(strings.texts_in(*source))
+        except tokens.Lost as lost:
+            texts = unread.after_lexer_error(source.data, lost.offset)
+    charge(len(source.data) // 256 + sum(len(text.embedded.data) for text in texts) // 16)
+    return texts

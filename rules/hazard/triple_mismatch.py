@@ -12,6 +12,8 @@ changes a struct in the body or, for a string in source code, one of C's types.
 The target's ABI variants, and its strings in other releases, are its own. For an unknown system
 only what the architecture fixes is compared, and for an unknown architecture nothing.
 
+In rustc's targets, `target-pointer-width` and `target-endian` must agree with the string too.
+
 ## What MLIR does
 It never compares them. Export folds sizes and offsets under the layout given, and the back end
 then uses the target's, so the code is wrong.
@@ -43,6 +45,7 @@ module attributes {
 ```
 """
 
+import re
 from collections.abc import Iterator
 
 from dllint.analysis.consistency import (
@@ -59,6 +62,7 @@ from dllint.lint import (
     Finding,
     LayoutString,
     Related,
+    Span,
     TargetMention,
     clip,
     count,
@@ -76,7 +80,7 @@ from dllint.lint.repairs import (
     value_replacement,
 )
 
-TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target")
+TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target", "; target-")
 _CIR_POINTER = v.CirType("ptr", (v.CirType("void", ()),))
 
 
@@ -102,6 +106,39 @@ def check(document: Document) -> Iterator[Finding]:
         match = match_target(string.layout, True, target, document.release)
         if match.contradicted:
             yield _wrong_string(document, string, mention, match)
+    if document.source.embedded and not document.is_mlir:
+        for analysis in analyses(document):
+            yield from _rustc_keys(document, analysis)
+
+
+def _rustc_keys(document: Document, analysis: ScopeAnalysis) -> Iterator[Finding]:
+    """As `Target::parse_data_layout` in rustc_target. The keys come as comments."""
+    if not (string := analysis.string):
+        return
+    refused = [each.text for each in string.parsed.components if each.fault]
+    layouts = [string.layout]
+    if analysis.against_target:  # to mend the string may be enough
+        layouts.append(analysis.matches[0].wanted.layout)
+    for claim in re.finditer(
+        r"(?m)^; (target-pointer-width|target-endian): (\w+)$", document.data.decode("latin-1")
+    ):
+        key, stated = claim.groups()
+        if key == "target-endian":
+            noun, wanted = (
+                "endianness",
+                ["big" if each.is_big_endian else "little" for each in layouts],
+            )
+        elif any(re.match(r"p0*(?!\d)", each) for each in refused):
+            continue
+        else:
+            noun, wanted = "pointer size", [str(each.pointer().size) for each in layouts]
+        if stated not in wanted:
+            yield Finding(
+                Span(*claim.span(2)),
+                f"{key} is {clip(stated)}, but the {noun} is {wanted[0]} in data-layout",
+                f"rustc refuses this target; set {key} to {wanted[-1]}",
+                [Related(string.span, "the layout is here")],
+            )
 
 
 def _wrong_string(

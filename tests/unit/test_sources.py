@@ -207,7 +207,9 @@ def test_run_lines(line, is_reported):
     ],
 )
 def test_a_file_that_the_lexer_cannot_follow(name, source):
-    assert rules(filled(source), name) == []
+    (found,) = check(filled(source), name)
+    assert (found.rule, marked(filled(source), found)) == ("unread-text", TYPO)
+    assert rules(source.replace("TYPO", "a-S3 dlti.h"), name) == []
 
 
 def test_folders_take_in_sources_only_when_asked(cli, write):
@@ -225,6 +227,7 @@ def test_the_lexer_is_imported_only_for_a_layout(write):
         return run(write("a.cpp", source), env={"PYTHONVERBOSE": "1"}).stderr
 
     assert "pygments" not in imports('auto a = "e-mail"; // a data layout')
+    assert "pygments" not in imports("// For the ESP32-S3.")
     assert "pygments" in imports(f'auto a = "{X86}";')
 
 
@@ -232,4 +235,5 @@ def test_the_hook_takes_every_kind_of_source():
     hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     (pattern,) = (hook["files"] for hook in hooks if hook["id"] == "dllint-sources")
     names = [*(f"a.{suffix}" for suffix in languages.SOURCE_SUFFIXES), languages.CMAKE_LISTS]
+    names += [f"a.cpp.{suffix}" for suffix in languages.TEMPLATE_SUFFIXES]
     assert [name for name in [*names, "a.mlir", "a.txt"] if re.search(pattern, name)] == names

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dllint.base.source import Span
 from dllint.inputs import languages
-from dllint.inputs.embedded import Embedded, Run, enclosed
+from dllint.inputs.embedded import Embedded, Run, Unread, enclosed
 from dllint.scan import scanning
 
 _LONGEST = 2000
@@ -38,6 +38,7 @@ class Text(NamedTuple):
     language: languages.Language
     is_negative: bool = False  # it is meant to be refused
     is_never_run: bool = False
+    unread: Unread | None = None
 
 
 def is_layout_string(text: bytes, *, is_certain: bool = False) -> bool:
@@ -54,13 +55,15 @@ def is_layout_string(text: bytes, *, is_certain: bool = False) -> bool:
     return is_whole and telling > 0 and 2 * (telling + plain) > len(components)
 
 
-def as_header(layout: Sequence[Run], triple: Sequence[Run] | None, span: Span) -> Embedded:
+def as_header(
+    layout: Sequence[Run], triple: Sequence[Run] | None, span: Span, rest: Sequence[Run] = ()
+) -> Embedded:
     """A bare string is checked as the lines of LLVM IR that would state it."""
     escaped = [run._replace(text=rb"\0A") if run.text == b"\n" else run for run in layout]
     runs = enclosed(b'target datalayout = "', escaped, b'"\n')
     if triple:
         runs += enclosed(b'target triple = "', [run._replace(piece=None) for run in triple], b'"\n')
-    return Embedded(runs, span)
+    return Embedded([*runs, *rest], span)
 
 
 def as_ir(runs: Sequence[Run], span: Span) -> Text | None:

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from dllint.base.source import decode
 from dllint.facts import releases
 from dllint.inputs import languages
-from dllint.inputs.embedded import text_of
+from dllint.inputs.embedded import Run, enclosed, text_of
 from dllint.inputs.sources.code import Code
 from dllint.inputs.sources.contents import Text, as_header, as_ir, is_layout_string
 from dllint.inputs.sources.failures import Failures
 from dllint.inputs.sources.pairing import triple_for
 from dllint.inputs.sources.syntax import SYNTAXES
-from dllint.inputs.sources.tokens import Lost
 from dllint.inputs.sources.usage import StringUse, Usage
 from dllint.llvm.history import is_update_of
 from dllint.llvm.string import parse_string
@@ -20,13 +19,14 @@ from dllint.llvm.string import parse_string
 _TEST_PATH = re.compile(r"(?:^|[/\\])(?:tests?|unittests?|testdata)[/\\]|_test\.go$")
 _MENTIONS_LAYOUT = re.compile(rb"dlti|data_?layout|triple")
 _JSON_KEY = b"data-layout"  # of rustc's targets. Other JSON is mostly some tool's output.
+_RUSTC_KEYS = (b"target-pointer-width", b"target-endian")
 
 
 def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[Text]:
-    try:
-        code = Code(data, SYNTAXES[language])
-    except Lost:
+    """Raises `Lost`."""
+    if language is languages.JSON and _JSON_KEY not in data:
         return
+    code = Code(data, SYNTAXES[language])
     usage, is_test = Usage(code), bool(_TEST_PATH.search(path))
     failures = Failures(usage.variables, is_test_file=is_test)
     texts = {at: text_of(token.runs) for at, token in enumerate(code.tokens) if token.runs}
@@ -69,8 +69,20 @@ def _anchors(code: Code, index: int) -> list[int]:
 def _layout_string(code: Code, index: int, *, ships: bool) -> Text:
     triple = triple_for(code, index)
     triple_runs = None if triple is None else code[triple].runs
-    header = as_header(code[index].runs or (), triple_runs, code[index].span)
+    claims = _rustc_claims(code, index) if code.syntax is SYNTAXES[languages.JSON] else []
+    header = as_header(code[index].runs or (), triple_runs, code[index].span, claims)
     return Text(header, languages.LAYOUT_STRING if ships else languages.LLVM_IR)
+
+
+def _rustc_claims(code: Code, layout: int) -> list[Run]:
+    """What a target of rustc says again beside its string, as comments for triple-mismatch."""
+    opener, runs = code.parents[layout], []
+    for at in code.own_level(range(opener + 1, code.partner(opener))):
+        key, value = code.string(at), code[at + 2]
+        if key in _RUSTC_KEYS and code[at + 1].text == b":":
+            stated = Run(code.string(at + 2) or value.text, value.span)
+            runs += enclosed(b"; %s: " % key, [stated], b"\n")
+    return runs
 
 
 def _has_update(text: bytes, others: set[bytes]) -> bool:
