@@ -50,6 +50,7 @@ class Embedded:
     def __init__(self, runs: Sequence[Run], span: Span) -> None:
         self.span = span  # of the literal, the fence or the option, with its delimiters
         self.anchors = [*span]  # a suppression on the line of any of these covers all of it
+        self.claims: dict[str, Span] = {}  # values in `data` that the layout must agree with
         self._runs = [run for run in runs if run.text]
         self._starts = [*accumulate((len(run.text) for run in self._runs[:-1]), initial=0)]
         self.data = text_of(self._runs)

@@ -106,23 +106,23 @@ def check(document: Document) -> Iterator[Finding]:
         match = match_target(string.layout, True, target, document.release)
         if match.contradicted:
             yield _wrong_string(document, string, mention, match)
-    if document.source.embedded and not document.is_mlir:
+    if (embedded := document.source.embedded) and embedded.claims:
         for analysis in analyses(document):
-            yield from _rustc_keys(document, analysis)
+            yield from _rustc_keys(document, analysis, embedded.claims)
 
 
-def _rustc_keys(document: Document, analysis: ScopeAnalysis) -> Iterator[Finding]:
-    """As `Target::parse_data_layout` in rustc_target. The keys come as comments."""
+def _rustc_keys(
+    document: Document, analysis: ScopeAnalysis, claims: dict[str, Span]
+) -> Iterator[Finding]:
+    """As `Target::parse_data_layout` in rustc_target."""
     if not (string := analysis.string):
         return
     refused = [each.text for each in string.parsed.components if each.fault]
     layouts = [string.layout]
     if analysis.against_target:  # to mend the string may be enough
         layouts.append(analysis.matches[0].wanted.layout)
-    for claim in re.finditer(
-        r"(?m)^; (target-pointer-width|target-endian): (\w+)$", document.data.decode("latin-1")
-    ):
-        key, stated = claim.groups()
+    for key, span in claims.items():
+        stated = document.text(span).decode()
         if key == "target-endian":
             noun, wanted = (
                 "endianness",
@@ -134,7 +134,7 @@ def _rustc_keys(document: Document, analysis: ScopeAnalysis) -> Iterator[Finding
             noun, wanted = "pointer size", [str(each.pointer().size) for each in layouts]
         if stated not in wanted:
             yield Finding(
-                Span(*claim.span(2)),
+                span,
                 f"{key} is {clip(stated)}, but the {noun} is {wanted[0]} in data-layout",
                 f"rustc refuses this target; set {key} to {wanted[-1]}",
                 [Related(string.span, "the layout is here")],

@@ -1,7 +1,7 @@
 """Tells what a text holds: a layout string, MLIR or LLVM IR."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from dllint.base.source import Span
@@ -56,14 +56,24 @@ def is_layout_string(text: bytes, *, is_certain: bool = False) -> bool:
 
 
 def as_header(
-    layout: Sequence[Run], triple: Sequence[Run] | None, span: Span, rest: Sequence[Run] = ()
+    layout: Sequence[Run],
+    triple: Sequence[Run] | None,
+    span: Span,
+    claims: Iterable[tuple[str, Run]] = (),
 ) -> Embedded:
     """A bare string is checked as the lines of LLVM IR that would state it."""
     escaped = [run._replace(text=rb"\0A") if run.text == b"\n" else run for run in layout]
     runs = enclosed(b'target datalayout = "', escaped, b'"\n')
     if triple:
         runs += enclosed(b'target triple = "', [run._replace(piece=None) for run in triple], b'"\n')
-    return Embedded([*runs, *rest], span)
+    places = {}
+    for key, value in claims:  # in comments, so that they have places in the unit
+        runs += enclosed(b"; %s: " % key.encode(), [value], b"\n")
+        end = sum(len(run.text) for run in runs) - 1
+        places[key] = Span(end - len(value.text), end)
+    header = Embedded(runs, span)
+    header.claims = places
+    return header
 
 
 def as_ir(runs: Sequence[Run], span: Span) -> Text | None:

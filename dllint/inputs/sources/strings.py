@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dllint.base.source import decode
 from dllint.facts import releases
 from dllint.inputs import languages
-from dllint.inputs.embedded import Run, enclosed, text_of
+from dllint.inputs.embedded import Run, text_of
 from dllint.inputs.sources.code import Code
 from dllint.inputs.sources.contents import Text, as_header, as_ir, is_layout_string
 from dllint.inputs.sources.failures import Failures
@@ -69,20 +69,21 @@ def _anchors(code: Code, index: int) -> list[int]:
 def _layout_string(code: Code, index: int, *, ships: bool) -> Text:
     triple = triple_for(code, index)
     triple_runs = None if triple is None else code[triple].runs
-    claims = _rustc_claims(code, index) if code.syntax is SYNTAXES[languages.JSON] else []
-    header = as_header(code[index].runs or (), triple_runs, code[index].span, claims)
+    claims = _rustc_claims(code, index) if code.syntax is SYNTAXES[languages.JSON] else {}
+    header = as_header(code[index].runs or (), triple_runs, code[index].span, claims.items())
     return Text(header, languages.LAYOUT_STRING if ships else languages.LLVM_IR)
 
 
-def _rustc_claims(code: Code, layout: int) -> list[Run]:
-    """What a target of rustc says again beside its string, as comments for triple-mismatch."""
-    opener, runs = code.parents[layout], []
-    for at in code.own_level(range(opener + 1, code.partner(opener))):
-        key, value = code.string(at), code[at + 2]
-        if key in _RUSTC_KEYS and code[at + 1].text == b":":
-            stated = Run(code.string(at + 2) or value.text, value.span)
-            runs += enclosed(b"; %s: " % key, [stated], b"\n")
-    return runs
+def _rustc_claims(code: Code, layout: int) -> dict[str, Run]:
+    """What a target of rustc says again beside its string."""
+    opener = code.parents[layout]
+    return {
+        decode(code.string(at)): Run(value, code[at + 2].span)
+        for at in code.own_level(range(opener + 1, code.partner(opener)))
+        if code.string(at) in _RUSTC_KEYS
+        and code[at + 1].text == b":"
+        and (value := code.string(at + 2) or code[at + 2].text).isalnum()
+    }
 
 
 def _has_update(text: bytes, others: set[bytes]) -> bool:
