@@ -8,9 +8,10 @@ _MLIR_LINE = (
     rb'(?:builtin\.)?module\s*(?:[{@]|attributes\b)|"\w+\.[\w.]+"\s*\(|\w+\.[\w.]+(?: \w+)* [@{%]'
     rb"|[#!][A-Za-z_][\w$.-]*\s*[=<]|%[\w$.-]+(?::\d+)?\s*[=,](?! type )|\{-#"
 )
+_IN_MLIR = rb'(?m)^(?:[ \t]*(?:%s)|[^\n"]*(?:= #dlti\.|llvm\.data_layout = "))' % _MLIR_LINE
 _LLVM_LINE = (
     rb"[\r\n][ \t]*(?:target[ \t]+(?:datalayout|triple)[ \t]*=|source_filename =|; ModuleID ="
-    rb"|(?:define|declare) [^\n@]*@)"
+    rb"|(?:define|declare) [^\n@]*@|@[\w.$]+ = (?:\w+ )*(?:global|constant) )"
 )
 
 
@@ -88,7 +89,7 @@ def language_shown(data: bytes) -> Language:
         return MLIR
     if re.search(_LLVM_LINE, b"\n" + data.removeprefix(BOM_UTF8)):
         return LLVM_IR
-    return MLIR if re.search(rb"\n[ \t]*(?:%s)" % _MLIR_LINE, data) else UNKNOWN
+    return MLIR if re.search(_IN_MLIR, data) else UNKNOWN
 
 
 def starts_like_mlir(data: bytes) -> bool:

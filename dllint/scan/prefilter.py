@@ -78,12 +78,13 @@ class WordSearch:
         return self.find_all(word) if self.has(b"/") or self.has(b";") else []
 
     def find_all(self, word: bytes) -> list[int]:
-        offsets = []
-        for start, end in self._stretches:
+        offsets: list[int] = []
+        for start, end in self._stretches if self._has.get(word, True) else ():
             offset = self.data.find(word, start, end)
             while offset >= 0:
                 offsets.append(offset)
                 offset = self.data.find(word, offset + len(word), end)
+        self._has[word] = bool(offsets)
         return offsets
 
     def layout_mentions(self) -> list[int]:

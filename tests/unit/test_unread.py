@@ -46,7 +46,8 @@ def test_a_language_that_is_not_read(name, source, shape):
     "source",
     [
         '// "X86"\n# "X86"\n-- "X86"\n; "X86"\nx = 1 /* "X86" */',
-        "gcc -S1 e-mail x-i64:64 dlti.h",
+        "gcc -S1 e-mail x-i64:64 dlti.h\n",
+        "npu.chip(1) attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {}",
         'module attributes {a.b = "X86"} {}',
         'source_filename = "a"\ntarget datalayout = "X86"\n!0 = !{!"RV32"}',
     ],
