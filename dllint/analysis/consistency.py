@@ -13,7 +13,7 @@ from dllint.analysis.compare import (
 )
 from dllint.analysis.faults import SpecFaults, unknown_components
 from dllint.analysis.register_only import StructUses
-from dllint.ir.mlir.table import OPS
+from dllint.ir.mlir.table import FORMATS
 from dllint.llvm.history import Outdated, misplaced_c_type, outdated
 from dllint.llvm.layout import TYPE_KINDS, Key, LlvmLayout
 from dllint.llvm.targets import Target
@@ -26,7 +26,7 @@ from dllint.syntax.tables import Entry
 
 __all__ = ["Difference", "Match", "ScopeAnalysis", "analyses", "loose_pairs", "match_target"]
 
-_LLVM_OPS = [name for name in OPS if name.startswith("llvm.")]
+_LLVM_OPS = [name for name in FORMATS if name.startswith("llvm.")]
 _LOOSE_NAMES = (("data_layout", "target_triple"), ("llvm.data_layout", "llvm.target_triple"))
 
 

@@ -5,6 +5,7 @@ certain if they all agree on it: a `float` is 4 bytes everywhere, but its alignm
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from dllint.analysis.consistency import ScopeAnalysis
@@ -12,7 +13,7 @@ from dllint.analysis.faults import with_extremes
 from dllint.base.source import Span
 from dllint.base.wording import clip
 from dllint.facts import releases
-from dllint.llvm.layout import Key, LlvmLayout, component_text
+from dllint.llvm.layout import Key, Kind, LlvmLayout, component_text
 from dllint.llvm.string import parse_string
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import NoLayout
@@ -34,13 +35,29 @@ class TypeSize(NamedTuple):
     abi: int | None = None
     preferred: int | None = None
     offsets: tuple[int | None, ...] = ()
+    index_bits: int | None = None  # of a pointer
 
 
 class KnownSizes:
-    def __init__(self, analysis: ScopeAnalysis) -> None:
+    def __init__(self, analysis: ScopeAnalysis, layouts: list[LlvmLayout] | None = None) -> None:
         self._analysis = analysis
-        self._models = [llvm_model(layout) for layout in dict.fromkeys(_candidates(analysis))]
+        layouts = layouts or _candidates(analysis)
+        completed = (each for one in layouts for each in with_extremes(one, analysis.unknown_keys))
+        self._models = [llvm_model(layout) for layout in dict.fromkeys(completed)]
         self._known: dict[v.Value, TypeSize] = {}
+
+    @staticmethod
+    def as_stated_and_as_meant(analysis: ScopeAnalysis) -> list["KnownSizes"]:
+        """Two where the layout contradicts its target, else one."""
+        if analysis.against_target and analysis.layout:
+            sides = [analysis.layout], analysis.target_layouts
+            return [KnownSizes(analysis, layouts) for layouts in sides]
+        return [KnownSizes(analysis)]
+
+    @cached_property
+    def stack_alignment(self) -> int | None:
+        bits = _agreed(model.layout.effective(Key(Kind.STACK)) for model in self._models)
+        return bits // 8 if isinstance(bits, int) else None
 
     def of(self, type_: v.Value | None) -> TypeSize:
         if type_ is None:
@@ -64,6 +81,7 @@ class KnownSizes:
             None if is_open else _agreed(each.abi for each in measures),
             None if is_open else _agreed(each.preferred for each in measures),
             tuple(map(_agreed, zip(*(each.offsets for each in measures), strict=True))),
+            _agreed(each.index_bits for each in measures),
         )
 
     @property
@@ -105,12 +123,6 @@ def _whole_layout(analysis: ScopeAnalysis) -> LlvmLayout | None:
 def _candidates(analysis: ScopeAnalysis) -> list[LlvmLayout]:
     if analysis.layout is None:
         return [parse_string(text, releases.DEFAULT).layout for text in _EXTREMES]
-    layouts = _layouts_less_faults(analysis)
-    return [each for layout in layouts for each in with_extremes(layout, analysis.unknown_keys)]
-
-
-def _layouts_less_faults(analysis: ScopeAnalysis) -> list[LlvmLayout]:
-    assert analysis.layout
     targets = analysis.target_layouts
     whole = _whole_layout(analysis)
     if analysis.string and analysis.string.text and not analysis.against_target:

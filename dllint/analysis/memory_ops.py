@@ -1,14 +1,13 @@
 """What single ops say of memory: the objects that they make, and the claims of their accesses.
 
-The answers depend only on an op's signature, so each is worked out once for all its twins.
+The answers depend only on an op's template, so each is worked out once for all its statements.
 """
 
 import math
 from typing import NamedTuple
 
-from dllint.analysis.known_sizes import KnownSizes, TypeSize
-from dllint.ir.functions import is_replaceable
-from dllint.ir.mlir.grammar import INITIALISED
+from dllint.analysis.known_sizes import KnownSizes
+from dllint.ir.functions import is_local, is_replaceable
 from dllint.ir.ops import Op
 from dllint.syntax import values as v
 
@@ -20,19 +19,35 @@ ACCESSES = {
     "llvm.cmpxchg": (0, 1),
 }
 MEMREF_ACCESSES = {"memref.load": 0, "memref.store": 1, "vector.load": 0, "vector.store": 1}
-# The operands that are addresses. The third is the length.
-INTRINSICS = {"llvm.intr.memcpy": (0, 1), "llvm.intr.memmove": (0, 1), "llvm.intr.memset": (0,)}
+# The operands that are addresses. The length is the third, or the attribute `len`.
+INTRINSICS = {
+    "llvm.intr.memcpy": (0, 1),
+    "llvm.intr.memcpy.inline": (0, 1),
+    "llvm.intr.memmove": (0, 1),
+    "llvm.intr.memset": (0,),
+    "llvm.intr.memset.inline": (0,),
+}
 # The arguments whose product is the size. The `_Zn...` are C++'s `new`.
 ALLOCATORS = {b"malloc": 1, b"calloc": 2, b"_Znwm": 1, b"_Znam": 1, b"_Znwj": 1, b"_Znaj": 1}
 
 
 class Storage(NamedTuple):
-    """In bytes. None where it is not certain."""
+    """An object. In bytes, and None where it is not certain."""
 
-    type: v.Value | None
-    size: int | None
-    alignment: int | None
+    element: v.Value | None = None
+    size: int | None = None
+    alignment: int | None = None
     is_default: bool = False  # the alignment, since the op states none
+    length: int | None = 1  # in elements
+
+    @property
+    def type(self) -> v.Value | None:
+        is_array = self.element and self.length != 1
+        return (
+            v.ArrayType(self.length or 0, self.element)
+            if self.element and is_array
+            else self.element
+        )
 
 
 class Claim(NamedTuple):
@@ -43,44 +58,46 @@ class Claim(NamedTuple):
     size: int | None
     alignment: int | None
     is_default: bool = False
+    padding: int = 0  # at the end of a loaded type, which is not read
 
 
-def slot(op: Op, count: int | None, sizes: KnownSizes) -> Storage:
-    """Of an alloca. LLVM's parser and MLIR's export both default to the preferred alignment."""
-    if op.name == "memref.alloca":
-        return _memref_slot(op, sizes)
-    element, stated = op.attribute("elem_type"), op.integer("alignment")
-    certain = TypeSize() if stated and count is None else sizes.of(element)
-    is_sized = certain.stride is not None and count is not None and count > 0
-    type_ = element if count == 1 or element is None else v.ArrayType(max(count or 0, 0), element)
-    size = (certain.stride or 0) * (count or 0) if is_sized else None
-    return Storage(type_, size, stated or certain.preferred, is_default=not stated)
+def slot(op: Op, sizes: KnownSizes) -> Storage:
+    """Of an alloca of one element. LLVM's parser and MLIR's export both default to the preferred
+    alignment."""
+    stated = op.integer("alignment")
+    if op.name == "memref.alloca":  # it lowers to an `llvm.alloca` of its elements
+        type_ = op.result_type
+        element = type_.element if isinstance(type_, v.ShapedType) else None
+        alignment = stated or sizes.of(element).preferred
+        return Storage(type_, _memref_size(type_, sizes), alignment, is_default=not stated)
+    element = op.attribute("elem_type")
+    size = sizes.of(element)
+    return Storage(element, size.stride, stated or size.preferred, is_default=not stated)
 
 
-def _memref_slot(op: Op, sizes: KnownSizes) -> Storage:
-    """It lowers to an `llvm.alloca` of its elements."""
-    type_, stated = op.result_type, op.integer("alignment")
-    element = type_.element if isinstance(type_, v.ShapedType) else None
-    alignment = stated or sizes.of(element).preferred
-    return Storage(type_, _memref_size(type_, sizes), alignment, is_default=not stated)
+def repeated(one: Storage, length: int | None, sizes: KnownSizes) -> Storage:
+    if length is None:  # a back end rounds a slot that is sized at run time to the stack's
+        stack = sizes.stack_alignment
+        alignment = max(one.alignment, stack) if one.alignment and stack else None
+        return Storage(one.element, None, alignment, one.is_default, None)
+    size = one.size * length if one.size is not None and length > 0 else None
+    return Storage(one.element, size, one.alignment, one.is_default, max(length, 0))
 
 
 def global_storage(op: Op, sizes: KnownSizes) -> Storage | None:
     """None unless this is the definition that the program will get."""
     if op.name == "memref.global":
         type_ = op.attribute("type")
-        if INITIALISED not in op.keywords:
-            return None
-        return Storage(type_, _memref_size(type_, sizes), op.integer("alignment"))
-    is_local = not op.keywords.isdisjoint(("internal", "private"))  # exported with an undef value
-    if is_replaceable(op) or not (is_local or INITIALISED in op.keywords):
+        storage = Storage(type_, _memref_size(type_, sizes), op.integer("alignment"))
+        return storage if op.has_body else None
+    if is_replaceable(op) or not (op.has_body or is_local(op)):  # exported with an undef value
         return None
     type_ = op.attribute("global_type")
     # An empty array stands for memory that is sized later, and a section may be read as a whole.
     size = sizes.of(type_).stride
     if size == 0:
         return None
-    has_section = "section" in op.form.signature.attributes
+    has_section = op.attribute_text("section") is not None
     return Storage(type_, None if has_section else size, op.integer("alignment"))
 
 
@@ -88,9 +105,24 @@ def claim(op: Op, sizes: KnownSizes) -> Claim:
     """Of one of the `ACCESSES`, with the defaults of llvm/lib/AsmParser/LLParser.cpp."""
     typed_by = ACCESSES[op.name][1]
     type_ = op.result_type if typed_by is None else op.type(typed_by)
-    certain, stated = sizes.of(type_), op.integer("alignment")
-    default = certain.abi if op.name in ("llvm.load", "llvm.store") else certain.size
-    return Claim(op.name.removeprefix("llvm."), type_, certain.size, stated or default, not stated)
+    size, stated = sizes.of(type_), op.integer("alignment")
+    default = size.abi if op.name in ("llvm.load", "llvm.store") else size.size
+    padding = _tail_padding(type_, sizes) if typed_by is None else 0
+    noun = op.name.removeprefix("llvm.")
+    return Claim(noun, type_, size.size, stated or default, not stated, padding)
+
+
+def _tail_padding(type_: v.Value, sizes: KnownSizes) -> int:
+    whole, start = sizes.of(type_).size, 0
+    while whole:
+        if isinstance(type_, v.StructType) and type_.members:
+            start, type_ = start + (sizes.of(type_).offsets[-1] or 0), type_.members[-1]
+        elif isinstance(type_, v.ArrayType) and type_.length:
+            start += (type_.length - 1) * (sizes.of(type_.element).stride or 0)
+            type_ = type_.element
+        else:
+            return whole - start - (sizes.of(type_).size or 0)
+    return 0
 
 
 def memref_claim(op: Op, sizes: KnownSizes) -> tuple[Claim, list[int]] | None:
@@ -108,25 +140,24 @@ def _memref_size(type_: v.Value | None, sizes: KnownSizes) -> int | None:
     """Of a static memref whose elements lie one after another."""
     if not isinstance(type_, v.ShapedType) or type_.shape is None or None in type_.shape:
         return None
-    has_layout = any(
-        isinstance(each, v.OpaqueAttr) and each.name in ("affine_map", "strided")
-        for each in type_.extras
-    )
     stride = sizes.of(type_.element).stride
-    return (
-        None
-        if has_layout or stride is None
-        else stride * math.prod(n or 0 for n in type_.shape[:64])
-    )
+    if any(map(is_layout_map, type_.extras)) or stride is None:
+        return None
+    return stride * math.prod(n or 0 for n in type_.shape[:64])
+
+
+def is_layout_map(extra: v.Value) -> bool:
+    """Of a memref type's parameters. The other kind is its memory space."""
+    return isinstance(extra, v.OpaqueAttr) and extra.name in ("affine_map", "strided")
 
 
 def gep_offset(op: Op, dynamic: list[int | None], sizes: KnownSizes) -> int | None:
     """`dynamic` has the value of each operand that is an index, where that is a constant."""
     numbers = iter(dynamic)
-    listed = [next(numbers, None) if each is None else each for each in op.form.signature.indices]
+    listed = [next(numbers, None) if each is None else each for each in op.signature.indices]
     indices = [each for each in listed if each is not None]
-    type_ = op.attribute("elem_type") if indices and indices == listed else None
-    if type_ is None or isinstance(op.result_type, v.VectorType):
+    type_ = op.attribute("elem_type") if indices == listed else None
+    if type_ is None or not isinstance(op.result_type, v.PointerType):
         return None
     offset, type_ = 0, v.ArrayType(0, type_) if type_.depth < 100 else v.UNREADABLE
     for index in indices:
@@ -134,7 +165,7 @@ def gep_offset(op: Op, dynamic: list[int | None], sizes: KnownSizes) -> int | No
             offsets = sizes.of(type_).offsets
             step, type_ = offsets[index] if offsets else None, type_.members[index]
         elif isinstance(type_, v.ArrayType):
-            stride, type_ = sizes.of(type_.element).stride, type_.element
+            stride, type_ = sizes.of(type_.element).stride if index else 0, type_.element
             step = None if stride is None else stride * index
         else:
             return None

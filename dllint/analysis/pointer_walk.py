@@ -1,15 +1,17 @@
-"""One pass over a body, which follows pointers from their objects to their uses.
+"""One pass over some statements, which follows pointers from their objects to their uses.
 
-An object is an alloca, a global, a constant `malloc` or a parameter. A pointer is followed through
+An object is an alloca, a global, an allocation or a parameter. A pointer is followed through
 constant GEPs and casts. It is dropped at anything else: a phi, a select, a load, a dynamic index.
+A statement is read only if it makes an object, or names one of these pointers.
 """
 
 from collections.abc import Callable
 from functools import cached_property
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 from dllint.analysis import memory_ops
+from dllint.analysis.accesses import Access, Address
 from dllint.analysis.known_sizes import KnownSizes
 from dllint.analysis.memory_ops import (
     ACCESSES,
@@ -20,199 +22,274 @@ from dllint.analysis.memory_ops import (
     Storage,
 )
 from dllint.ir.body import Body
-from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
-from dllint.ir.ops import CLOSE, OPEN, Form, by_symbol
+from dllint.ir.functions import Function
+from dllint.ir.mlir.table import CALLS, FUNCTIONS, GLOBALS
+from dllint.ir.ops import Op, defining
+from dllint.ir.templates import Operand, Signature, Template, filled
+from dllint.syntax import values as v
 
-_LARGEST_OFFSET = 2**31  # past it, a narrow pointer may wrap
-_CASTS = ("llvm.bitcast", "llvm.addrspacecast")
-_UNKNOWN = Storage(None, None, None)
-
-
-class Pointer(NamedTuple):
-    storage: Storage
-    offset: int
-    made_at: int  # the position in the listing of the op that makes the object
-    parameter: int | None = None  # which, if the object is whatever a caller passes
-
-
-# A pointer, what is claimed of it, and the position of the op that claims it.
-Use = tuple[Pointer, Claim, int]
-# Takes an op's position, its form, and where the names of its line start.
-_Step = Callable[[int, Form, int], None]
+_NEVER_WRAPS, _MAY_WRAP = 2**15, 2**31  # offsets, where the width of pointers is not known
+_CONSTANTS = ("llvm.mlir.constant", "arith.constant")
+_ADDRESSES = ("llvm.mlir.addressof", "memref.get_global")
+_SLOTS = ("llvm.alloca", "memref.alloca")
+_CASTS = ("llvm.bitcast", "llvm.addrspacecast", "llvm.intr.threadlocal.address")
+# Takes an op's position, its signature and the texts of its slots. Gives its result, if known.
+_Step = Callable[[int, Signature, list[bytes]], Address | None]
 
 
 class PointerWalk:
+    """Of one body under one layout. Each `run` starts afresh, but keeps what templates mean."""
+
     def __init__(self, body: Body, sizes: KnownSizes) -> None:
-        self._body, self._sizes, self._op = body, sizes, body.listing.op
-        self._names = body.listing.names
-        self.uses: list[Use] = []
-        self.arguments: list[tuple[Pointer, int, int]] = []  # with its number, and the call
-        self.inspected: set[int] = set()  # the objects whose address is looked at as a number
-        self._pointers: dict[bytes, Pointer] = {}
-        self._constants: dict[bytes, int] = {}  # the position of each one's op
-        self._outer: list[tuple[int, int]] = []  # how many of the two there were as a region opened
-        self._answers: dict[object, Any] = {}  # by form, since ops repeat themselves
-        self._functions = iter(body.functions)
-        self._walk()
-
-    def _walk(self) -> None:
-        # Each op's step, and the operand that must be a known pointer for the op to matter.
-        steps: dict[str, tuple[_Step, int | None]] = {
-            OPEN: (self._open, None),
-            CLOSE: (self._close, None),
-            "llvm.getelementptr": (self._gep, 0),
-            "llvm.ptrtoint": (self._inspect, 0),
-            **dict.fromkeys(FUNCTIONS, (self._function, None)),
-            **dict.fromkeys(("llvm.mlir.constant", "arith.constant"), (self._constant, None)),
-            **dict.fromkeys(("llvm.alloca", "memref.alloca"), (self._alloca, None)),
-            **dict.fromkeys(("llvm.mlir.addressof", "memref.get_global"), (self._address, None)),
-            **dict.fromkeys(("llvm.call", "func.call"), (self._call, None)),
-            **dict.fromkeys(_CASTS, (self._cast, 0)),
-            **dict.fromkeys(INTRINSICS, (self._intrinsic, None)),
-            **{name: (self._access, address) for name, (address, _) in ACCESSES.items()},
-            **{name: (self._memref_access, address) for name, address in MEMREF_ACCESSES.items()},
+        self.body, self.sizes, self.listing = body, sizes, body.listing
+        self._answers: dict[object, Any] = {}
+        self._steps: dict[str, _Step] = {
+            "llvm.getelementptr": self._gep,
+            **dict.fromkeys(_SLOTS, self._alloca),
+            **dict.fromkeys(_ADDRESSES, self._address_of),
+            **dict.fromkeys(CALLS, self._call),
+            **dict.fromkeys(_CASTS, self._cast),
+            **dict.fromkeys(INTRINSICS, self._intrinsic),
+            **dict.fromkeys(ACCESSES, self._access),
+            **dict.fromkeys(MEMREF_ACCESSES, self._memref_access),
         }
-        listing, plans = self._body.listing, dict[Form, tuple[_Step, int | None]]()
-        for form in listing.distinct_forms:
-            step, operand = steps.get(form.name, (None, None))
-            if step and (operand is None or operand < len(form.operands)):
-                plans[form] = step, None if operand is None else form.operands[operand]
-        names, pointers = self._names, self._pointers
-        for at, (form, first) in enumerate(zip(listing.forms, listing.first_names, strict=True)):
-            if form in plans:
-                step, place = plans[form]
-                if place is None or names[first + place] in pointers:
-                    step(at, form, first)
+        self._start(keeps_all=False)
 
-    def _pointer(self, form: Form, first: int, operand: int) -> Pointer | None:
-        is_there = operand < len(form.operands)
-        return self._pointers.get(self._names[first + form.operands[operand]]) if is_there else None
+    def _start(self, *, keeps_all: bool) -> None:
+        self.accesses: list[Access] = []  # without `keeps_all`, not those that are plainly right
+        self.arguments: list[tuple[Address, int, int]] = []  # with its number, and the call
+        self.inspected: set[int] = set()  # with `keeps_all`, the objects whose address is used
+        self._keeps_all = keeps_all
+        self._pointers: dict[bytes, Address] = {}
+        self._constants: dict[bytes, int] = {}  # the position of each one's op
 
-    def _number(self, first: int, place: int) -> int | None:
-        at = self._constants.get(self._names[first + place])
-        if at is None:
+    def run(self, within: range | None = None, *, keeps_all: bool = False) -> None:
+        self._start(keeps_all=keeps_all)
+        templates = self.listing.distinct if keeps_all else self._relevant
+        self._walk(self.listing.positions(templates, within), self._symbols, _SLOTS)
+
+    def follow_parameters(self, function: Function) -> None:
+        self._start(keeps_all=False)
+        for number, name in enumerate(function.parameters):
+            self._pointers[name] = Address(Storage(), 0, function.op.position, number)
+        self._walk(self.listing.positions(self._relevant, function.statements), set(), ())
+
+    @cached_property
+    def _relevant(self) -> set[Template]:
+        names = {*self._steps, *_CONSTANTS, *FUNCTIONS}
+        distinct = self.listing.distinct
+        return {each for each in distinct if each.name in names or each.opens or each.closes}
+
+    @cached_property
+    def _symbols(self) -> set[bytes]:
+        """Any that may name an object."""
+        return {*self.listing.mentioning(GLOBALS), *ALLOCATORS}
+
+    def _walk(self, positions: list[int], symbols: set[bytes], makers: tuple[str, ...]) -> None:
+        statements, steps, keeps_all = self.listing.statements, self._steps, self._keeps_all
+        pointers, constants = self._pointers, self._constants
+        names_no_pointer, names_no_symbol = pointers.keys().isdisjoint, symbols.isdisjoint
+        outer: list[tuple[int, int]] = []  # how many of the two there were as a region opened
+        for at in positions:
+            template, names = statements[at]
+            name = template.name
+            if name in _CONSTANTS:
+                constants[names[0] if template.first else b""] = at
+            elif template.opens or template.closes:
+                self._cross_region(template, outer)
+            elif name in makers or not (names_no_pointer(names) and names_no_symbol(names)):
+                signature = template.signature if name in steps else None
+                if keeps_all:
+                    self._note_inspection(template, signature, names)
+                if (
+                    signature
+                    and (result := steps[name](at, signature, names))
+                    and signature.results
+                ):
+                    pointers[names[signature.results[0]]] = result
+
+    def _cross_region(self, template: Template, outer: list[tuple[int, int]]) -> None:
+        """Names go out of scope with their region."""
+        pointers, constants = self._pointers, self._constants
+        if template.name in FUNCTIONS or (template.closes and outer[-1:] in ([], [(0, 0)])):
+            pointers.clear()
+            constants.clear()
+        if template.closes and outer:
+            both: tuple[dict[bytes, Any], ...] = pointers, constants
+            for known, before in zip(both, outer.pop(), strict=True):
+                for _ in range(len(known) - before):
+                    known.popitem()
+        if template.opens:
+            outer.append((len(pointers), len(constants)))
+
+    def _note_inspection(
+        self, template: Template, signature: Signature | None, names: list[bytes]
+    ) -> None:
+        """Any op that has a pointer, other than as its address, may have looked at it."""
+        if b"lifetime" in template.text or template.name in (*GLOBALS, *_ADDRESSES):
+            return
+        name, harmless = template.name, set[int]()
+        if signature and name not in CALLS:
+            position = MEMREF_ACCESSES.get(name, ACCESSES.get(name, (0,))[0])
+            for operand in (
+                signature.operands[at : at + 1] for at in INTRINSICS.get(name, [position])
+            ):
+                harmless.update(*map(_slots_in, operand))
+        for sigil, find in ((b"%", self._pointers.get), (b"@", self._global)):
+            mentioned = (find(names[slot]) for slot in {*template.slots_after(sigil)} - harmless)
+            self.inspected.update(address.made_at for address in mentioned if address)
+
+    # Operands.
+
+    def _pointer(
+        self, at: int, signature: Signature, names: list[bytes], number: int
+    ) -> Address | None:
+        operand = signature.operands[number] if number < len(signature.operands) else None
+        if isinstance(operand, int):
+            return self._pointers.get(names[operand])
+        step = operand and self._steps.get(operand.name)
+        return step(at, operand, names) if operand and step else None
+
+    def _number(self, at: int, operand: Operand, names: list[bytes]) -> int | None:
+        if isinstance(operand, int):
+            if (at := self._constants.get(names[operand], -1)) < 0:
+                return None
+            template, names = self.listing.statements[at]
+            operand = template.signature
+        if operand is None:
             return None
-        form = self._body.listing.forms[at]
-        if form not in self._answers:
-            self._answers[form] = self._op(at).integer("value")
-        number: int | None = self._answers[form]
+        if (slot := operand.literal_slot) is not None:
+            if names[slot].isdigit() and len(names[slot]) < 10:
+                return int(names[slot])
+            return Op(self.listing, at, operand).integer("value")
+        number: int | None = self._answer(at, operand, names, lambda op, _: op.integer("value"))
         return number
 
-    def _define(self, form: Form, first: int, pointer: Pointer) -> None:
-        if form.results:
-            self._pointers[self._names[first + form.results[0]]] = pointer
-
-    # Names go out of scope with their region.
-
-    def _open(self, at: int, form: Form, first: int) -> None:
-        self._outer.append((len(self._pointers), len(self._constants)))
-
-    def _close(self, at: int, form: Form, first: int) -> None:
-        pointers, constants = self._outer.pop() if self._outer else (0, 0)
-        for _ in range(len(self._pointers) - pointers):
-            self._pointers.popitem()
-        for _ in range(len(self._constants) - constants):
-            self._constants.popitem()
-
-    def _function(self, at: int, form: Form, first: int) -> None:
-        self._constants.clear()
-        self._pointers.clear()
-        function = next(self._functions)
-        for number, name in enumerate(function.parameters if form.symbol in self._called else ()):
-            self._pointers[name] = Pointer(_UNKNOWN, 0, at, number)
+    def _answer(
+        self,
+        at: int,
+        signature: Signature,
+        names: list[bytes],
+        find: Callable[[Op, KnownSizes], Any],
+    ) -> Any:
+        slots = signature.type_slots
+        key = (signature, *[names[slot] for slot in slots]) if slots else signature
+        if key not in self._answers:
+            self._answers[key] = find(Op(self.listing, at, signature), self.sizes)
+        return self._answers[key]
 
     # Objects, and pointers into them.
 
-    def _constant(self, at: int, form: Form, first: int) -> None:
-        if form.results:
-            self._constants[self._names[first + form.results[0]]] = at
+    def _alloca(self, at: int, signature: Signature, names: list[bytes]) -> Address:
+        storage = self._answer(at, signature, names, memory_ops.slot)
+        if signature.name == "llvm.alloca" and signature.operands:
+            length = self._number(at, signature.operands[0], names)
+            storage = storage if length == 1 else memory_ops.repeated(storage, length, self.sizes)
+        return Address(storage, 0, at)
 
-    def _alloca(self, at: int, form: Form, first: int) -> None:
-        names, count = self._names, None
-        if form.operands and names[first + form.operands[0]] in self._constants:
-            count = self._number(first, form.operands[0])
-        storage = self._answers.get((form, count))
-        if storage is None:
-            storage = self._answers[form, count] = memory_ops.slot(self._op(at), count, self._sizes)
-        if form.results:
-            self._pointers[names[first + form.results[0]]] = Pointer(storage, 0, at)
+    def _address_of(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+        return self._global(filled(signature.symbol or b"", names))
 
-    def _address(self, at: int, form: Form, first: int) -> None:
-        if form.symbol not in self._answers:
-            self._answers[form.symbol] = self._global(form.symbol)
-        if pointer := self._answers[form.symbol]:
-            self._define(form, first, pointer)
+    def _global(self, symbol: bytes) -> Address | None:
+        if symbol not in self._answers:
+            op = defining(self.listing, GLOBALS, symbol)
+            storage = self._global_storage(op) if op else None
+            self._answers[symbol] = Address(storage, 0, op.position) if op and storage else None
+        address: Address | None = self._answers[symbol]
+        return address
 
-    def _global(self, symbol: bytes | None) -> Pointer | None:
-        at = self._globals.get(symbol)
-        storage = None if at is None else memory_ops.global_storage(self._op(at), self._sizes)
-        return Pointer(storage, 0, at or 0) if storage else None
+    def _global_storage(self, op: Op) -> Storage | None:
+        return memory_ops.global_storage(op, self.sizes)
 
-    def _gep(self, at: int, form: Form, first: int) -> None:
-        base, *places = form.operands
-        dynamic = [self._number(first, place) for place in places]
-        key = (form, *dynamic)
+    def _gep(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+        base = self._pointer(at, signature, names, 0)
+        if base is None:
+            return None
+        dynamic = [self._number(at, operand, names) for operand in signature.operands[1:]]
+        if None in dynamic:
+            return None
+        key = (signature, *dynamic, *[names[slot] for slot in signature.type_slots])
         if key not in self._answers:
-            self._answers[key] = memory_ops.gep_offset(self._op(at), dynamic, self._sizes)
-        storage, offset, made_at, parameter = self._pointers[self._names[first + base]]
-        step = self._answers[key]
-        if step is not None and abs(offset + step) < _LARGEST_OFFSET:
-            self._define(form, first, Pointer(storage, offset + step, made_at, parameter))
+            op = Op(self.listing, at, signature)
+            self._answers[key] = memory_ops.gep_offset(op, dynamic, self.sizes)
+        if (step := self._answers[key]) is None:
+            return None
+        offset: int | None = base.offset + step
+        if not -_NEVER_WRAPS <= base.offset + step < _NEVER_WRAPS:
+            offset = self._wrapped(base.offset + step, base, Op(self.listing, at, signature))
+        return None if offset is None else Address(base.storage, offset, *base[2:])
 
-    def _cast(self, at: int, form: Form, first: int) -> None:
-        self._define(form, first, self._pointers[self._names[first + form.operands[0]]])
+    def _wrapped(self, offset: int, base: Address, gep: Op) -> int | None:
+        width = self.sizes.of(gep.result_type).index_bits
+        if not width:
+            return offset if abs(offset) < _MAY_WRAP else None
+        offset %= 1 << width
+        is_inside = offset < (base.storage.size or 0)
+        return offset if is_inside or offset < 1 << (width - 1) else offset - (1 << width)
 
-    def _inspect(self, at: int, form: Form, first: int) -> None:
-        self.inspected.add(self._pointers[self._names[first + form.operands[0]]].made_at)
+    def _cast(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+        return self._pointer(at, signature, names, 0)
+
+    def _call(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+        if signature.symbol is None:
+            return None
+        for number in range(len(signature.operands)):
+            if address := self._pointer(at, signature, names, number):
+                self.arguments.append((address, number, at))
+        if len(signature.operands) != ALLOCATORS.get(filled(signature.symbol, names)):
+            return None
+        factors = [self._number(at, operand, names) or 0 for operand in signature.operands]
+        return Address(Storage(size=prod(factors)), 0, at) if min(factors) > 0 else None
 
     # Uses.
 
-    def _access(self, at: int, form: Form, first: int) -> None:
-        known = self._answers.get(form)
-        if known is None:
-            place = form.operands[ACCESSES[form.name][0]]
-            known = self._answers[form] = place, memory_ops.claim(self._op(at), self._sizes)
-        self.uses.append((self._pointers[self._names[first + known[0]]], known[1], at))
+    def _access(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+        if address := self._pointer(at, signature, names, ACCESSES[signature.name][0]):
+            claim = self._answer(at, signature, names, memory_ops.claim)
+            (_, size, alignment, _, _), offset, _, _ = address
+            _, type_, length, claimed, _, _ = claim
+            is_plain = (
+                size
+                and alignment
+                and length
+                and claimed
+                and 0 <= offset <= size - length
+                and not (alignment | offset) % claimed
+                and type(type_) in _SCALARS
+            )
+            if self._keeps_all or not is_plain:
+                self.accesses.append(Access(address, claim, at))
+        return None
 
-    def _memref_access(self, at: int, form: Form, first: int) -> None:
-        address = MEMREF_ACCESSES[form.name]
-        pointer = self._pointer(form, first, address)
-        indices = [self._number(first, place) for place in form.operands[address + 1 :]]
-        if pointer and pointer.parameter is None and None not in indices:
-            found = memory_ops.memref_claim(self._op(at), self._sizes)
+    def _memref_access(self, at: int, signature: Signature, names: list[bytes]) -> None:
+        number = MEMREF_ACCESSES[signature.name]
+        address = self._pointer(at, signature, names, number)
+        indices = [self._number(at, each, names) for each in signature.operands[number + 1 :]]
+        if address and address.parameter is None and None not in indices:
+            found = self._answer(at, signature, names, memory_ops.memref_claim)
             if found and len(found[1]) == len(indices):
                 offset = sum(stride * (n or 0) for stride, n in zip(found[1], indices, strict=True))
-                self.uses.append((pointer._replace(offset=offset), found[0], at))
+                self.accesses.append(Access(address._replace(offset=offset), found[0], at))
 
-    def _intrinsic(self, at: int, form: Form, first: int) -> None:
-        length = self._number(first, form.operands[2]) if len(form.operands) > 2 else None
-        for address in INTRINSICS[form.name] if length is None or length > 0 else ():
-            if pointer := self._pointer(form, first, address):
-                alignment = self._op(at).integer("llvm.align", address)
-                claim = Claim(form.name.rpartition(".")[2], None, length, alignment)
-                self.uses.append((pointer, claim, at))
+    def _intrinsic(self, at: int, signature: Signature, names: list[bytes]) -> None:
+        op, length = Op(self.listing, at), None
+        if signature.name.endswith(".inline") and "len" in signature.attributes:
+            length = op.integer("len")
+        elif len(signature.operands) > 2:
+            length = self._number(at, signature.operands[2], names)
+        for number in INTRINSICS[signature.name] if length is None or length > 0 else ():
+            if address := self._pointer(at, signature, names, number):
+                noun, alignment = signature.name.split(".")[2], op.integer("llvm.align", number)
+                self.accesses.append(Access(address, Claim(noun, None, length, alignment), at))
 
-    def _call(self, at: int, form: Form, first: int) -> None:
-        if form.symbol is None:
-            return
-        for number, place in enumerate(form.operands):
-            pointer = self._pointers.get(self._names[first + place])
-            if pointer and pointer.parameter is None:
-                self.arguments.append((pointer, number, at))
-        if len(form.operands) == ALLOCATORS.get(form.symbol):
-            factors = [self._number(first, place) or 0 for place in form.operands]
-            if min(factors) > 0:
-                self._define(form, first, Pointer(Storage(None, prod(factors), None), 0, at))
 
-    # Symbols.
+_SCALARS = (v.IntegerType, v.FloatType, v.PointerType)
 
-    @cached_property
-    def _called(self) -> set[bytes | None]:
-        return {
-            form.symbol for form in self._body.listing.distinct_forms if form.name.endswith(".call")
-        }
 
-    @cached_property
-    def _globals(self) -> dict[bytes | None, int]:
-        listing = self._body.listing
-        return by_symbol([(listing.forms[at].symbol, at) for at in listing.positions_of(GLOBALS)])
+def _slots_in(operand: Operand) -> list[int]:
+    """Of an address, which may be a constant expression on a global."""
+    while isinstance(operand, Signature) and operand.operands:
+        operand = operand.operands[0]
+    if isinstance(operand, Signature):
+        return [int(operand.symbol[1:])] if operand.symbol and operand.symbol[1:].isdigit() else []
+    return [] if operand is None else [operand]

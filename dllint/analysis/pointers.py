@@ -1,59 +1,22 @@
 """The accesses whose object and offset are certain, in a function or one call away."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from typing import NamedTuple
 
+from dllint.analysis.accesses import Access, Address
 from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.analysis.known_sizes import KnownSizes
 from dllint.analysis.memory_ops import ACCESSES, INTRINSICS, MEMREF_ACCESSES, Claim, Storage
-from dllint.analysis.pointer_walk import PointerWalk, Use
+from dllint.analysis.pointer_walk import PointerWalk
 from dllint.base.source import decode
 from dllint.base.wording import clip
 from dllint.ir.functions import Function, is_replaceable
-from dllint.ir.mlir.table import GLOBALS
-from dllint.ir.ops import by_symbol
+from dllint.ir.mlir.table import CALLS, GLOBALS
+from dllint.ir.ops import Op
+from dllint.ir.templates import filled
 from dllint.model.document import Document
-from dllint.sizes.measures import round_up
 
-_OBJECTS = ("llvm.alloca", "llvm.mlir.addressof", "memref.alloca", "memref.get_global", "llvm.call")
-_USES = (*ACCESSES, *MEMREF_ACCESSES, *INTRINSICS, "llvm.call")
-
-
-class Reach(NamedTuple):
-    """What is claimed of which bytes of what kind of object. Many accesses share one."""
-
-    storage: Storage
-    offset: int
-    claim: Claim
-
-    @property
-    def is_out_of_bounds(self) -> bool:
-        size, length = self.storage.size, self.claim.size
-        if size is None or not length:
-            return False
-        # IREE's runtime reads the padding of an over-aligned object, and uses none of it.
-        if self.claim.noun == "load" and self.offset < size:
-            size = round_up(size, self.storage.alignment or 1)
-        return self.offset < 0 or self.offset + length > size
-
-    @property
-    def alignment(self) -> int | None:
-        """What the object has at this offset."""
-        alignment = self.storage.alignment
-        return (
-            min(alignment, self.offset & -self.offset) if alignment and self.offset else alignment
-        )
-
-
-class Access(NamedTuple):
-    """Ops are given by their positions in the body's listing."""
-
-    reach: Reach
-    made_at: int  # the object
-    at: int  # the access, or the call that leads to it
-    claimed_at: int | None  # in the function that is called
+_OBJECTS = ("llvm.alloca", "memref.alloca", *GLOBALS, *CALLS)
+_USES = (*ACCESSES, *MEMREF_ACCESSES, *INTRINSICS, *CALLS)
 
 
 def memories(document: Document) -> list["Memory"]:
@@ -63,7 +26,7 @@ def memories(document: Document) -> list["Memory"]:
 def _follow_all(document: Document) -> list["Memory"]:
     bodies = ((analysis, analysis.scope.body) for analysis in analyses(document))
     return [
-        Memory(analysis)
+        Memory(analysis, *KnownSizes.as_stated_and_as_meant(analysis))
         for analysis, body in bodies
         if body.may_have(*_OBJECTS) and body.may_have(*_USES)
     ]
@@ -72,72 +35,118 @@ def _follow_all(document: Document) -> list["Memory"]:
 class Memory:
     """The accesses of one scope."""
 
-    def __init__(self, analysis: ScopeAnalysis) -> None:
-        self.body, self.sizes = analysis.scope.body, KnownSizes(analysis)
-        self.op = self.body.listing.op
-        walk = PointerWalk(self.body, self.sizes)
-        self.inspected = walk.inspected
-        # By the plain tuples that a `Reach` and an `Access` are made from, which are far cheaper.
-        self._accesses: dict[tuple[Storage, int, Claim], list[tuple[int, int, int | None]]] = {}
-        self._of_parameters: dict[tuple[int, int], list[Use]] = {}
-        self._demands: dict[tuple[int, int], list[Use]] = {}
-        for use in walk.uses:
-            (storage, offset, made_at, parameter), claim, at = use
-            if parameter is None:
-                self._accesses.setdefault((storage, offset, claim), []).append((made_at, at, None))
-            else:
-                self._of_parameters.setdefault((made_at, parameter), []).append(use)
-        for (storage, offset, made_at, _), number, at in walk.arguments:
-            for step, claim, claimed_at in self._claims_of_call(at, number):
-                key = storage, offset + step, claim
-                self._accesses.setdefault(key, []).append((made_at, at, claimed_at))
+    def __init__(
+        self, analysis: ScopeAnalysis, sizes: KnownSizes, meant: KnownSizes | None = None
+    ) -> None:
+        self.body, self.sizes = analysis.scope.body, sizes
+        self._under_target = meant and Memory(analysis, meant)
+        self._walk = PointerWalk(self.body, sizes)
+        self._demands: dict[bytes, list[Access]] = {}
+        self._detailed: dict[range | None, tuple[list[Access], set[int]]] = {}
+        self._walk.run()
+        self._suspects = self._found()
 
-    def accesses(self, is_wanted: Callable[[Reach], object]) -> list[Access]:
-        """In source order."""
-        reaches = filter(is_wanted, map(Reach._make, self._accesses))
-        found = (Access(reach, *rest) for reach in reaches for rest in self._accesses[reach])
-        return sorted(found, key=lambda access: access.at)
+    def op(self, position: int) -> Op:
+        return Op(self.body.listing, position)
+
+    def accesses(self, is_faulty: Callable[[Access], object]) -> list[Access]:
+        """In source order, and one for each op and object. A scalar that lies within its object and
+        is aligned is never offered. Where the layout is not its target's, both must find it."""
+        found = {
+            (each.at, each.address.made_at): each
+            for each in reversed(self._suspects)
+            if is_faulty(each) and self._is_made(each)
+        }
+        if found and self._under_target:
+            also = self._under_target.accesses(is_faulty)
+            found = {
+                key: found[key]
+                for each in also
+                if (key := (each.at, each.address.made_at)) in found
+            }
+        return sorted(found.values(), key=lambda access: access.at)
+
+    def accesses_beside(self, access: Access) -> list[Access]:
+        """All of those to the same object."""
+        made_at = access.address.made_at
+        return [each for each in self._in_detail(made_at)[0] if each.address.made_at == made_at]
+
+    def is_inspected(self, access: Access) -> bool:
+        """Whether the object's address goes anywhere but into accesses."""
+        return access.address.made_at in self._in_detail(access.address.made_at)[1]
+
+    def _in_detail(self, made_at: int) -> tuple[list[Access], set[int]]:
+        function = self.body.function_at(made_at)
+        within = function.statements if function else None
+        if within not in self._detailed:
+            self._walk.run(within, keeps_all=True)
+            inspected = self._walk.inspected
+            self._detailed[within] = self._found(), inspected
+        return self._detailed[within]
 
     def object_name(self, access: Access) -> str:
-        op = self.op(access.made_at)
-        return op.label if op.name in GLOBALS else clip(decode(op.results[0]))
+        op = self.op(access.address.made_at)
+        return op.label if op.name in GLOBALS else clip(f"%{decode(op.results[0])}")
 
-    def is_unguarded(self, access: Access) -> bool:
+    def is_unguarded(self, position: int) -> bool:
         """Whether no branch can skip it. False outside the functions that dllint knows."""
-        index = bisect_right(self.body.functions, access.at, key=lambda each: each.start)
-        return index > 0 and self.body.functions[index - 1].always_reaches(access.at)
+        function = self.body.function_at(position)
+        return function is not None and function.always_reaches(position)
 
-    def _claims_of_call(self, at: int, number: int) -> Iterator[tuple[int, Claim, int | None]]:
-        """On one argument: each with its offset, and the op of the callee that makes it."""
-        call = self.op(at)
-        if alignment := call.integer("llvm.align", number):
-            yield 0, Claim("argument", None, None, alignment), None
-        if callee := self._functions.get(call.symbol):
-            if alignment := callee.op.integer("llvm.align", number):
-                yield 0, Claim("parameter", None, None, alignment), callee.start
-            if (callee.start, number) not in self._demands:
-                self._demands[callee.start, number] = self._demands_of(callee, number)
-            for pointer, claim, claimed_at in self._demands[callee.start, number]:
-                yield pointer.offset, claim, claimed_at
+    def _is_made(self, access: Access) -> bool:
+        """A callee's access counts only if no branch can skip it."""
+        at = access.claimed_at
+        return at is None or access.claim.noun == "parameter" or self.is_unguarded(at)
 
-    def _demands_of(self, callee: Function, number: int) -> list[Use]:
-        """The callee's unguarded uses of a parameter, less those that others imply."""
-        uses = self._of_parameters.get((callee.start, number), [])
-        if not uses or is_replaceable(callee.op) or callee.op.attribute("llvm.byval", number):
-            return []
-        certain = [use for use in uses if callee.always_reaches(use[2])]
-        by_alignment = {
-            (claim.alignment, pointer.offset % (claim.alignment or 1), claim.type): (
-                pointer,
-                claim,
-                at,
-            )
-            for pointer, claim, at in reversed(certain)
-        }
-        sized = [use for use in certain if use[1].size]
-        sized.sort(key=lambda use: use[0].offset + (use[1].size or 0))
-        return [*by_alignment.values(), *sized[:1], *sized[-1:]]
+    def _found(self) -> list[Access]:
+        accesses, arguments = self._walk.accesses, self._walk.arguments
+        return accesses + [each for argument in arguments for each in self._in_call(*argument)]
 
-    @cached_property
-    def _functions(self) -> dict[bytes | None, Function]:
-        return by_symbol([(each.op.symbol, each) for each in self.body.functions])
+    def _in_call(self, address: Address, number: int, at: int) -> Iterator[Access]:
+        template, names = self.body.listing.statements[at]
+        call = template.signature
+        assert call
+        if "llvm.align" in (call.arguments[number] if number < len(call.arguments) else ()):
+            alignment = self.op(at).integer("llvm.align", number)
+            yield Access(address, Claim("argument", None, None, alignment), at)
+        symbol = filled(call.symbol or b"", names)
+        if symbol not in self._demands:
+            callee = self.body.function(symbol)
+            self._demands[symbol] = demands_of(callee, self._walk) if callee else []
+        for demand in self._demands[symbol]:
+            if demand.address.parameter == number:
+                yield demand.made_on(address, at)
+
+
+def demands_of(callee: Function, walk: PointerWalk) -> list[Access]:
+    """What a function claims of its parameters. It may be under a branch."""
+    op, demands = callee.op, list[Access]()
+    attributes = op.signature.arguments
+    for number in (at for at, each in enumerate(attributes) if "llvm.align" in each):
+        claim = Claim("parameter", None, None, op.integer("llvm.align", number))
+        demands.append(Access(Address(Storage(), 0, op.position, number), claim, op.position))
+    if is_replaceable(op) or not callee.statements:
+        return demands
+    walk.follow_parameters(callee)
+    copied = {at for at, each in enumerate(attributes) if "llvm.byval" in each}
+    found = [each for each in walk.accesses if each.address.parameter not in (None, *copied)]
+    if len(found) > _MOST_UNSIFTED:  # each is tried at every call
+        found = _strongest([each for each in found if callee.always_reaches(each.at)])
+    return demands + found
+
+
+_MOST_UNSIFTED = 24
+
+
+def _strongest(accesses: list[Access]) -> list[Access]:
+    """Less those that others imply."""
+    kept: dict[object, Access] = {}
+    for access in sorted(accesses, key=lambda each: each.address.offset + (each.claim.size or 0)):
+        (_, offset, _, number), claim = access.address, access.claim
+        kept.setdefault(
+            (number, claim.alignment, offset % (claim.alignment or 1), claim.type), access
+        )
+        if claim.size:
+            kept.setdefault((number, "first"), access)
+            kept[number, "last"] = access
+    return [*kept.values()]

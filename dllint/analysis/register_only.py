@@ -9,7 +9,7 @@ from functools import cached_property
 
 from dllint.base.source import Span
 from dllint.ir.body import Body, with_parts
-from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.mlir.table import CALLS, FUNCTIONS
 from dllint.ir.ops import Op
 from dllint.syntax import values as v
 
@@ -34,24 +34,24 @@ class StructUses:
 
     @cached_property
     def _taken_apart(self) -> dict[v.Value, Op]:
-        ops = self.body.ops("llvm.insertvalue", "llvm.extractvalue")
+        ops = self.body.distinct_ops("llvm.insertvalue", "llvm.extractvalue")
         return with_parts((op.type(0), op) for op in ops)
 
     @cached_property
     def _in_memory(self) -> dict[v.Value, Op]:
-        ops = self.body.ops(*_IN_MEMORY, *FUNCTIONS, "llvm.call")
+        ops = self.body.distinct_ops(*_IN_MEMORY, *FUNCTIONS, *CALLS)
         return with_parts((type_, op) for op in ops for type_ in _types_in_memory(op) if type_)
 
     @cached_property
     def _printf_packs(self) -> set[v.Value | None]:
-        packs, allocated = set(), {}
-        if self.body.reader.data.find(b"@vprintf") >= 0:
+        packs, allocated = set(), dict[object, v.Value | None]()
+        if self.body.reader.data.find(b"vprintf") >= 0:
             for op in self.body.ops("llvm.alloca", "llvm.addrspacecast", "llvm.call"):
                 if op.name == "llvm.alloca" and op.results:
                     allocated[op.results[0]] = op.attribute("elem_type")
                 elif op.name == "llvm.addrspacecast" and op.results and op.operands:
                     allocated[op.results[0]] = allocated.get(op.operands[0])
-                elif op.symbol == b"vprintf" and op.operands:
+                elif op.symbol == "vprintf" and op.operands:
                     packs.add(allocated.get(op.operands[-1]))
         return packs
 
@@ -60,5 +60,5 @@ def _types_in_memory(op: Op) -> Iterator[v.Value | None]:
     if op.name in _IN_MEMORY:
         yield from (op.attribute("elem_type"), op.attribute("global_type"))
         yield op.type(0) if op.name == "llvm.store" else op.result_type
-    for index in range(len(op.form.signature.parameters)):
+    for index in range(len(op.signature.arguments)):
         yield from (op.attribute(name, index) for name in _POINTEE_ATTRIBUTES)

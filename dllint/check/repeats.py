@@ -1,8 +1,5 @@
 """Reports a fault once in a pass dump, however many dumps print it."""
 
-import re
-from bisect import bisect_right
-
 from dllint.base.source import Span
 from dllint.check.registry import Rule
 from dllint.lint.findings import Finding, Related
@@ -18,25 +15,24 @@ class Repeats:
         chunk = document.source.chunk
         if not chunk.dump or document.source.embedded:
             return False
-        identity = rule.name, _identity(rule, finding, document)
+        identity = rule.name, _identity(finding, document)
         return self._first_seen.setdefault(identity, chunk.span) != chunk.span
 
 
-def _identity(rule: Rule, finding: Finding, document: Document) -> object:
+def _identity(finding: Finding, document: Document) -> object:
     """Passes rename values and lower ops, and a symptom's message quotes the code that shows it."""
-    if rule.group == "program":
-        facts = re.findall(r"@[\w$.]+|(?<![%\w])\d+", finding.message)
-        return _function_at(document, finding.span.start), *facts
+    if finding.subject is not None and not finding.is_symptom:
+        return _function_at(document, finding.span.start), finding.subject
     return b"".join(document.text(finding.span).split()), finding.is_symptom or finding.message
 
 
-def _function_at(document: Document, offset: int) -> bytes | None:
+def _function_at(document: Document, offset: int) -> str | None:
     scope = document.scope_at(offset)
     while scope and not scope.stands_alone:
         scope = scope.parent
-    functions = (scope or document.implicit_module).body.functions
-    index = bisect_right(functions, offset, key=lambda each: each.op.span.start)
-    return functions[index - 1].op.symbol if index else None
+    body = (scope or document.implicit_module).body
+    function = body.function_at(body.listing.position_at(offset))
+    return function.op.symbol if function else None
 
 
 def pass_notes(finding: Finding, document: Document, is_first: bool) -> list[Related]:

@@ -1,13 +1,15 @@
 """The ops and the struct types in the body of a scope. Only rules that ask for them pay."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
 from dllint.base.source import Span
-from dllint.ir.functions import Function, functions_in
-from dllint.ir.mlir.table import FUNCTIONS, OPS
-from dllint.ir.ops import CLOSE, OPEN, Listing, Op, OpReader
+from dllint.ir.functions import Function
+from dllint.ir.listing import OpReader
+from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.ops import Op, defining
 from dllint.syntax import values as v
 
 T = TypeVar("T")
@@ -17,48 +19,73 @@ class Body:
     def __init__(self, reader: OpReader, regions: list[Span], holes: list[Span]) -> None:
         self.reader = reader
         self.ranges = without(regions, holes)
-
-    @cached_property
-    def listing(self) -> Listing:
-        return self.reader.list_statements(self.ranges)
+        self.listing = reader.listing_of(self.ranges)
+        self._functions: dict[int, Function] = {}
 
     @cached_property
     def _names(self) -> set[str]:
-        return {form.name for form in self.listing.distinct_forms}
+        return {template.name for template in self.listing.distinct}
 
     def may_have(self, *names: str) -> bool:
-        if "listing" in vars(self):  # then it is known, and a search would cost a pass
+        if self.listing.is_cut:  # then it is known, and a search would cost a pass
             return not self._names.isdisjoint(names)
         return any(self.reader.may_have(name, self.ranges) for name in names)
 
+    def all_ops(self, *names: str) -> Iterator[Op]:
+        """The ops of these names, in order, whether they can be read or not."""
+        positions = self.listing.positions_of(names) if self.may_have(*names) else []
+        return (Op(self.listing, position) for position in positions)
+
     def ops(self, *names: str) -> Iterator[Op]:
-        """The ops of these names, in order. Each name needs a row in op_table.py."""
-        if unknown := set(names) - OPS.keys():
-            raise KeyError(f"op_table.py has no row for {sorted(unknown)}")
-        if self.may_have(*names):
-            yield from map(self.listing.op, self.listing.positions_of(names))
+        """Those that can be read. Without a row in the table, only a generic form gives all."""
+        return (op for op in self.all_ops(*names) if op.is_read)
+
+    def distinct_ops(self, *names: str) -> Iterator[Op]:
+        """Of ops with the same text, only the first."""
+        positions = self.listing.positions_of(names) if self.may_have(*names) else []
+        return (Op(self.listing, position) for position in self.listing.first_of_each(positions))
+
+    def first(self, *names: str) -> Op | None:
+        """Read or not."""
+        return next(self.all_ops(*names), None)
 
     def ops_in_regions(self, *names: str) -> Iterator[tuple[Op, tuple[int, ...]]]:
         """Each with the numbers of the regions that scope its names, the innermost first."""
-        regions: tuple[int, ...] = (-1,)
-        for index, form in enumerate(self.listing.forms if self.may_have(*names) else ()):
-            if form.name == OPEN:
-                regions = (index, *regions)
-            elif form.name == CLOSE:
+        listing, regions = self.listing, tuple[int, ...]((-1,))
+        distinct = listing.distinct if self.may_have(*names) else ()
+        wanted = {each for each in distinct if each.opens or each.closes or each.name in names}
+        for position in listing.positions(wanted):
+            template = listing.templates[position]
+            if template.closes:
                 regions = regions[1:] or regions
-            elif form.name in names:
-                yield self.listing.op(index), regions
+            if template.name in names and (op := Op(listing, position)).is_read:
+                yield op, regions
+            if template.opens:
+                regions = (position, *regions)
+
+    def function(self, symbol: bytes) -> Function | None:
+        """By its symbol as it is written, without quotes."""
+        op = defining(self.listing, FUNCTIONS, symbol)
+        return self.function_at(op.position) if op else None
+
+    def function_at(self, position: int) -> Function | None:
+        """The one that a statement starts, or lies in."""
+        index = bisect_right(self._function_starts, position)
+        if not index:
+            return None
+        start = self._function_starts[index - 1]
+        if start not in self._functions:
+            self._functions[start] = Function(Op(self.listing, start))
+        function = self._functions[start]
+        return function if position < function.statements.stop else None
 
     @cached_property
-    def functions(self) -> list[Function]:
-        return functions_in(self.listing) if self.may_have(*FUNCTIONS) else []
-
-    def first(self, *names: str) -> Op | None:
-        return next(self.ops(*names), None)
+    def _function_starts(self) -> list[int]:
+        return self.listing.positions_of(FUNCTIONS) if self.may_have(*FUNCTIONS) else []
 
     @cached_property
     def _types(self) -> dict[v.Value, Span]:
-        return with_parts(self.reader.mentioned_types(self.ranges, lambda: self.listing))
+        return with_parts(self.reader.mentioned_types(self.listing))
 
     @cached_property
     def structs(self) -> dict[v.StructType, Span]:

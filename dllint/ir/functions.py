@@ -1,66 +1,77 @@
 """The functions of a body, and which of their statements no branch can avoid."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
-from dllint.ir.mlir.table import FUNCTIONS
-from dllint.ir.ops import BRANCH, CLOSE, LABEL, OPEN, Listing, Op
+from dllint.ir.ops import Op
+from dllint.ir.templates import LABEL, SLOT, Template
 
 # Another definition may take the place of one with such a linkage, or it is only a declaration.
-_REPLACEABLE = {"weak", "linkonce", "common", "extern_weak", "appending", "externally_initialized"}
+_REPLACEABLE = (b'"weak"', b'"linkonce"', b'"common"', b'"extern_weak"', b'"appending"')
+_NO_RESULT = ("llvm.store", "llvm.fence", "llvm.call", "")
 
 
 def is_replaceable(op: Op) -> bool:
-    return not _REPLACEABLE.isdisjoint(op.keywords)
+    is_set_outside = op.attribute_text("externally_initialized") is not None
+    return is_set_outside or op.attribute_text("linkage") in _REPLACEABLE
+
+
+def is_local(op: Op) -> bool:
+    """Whether no other module can refer to it."""
+    is_private = op.attribute_text("sym_visibility") in (b'"private"', b'"nested"')
+    return is_private or op.attribute_text("linkage") in (b'"internal"', b'"private"')
 
 
 class Function:
-    def __init__(self, listing: Listing, start: int, end: int) -> None:
-        """Its statements are from `start`, its own op, to before `end`, the next function's."""
-        self._forms, self.start, self.end = listing.forms, start, end
-        self.op = listing.op(start)
+    def __init__(self, op: Op) -> None:
+        self.op, self._listing = op, op.listing
+        # The positions of its body's statements, with the closing brace.
+        last = self._listing.region_ends.get(op.position, op.position)
+        self.statements = range(op.position + 1, last + 1)
 
-    @property
-    def has_body(self) -> bool:
-        following = [each.name for each in self._forms[self.start + 1 : self.start + 3]]
-        return bool(self.op.form.operands) or (following[:1] == [OPEN] and following[1:] != [CLOSE])
+    @cached_property
+    def parameters(self) -> list[bytes]:
+        operands = self.op.operands
+        if not operands and self.statements:  # the generic form names them in the first label
+            first = Op(self._listing, self.statements[0])
+            operands = first.operands if first.name == LABEL else []
+        names, unnamed = [], 0
+        for operand in operands:  # LLVM numbers those that have no name
+            names.append(operand if isinstance(operand, bytes) else b"%d" % unnamed)
+            unnamed = _next_number(names[-1], unnamed)
+        return names
 
-    @property
-    def parameters(self) -> Sequence[bytes]:
-        """The generic form names them in the label of the first block."""
-        listing, label = self.op.listing, self.start + 2
-        if self.op.form.operands or not self.has_body or label >= self.end:
-            return self.op.operands
-        return listing.op(label).operands if listing.forms[label].name == LABEL else ()
-
-    def always_reaches(self, index: int) -> bool:
+    def always_reaches(self, position: int) -> bool:
         """Whether every path from the entry to an exit passes a statement."""
-        block = self._blocks[0].get(index)
-        return block is not None and block in self._unavoidable
+        return self.block_of(position) in self._unavoidable
+
+    def block_of(self, position: int) -> int | None:
+        """None for a statement in a nested region."""
+        return self._blocks[0].get(position)
 
     @cached_property
     def _blocks(self) -> tuple[dict[int, int], list[list[int]]]:
         """The block of each statement that is in no nested region, and each block's successors."""
-        block_of, numbers, branches = (
-            dict[int, int](),
-            dict[bytes | None, int](),
-            [list[bytes | None]()],
-        )
-        depth = 0
-        for index in range(self.start + 1, self.end):
-            form = self._forms[index]
-            if form.name in (OPEN, CLOSE):
-                depth += 1 if form.name == OPEN else -1
-                if depth == 0 and block_of:  # and not just its attributes, on several lines
-                    break
-            elif depth == 1:
-                if form.name == LABEL:
-                    if block_of:  # else it names the entry
-                        branches.append([])
-                    numbers[form.symbol] = len(branches) - 1
-                elif form.name == BRANCH:
-                    branches[-1].append(form.symbol)
-                block_of[index] = len(branches) - 1
+        block_of, numbers, branches = dict[int, int](), dict[bytes, int](), [list[bytes]()]
+        depth, is_ended, unnamed = 0, False, 0
+        for name in self.parameters:
+            unnamed = _next_number(name, unnamed)
+        for position in self.statements[:-1]:
+            template, names = self._listing.statements[position]
+            depth -= template.closes
+            if depth == 0 and template.tokens:
+                label = _first_name(template, names) if template.name == LABEL else None
+                if label or is_ended or not block_of:  # a block of LLVM IR needs no label
+                    branches += [[]] if block_of else []
+                    numbers[label or b"%d" % unnamed] = len(branches) - 1
+                    unnamed = _next_number(label or b"%d" % unnamed, unnamed)
+                if template.name != LABEL:
+                    branches[-1] += (names[slot] for slot in template.successors)
+                    if template.first > 1:
+                        unnamed = _next_number(_first_name(template, names), unnamed)
+                    elif not template.is_terminator and template.name not in _NO_RESULT:
+                        unnamed += 1
+                block_of[position], is_ended = len(branches) - 1, template.is_terminator
+            depth += template.opens
         exit_block = len(branches)  # also stands for a label that was not read
         successors = [
             [numbers.get(name, exit_block) for name in names] or [exit_block] for names in branches
@@ -87,6 +98,15 @@ class Function:
         return unavoidable
 
 
+def _first_name(template: Template, names: list[bytes]) -> bytes:
+    slot = SLOT.search(template.tokens[0])
+    return names[int(slot[1])] if slot else template.tokens[0]
+
+
+def _next_number(name: bytes, number: int) -> int:
+    return int(name) + 1 if name.isdigit() and len(name) < 20 else number
+
+
 def _path_to_exit(successors: list[list[int]]) -> list[int]:
     """Empty if the function never ends."""
     exit_block, previous, pending = len(successors), {0: 0}, [0]
@@ -99,9 +119,3 @@ def _path_to_exit(successors: list[list[int]]) -> list[int]:
     while path and path[-1]:
         path.append(previous[path[-1]])
     return path[::-1]
-
-
-def functions_in(listing: Listing) -> list[Function]:
-    starts = list(listing.positions_of(FUNCTIONS))
-    ends = [*starts[1:], len(listing.forms)]
-    return [Function(listing, start, end) for start, end in zip(starts, ends, strict=False)]

@@ -1,246 +1,183 @@
 """Ops as records, the same from MLIR's custom form, its generic form and LLVM IR.
 
 Names and attributes are those of the generic form: an .ll `load` is an `llvm.load` whose `align` is
-its `alignment`. Real output repeats itself, so a line is read once, and parsed only on demand.
+its `alignment`. Each part is worked out only when it is asked for.
 """
 
 import re
-from abc import ABC, abstractmethod
-from array import array
-from collections import Counter
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import compress, count
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
 
 from dllint.base.arithmetic import as_signed
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
-from dllint.scan.scanning import TRIVIA
+from dllint.ir.implied_types import with_implied_types
+from dllint.ir.listing import Listing
+from dllint.ir.templates import Operand, Signature, filled
+from dllint.scan.literals import string_text
 from dllint.syntax import values as v
 
-T = TypeVar("T")
-# Statements that are no ops. A label's symbol is its name, and its operands are the block's
-# arguments. A branch's symbol is a label that it may go to.
-OPEN, CLOSE, LABEL, BRANCH = "{", "}", "label", "branch"
-_INTEGER = re.compile(
-    rb"(-?(?:0x[\dA-Fa-f]{1,32}|\d{1,40}))%s(?::%s(?:[su]?i(\d{1,4})|index))?" % (TRIVIA, TRIVIA)
-)
+_INTEGER = re.compile(rb"(-?(?:0x[\dA-Fa-f]{1,32}|\d{1,40}))(?: : (?:[su]?i(\d{1,4})|index))?")
+_BOOLEANS = {b"false": 0, b"true": 1}
 _LONGEST_SPAN = 140  # an op's types can run on for pages
-_WINDOW_BYTES = 2**21
 
 
-class Signature:
-    """The unparsed attributes and types of an op. Ops that differ only in names share one."""
+class Op:
+    """One that `is_read` is false of has only its name and its place."""
 
-    __slots__ = ("attributes", "indices", "keywords", "parameters", "result_types", "types")
+    __slots__ = ("is_read", "listing", "names", "position", "signature")
 
-    def __init__(self) -> None:
-        self.attributes: dict[str, bytes] = {}
-        self.keywords: set[str] = set()  # such as a linkage
-        self.types: list[bytes] = []  # of the operands; empty where the form leaves one out
-        self.result_types: list[bytes] = []
-        self.parameters: list[dict[str, bytes]] = []  # each argument's attributes
-        self.indices: list[int | None] = []  # of a GEP; None takes the next operand
-
-
-NO_SIGNATURE = Signature()
-
-
-class Statement(NamedTuple):
-    """An op, a brace, a label or a branch, as it is read."""
-
-    name: str
-    results: Sequence[bytes] = ()
-    operands: Sequence[bytes] = ()  # a function's are its parameters
-    symbol: bytes | None = None  # what it defines, calls or takes the address of
-    signature: Signature = NO_SIGNATURE
-    start: int = 0  # of its name, within the line
-    end: int = 0
-
-
-class Form:
-    """A statement less the names of its values, which it refers to by their places in its line."""
-
-    __slots__ = ("end", "name", "operands", "results", "shifted", "signature", "start", "symbol")
-
-    def __init__(
-        self, statement: Statement, results: Sequence[int], operands: Sequence[int]
-    ) -> None:
-        self.name, _, _, self.symbol, self.signature, self.start, self.end = statement
-        self.results, self.operands = results, operands
-        # How many of the line's names lie before the start and before the end, whose offsets
-        # then leave out the lengths of those names.
-        self.shifted = (0, 0)
-
-    def with_symbol(self, symbol: bytes) -> "Form":
-        end = self.end + len(symbol) - len(self.symbol or b"")
-        statement = Statement(self.name, (), (), symbol, self.signature, self.start, end)
-        form = Form(statement, self.results, self.operands)
-        form.shifted = self.shifted
-        return form
-
-
-class Line(NamedTuple):
-    forms: Sequence[Form]
-    names: Sequence[bytes]
-
-    @staticmethod
-    def of(statements: Sequence[Statement]) -> "Line":
-        forms, names = [], list[bytes]()
-        for each in statements:
-            first, middle = len(names), len(names) + len(each.results)
-            names += (*each.results, *each.operands)
-            forms.append(Form(each, range(first, middle), range(middle, len(names))))
-        return Line(forms, names)
-
-
-class Listing:
-    """A body's statements in order. Flat lists, since a large body has a million."""
-
-    def __init__(self, reader: "OpReader") -> None:
-        self.reader = reader
-        self.forms: list[Form] = []
-        self.line_starts = array("q")
-        self.first_names = array("q")  # where the names of each one's line start in `names`
-        self.names: list[bytes] = []
-
-    def add(self, line: Line, start: int) -> None:
-        for form in line.forms:
-            self.forms.append(form)
-            self.line_starts.append(start)
-            self.first_names.append(len(self.names))
-        self.names += line.names
-
-    @cached_property
-    def distinct_forms(self) -> set[Form]:
-        return set(self.forms)
-
-    def positions_of(self, names: Container[str]) -> Iterator[int]:
-        forms = {form for form in self.distinct_forms if form.name in names}
-        return compress(count(), map(forms.__contains__, self.forms))
-
-    def op(self, index: int) -> "Op":
-        return Op(self.forms[index], index, self)
-
-
-class Op(NamedTuple):
-    form: Form
-    position: int  # in the listing
-    listing: Listing
+    def __init__(self, listing: Listing, position: int, constant: Signature | None = None) -> None:
+        """`constant` is one that the op at this position has in place of an operand."""
+        template, self.names = listing.statements[position] if constant else listing.whole(position)
+        signature = constant or template.signature
+        self.listing, self.position, self.is_read = listing, position, signature is not None
+        self.signature = signature or Signature(template.name)
 
     @property
     def name(self) -> str:
-        return self.form.name
+        return self.signature.name
 
     @property
     def span(self) -> Span:
-        line_start, form = self.listing.line_starts[self.position], self.form
-        start, end = (
-            line_start + offset + sum(map(len, self._names(range(number))))
-            for offset, number in zip((form.start, form.end), form.shifted, strict=True)
-        )
-        return Span(start, min(end, start + _LONGEST_SPAN))
-
-    def _names(self, places: Sequence[int]) -> list[bytes]:
-        first = self.listing.first_names[self.position]
-        return [self.listing.names[first + place] for place in places]
+        """From its name to its location, its metadata or its region."""
+        (start, end), reader = self.listing.span(self.position), self.listing.reader
+        spans = reader.grammar.token_spans(reader.data, start, min(end, start + 2**16))
+        spans = spans[self.listing.templates[self.position].first :] or [Span(start, end)]
+        texts = [reader.data[slice(*each)] for each in spans]
+        last = max(reader.grammar.own_length(texts), 1) - 1
+        return Span(spans[0].start, min(spans[last].end, spans[0].start + _LONGEST_SPAN))
 
     @property
     def results(self) -> list[bytes]:
-        return self._names(self.form.results)
+        """Their names, without the `%`."""
+        return [self.names[slot] for slot in self.signature.results]
 
     @property
-    def operands(self) -> list[bytes]:
-        return self._names(self.form.operands)
+    def operands(self) -> "list[bytes | Op | None]":
+        """Each is a name, a constant in LLVM IR, or None for a value of any other kind."""
+        return [self._operand(each) for each in self.signature.operands]
+
+    def _operand(self, operand: Operand) -> "bytes | Op | None":
+        if isinstance(operand, Signature):
+            return Op(self.listing, self.position, operand)
+        return None if operand is None else self.names[operand]
 
     @property
-    def symbol(self) -> bytes | None:
-        return self.form.symbol
+    def symbol(self) -> str | None:
+        """The parts of `@a::@b` are joined by `::`."""
+        text = self.signature.symbol
+        return None if text is None else symbol_text(filled(text, self.names))
 
     @property
     def label(self) -> str:
         """Its symbol, for messages."""
-        return clip("@" + decode(self.symbol or b"").replace("::", "::@"))
+        return clip("@" + (self.symbol or "").replace("::", "::@"))
 
     @property
-    def keywords(self) -> set[str]:
-        return self.form.signature.keywords
+    def has_body(self) -> bool:
+        """Of a function; of a global, whether it has a value."""
+        last = self.listing.region_ends.get(self.position, 0)
+        return self.signature.has_body or last > self.position + 1
 
     @property
-    def types(self) -> list[v.Value]:
-        """Of the operands. One that the op does not spell out is `UNREADABLE`."""
-        return [self.listing.reader.parse(text) for text in self.form.signature.types]
+    def operand_types(self) -> list[v.Value]:
+        """One that no form could tell is `UNREADABLE`."""
+        return self._types()[0]
+
+    @property
+    def result_types(self) -> list[v.Value]:
+        return self._types()[1]
 
     def type(self, operand: int) -> v.Value:
-        types = self.form.signature.types
-        return self.listing.reader.parse(types[operand]) if operand < len(types) else v.UNREADABLE
+        types = self.operand_types
+        return types[operand] if operand < len(types) else v.UNREADABLE
 
     @property
     def result_type(self) -> v.Value:
         """Of the one result, else `UNREADABLE`."""
-        types = self.form.signature.result_types
-        return self.listing.reader.parse(types[0]) if len(types) == 1 else v.UNREADABLE
+        types = self.result_types
+        return types[0] if len(types) == 1 else v.UNREADABLE
 
-    def attribute(self, name: str, parameter: int | None = None) -> v.Value | None:
+    def _types(self) -> tuple[list[v.Value], list[v.Value]]:
+        operands, results = with_implied_types(self.signature, *self._written_types())
+        return [*map(_opaque, operands)], [*map(_opaque, results)]
+
+    def unparsed_type(self) -> str | None:
+        """The start of the first of its types that has a fault."""
+        signature, names = self.signature, ("elem_type", "global_type", "type")
+        stated = [signature.attributes.get(name, b"") for name in names]
+        texts = [*filter(None, (*signature.operand_types, *signature.result_types, *stated))]
+        faulty = (
+            text
+            for text, type_ in zip(texts, self._parsed(texts), strict=True)
+            if not type_.is_whole
+        )
+        return next((clip(decode(filled(text, self.names)), 60) for text in faulty), None)
+
+    def _written_types(self) -> tuple[list[v.Value], list[v.Value]]:
+        signature = self.signature
+        return self._parsed(signature.operand_types), self._parsed(signature.result_types)
+
+    def _parsed(self, texts: Sequence[bytes]) -> list[v.Value]:
+        parse = self.listing.reader.parse
+        return [parse(filled(text, self.names)) if text else v.UNREADABLE for text in texts]
+
+    def attribute(self, name: str, argument: int | None = None) -> v.Value | None:
         """One of the op's own attributes, or of one of its arguments."""
-        text = self._attributes(parameter).get(name)
-        return None if text is None else self.listing.reader.parse(text)
-
-    def integer(self, name: str, parameter: int | None = None) -> int | None:
-        text = self._attributes(parameter).get(name)
+        text = self.attribute_text(name, argument)
         if text is None:
-            return None
+            return self._implied_attribute(name) if argument is None else None
         if literal := _INTEGER.fullmatch(text):  # spares most files the parser
-            number, width = int(literal[1], 16 if b"x" in literal[1] else 10), int(literal[2] or 64)
-            return as_signed(number, width)
-        value = self.listing.reader.parse(text) if text.startswith(b"#") else None
+            width = int(literal[2] or 64)
+            number = as_signed(int(literal[1], 16 if b"x" in literal[1] else 10), width)
+            return v.IntegerAttr(number, v.INDEX if text.endswith(b"x") else v.signless(width))
+        if text in _BOOLEANS:
+            return v.IntegerAttr(_BOOLEANS[text], v.I1)
+        if text[:1] == text[-1:] == b'"':
+            return v.string(string_text(text))
+        return self.listing.reader.parse(text) if text else v.UNIT
+
+    def integer(self, name: str, argument: int | None = None) -> int | None:
+        text = self.attribute_text(name, argument)
+        if text is None or not (_INTEGER.fullmatch(text) or text[:1] in b"#tf"):
+            return None  # it may be a constant of megabytes
+        value = self.attribute(name, argument)
         return value.number if isinstance(value, v.IntegerAttr) else None
 
-    def _attributes(self, parameter: int | None) -> Mapping[str, bytes]:
-        signature = self.form.signature
-        if parameter is None:
-            return signature.attributes
-        return signature.parameters[parameter] if parameter < len(signature.parameters) else {}
+    def attribute_text(self, name: str, argument: int | None = None) -> bytes | None:
+        attributes, arguments = self.signature.attributes, self.signature.arguments
+        if argument is not None:
+            attributes = arguments[argument] if argument < len(arguments) else {}
+        text = attributes.get(name)
+        return None if text is None else filled(text, self.names)
+
+    def _implied_attribute(self, name: str) -> v.Value | None:
+        """Typed pointers leave out the element type, and a string global its own."""
+        if name == "elem_type":
+            operands, results = self._written_types()
+            pointer = next(iter(results if self.name == "llvm.alloca" else operands), None)
+            return pointer.pointee if isinstance(pointer, v.PointerType) else None
+        if name == "global_type" and (text := self.attribute_text("value")):
+            length = len(string_text(text).encode(errors="surrogateescape"))
+            return v.ArrayType(length, v.I8) if text[:1] == b'"' else None
+        return None
 
 
-def by_symbol(definitions: Sequence[tuple[bytes | None, T]]) -> dict[bytes | None, T]:
-    """One that nested modules define twice could be either, so it is left out."""
-    counts = Counter(symbol for symbol, _ in definitions)
-    return {symbol: each for symbol, each in definitions if symbol and counts[symbol] == 1}
+def symbol_text(name: bytes) -> str:
+    """Of a slot that holds a symbol, in which a quoted one has its escapes."""
+    return string_text(b'"%s"' % name)
 
 
-class OpReader(ABC):
-    """Reads the bodies of one unit. What it cannot read it skips, and never guesses at."""
+def _opaque(type_: v.Value) -> v.Value:
+    is_typed = isinstance(type_, v.PointerType) and type_.pointee
+    return (
+        v.PointerType(type_.space, None) if isinstance(type_, v.PointerType) and is_typed else type_
+    )
 
-    def __init__(self, data: bytes) -> None:
-        self.data = data
 
-    @abstractmethod
-    def parse(self, text: bytes) -> v.Value:
-        """A type or an attribute of a signature. A faulty one is `UNREADABLE`."""
-
-    @abstractmethod
-    def may_have(self, name: str, ranges: list[Span]) -> bool:
-        """False if a plain search shows that the ranges have no op of this name."""
-
-    @abstractmethod
-    def mentioned_types(
-        self, ranges: list[Span], listed: Callable[[], Listing]
-    ) -> Iterator[tuple[v.Value, Span]]:
-        """Types that may hold a struct, each at its first mention by any op, known or not.
-
-        `listed` gives the body's listing, which not every reader needs.
-        """
-
-    @abstractmethod
-    def _list_window(self, window: Span, end: int, listing: Listing) -> int:
-        """Adds the statements that start in some whole lines. Returns how far it has read."""
-
-    def list_statements(self, ranges: list[Span]) -> Listing:
-        listing = Listing(self)
-        for start, end in ranges:
-            while start < end:
-                window_end = self.data.find(b"\n", start + _WINDOW_BYTES, end) + 1 or end
-                start = max(window_end, self._list_window(Span(start, window_end), end, listing))
-        return listing
+def defining(listing: Listing, names: tuple[str, ...], symbol: bytes) -> Op | None:
+    """The op of one of these names that has a symbol. None if nested modules define it twice."""
+    positions = dict.fromkeys(listing.mentioning(names).get(symbol, ()))
+    ops = (Op(listing, position) for position in positions)
+    found = [op for op in ops if filled(op.signature.symbol or b"", op.names) == symbol]
+    return found[0] if len(found) == 1 else None

@@ -9,7 +9,8 @@ from dllint.base.errors import nearest
 from dllint.base.source import Span
 from dllint.base.wording import clip, count, quote, series
 from dllint.ir.body import parts_of
-from dllint.ir.mlir.table import FUNCTIONS, OPS
+from dllint.ir.mlir.table import FORMATS as OPS
+from dllint.ir.mlir.table import FUNCTIONS
 from dllint.ir.ops import Op
 from dllint.lint.findings import Change, Finding, Related, Repair, replace, syntax_findings
 from dllint.model.document import Document

@@ -3,16 +3,17 @@
 import re
 from functools import cached_property
 
-from dllint.base.source import Span, line_start
+from dllint.base.source import Span
 from dllint.facts.dialects import MODULE, Dialects
 from dllint.inputs.units import Unit
-from dllint.ir.ops import OpReader
+from dllint.ir.listing import OpReader
 from dllint.llvm.string import parse_dxc_string, parse_string
 from dllint.llvm.targets import DXC, is_dxc_string
 from dllint.llvm.triples import names_a_target
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention, string_at
+from dllint.scan import llvm_scanning
 from dllint.scan.blocks import Owner
 from dllint.scan.skimmer import Skim, skim
 from dllint.settings.config import Settings
@@ -27,14 +28,7 @@ class LlvmIrDocument(Document):
 
     @cached_property
     def _code(self) -> bytes:
-        """The text with its `/* */` comments blanked."""
-        if b"/*" not in self.data:
-            return self.data
-
-        def blank(match: re.Match[bytes]) -> bytes:
-            return re.sub(rb"[^\n\r]", b" ", match[0]) if match[1] else match[0]
-
-        return re.sub(rb'(?s)"[^"]*"|;[^\n\r]*|(/\*.*?(?:\*/|\Z))', blank, self.data)
+        return llvm_scanning.without_block_comments(self.data)
 
     @cached_property
     def op_reader(self) -> OpReader:
@@ -88,17 +82,14 @@ class LlvmIrDocument(Document):
         return [scope.string for scope in self.scopes if scope.string]
 
     def _abi(self) -> str:
-        flags = re.finditer(rb'!"target-abi",\s*!"([\w-]+)"', self._code)
-        for flag in flags:
-            if b";" not in self._code[line_start(self._code, flag.start()) : flag.start()]:
-                return flag[1].decode()
-        return ""
+        flag = self._last(rb'!"target-abi"%s,%s!(?=")')
+        return flag[0] if flag else ""
 
     def _header(self, word: bytes) -> tuple[str, Span] | None:
-        """The last `target WORD = "..."` that starts a line."""
-        found = None
-        for match in re.finditer(rb'target\s+%s\s*=\s*"' % word, self._code):
-            before = self._code[max(match.start() - 80, 0) : match.start()]
-            if before.rstrip(b" \t")[-1:] in b"\r\n":
-                found = string_at(self._code, match.end() - 1)
-        return found
+        return self._last(rb"target%s" + word + rb'%s=%s(?=")')
+
+    def _last(self, lead: bytes) -> tuple[str, Span] | None:
+        """The string after the last match of a pattern, in which `%s` stands for any spacing."""
+        pattern = re.compile(lead.replace(b"%s", llvm_scanning.TRIVIA))
+        matches = [*llvm_scanning.search_code(pattern, self._code)]
+        return string_at(self._code, matches[-1].end()) if matches else None

@@ -8,8 +8,7 @@ from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.inputs.units import Unit
-from dllint.ir.mlir.reader import MlirReader
-from dllint.ir.ops import OpReader
+from dllint.ir.listing import OpReader
 from dllint.model.statements import LayoutString, TargetMention, string_at
 from dllint.scan import dictionaries, scanning
 from dllint.scan.blocks import Block, Role
@@ -35,6 +34,8 @@ class ParsedUnit:
 
     @cached_property
     def op_reader(self) -> OpReader:
+        from dllint.ir.mlir.reader import MlirReader  # its patterns take a while to compile
+
         return MlirReader(self.source.words, self.reader)
 
     def text(self, span: Span) -> bytes:

@@ -3,7 +3,7 @@
 import re
 
 from dllint.base.errors import DllintError, nearest
-from dllint.base.source import decode, encode
+from dllint.base.source import encode
 from dllint.base.wording import clip
 from dllint.facts.dlti import PROPERTIES
 from dllint.ir.mlir.table import GLOBALS
@@ -55,7 +55,7 @@ def _struct_named(scope: Scope, name: str) -> v.Value:
 def _type_of_global(scope: Scope, symbol: str) -> v.Value:
     for op in scope.body.ops(*GLOBALS):
         type_ = op.attribute("global_type") or op.attribute("type")
-        if decode(op.symbol or b"").strip('"') == symbol[1:].strip('"') and type_:
+        if op.symbol == symbol[1:].strip('"') and type_:
             return _whole(type_, f"the type of {symbol}")
     advice = "; for one in another scope, use --at" if scope.parent or scope.children else ""
     raise DllintError(

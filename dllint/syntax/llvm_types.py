@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, Any
 from dllint.base import limits
 from dllint.base.source import decode
 from dllint.scan.literals import string_text
+from dllint.scan.llvm_scanning import NAME
 from dllint.syntax import values as v
 
 if TYPE_CHECKING:
     import lark
 
-NAME = rb'(?:[\w$.-]+|"[^"\n]*")'
 _TOKEN = re.compile(
     rb"(?P<POINTER>addrspace\s*\(\s*(?P<space>\d{1,8})\s*\)\s*\*?|\*)|(?P<NUMBER>\d{1,20}\b)"
-    rb"|(?P<LEAF>%%%s|[\w.]+)|;[^\n\r]*|(?P<mark>\S)" % NAME
+    rb"|(?P<LEAF>%%%s|target\s*\([^()]*\)|[\w.]+)|;[^\n\r]*|(?P<mark>\S)" % NAME
 )
 # Behind a typed pointer a struct may refer to itself, and need not be known.
-_NAMED_PART = re.compile(rb"(?>%%%s)(?!\s*(?:\*|addrspace))" % NAME)
+_NAMED_PART = re.compile(rb"%%((?>%s))(?!\s*(?:\*|addrspace))" % NAME)
+_SIZELESS = (b"void", b"token", b"metadata", b"label", b"x86_amx", b"x86_mmx", b"target")
 _TERMINALS = {
     b"x": "_X", b"vscale": "VSCALE", b",": "_COMMA", b"(": "_LPAREN", b")": "_RPAREN",
     b"{": "_LBRACE", b"}": "_RBRACE", b"[": "_LSQUARE", b"]": "_RSQUARE",
@@ -34,6 +35,10 @@ _FLOATS = {
 def name_text(name: bytes) -> str:
     """A quoted name has escapes for all that is not ASCII."""
     return string_text(name) if name.startswith(b'"') else decode(name)
+
+
+def _named_parts(text: bytes) -> list[bytes]:
+    return [name.strip(b'"') for name in _NAMED_PART.findall(text)]
 
 
 class _Builder:
@@ -70,15 +75,17 @@ def _parser() -> "lark.Lark":
 
 
 class LlvmTypes:
-    """The types of one module. `definitions` has the text after each `%name = type`."""
+    """The types of one module. `definitions` has the text after each `%name = type`, by the
+    name without its `%` and its quotes."""
 
     def __init__(self, definitions: Mapping[bytes, bytes]) -> None:
         self._definitions = definitions
         self._known: dict[bytes, v.Value] = {}
+        self._named: dict[bytes, v.Value] = {}
 
     def parse(self, text: bytes) -> v.Value:
         if text not in self._known:
-            self._define(_NAMED_PART.findall(text))
+            self._define(_named_parts(text))
             self._known[text] = self._evaluate(text)
         return self._known[text]
 
@@ -87,24 +94,30 @@ class LlvmTypes:
         started = set()
         while pending:
             name = pending[-1]
-            if name in self._known or name not in self._definitions:
+            if name in self._named or name not in self._definitions:
                 pending.pop()
             elif name not in started:
                 started.add(name)
-                parts = dict.fromkeys(_NAMED_PART.findall(self._definitions[name]))
+                parts = dict.fromkeys(_named_parts(self._definitions[name]))
                 pending += [part for part in parts if part not in started]
             else:
                 type_ = self._evaluate(self._definitions[name])
                 if isinstance(type_, v.StructType):
-                    type_ = v.StructType(name_text(name[1:]), type_.members, type_.packed)
-                self._known[name] = type_
+                    type_ = v.StructType(name_text(b'"%s"' % name), type_.members, type_.packed)
+                self._named[name] = type_
 
     def _leaf(self, word: bytes) -> v.Value:
         if word[:1] == b"i" and word[1:].isdigit() and len(word) < 9:
             return v.signless(int(word[1:]))
         if word in _FLOATS:
             return v.FloatType(_FLOATS[word])
-        return v.POINTER if word == b"ptr" else self._known.get(word, v.UNREADABLE)
+        if word == b"opaque":
+            return v.StructType(None, None, False)
+        if word.startswith(_SIZELESS):
+            return v.OpaqueType(f"!llvm.{decode(word)}", "")
+        if word[:1] == b"%":
+            return self._named.get(word[1:].strip(b'"'), v.UNREADABLE)
+        return v.POINTER if word == b"ptr" else v.UNREADABLE
 
     def _evaluate(self, text: bytes) -> v.Value:
         tokens = [match for match in _TOKEN.finditer(text) if match.lastgroup]

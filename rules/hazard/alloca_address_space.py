@@ -39,6 +39,7 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import analyses
 from dllint.lint import Document, Finding, Op, Related, clip
 from dllint.lint import values as v
+from dllint.lint.accesses import is_layout_map
 
 TRIGGERS = ("amdgcn", "amdgpu", "r600", "rocdl.target")
 SEVERITY = "error"
@@ -64,14 +65,10 @@ def _problem(op: Op) -> tuple[str, str] | None:
             f"this alloca is in address space {result.space}, but the alloca space is {_PRIVATE}",
             f"allocate it in address space {_PRIVATE}, and addrspacecast it where needed",
         )
-    if isinstance(result, v.ShapedType) and all(map(_is_layout, result.extras)):
+    if isinstance(result, v.ShapedType) and all(map(is_layout_map, result.extras)):
         return (
             "this memref.alloca has no memory space, so it lowers to address space 0; amdgcn "
             f"needs {_PRIVATE}",
             f"give the memref type the memory space {_PRIVATE}, as in memref<4xf32, {_PRIVATE}>",
         )
     return None
-
-
-def _is_layout(extra: v.Value) -> bool:
-    return isinstance(extra, v.OpaqueAttr) and extra.name in ("affine_map", "strided")

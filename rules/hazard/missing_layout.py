@@ -44,13 +44,14 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import Difference, ScopeAnalysis, analyses
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.dlti import DL_SPEC
-from dllint.lint import OPS, Document, Finding, Related, Repair, Span, clip
+from dllint.lint import Document, Finding, Related, Repair, Span, clip
 from dllint.lint import values as v
 from dllint.lint.layouts import ENDIANNESS, entry_text, import_layout
 from dllint.lint.repairs import spec_addition, string_addition
 
 TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target", "llvm.data_layout")
-_ACCESSES = [name for name in OPS if name.endswith((".load", ".store"))]
+_DIALECTS = ("llvm", "memref", "vector", "affine", "ptr", "fir", "cir")
+_ACCESSES = [f"{dialect}.{verb}" for dialect in _DIALECTS for verb in ("load", "store")]
 _BIG = v.EntryAttr(v.string("dlti.endianness"), v.string("big"))
 
 

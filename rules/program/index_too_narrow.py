@@ -59,6 +59,7 @@ def check(document: Document) -> Iterator[Finding]:
                     f"only {most}",
                     "set index = 64, or split the memref",
                     [Related(stated.entry.span, f"index is {width} bits by this")],
+                    subject=memref,
                 )
 
 
@@ -74,8 +75,8 @@ def _memrefs(analysis: ScopeAnalysis) -> dict[v.ShapedType, Op]:
     """Each with the first op that allocates or indexes it, else the first function to take it."""
     found: dict[v.ShapedType, Op] = {}
     for names in (_USERS, FUNCTIONS):
-        for op in analysis.scope.body.ops(*names):
-            for type_ in (*op.types, op.result_type, op.attribute("type")):
+        for op in analysis.scope.body.distinct_ops(*names):
+            for type_ in (*op.operand_types, *op.result_types, op.attribute("type")):
                 if isinstance(type_, v.ShapedType) and type_.name == "memref":
                     found.setdefault(type_, op)
     return found

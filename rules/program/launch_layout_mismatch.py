@@ -48,7 +48,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dllint.analysis.consistency import ScopeAnalysis, analyses
-from dllint.lint import Document, Finding, Op, Related, Span, count, parts_of, show
+from dllint.lint import FUNCTIONS, Document, Finding, Op, Related, Span, count, parts_of, show
 from dllint.lint import values as v
 from dllint.lint.accesses import KnownSizes
 
@@ -67,10 +67,10 @@ def check(document: Document) -> Iterator[Finding]:
         return
     sides = {analysis.scope: _side(analysis) for analysis in analyses(document)}
     kernels = {
-        (scope.parent, f"{scope.symbol}::{function.op.label}"): (scope, function.op)
+        (scope.parent, f"{scope.symbol}::{function.label}"): (scope, function)
         for scope in sides
         if scope.symbol
-        for function in scope.body.functions
+        for function in scope.body.ops(*FUNCTIONS)
     }
     for scope, host in sides.items():
         for launch in scope.body.ops("gpu.launch_func"):
@@ -89,7 +89,7 @@ def _side(analysis: ScopeAnalysis) -> _Side:
 
 
 def _arguments(launch: Op, kernel: Op, host: _Side, device: _Side) -> Iterator[Finding]:
-    for position, type_ in enumerate(kernel.types):
+    for position, type_ in enumerate(kernel.operand_types):
         # A runtime copies just the kernel's bytes of a pointer into the device's own memory.
         if isinstance(type_, v.PointerType) and type_.space:
             continue
@@ -109,6 +109,7 @@ def _arguments(launch: Op, kernel: Op, host: _Side, device: _Side) -> Iterator[F
             f"{what} is {here} on the host, but {there} on the device",
             help,
             [*notes, Related(kernel.span, f"the kernel takes {show(type_, 60)}")],
+            subject=(launch.symbol, position),
         )
 
 

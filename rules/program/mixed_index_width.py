@@ -39,7 +39,7 @@ TRIGGERS = ("unrealized_conversion_cast",)
 
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
-        firsts: dict[tuple[int, bytes], tuple[int, Op]] = {}
+        firsts: dict[tuple[int, object], tuple[int, Op]] = {}
         for op, regions in analysis.scope.body.ops_in_regions("builtin.unrealized_conversion_cast"):
             if not (tie := _tie(op)):
                 continue
@@ -56,10 +56,11 @@ def check(document: Document) -> Iterator[Finding]:
                     "give every conversion pass one width: the spec's index entry with "
                     "--convert-to-llvm=dynamic=true, or the same index-bitwidth for each",
                     [Related(first.span, f"it is {first_width} bits here")],
+                    subject=(width, first_width),
                 )
 
 
-def _tie(op: Op) -> tuple[bytes, str, int] | None:
+def _tie(op: Op) -> tuple[object, str, int] | None:
     """The index or memref on one side of a cast, and the width that the other side gives it."""
     if len(op.operands) != 1 or len(op.results) != 1:
         return None

@@ -3,8 +3,9 @@
 ## What it finds
 A load, store, atomic or memory intrinsic that starts before, or ends after, an alloca, a defined
 global or a `malloc` of a constant size. Not where a branch may guard it, nor for a load that only
-runs on into the padding up to the object's alignment. The usual cause is code that has computed an
-offset under one layout, for an object that has another.
+runs on into the padding up to the object's alignment, or with the padding that ends its own type.
+The usual cause is code that has computed an offset under one layout, for an object that has
+another.
 
 ## What MLIR does
 It verifies and exports the file. The program then reads or writes whatever lies next: the example
@@ -47,28 +48,28 @@ from dllint.lint.accesses import (
     origin_notes,
 )
 
-TRIGGERS = ("alloca", "global", " constant ", "malloc", "calloc", "_Zn")
+TRIGGERS = ("alloca", "global", "constant", "malloc", "calloc", "_Zn")
 
 
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
-        outside = memory.accesses(lambda reach: reach.is_out_of_bounds)
-        for access in {(each.at, each.made_at): each for each in outside}.values():
-            if memory.is_unguarded(access):
+        for access in memory.accesses(lambda each: each.is_out_of_bounds):
+            if memory.is_unguarded(access.at):
                 yield _finding(memory, access)
 
 
 def _finding(memory: Memory, access: Access) -> Finding:
-    name, storage = memory.object_name(access), access.reach.storage
-    length, size = access.reach.claim.size or 0, count(storage.size or 0, "byte")
+    name, (storage, offset, _, _) = memory.object_name(access), access.address
+    length, size = access.claim.size or 0, count(storage.size or 0, "byte")
     help = f"keep the access within {name}"
-    if access.reach.offset >= 0:
-        help += f", or make {name} at least {count(access.reach.offset + length, 'byte')}"
+    if offset >= 0:
+        help += f", or make {name} at least {count(offset + length, 'byte')}"
     return Finding(
         memory.op(access.at).span,
-        f"{access_subject(memory, access)} touches {count(length, 'byte')} at offset "
-        f"{access.reach.offset}, but {name} has {size}",
+        f"{access_subject(memory, access)} touches {count(length, 'byte')} at offset {offset}, "
+        f"but {name} has {size}",
         help,
         access_notes(memory, access, f"{name} has {size}")
-        + origin_notes(memory.sizes, storage.type, access.reach.claim.type),
+        + origin_notes(memory.sizes, storage.type, access.claim.type),
+        subject=(length, offset, storage.size),
     )

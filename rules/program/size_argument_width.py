@@ -36,7 +36,7 @@ module attributes {llvm.target_triple = "powerpc-unknown-linux-gnu"} {
 from collections.abc import Iterator
 
 from dllint.analysis.consistency import ScopeAnalysis, analyses
-from dllint.lint import Document, Finding, Op, Related
+from dllint.lint import FUNCTIONS, Document, Finding, Op, Related
 from dllint.lint import values as v
 from dllint.lint.advice import target_note
 from dllint.lint.layouts import POINTER
@@ -58,10 +58,10 @@ _SIZES = {
 
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
-        widths = _size_t(analysis)
-        for function in analysis.scope.body.functions if widths else ():
-            if function.op.symbol in _SIZES and not function.has_body:
-                yield from _declaration(function.op, widths)
+        body, widths = analysis.scope.body, _size_t(analysis)
+        for symbol, sizes in _SIZES.items() if widths and body.may_have(*FUNCTIONS) else ():
+            if (function := body.function(symbol)) and not function.op.has_body:
+                yield from _declaration(function.op, *sizes, widths)
 
 
 def _size_t(analysis: ScopeAnalysis) -> dict[int, Related]:
@@ -78,10 +78,11 @@ def _size_t(analysis: ScopeAnalysis) -> dict[int, Related]:
     return widths
 
 
-def _declaration(op: Op, widths: dict[int, Related]) -> Iterator[Finding]:
+def _declaration(
+    op: Op, parameters: int, positions: tuple[int, ...], widths: dict[int, Related]
+) -> Iterator[Finding]:
     width, origin = [*widths.items()][-1]
-    parameters, positions = _SIZES[op.symbol or b""]
-    types = op.types
+    types = op.operand_types
     sizes = [types[position] for position in positions] if len(types) == parameters else []
     wrong = [
         each.width for each in sizes if isinstance(each, v.IntegerType) and each.width not in widths

@@ -42,24 +42,23 @@ from dllint.lint import Document, Finding, count, show
 from dllint.lint import values as v
 from dllint.lint.accesses import Access, Memory, access_notes, access_subject, memories
 
-TRIGGERS = ("alloca", "global", " constant ")
+TRIGGERS = ("alloca", "global", "constant")
 
 
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
-        packed = memory.accesses(lambda reach: _is_sub_byte_vector(reach.claim.type))
-        uses: dict[int, set[str]] = {}
-        for access in memory.accesses(lambda _: True) if packed else ():
-            claim = access.reach.claim
-            use = claim.noun if _is_sub_byte_vector(claim.type) else "other"
-            uses.setdefault(access.made_at, set()).add(use)
-        for access in packed:
-            vector = access.reach.claim.type
+        for access in memory.accesses(lambda each: _is_sub_byte_vector(each.claim.type)):
+            vector = access.claim.type
             assert isinstance(vector, v.VectorType)
-            is_slot = memory.op(access.made_at).name == "llvm.alloca"
-            is_consistent = is_slot and uses[access.made_at] == {"load", "store"}
-            if not is_consistent and _element_at(memory, access) is vector.element:
+            if _element_at(memory, access) is vector.element and not _is_consistent(memory, access):
                 yield _finding(memory, access, vector)
+
+
+def _is_consistent(memory: Memory, access: Access) -> bool:
+    if memory.op(access.address.made_at).name != "llvm.alloca":
+        return False
+    claims = (each.claim for each in memory.accesses_beside(access))
+    return {_is_sub_byte_vector(each.type) and each.noun for each in claims} == {"load", "store"}
 
 
 def _is_sub_byte_vector(type_: v.Value | None) -> bool:
@@ -70,7 +69,7 @@ def _is_sub_byte_vector(type_: v.Value | None) -> bool:
 
 def _element_at(memory: Memory, access: Access) -> v.Value | None:
     """Of the innermost array at the offset, if the access starts in one."""
-    type_, offset, element = access.reach.storage.type, access.reach.offset, None
+    type_, offset, element = access.address.storage.type, access.address.offset, None
     while isinstance(type_, v.ArrayType | v.StructType):
         if isinstance(type_, v.ArrayType):
             type_ = element = type_.element
@@ -89,8 +88,9 @@ def _finding(memory: Memory, access: Access, vector: v.VectorType) -> Finding:
     return Finding(
         memory.op(access.at).span,
         f"{access_subject(memory, access)} takes {show(vector)} for "
-        f"{count(access.reach.claim.size or 0, 'byte')} of packed elements, but {name} gives each "
+        f"{count(access.claim.size or 0, 'byte')} of packed elements, but {name} gives each "
         f"{element} a byte",
         f"keep the elements packed in an array of i8, or access one {element} at a time",
         access_notes(memory, access, f"{name} holds an array of {element}"),
+        subject=vector,
     )

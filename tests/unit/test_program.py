@@ -7,6 +7,7 @@ import pytest
 from tests.helpers import LINUX, X86, check, marked, module, rules, spec, using
 
 MISALIGNED, OUTSIDE = ["misaligned-access"], ["out-of-bounds-access"]
+GRID = "blocks in (%n, %n, %n) threads in (%n, %n, %n)"
 SLOT = "%p = alloca [4 x i32], align 4"
 WIDE, PAST = "load <4 x i32>, ptr %p, align 16", "load [5 x i32], ptr %p, align 4"
 
@@ -223,7 +224,7 @@ def test_casts_of_different_values_may_differ():
 )
 def test_launches(type_, help):
     kernel = f"gpu.func @run(%a: !llvm.{type_}) kernel {{\ngpu.return\n}}"
-    launch = "%t = gpu.launch_func async [%s] @k::@run blocks in (%n, %n, %n)"
+    launch = "%t = gpu.launch_func async [%s] @k::@run " + GRID
     body = module(body=kernel, op="gpu.module @k [#rocdl.target]") + function(launch)
     found = check(module(LINUX, STRING, body=body))
     assert [help in each.help for each in found] == [True] * bool(help)

@@ -1,75 +1,106 @@
-"""How each op that dllint reads is spelled in MLIR. The generic form needs only the name."""
+"""The custom form of each op that the rules use. See ir/formats.py, and `CustomParser`'s methods.
 
-from typing import NamedTuple
+A row covers every release from 16 on. The generic form needs no row.
+"""
 
-RESULT = "result"
+LINKAGES = (
+    "private|internal|available_externally|linkonce|weak|common|appending|extern_weak|"
+    "linkonce_odr|weak_odr|external"
+)
+_ORDERING = "not_atomic|unordered|monotonic|acquire|release|acq_rel|seq_cst"
+_SCOPE = "{ syncscope $group }"
+_ATOMIC = f"{{ atomic {_SCOPE} {_ORDERING} }}"
+_VOLATILE = "{ volatile=volatile_ }"
+_PROPERTIES = "{ $properties } { $attributes }"  # MLIR 24 prints the first in place of the second
+_CAST = "$operand { $attributes } : $type:0 to $type:result"
+_CALLEE = "{ $convention } { none|notail|tail|musttail } $callee $operands:("
+_CALL_END = "{ vararg $group } { $group:[ } { $attributes } : $call_type"  # with any bundles
+# The memref and vector ops of MLIR 24.
+_HINTS = "{ $named:alignment|nontemporal|invariant }* { $attributes }"
+_ELEMENT = f"$operand $operands:[ {_HINTS}"
+_ALLOCATION = f"$operands:( {{ $operands:[ }} {_HINTS} : $type:result"
+_FUNCTION = "$symbol $parameters { -> $result_types }"
+_BODY = "{ attributes $attributes } { $body }"
+_GENERIC_ONLY = "$never"
 
-
-class Spelling(NamedTuple):
-    # What each type after the colon is, in a custom form with no `->` or `to`: an operand's (by
-    # its position), the result's, or the value of an attribute.
-    types: tuple[int | str, ...] = ()
-    symbol: str | None = None  # the attribute that the custom form writes as @name
-    parenthesised: str | None = None  # the attribute that it writes in (...)
-    literal: str | None = None  # the attribute that it writes as a bare number
-    after_x: str | None = None  # the attribute that it writes after `x`
-    after_results: str | None = None  # the attribute that it writes after the result type
-    has_indices: bool = False  # constant or dynamic ones, in [...]
-    has_swapped_operands: bool = False
-    is_function: bool = False
-    is_global: bool = False
-    is_untyped: bool = False  # nothing is read but its name and its symbol
-
-
-_PLAIN = Spelling()
-_FUNCTION = Spelling(symbol="sym_name", is_function=True)
-_UNTYPED = Spelling(is_untyped=True)
-OPS = {
-    "llvm.func": _FUNCTION,
-    "func.func": _FUNCTION,
-    "gpu.func": _FUNCTION,
-    "llvm.call": Spelling(symbol="callee"),
-    "func.call": Spelling(symbol="callee"),
-    "gpu.launch_func": Spelling(symbol="kernel", is_untyped=True),
-    "llvm.mlir.global": Spelling(("global_type",), "sym_name", "value", is_global=True),
-    "llvm.mlir.addressof": Spelling((RESULT,), "global_name"),
-    "llvm.mlir.constant": Spelling((RESULT,), parenthesised="value"),
-    "arith.constant": Spelling((RESULT,), literal="value"),
-    "llvm.alloca": Spelling(after_x="elem_type"),
-    "llvm.getelementptr": Spelling(after_results="elem_type", has_indices=True),
-    "llvm.bitcast": _PLAIN,
-    "llvm.addrspacecast": _PLAIN,
-    "llvm.ptrtoint": _PLAIN,
-    "llvm.load": _PLAIN,
-    "llvm.store": Spelling((0, 1)),
-    "llvm.atomicrmw": Spelling((0, 1)),
-    "llvm.cmpxchg": Spelling((0, 1)),
-    "llvm.intr.memcpy": _PLAIN,
-    "llvm.intr.memmove": _PLAIN,
-    "llvm.intr.memset": _PLAIN,
-    "llvm.extractvalue": Spelling((0,)),
-    "llvm.insertvalue": Spelling((0,), has_swapped_operands=True),
-    "memref.alloc": Spelling((RESULT,)),
-    "memref.alloca": Spelling((RESULT,)),
-    "memref.global": Spelling(("type",), "sym_name", is_global=True),
-    "memref.get_global": Spelling((RESULT,), "name"),
-    "memref.load": Spelling((0,)),
-    "memref.store": Spelling((1,)),
-    "vector.load": Spelling((0, RESULT)),
-    "vector.store": Spelling((1, 0)),
-    "affine.load": Spelling((0,)),
-    "affine.store": Spelling((1,)),
-    "builtin.unrealized_conversion_cast": _PLAIN,
-    **{
-        f"{dialect}.{verb}": _UNTYPED
-        for dialect in ("ptr", "fir", "cir")
-        for verb in ("load", "store")
-    },
+FORMATS = {
+    "llvm.func": f"{{ {LINKAGES}=linkage }} {{ hidden|protected }} "
+    f"{{ unnamed_addr|local_unnamed_addr }} {{ $convention }} {_FUNCTION} "
+    f"{{ vscale_range $group }} {{ comdat $group }} {_BODY}",
+    "func.func": f"{{ public|private|nested=sym_visibility }} {_FUNCTION} {_BODY}",
+    "gpu.func": f"{_FUNCTION} {{ workgroup $group }} {{ private $group }} "
+    f"{{ kernel=gpu.kernel }} {_BODY}",
+    "llvm.call": f"{_CALLEE} {_CALL_END}",
+    "llvm.invoke": f"{_CALLEE} to $successor unwind $successor {_CALL_END}",
+    "func.call": "$symbol $operands:( { $attributes } : $call_type",
+    "gpu.launch_func": "{ async } { $group:[ } { $group:< } $symbol { clusters in $group } "
+    "blocks in $group threads in $group { : $type:dimensions } "
+    "{ dynamic_shared_memory_size $value } { args $typed_operands } { $attributes }",
+    "llvm.mlir.global": f"{{ {LINKAGES}=linkage }} {{ hidden|protected }} "
+    "{ thread_local=thread_local_ { $group } } { unnamed_addr|local_unnamed_addr } "
+    "{ thread_local=thread_local_ { $group } } { constant=constant } $symbol $initial_value "
+    "{ comdat $group } { $attributes } { : $type:global_type } { $body }",
+    "llvm.mlir.addressof": "$symbol { $attributes } : $type:result",
+    "llvm.mlir.constant": "$parenthesised:value { $attributes } : $type:result",
+    "arith.constant": "{ $attributes } $attribute:value",
+    "llvm.alloca": "{ inalloca=inalloca } $operand x $type:elem_type { $attributes } : $call_type",
+    "llvm.getelementptr": "{ inbounds|nusw|nuw|none { | } }* $operand $indices { $attributes } "
+    ": $call_type { , $type:elem_type }",
+    "llvm.bitcast": _CAST,
+    "llvm.addrspacecast": _CAST,
+    "llvm.load": f"{_VOLATILE} $operand {_ATOMIC} {{ invariant }} {{ invariant_group }} "
+    f"{{ dereferenceable $group:< }} {_PROPERTIES} : $type:0 {{ -> $type:result }}",
+    "llvm.store": f"{_VOLATILE} $operand , $operand {_ATOMIC} {{ invariant_group }} "
+    f"{_PROPERTIES} : $type:0 {{ , $type:1 }}",
+    "llvm.atomicrmw": f"{_VOLATILE} $keyword $operand , $operand {_SCOPE} {_ORDERING} "
+    f"{_PROPERTIES} : $type:0 {{ , $type:1 }}",
+    "llvm.cmpxchg": f"{{ weak=weak }} {_VOLATILE} $operand , $operand , $operand {_SCOPE} "
+    f"{_ORDERING} {_ORDERING} {_PROPERTIES} : $type:0 {{ , $type:1 }}",
+    "llvm.extractvalue": "$operand $indices { $attributes } : $type:0",
+    "llvm.insertvalue": "$operand , $container $indices { $attributes } : $type:0",
+    "llvm.intr.memcpy": _GENERIC_ONLY,
+    "llvm.intr.memcpy.inline": _GENERIC_ONLY,
+    "llvm.intr.memmove": _GENERIC_ONLY,
+    "llvm.intr.memset": _GENERIC_ONLY,
+    "llvm.intr.memset.inline": _GENERIC_ONLY,
+    "llvm.intr.threadlocal.address": _GENERIC_ONLY,
+    "llvm.intr.stacksave": "{ $attributes } : $type:result",
+    "llvm.intr.stackrestore": "$operand { $attributes } { : $type:0 }",
+    "memref.alloc": _ALLOCATION,
+    "memref.alloca": _ALLOCATION,
+    "memref.global": "{ $string:sym_visibility } { constant=constant } $symbol : $type:type "
+    f"{{ = $elements }} {_HINTS}",
+    "memref.get_global": "$symbol : $type:result { $attributes }",
+    "memref.load": f"{_ELEMENT} : $type:0",
+    "memref.store": f"$operand , {_ELEMENT} : $type:1",
+    "vector.load": f"{_ELEMENT} : $type:0 , $type:result",
+    "vector.store": f"$operand , {_ELEMENT} : $type:1 , $type:0",
+    "affine.load": "$operand $affine_operands { $attributes } : $type:0",
+    "affine.store": "$operand , $operand $affine_operands { $attributes } : $type:1",
+    "builtin.unrealized_conversion_cast": "{ $operand { , $operand }* : $operand_types } "
+    "to $type:result { , $type:result }* { $attributes }",
+}
+# The attribute that the generic form keeps an op's symbol in, if not `sym_name`.
+SYMBOL_ATTRIBUTES = {
+    **dict.fromkeys(("llvm.call", "llvm.invoke", "func.call"), "callee"),
+    "gpu.launch_func": "kernel",
+    "llvm.mlir.addressof": "global_name",
+    "memref.get_global": "name",
+}
+# Which segment of the generic form's operands is the arguments, by the number of segments.
+ARGUMENT_SEGMENTS = {
+    "llvm.call": {2: 0},
+    "llvm.invoke": {3: 0, 4: 0},
+    "gpu.launch_func": {9: 8, 13: 11},
 }
 # The names that an op may have inside its own dialect's regions.
 SHORT_NAMES = {
-    "call": "func.call",
-    "unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
+    b"call": "func.call",
+    b"module": "builtin.module",
+    b"return": "func.return",
+    b"unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
+    b"yield": "yield",
 }
-FUNCTIONS = tuple(name for name, spelling in OPS.items() if spelling.is_function)
-GLOBALS = tuple(name for name, spelling in OPS.items() if spelling.is_global)
+FUNCTIONS = ("llvm.func", "func.func", "gpu.func")
+GLOBALS = ("llvm.mlir.global", "memref.global")
+CALLS = ("llvm.call", "llvm.invoke", "func.call")

@@ -1,0 +1,48 @@
+"""An access whose object and offset are certain."""
+
+from typing import NamedTuple
+
+from dllint.analysis.memory_ops import Claim, Storage
+from dllint.sizes.measures import round_up
+
+
+class Address(NamedTuple):
+    storage: Storage
+    offset: int
+    made_at: int  # the position in the listing of the op that makes the object
+    parameter: int | None = None  # which, if the object is whatever a caller passes
+
+
+class Access(NamedTuple):
+    """Ops are given by their positions in the body's listing."""
+
+    address: Address
+    claim: Claim
+    at: int  # the access, or the call that leads to it
+    claimed_at: int | None = None  # in the function that is called
+
+    @property
+    def is_out_of_bounds(self) -> bool:
+        (storage, offset, _, _), length = self.address, self.claim.size
+        if (size := storage.size) is None or not length:
+            return False
+        # IREE's runtime reads the padding of an over-aligned object, and uses none of it.
+        if self.claim.noun == "load" and offset < size:
+            size = round_up(size, storage.alignment or 1)
+        return offset < 0 or offset + length - self.claim.padding > size
+
+    @property
+    def alignment(self) -> int | None:
+        """What the object has at this offset."""
+        alignment, offset = self.address.storage.alignment, self.address.offset
+        return min(alignment, offset & -offset) if alignment and offset else alignment
+
+    @property
+    def is_misaligned(self) -> bool:
+        claimed = self.claim.alignment or 0
+        return claimed > (self.alignment or claimed)
+
+    def made_on(self, address: Address, call: int) -> "Access":
+        """A callee's access of its parameter, where a call passes an address for that."""
+        moved = address._replace(offset=address.offset + self.address.offset)
+        return Access(moved, self.claim, call, self.at)

@@ -1,0 +1,305 @@
+"""Reads the tokens of one MLIR op, in its custom form or in the generic one."""
+
+import re
+
+from dllint.ir.formats import OpParser
+from dllint.ir.mlir.table import ARGUMENT_SEGMENTS, FUNCTIONS, GLOBALS, SYMBOL_ATTRIBUTES
+from dllint.ir.templates import SLOT, Unreadable
+from dllint.scan.literals import string_text
+
+_DYNAMIC_INDEX = -(2**31)  # `GEPOp::kDynamicIndex`
+_WITHOUT_PREFIX = (b"ptr", b"struct", b"array", b"vec", b"func", b"target")
+_WITH_PARAMETERS = (b"vector", b"memref", b"tensor", b"complex", b"tuple", *_WITHOUT_PREFIX)
+_INTEGER = re.compile(rb"-?\d{1,20}")
+# `loc(...)`, or what `--mlir-pretty-debuginfo` prints: that has no mark of its own.
+_LOCATION = re.compile(
+    rb'(?s)loc \(.*\)|(?:<.*> )?\[.*\]|"[^"]*"(?: \(.*\))?|#loc\S*|.* : \d+ : \d+'
+)
+
+
+class _Parser(OpParser):
+    def location(self) -> bool:
+        """All up to a comma or the end, if that is one."""
+        start = self.at
+        while self.peek() not in (b",", b""):
+            self.at += 1
+        if self.at == start:
+            return True
+        first, *callers = b" ".join(self.tokens[start : self.at]).split(b" at ")
+        return bool(_LOCATION.fullmatch(first) or (callers and _LOCATION.fullmatch(callers[-1])))
+
+    def type_text(self) -> bytes:
+        text = self.take()
+        if text[:1] == b"(" and self.takes(b"->"):  # a function's
+            return text + b" -> " + (self.take() if self.opens(b"(") else self.type_text())
+        if not (text[:1].isalpha() or text[:1] == b"!"):
+            raise Unreadable
+        name = text.partition(b"<")[0]
+        if text in _WITH_PARAMETERS and self.opens(b"<"):
+            text += self.take()
+        return b"!llvm." + text if name in _WITHOUT_PREFIX else text
+
+    def dictionary(self) -> dict[str, bytes]:
+        return self.inside(b"{").named_values() if self.opens(b"{") else {}
+
+    def named_values(self) -> dict[str, bytes]:
+        found = {}
+        for _ in self.items():
+            name, start = self.take(), self.at + 1
+            if self.takes(b"="):
+                while self.peek() not in (b",", b""):
+                    self.at += 1
+            text = string_text(name) if name[:1] == b'"' else name.decode("latin-1")
+            found[text] = b" ".join(self.tokens[start : self.at])
+        return found
+
+    def attributes(self) -> bool:
+        is_there = self.opens(b"{")
+        self.signature.attributes |= self.dictionary()
+        return is_there
+
+    def operand(self) -> bool:
+        slot = self.slot(b"%")
+        self.signature.operands += [] if slot is None else [slot]
+        return slot is not None
+
+    def operands(self, bracket: str) -> bool:
+        if not self.opens(bracket.encode()):
+            return False
+        inner = self.inside(bracket.encode())
+        return all(inner.operand() for _ in inner.items())
+
+    def call_type(self) -> bool:
+        """`(inputs) -> results`, after the type of an indirect callee."""
+        signature = self.signature
+        if not self.opens(b"("):
+            signature.operand_types.append(self.type_text())
+            signature.arguments.append({})
+            self.follow(",")
+        self.argument_types()
+        return self.takes(b"->") and self.result_types()
+
+    def argument_types(self) -> None:
+        """In parentheses, each with its attributes, and in a function with its name."""
+        inner, signature = self.inside(b"("), self.signature
+        for _ in inner.items():
+            if inner.takes(b"..."):
+                signature.attributes["variadic"] = b""
+                continue
+            if inner.peek()[:1] == b"%":
+                inner.follow("$operand :")
+            signature.operand_types.append(inner.type_text())
+            signature.arguments.append(inner.dictionary())
+            inner.follow("$location")
+
+    def result_types(self) -> bool:
+        results = self.signature.result_types
+        if not self.opens(b"("):
+            results.append(self.type_text())
+            return True
+        inner = self.inside(b"(")
+        for _ in inner.items():
+            results.append(inner.type_text())
+            inner.dictionary()
+        return True
+
+    def body(self) -> bool:
+        """A region on the op's own line. Any other is a run of statements of its own."""
+        if not self.opens(b"{"):
+            return False
+        self.signature.has_body |= bool(self.inside(b"{").peek())
+        return True
+
+
+class CustomParser(_Parser):
+    """Has a method for each `$name` of the table."""
+
+    def never(self) -> bool:
+        return False
+
+    def keyword(self) -> bool:
+        return self.take()[:1].isalpha()
+
+    def convention(self) -> bool:
+        """LLVM's calling conventions are many, and each release adds some."""
+        return bool(re.fullmatch(rb"\w*cc\w*|(?:spir|ptx|amdgpu|hhvm|x86|arm)_\w+", self.take()))
+
+    def value(self) -> bool:
+        """One that is no part of the record."""
+        return self.slot(b"%") is not None
+
+    def successor(self) -> bool:
+        return self.slot(b"^") is not None and (self.group() or True)
+
+    def symbol(self) -> bool:
+        parts = [self.take()]
+        while self.takes(b"::"):
+            parts.append(self.take())
+        self.signature.symbol = b"::".join(part[1:] for part in parts)
+        return all(part[:1] == b"@" for part in parts)
+
+    def callee(self) -> bool:
+        return self.operand() or self.symbol()
+
+    def container(self) -> bool:
+        """The generic form has it before the value."""
+        is_there = self.operand()
+        self.signature.operands.reverse()
+        return is_there
+
+    def parameters(self) -> bool:
+        self.argument_types()
+        return True
+
+    def operand_types(self) -> bool:
+        types = self.signature.operand_types
+        while len(types) < len(self.signature.operands) and (not types or self.takes(b",")):
+            types.append(self.type_text())
+        return len(types) == len(self.signature.operands)
+
+    def typed_operands(self) -> bool:
+        inner = self.inside(b"(")
+        for _ in inner.items():
+            inner.follow("$operand :")
+            self.signature.operand_types.append(inner.type_text())
+        return True
+
+    def affine_operands(self) -> bool:
+        """Each value of the expressions once, as the generic form has them."""
+        if not self.opens(b"["):
+            return False
+        self.signature.operands += map(int, SLOT.findall(self.take()))
+        return True
+
+    def indices(self) -> bool:
+        inner = self.inside(b"[")
+        for _ in inner.items():
+            if inner.operand():
+                self.signature.indices.append(None)
+            else:
+                self.signature.indices.append(_integer(inner.take()))
+        return True
+
+    def properties(self) -> bool:
+        if not self.opens(b"<"):
+            return False
+        self.signature.attributes |= self.inside(b"<").named_values()
+        return True
+
+    def named(self, choices: str) -> bool:
+        """`name = value`, or `name(value)`."""
+        name = self.take().decode("latin-1")
+        if name not in choices.split("|"):
+            return False
+        self.signature.attributes[name] = (
+            self.take() if self.takes(b"=") else self._in_parentheses()
+        )
+        return True
+
+    def parenthesised(self, name: str) -> bool:
+        self.signature.attributes[name] = self._in_parentheses()
+        return True
+
+    def initial_value(self) -> bool:
+        if value := self._in_parentheses():
+            self.signature.attributes["value"], self.signature.has_body = value, True
+        return True
+
+    def elements(self) -> bool:
+        """`uninitialized`, or a literal such as `dense<1.0>`."""
+        self.signature.has_body = True
+        return self.keyword() and (self.group("<") or True)
+
+    def attribute(self, name: str) -> bool:
+        """One whose type is the result's."""
+        start = self.at
+        if self.take() in (b"true", b"false"):
+            self.signature.result_types = [b"i1"]
+        else:
+            self.follow("{ $group:< } : $type:result")
+        self.signature.attributes[name] = b" ".join(self.tokens[start : self.at])
+        return True
+
+    def unknown(self) -> None:
+        """An op without a row gives only its symbol and its dictionaries."""
+        while self.peek():
+            if self.peek()[:1] == b"@" and self.signature.symbol is None:
+                self.symbol()
+            elif self.tokens[self.at - 1] == b"=" or not self.attributes():
+                self.take()
+
+    def _in_parentheses(self) -> bytes:
+        return b" ".join(self.inside(b"(").tokens[:-1])
+
+
+class GenericParser(_Parser):
+    def read(self) -> None:
+        self.follow("$operands:( { $group:[ } { $properties } { $regions } { $attributes }")
+        self.follow(": $call_type")
+        signature = self.signature
+        name, attributes = signature.name, signature.attributes
+        if symbol := attributes.pop(SYMBOL_ATTRIBUTES.get(name, "sym_name"), None):
+            signature.symbol = re.sub(rb'[ @"]', b"", symbol)
+        if linkage := re.search(rb'<\s*(?:(\w+)|"(\x01\d+)")', attributes.get("linkage", b"")):
+            attributes["linkage"] = b'"%s"' % (linkage[1] or linkage[2])
+        if indices := attributes.pop("rawConstantIndices", attributes.pop("position", None)):
+            signature.indices = [None if n == _DYNAMIC_INDEX else n for n in self._array(indices)]
+        if name in GLOBALS and (attributes.pop("initial_value", None), "value" in attributes) != (
+            None,
+            False,
+        ):
+            signature.has_body = True
+        if name in FUNCTIONS:
+            self._function_type(attributes.pop("function_type", b""))
+        self._keep_arguments_only()
+        if listed := attributes.pop("arg_attrs", None):
+            inner = self.over(listed).inside(b"[")
+            given = [inner.dictionary() for _ in inner.items()]
+            skipped = len(signature.arguments) - len(given)  # an indirect callee has none
+            signature.arguments[max(skipped, 0) :] = given
+
+    def properties(self) -> bool:
+        return self.opens(b"<") and self.inside(b"<").attributes()
+
+    def regions(self) -> bool:
+        if not self.opens(b"("):
+            return False
+        inner = self.inside(b"(")
+        return all(inner.body() for _ in inner.items())
+
+    def _array(self, text: bytes) -> list[int]:
+        """Of `array<i32: 1, 2>`."""
+        outer = self.over(text)
+        outer.follow("array")
+        inner = outer.inside(b"<")
+        inner.take()
+        inner.takes(b":")
+        return [_integer(inner.take()) for _ in inner.items()]
+
+    def _function_type(self, text: bytes) -> None:
+        if not text.startswith(b"!llvm.func<"):
+            self.over(text).follow("$call_type")
+            return
+        inner = self.over(text[len(b"!llvm.func<") : -1])
+        if not inner.takes(b"void", b"!llvm.void"):
+            inner.type("result")
+        inner.argument_types()
+
+    def _keep_arguments_only(self) -> None:
+        """Less the operands of bundles, of successors, and a launch's sizes."""
+        signature, attributes = self.signature, self.signature.attributes
+        listed = attributes.get("operandSegmentSizes") or attributes.get("operand_segment_sizes")
+        if listed and (segments := ARGUMENT_SEGMENTS.get(signature.name)):
+            sizes = self._array(listed)
+            if (number := segments.get(len(sizes))) is None:
+                raise Unreadable
+            kept = slice(sum(sizes[:number]), sum(sizes[: number + 1]))
+            signature.operands = signature.operands[kept]
+            signature.operand_types = signature.operand_types[kept]
+            signature.arguments = signature.arguments[kept]
+
+
+def _integer(token: bytes) -> int:
+    if not _INTEGER.fullmatch(token):
+        raise Unreadable
+    return int(token)

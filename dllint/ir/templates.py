@@ -1,0 +1,178 @@
+"""Statements less their names. Real code has few distinct ones, so each is read once.
+
+A template is the text of a statement in which each name, string and constant's literal is a
+numbered slot. A statement is then a template and the texts for its slots.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import count
+
+from dllint.base.limits import LimitError
+from dllint.base.source import Span
+
+SLOT_MARK = b"\x01"
+SLOT = re.compile(rb"\x01(\d+)")
+# Statements that are no ops.
+LABEL, CLOSE, OTHER = "label", "}", ""
+RESULT = "result"
+
+
+class Unreadable(Exception):
+    """An op does not follow its grammar."""
+
+
+class Signature:
+    """What a template says of its op. Types and attributes are texts, which may have slots."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.results: list[int] = []  # slots
+        self.operands: list[Operand] = []  # a function's are its parameters
+        self.symbol: bytes | None = None  # what it defines, calls or takes the address of
+        self.attributes: dict[str, bytes] = {}  # by their names in the generic form
+        self.arguments: list[dict[str, bytes]] = []  # each argument's attributes
+        self.operand_types: list[bytes] = []  # empty, or missing, where the form leaves one out
+        self.result_types: list[bytes] = []
+        self.indices: list[int | None] = []  # of a GEP; None takes the next operand
+        self.has_body = False  # or a value, in the statement itself
+
+    @cached_property
+    def literal_slot(self) -> int | None:
+        """The one that holds a constant's number."""
+        match = re.fullmatch(
+            SLOT.pattern + rb" : (?:i32|i64|index)", self.attributes.get("value", b"")
+        )
+        return int(match[1]) if match else None
+
+    @cached_property
+    def type_slots(self) -> list[int]:
+        """Those on which its sizes or its value depend, such as the names of structs."""
+        stated = (self.attributes.get(name, b"") for name in ("elem_type", "value"))
+        texts = b" ".join([*stated, *self.operand_types, *self.result_types])
+        return [*map(int, SLOT.findall(texts))]
+
+
+# A slot, a constant that LLVM IR writes in place, or None for any other value.
+Operand = int | Signature | None
+
+
+class Template:
+    def __init__(self, text: bytes, grammar: "Grammar") -> None:
+        self.text, self.grammar = text, grammar
+        self.name = OTHER  # the op's, as MLIR has it
+        self.opens = self.closes = False  # a region
+        self.is_terminator = False  # known only for LLVM IR
+        self.is_whole = True  # false if it is cut short, or holds a second statement
+        self.tokens: list[bytes] = []  # a bracketed group is one
+        self.first = 0  # the token that names the op
+
+    @cached_property
+    def signature(self) -> Signature | None:
+        """None if the op cannot be read to its end."""
+        try:
+            return self.grammar.read(self)
+        except (Unreadable, LimitError):
+            return None
+
+    @cached_property
+    def successors(self) -> list[int]:
+        """The slots of the blocks that it may go to."""
+        return self.slots_after(self.grammar.successor)
+
+    def slots_after(self, mark: bytes) -> list[int]:
+        """Outside comments. `mark` is a pattern."""
+        code = re.sub(self.grammar.comment, b"", b"\n".join(self.tokens))
+        return [*map(int, re.findall(mark + SLOT.pattern, code))]
+
+
+# A template, and the text of each of its slots.
+Statement = tuple[Template, list[bytes]]
+
+
+class Grammar(ABC):
+    """Of one language."""
+
+    # Group 1 stays in a template, and group 2 becomes a slot. What follows them is dropped.
+    slots: re.Pattern[bytes]
+    # A line with those that continue it. Printers put one statement there, but others need not.
+    lines: re.Pattern[bytes]
+    # A token after any comments, as group 1. An opening bracket stands for its whole group.
+    token: re.Pattern[bytes]
+    comment: bytes
+    successor: bytes  # the pattern before the name of a block that a terminator may go to
+    brackets_end: Callable[[bytes, int, int], tuple[int, bool]]
+
+    @abstractmethod
+    def starts(self, data: bytes, start: int, end: int) -> Iterator[int]:
+        """Where each statement starts, by tokens alone."""
+
+    @abstractmethod
+    def own_length(self, tokens: list[bytes]) -> int:
+        """How many of an op's tokens come before its location, its metadata or its region."""
+
+    @abstractmethod
+    def classify(self, template: Template) -> None:
+        """Fills in all but its signature."""
+
+    @abstractmethod
+    def read(self, template: Template) -> Signature:
+        """Raises `Unreadable`."""
+
+    def template(self, text: bytes) -> Template:
+        numbers = count()
+
+        def numbered(match: re.Match[bytes]) -> bytes:
+            kept, number = match[1], next(numbers)
+            closing = b'"' * (match.end() > match.end(2))
+            if not match[2]:
+                return kept + closing
+            if len(kept) > 1 and kept.endswith(b'"'):  # quotes around a name change nothing
+                kept, closing = kept[:-1], b""
+            return b"%s%s%d%s" % (kept, SLOT_MARK, number, closing)
+
+        template = Template(self.slots.sub(numbered, text.replace(SLOT_MARK, b"\x02")), self)
+        self.classify(template)
+        return template
+
+    def group_end(self, data: bytes, opening: int, end: int) -> int:
+        """A bracket that never closes is a mark of its own, so it hides nothing after it."""
+        try:
+            position, is_closed = self.brackets_end(data, opening, end)
+        except LimitError:
+            is_closed = False
+        return position if is_closed else opening + 1
+
+    def token_spans(self, data: bytes, position: int, end: int) -> list[Span]:
+        spans = []
+        while match := self.token.match(data, position, end):
+            position = self.token_end(data, match, end)
+            spans.append(Span(match.start(1), position))
+        return spans
+
+    def tokens_of(self, text: bytes) -> list[bytes]:
+        tokens, position, end = [], 0, len(text)
+        while match := self.token.match(text, position):
+            position = self.token_end(text, match, end)
+            tokens.append(text[match.start(1) : position])
+        return tokens
+
+    def token_end(self, data: bytes, match: re.Match[bytes], end: int) -> int:
+        """A token that ends in an opening bracket takes that bracket's whole group."""
+        position = match.end()
+        return (
+            self.group_end(data, position - 1, end) if data[position - 1] in b"(<[{" else position
+        )
+
+
+def filled(text: bytes, names: Sequence[bytes]) -> bytes:
+    """With each slot's text in its place."""
+
+    def name(match: re.Match[bytes]) -> bytes:
+        own = names[int(match[1])]
+        is_name = text.endswith((b"%", b"@"), 0, match.start())
+        return b'"%s"' % own if is_name and not re.fullmatch(rb"[\w$.-]+", own) else own
+
+    return SLOT.sub(name, text) if SLOT_MARK in text else text
