@@ -39,12 +39,12 @@ class Op:
 
     @property
     def span(self) -> Span:
-        """From its name to its location, its metadata or its region."""
+        """From its name on."""
         (start, end), reader = self.listing.span(self.position), self.listing.reader
         spans = reader.grammar.token_spans(reader.data, start, min(end, start + 2**16))
         spans = spans[self.listing.templates[self.position].first :] or [Span(start, end)]
         texts = [reader.data[slice(*each)] for each in spans]
-        last = max(reader.grammar.own_length(texts), 1) - 1
+        last = max(reader.grammar.own_length(self.name, texts), 1) - 1
         return Span(spans[0].start, min(spans[last].end, spans[0].start + _LONGEST_SPAN))
 
     @property
@@ -153,7 +153,7 @@ class Op:
 
     def _implied_attribute(self, name: str) -> v.Value | None:
         """Typed pointers leave out the element type, and a string global its own."""
-        if name == "elem_type":
+        if name == "elem_type" and self.name in ("llvm.alloca", "llvm.getelementptr"):
             operands, results = self._written_types()
             pointer = next(iter(results if self.name == "llvm.alloca" else operands), None)
             return pointer.pointee if isinstance(pointer, v.PointerType) else None

@@ -110,8 +110,8 @@ class Grammar(ABC):
         """Where each statement starts, by tokens alone."""
 
     @abstractmethod
-    def own_length(self, tokens: list[bytes]) -> int:
-        """How many of an op's tokens come before its location, its metadata or its region."""
+    def own_length(self, name: str, tokens: list[bytes]) -> int:
+        """How many of an op's tokens a finding marks. Baselines hold that text, so it must stay."""
 
     @abstractmethod
     def classify(self, template: Template) -> None:

@@ -84,6 +84,15 @@ def wheel_python(release):
     return Path(os.environ[variable])
 
 
+def reprinted_by_24(text, *flags):
+    """The tool lacks the DLTI dialect, so a spec goes through it as another dialect's attribute."""
+    command = [wheel_python(24).with_name("iree-opt"), "--allow-unregistered-dialect", *flags]
+    hidden = re.sub(r"dlti\.dl_spec = #dlti", "kept.dl_spec = #kept", text)
+    done = subprocess.run(command, input=hidden, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[:2000]
+    return done.stdout.replace("kept.dl_spec", "dlti.dl_spec")
+
+
 def ask_wheel(release, mode, questions):
     """See wheel_driver.py for the modes."""
     command = [wheel_python(release), "-P", Path(__file__).with_name("wheel_driver.py"), mode]

@@ -1,10 +1,11 @@
 """`misaligned-access` and `out-of-bounds-access` against LLVM's lint pass."""
 
+import os
 import random
 import re
 from collections import Counter
 
-from tests.differential.llvm import call, output
+from tests.differential.llvm import call, output, reprinted_by_24
 from tests.helpers import X86, case_count, check
 
 LAYOUTS = [X86, "e-p:32:32-i64:32-f64:32-i128:128", "E-p:32:32-i64:64-i16:32"]
@@ -80,7 +81,8 @@ def by_lint(text):
 
 def without_padding(monkeypatch):
     """The lint pass also reports a load that only runs on into an object's padding."""
-    monkeypatch.setattr("dllint.analysis.pointers.round_up", lambda size, _: size)
+    monkeypatch.setattr("dllint.analysis.accesses.round_up", lambda size, _: size)
+    monkeypatch.setattr("dllint.analysis.memory_ops._tail_padding", lambda *_: 0)
 
 
 def by_dllint(text, path):
@@ -107,6 +109,8 @@ def test_generated_accesses(monkeypatch):
             (output("mlir-translate-22", "--import-llvm", *flags, text=text), "a.mlir")
             for flags in ([], ["--mlir-print-op-generic"])
         ]
+        if seed == 0 and os.environ.get("DLLINT_TEST_MLIR_24"):
+            forms.append((reprinted_by_24(forms[-1][0]), "a.mlir"))
         for form, path in forms:
             differing = sorted(by_dllint(form, path).items() ^ expected.items())
             assert not differing, f"seed {seed}, {path}: {differing}\n{cases[differing[0][0]]}"

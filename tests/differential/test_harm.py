@@ -14,6 +14,7 @@ from tests.differential.test_sizes import folded
 from tests.helpers import module, rules, spec
 
 # No cir-opt is packaged.
+NOT_MLIR = ("outdated-alignment", "unread-text", "unread-op")  # their bad examples
 NOT_RUNNABLE = ("invalid-record-layout", "missing-record-layout", "record-underaligned")
 VERIFIER = [name for name in sorted(rule_names.expand(["verifier"])) if name not in NOT_RUNNABLE]
 HAZARDS = [
@@ -59,7 +60,7 @@ def test_verifier_examples(name):
     assert on_examples(name, verdict) == ["crash" if name == "nested-crash" else "reject", "accept"]
 
 
-@pytest.mark.parametrize("name", sorted({*HAZARDS} - {"outdated-alignment"}))  # whose are C++
+@pytest.mark.parametrize("name", sorted({*HAZARDS} - {*NOT_MLIR}))
 def test_hazard_examples_verify(name):
     assert on_examples(name, verdict) == [
         "reject" if name == "reserved-key" else "accept",

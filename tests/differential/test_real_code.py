@@ -151,9 +151,58 @@ def assert_silent(llvm_ir):
     accesses = len(re.findall(r"(?m)^  (?:%\S+ = load|store) ", llvm_ir))
     print(f"accesses: {accesses}")
     assert accesses
-    assert [each.message for each in check(llvm_ir, "a.ll")] == []
-    for flags in ([], ["--mlir-print-op-generic"]):
-        assert [each.message for each in check(imported(llvm_ir, *flags))] == []
+    assert messages(llvm_ir, "a.ll") == []
+    for flags in ([], ["--mlir-print-op-generic", "--mlir-print-debuginfo"]):
+        assert messages(imported(llvm_ir, *flags)) == []
+
+
+def messages(text, path="a.mlir", **flags):
+    """With `unread-op`, silence proves that the code was read."""
+    return [each.message for each in check(text, path, extend_select=["unread-op"], **flags)]
+
+
+COROUTINE = """#include <coroutine>
+struct Task { struct promise_type {
+  Task get_return_object() { return {}; }
+  std::suspend_never initial_suspend() { return {}; }
+  std::suspend_never final_suspend() noexcept { return {}; }
+  void return_void() {} void unhandled_exception() {} }; };
+void use(long double *);
+Task wait(long double x) { co_await std::suspend_always{}; use(&x); }"""
+VARIADIC = """#include <stdarg.h>
+_Thread_local int calls; static float table[9];
+double sum(int n, ...) { va_list all; va_start(all, n); char name[n]; double total = calls++;
+  while (n--) total += va_arg(all, double) + table[n] + (name[n] = 1);
+  __asm__ volatile("" : "+r"(n)); va_end(all); return total; }"""
+OFFLOAD = """void scale(float *all, int n) { float sum = 0;
+#pragma omp target teams distribute parallel for map(all[:n]) reduction(+ : sum)
+  for (int i = 0; i < n; i++) sum += all[i] *= 2; }"""
+
+
+@LEVELS
+@pytest.mark.parametrize(
+    ("source", "flags"),
+    [
+        (COROUTINE, "-xc++ -std=c++20 -g"),
+        (COROUTINE, "-xc++ -std=c++20 -Xclang -disable-llvm-passes"),
+        *(
+            (VARIADIC, f"-xc -fsanitize={each}")
+            for each in ("address,undefined", "memory", "thread")
+        ),
+        (OFFLOAD, "-xc -fopenmp"),
+        (
+            OFFLOAD,
+            "-xc -fopenmp --offload-arch=sm_80 -nogpulib -nogpuinc --offload-device-only",
+        ),
+    ],
+    ids=lambda each: each if each.startswith("-") else "",
+)
+def test_instrumented_code(source, flags, level):
+    command = [level, *flags.split(), "-fno-sanitize-ignorelist", "-S", "-emit-llvm", "-o-", "-"]
+    llvm_ir = output("clang-22", *command, text=source)
+    assert messages(llvm_ir, "a.ll") == []
+    fault = "define void @planted() {\n%a = alloca i8\nstore i16 0, ptr %a, align 1\nret void\n}"
+    assert len(messages(f"{llvm_ir}\n{fault}", "a.ll")) == 1
 
 
 @LEVELS
@@ -255,4 +304,4 @@ def test_stock_pipelines(device, form):
     assert done.returncode == 0, done.stderr[-1000:]
     assert "llvm.alloca" in done.stdout
     for target in (None, "x86_64-linux-gnu"):
-        assert [each.message for each in check(done.stderr, target=target)] == []
+        assert messages(done.stderr, target=target) == []

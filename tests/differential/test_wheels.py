@@ -84,7 +84,7 @@ def test_irees_pass_dump_is_clean_and_short(tmp_path):
     ]
     options = {"text": True, "check": True, "capture_output": True}
     text = subprocess.run(command, input=MATMUL, cwd=tmp_path, **options).stderr
-    assert (text.count("IR Dump") > 100, rules(text)) == (True, [])
+    assert (text.count("IR Dump") > 100, rules(text, extend_select=["unread-op"])) == (True, [])
     assert 0 < len(dllint.diff(text)) <= 3
     assert dllint.query(text, ["ptr"]).types[0].llvm.size == 4
 
@@ -105,4 +105,5 @@ def test_irees_dumps_are_clean(architecture, tmp_path):
     triples = re.findall(r'target triple = "(.+)"', "".join(dumps.values()))
     assert {find_target(triple).architecture for triple in triples} == {architecture}
     for name, text in dumps.items():
-        assert rules(text, path=name) == rules(text, path=name, mlir_version=24) == [], name
+        assert rules(text, path=name) == [], name
+        assert rules(text, path=name, mlir_version=24, extend_select=["unread-op"]) == [], name

@@ -1,6 +1,6 @@
 """Fuzzes one target with atheris, which needs installing first.
 
-python -m tests.fuzz skimmer|attribute|string [-max_total_time=600 ...]
+python -m tests.fuzz skimmer|attribute|string|mlir_ops|llvm_ops [-max_total_time=600 ...]
 """
 
 import random
@@ -12,22 +12,23 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["dllint"], enable_loader_override=False):
-    import dllint.engine
-    import dllint.questions.conversion
-    import dllint.registry
+    from dllint.check import registry
 
-    import dllint.api
-
-    RULES = dllint.registry.load_all()
+    RULES = registry.load_all()
 
 from dllint.llvm.targets import table
 from tests.differential import generators
+from tests.differential.test_ops import PROGRAM, printed_forms
 from tests.fuzz import targets
 
 
 def seeds(name):
     files = [example for rule in RULES for example in rule.examples()]
     files += [generators.nested_file(random.Random(seed), 22) for seed in range(20)]
+    if name.endswith("_ops"):
+        forms = printed_forms() if name == "mlir_ops" else [PROGRAM]
+        lines = [each.splitlines(keepends=True) for each in forms]
+        return ["".join(each[at : at + 8]) for each in lines for at in range(0, len(each), 2)]
     if name == "skimmer":
         return files
     if name == "string":

@@ -42,6 +42,18 @@ def skimmer(data):
         dllint.show(data)
 
 
+def mlir_ops(data):
+    slot = b"%n = llvm.mlir.constant(1 : i32) : i32 %6 = llvm.alloca %n x i8 : (i32) -> !llvm.ptr"
+    check_any_bytes(b"llvm.func @fuzzed() {\n%s\n%s" % (slot, data))
+
+
+def llvm_ops(data):
+    header = (
+        b"%pair = type {i8, i64}\n@t = global i8 0\ndefine void @fuzzed() {\n%slot = alloca i8\n"
+    )
+    check_any_bytes(header + data, "fuzz.ll")
+
+
 def attribute(data):
     text = b"#a = 8\n!t = i8\nmodule attributes {dlti.dl_spec = #dlti.dl_spec<%s>} {}" % data
     check_any_bytes(text)

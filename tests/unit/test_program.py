@@ -18,6 +18,11 @@ def llvm_ir(*lines, top="", layout=X86):
     return f'target datalayout = "{layout}"\n{top}\n{function}'
 
 
+def diamond(then, otherwise):
+    branch, join = "br i1 %c, label %then, label %else", "br label %end"
+    return [branch, "then:", then, join, "else:", otherwise, join, "end:"]
+
+
 def guarded(access):
     return ["br i1 %c, label %then, label %end", "then:", access, "br label %end", "end:"]
 
@@ -52,6 +57,23 @@ def guarded(access):
         ([SLOT, "call void @llvm.memset.p0.i64(ptr align 8 %p, i8 0, i64 %n, i1 0)"], MISALIGNED),
         ([SLOT, "call void @llvm.memset.p0.i64(ptr align 8 %p, i8 0, i64 0, i1 0)"], []),
         ([SLOT, "call void @g(i32 1,", "  ptr align 8 %p)"], MISALIGNED),
+        ([SLOT, *diamond(PAST, "fence acquire")], []),
+        ([SLOT, *diamond("fence acquire", PAST)], []),
+        ([SLOT, *diamond("fence acquire", "fence acquire"), PAST], OUTSIDE),
+        ([SLOT, "br i1 %c, label %1, label %2", PAST, "br label %3", "br label %3"], []),
+        ([SLOT, "br label %1", PAST], OUTSIDE),
+        ([SLOT, "%t = call i1 @is_aligned(ptr %p)", *guarded(WIDE)], []),
+        ([SLOT, "%t = icmp eq ptr %p, null", *guarded(WIDE)], []),
+        ([SLOT, "call void @llvm.lifetime.start.p0(ptr %p)", *guarded(WIDE)], MISALIGNED),
+        ([SLOT, "store i32 0, ptr %p ; not ptrtoint ptr %p", *guarded(WIDE)], MISALIGNED),
+        (["%p = alloca [9 x i8], align 1", "load { i64, i8 }, ptr %p, align 1"], []),
+        (["%p = alloca [8 x i8], align 1", "load { i64, i8 }, ptr %p, align 1"], OUTSIDE),
+        (["%p = alloca [9 x i8]", "store { i64, i8 } poison, ptr %p, align 1"], OUTSIDE),
+        (["%p = alloca i8, i64 %n, align 4", WIDE], []),  # as aligned as the stack
+        (["%p = alloca i8, i64 %n, align 4", WIDE.replace("16", "32")], MISALIGNED),
+        ([SLOT, "call void @llvm.memcpy.inline.p0.p0.i64(ptr %p, ptr %p, i64 17, i1 0)"], OUTSIDE),
+        ([SLOT, WIDE.replace(", align", " sideways, align")], []),  # never guessed at
+        (['%"p" = alloca [4 x i32], align 4', WIDE], MISALIGNED),
         ([SLOT, f"; {WIDE}", f"/* {WIDE}", f"{WIDE} */"], []),
     ],
 )
@@ -94,6 +116,39 @@ def test_one_level_into_a_function(header, lines, expected):
     found = check(text, "a.ll")
     assert [each.rule for each in found] == expected
     assert all(marked(text, each) == "call void @g(ptr %p)" for each in found)
+
+
+@pytest.mark.parametrize(
+    ("steps", "size", "expected"),
+    [
+        ((4, 65535), 4, []),
+        ((4, 65536), 4, OUTSIDE),
+        ((30000, 9000), 40000, []),
+        ((0, 65535), 4, OUTSIDE),
+    ],
+)
+def test_offsets_wrap_at_the_index_width(steps, size, expected):
+    lines = [f"%p{n + 1} = getelementptr i8, ptr %p{n}, i32 {step}" for n, step in enumerate(steps)]
+    text = llvm_ir(f"%p0 = alloca [{size} x i8]", *lines, "load i8, ptr %p2", layout="p:16:16")
+    assert rules(text, "a.ll") == expected
+
+
+@pytest.mark.parametrize(("size", "expected"), [(2, OUTSIDE), (6, []), (8, [])])
+def test_a_layout_against_its_target_hides_only_what_the_target_would_end(size, expected):
+    text = llvm_ir(f"%p = alloca [{size} x i8], align 1", "store ptr null, ptr %p, align 1")
+    assert rules(text, "a.ll", target="i386-linux", ignore=["triple-mismatch"]) == expected
+
+
+def test_a_vector_has_no_known_alignment_without_a_layout():
+    lines = [slot("i128", "{alignment = 1}"), load("vector<4xi32>")]
+    assert rules(function(*lines)) == []
+    assert rules(module(STRING, body=function(*lines))) == MISALIGNED
+
+
+def test_a_memref_on_amdgpu_is_told_a_space_that_lowers():
+    text = module('llvm.target_triple = "amdgcn"', body="%m = memref.alloca() : memref<4xf32>")
+    assert check(text)[0].help.endswith("memref<4xf32, 5>")
+    assert rules(text.replace("xf32", "xf32, 5")) == []
 
 
 def function(*lines):

@@ -78,12 +78,13 @@ class LlvmGrammar(Grammar):
                 groups_to_body = _groups_to_body(groups_to_body, previous, token)
             previous, begins = token, is_body or token in (b"}", b":")
 
-    def own_length(self, tokens: list[bytes]) -> int:
-        ends = (at for at, token in enumerate(tokens) if token[:1] == b"!")
-        length = next(ends, len(tokens))
-        return length - (tokens[length - 1] in (b",", b"{"))
+    def own_length(self, name: str, tokens: list[bytes]) -> int:
+        symbols = (at for at, token in enumerate(tokens[:-1]) if token[:1] == b"@")
+        return next(symbols, -1) + 2 if tokens[0] == b"define" else len(tokens)
 
     def classify(self, template: Template) -> None:
+        if b";" in template.text:  # no string is left to hold one
+            template.text = re.sub(COMMENT, b"", template.text)
         scanned = list(self._scan(template.text, 0, len(template.text)))
         template.tokens = tokens = [token for _, token, _ in scanned]
         if not tokens:

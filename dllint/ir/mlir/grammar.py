@@ -59,17 +59,23 @@ class MlirGrammar(Grammar):
     def starts(self, data: bytes, start: int, end: int) -> Iterator[int]:
         return (at for at, _, begins in self._scan(data, start, end) if begins)
 
-    def own_length(self, tokens: list[bytes]) -> int:
+    def own_length(self, name: str, tokens: list[bytes]) -> int:
+        marks = [token[:1] for token in tokens]
+        if marks[0] == b'"' and name in _HAS_REGIONS:  # to its properties
+            return 2 + (marks[2:3] == [b"<"])
+        if name in FUNCTIONS and b"(" in marks:  # to its parameters
+            return marks.index(b"(") + 1
+        if name == "gpu.launch_func" and b"blocks" in tokens:  # to its kernel
+            return tokens.index(b"clusters" if b"clusters" in tokens else b"blocks")
         length = tokens.index(b"loc") if b"loc" in tokens else len(tokens)
-        while length and tokens[length - 1] in _OPENERS:
-            length -= 1
-        return length
+        is_last_dropped = marks[length - 1] == b"{" and name != "memref.global"
+        return length - (is_last_dropped and (b":" in tokens or tokens[length - 1] == b"{"))
 
     def _scan(self, data: bytes, position: int, end: int) -> Iterator[tuple[int, bytes, bool]]:
         """Each token with its offset, and whether a statement starts there. A region's brace is
         a token of its own."""
         pending: list[tuple[int, bytes]] = []  # they may be the results of the next op
-        previous = b"{"
+        previous, in_label = b"{", False
         while match := self.token.match(data, position, end):
             token, at, position = match[1], match.start(1), match.end()
             mark = token[:1]
@@ -91,13 +97,16 @@ class MlirGrammar(Grammar):
                 yield from ((*each, False) for each in pending)
                 begins = previous == b"{" or token == b"}"
                 if mark == b"^":
-                    begins = previous not in _GOES_ON and self._is_label(data, position, end)
+                    in_label = previous not in _GOES_ON and self._is_label(data, position, end)
+                    begins = in_label
                 elif mark in b"!#":
                     begins |= previous not in _GOES_ON and bool(_ALIAS_END.match(data, position))
                 elif previous not in _GOES_ON and _IS_OP_NAME.match(data, at, end):
                     begins = True
             yield at, token, begins
             previous, pending = token, []
+            if in_label and token == b":":  # a block starts as a region does
+                previous, in_label = b"{", False
         yield from ((*each, False) for each in pending)
 
     def _is_label(self, data: bytes, position: int, end: int) -> bool:
@@ -119,13 +128,18 @@ class MlirGrammar(Grammar):
             template.name = CLOSE if template.closes else LABEL
         elif word[:1] == b'"' or word[:1].isalpha() or word[:1] == b"_":
             template.name = SHORT_NAMES.get(word) or word.strip(b'"').decode("latin-1")
-        unclosed = tokens[: -2 if tokens[-2:] == [b"(", b"{"] else -1 if template.opens else None]
+        # A last brace may start a dictionary, whose entries are on the lines that follow.
+        before_brace = tokens[-2] if template.opens and len(tokens) > 1 else None
+        has_no_region = word[:1] == b'"' or (
+            template.name in FORMATS and template.name not in _HAS_REGIONS
+        )
+        closed = tokens[: len(tokens) - template.opens - (before_brace == b"(")]
         template.is_whole = not (
             any(begins for _, _, begins in scanned[1:])
-            or any(token.endswith(_OPENERS) for token in unclosed)
+            or any(token.endswith(_OPENERS) for token in closed)
             or (tokens[-1] in _GOES_ON and template.name != LABEL)
-            or (template.opens and tokens[-2:-1] == [b"attributes"])
-            or (template.opens and template.name in FORMATS and template.name not in _HAS_REGIONS)
+            or before_brace in (b"attributes", b")")
+            or (has_no_region and before_brace not in (None, b"("))
         )
 
     def read(self, template: Template) -> Signature:

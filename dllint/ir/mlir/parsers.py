@@ -208,7 +208,7 @@ class CustomParser(_Parser):
     def elements(self) -> bool:
         """`uninitialized`, or a literal such as `dense<1.0>`."""
         self.signature.has_body = True
-        return self.keyword() and (self.group("<") or True)
+        return self.takes(b"uninitialized") or (self.keyword() and self.group("<"))
 
     def attribute(self, name: str) -> bool:
         """One whose type is the result's."""
