@@ -159,7 +159,7 @@ def convert(
         if string is not None:
             return conversion.from_string(string, to, settings.release)
         if triple is not None:
-            return conversion.from_triple(triple, to, settings.release)
+            return conversion.from_triple(triple, settings.definitions, to, settings.release)
         scope = select_scope(open_documents(_as_bytes(text), path, settings), at)
         return conversion.from_scope(scope, to, settings.release)
 

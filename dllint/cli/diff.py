@@ -9,7 +9,7 @@ from dllint import api
 from dllint.base.errors import DllintError
 from dllint.cli import common
 from dllint.inputs.files import STDIN
-from dllint.llvm.targets import find_target
+from dllint.llvm.targets import Definitions, find_target
 from dllint.output.changes import change_lines
 from dllint.output.json import VERSION, fields
 
@@ -36,8 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
     if old == new == STDIN:
         raise DllintError("only one side can be standard input")
     changes = api.diff(
-        _read(old),
-        None if new is None else _read(new),
+        _read(old, settings.definitions),
+        None if new is None else _read(new, settings.definitions),
         at=arguments.at,
         old_path=old,
         new_path=new or "",
@@ -56,16 +56,16 @@ def run(arguments: argparse.Namespace) -> int:
     return common.FINDINGS if changes else 0
 
 
-def _read(side: str) -> str | bytes:
+def _read(side: str, defined: Definitions) -> str | bytes:
     if side.startswith(api.TARGET_PREFIXES):
         return side
-    if not os.path.lexists(side) and (prefix := _prefix_meant(side)):
+    if not os.path.lexists(side) and (prefix := _prefix_meant(side, defined)):
         raise DllintError(f"{side}: no such file; did you mean {prefix}:{side}?")
     return common.read_named(side)
 
 
-def _prefix_meant(word: str) -> str | None:
+def _prefix_meant(word: str, defined: Definitions) -> str | None:
     if word.startswith(("e-", "E-")) and ":" in word:
         return "string"
     has_suffix = os.path.splitext(word)[1][1:].isalpha()  # macosx11.0 has none
-    return "triple" if not has_suffix and find_target(word) else None
+    return "triple" if not has_suffix and find_target(word, defined) else None

@@ -12,7 +12,6 @@ from dllint.llvm.layout import (
     setting_in_words,
 )
 from dllint.llvm.string import Component, parse_string
-from dllint.llvm.targets import intended_triple
 from dllint.llvm.triples import normalise
 from dllint.sizes.cir_model import CirModel
 from dllint.sizes.llvm_model import llvm_model
@@ -37,7 +36,6 @@ __all__ = [
     "entry_text",
     "export",
     "import_layout",
-    "intended_triple",
     "llvm_key",
     "llvm_model",
     "mlir_model",

@@ -1,4 +1,4 @@
-"""The layout strings that clang and LLVM give each target, from targets.tsv."""
+"""The layout strings that clang and LLVM give each target, and those that a project defines."""
 
 import os
 import re
@@ -11,11 +11,12 @@ from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.llvm.layout import LlvmLayout
 from dllint.llvm.string import parse_dxc_string, parse_string
-from dllint.llvm.triples import Triple, corrected, normalise
+from dllint.llvm.triples import Triple, corrected, is_slip_for, normalise, significant_fields
 
 TABLE = os.path.join(os.path.dirname(__file__), "targets.tsv")
 DXC = "dxil-ms-dx"
 _ORDINARY_ABI = r"(ilp32|lp64)[fds]?"  # of RISC-V and LoongArch, which name it in every module
+Definitions = tuple[tuple[str, str], ...]  # (triple, layout string); the last of a triple wins
 
 
 class Variant(NamedTuple):
@@ -38,6 +39,7 @@ class Target(NamedTuple):
     architecture: str
     variants: tuple[Variant, ...]  # the best guess first
     is_exact: bool  # false for an unknown system, where these are all the architecture's
+    is_defined: bool = False  # by the project, and not by the table
 
     def current(self, release: int, like: Variant | None = None) -> Variant:
         """The string of a release, or of the nearest one, for the triple and ABI of `like`."""
@@ -66,10 +68,19 @@ def table() -> dict[str, list[Variant]]:
     return rows
 
 
+def find_target(triple: str, defined: Definitions = ()) -> Target | None:
+    """None for an architecture that the table lacks, and for a near miss of a defined triple."""
+    return _find_target(triple, defined)
+
+
 @memoised
-def find_target(triple: str) -> Target | None:
-    """None for an architecture that the table lacks."""
+def _find_target(triple: str, defined: Definitions) -> Target | None:
     wanted = normalise(triple)
+    if text := _defined_layout(triple, defined):
+        row = Variant(triple, "", tuple(releases.ALL), text)
+        return Target(triple, wanted.architecture, (row,), is_exact=True, is_defined=True)
+    if _intended_definition(triple, defined):
+        return None
     known = [(row, normalise(row.triple)) for row in table().get(wanted.architecture, ())]
     family = [(row, parts) for row, parts in known if parts.flavour == wanted.flavour]
     alike = [(row, parts) for row, parts in family if parts.conventions == wanted.conventions]
@@ -81,6 +92,15 @@ def find_target(triple: str) -> Target | None:
 
     variants = tuple(row for row, _ in sorted(alike if is_exact else family, key=distance))
     return Target(triple, wanted.architecture, variants, is_exact) if variants else None
+
+
+def _defined_layout(triple: str, defined: Definitions) -> str | None:
+    fields = significant_fields(triple)
+    return next((text for own, text in defined[::-1] if significant_fields(own) == fields), None)
+
+
+def _intended_definition(triple: str, defined: Definitions) -> str | None:
+    return next((own for own, _ in defined if is_slip_for(triple, own, table())), None)
 
 
 @memoised
@@ -102,21 +122,24 @@ def is_dxc_string(text: str) -> bool:
 
 
 @memoised
-def intended_triple(triple: str) -> str | None:
+def intended_triple(triple: str, defined: Definitions) -> str | None:
     """The known triple that this one is a near miss of."""
-    return corrected(triple, table())
+    if _defined_layout(triple, defined):
+        return None
+    return _intended_definition(triple, defined) or corrected(triple, table())
 
 
-def unknown_target(triple: str) -> str:
+def unknown_target(triple: str, defined: Definitions) -> str:
     """Says that the table lacks a triple's architecture, and names one that is a slip away."""
-    match = intended_triple(triple)
+    match = intended_triple(triple, defined)
     message = f"dllint knows no layout for {clip(quote(triple))}"
-    return f"{message}; did you mean {clip(match)}?" if match else message
+    advice = f"did you mean {clip(match)}?" if match else "give it one under [[targets]]"
+    return f"{message}; {advice}"
 
 
-def require_target(triple: str) -> Target:
+def require_target(triple: str, defined: Definitions) -> Target:
     """Raises `DllintError`."""
-    target = find_target(triple)
+    target = find_target(triple, defined)
     if target is None:
-        raise DllintError(unknown_target(triple))
+        raise DllintError(unknown_target(triple, defined))
     return target

@@ -86,6 +86,24 @@ def names_a_target(text: str) -> bool:
     return text.strip().partition("-")[0] not in ("", "unknown")
 
 
+def significant_fields(text: str) -> list[str]:
+    """The same however many placeholders there are: clang turns `a-b-elf` to `a-b-unknown-elf`."""
+    return [field for field in text.strip().lower().split("-") if field not in _NO_SYSTEM]
+
+
+def is_slip_for(text: str, meant: str, architectures: Collection[str]) -> bool:
+    """Whether one field is a slip away from `meant`'s, and no other version or known name."""
+    ours, theirs = significant_fields(text), significant_fields(meant)
+    differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    if len(ours) != len(theirs) or len(differing) != 1:
+        return False
+    field = differing[0][0]
+    is_known = _is_known_field(field) or field in (*_DARWIN, *_WINDOWS, *_OTHER_SYSTEMS)
+    written, wanted = (re.sub(r"[\d.]", "", "-".join(each)) for each in (ours, theirs))
+    is_real = is_known or _architecture(field) in (*architectures, *_OTHER_ARCHITECTURES)
+    return not is_real and _one_slip_from(written, [wanted]) is not None
+
+
 def corrected(text: str, architectures: Collection[str]) -> str | None:
     """The triple that a near miss was meant to be, by its architecture or else its system."""
     core, *rest = text.strip().split("-")

@@ -16,7 +16,7 @@ from dllint.model import dlti_property
 from dllint.model.history import History
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.scopes import Scope, build_scopes
-from dllint.model.statements import DECLARED, LayoutString, TargetMention, is_misspelt
+from dllint.model.statements import DECLARED, LayoutString, is_misspelt
 from dllint.scan.blocks import Owner
 from dllint.scan.dictionaries import Attribute
 from dllint.scan.prefilter import WordSearch
@@ -44,6 +44,7 @@ class Document(ParsedUnit):
         skimmed = self._skim_source(source, settings, dialects)
         super().__init__(source, skimmed, settings.release, dialects)
         self._settings, self.declared_triple = settings, triple
+        self.definitions = settings.definitions
         self.expected_layout = (
             LayoutString.read(layout, Span(0, 0), self.release) if layout else None
         )
@@ -62,7 +63,9 @@ class Document(ParsedUnit):
         """The same unit as it would be after some changes."""
         source = self.source._replace(words=WordSearch(data))
         layout = self.expected_layout.text if self.expected_layout else None
-        return type(self)(source, self._settings, self.declared_triple, layout)
+        changed = type(self)(source, self._settings, self.declared_triple, layout)
+        changed.definitions = self.definitions
+        return changed
 
     def derived(self, analyse: Callable[["Document"], T]) -> T:
         """The result of an analysis that several rules share, worked out once."""
@@ -142,7 +145,7 @@ class Document(ParsedUnit):
     def _declare_target(self, scope: Scope) -> None:
         scope.is_top_module = True
         if self.declared_triple and all(map(is_misspelt, scope.mentions)):
-            scope.mentions = [TargetMention(self.declared_triple, scope.name_span, DECLARED)]
+            scope.mentions = [self.mention(self.declared_triple, scope.name_span, DECLARED)]
 
     def layout_line(self, text: str) -> tuple[Span, str] | None:
         """Where and how to add a layout string, in a language that has a line for it."""

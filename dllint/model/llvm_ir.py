@@ -12,7 +12,7 @@ from dllint.llvm.targets import DXC, is_dxc_string
 from dllint.llvm.triples import names_a_target
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
-from dllint.model.statements import LayoutString, TargetMention, string_at
+from dllint.model.statements import LayoutString, string_at
 from dllint.scan import llvm_scanning
 from dllint.scan.blocks import Owner
 from dllint.scan.skimmer import Skim, skim
@@ -42,9 +42,7 @@ class LlvmIrDocument(Document):
         string, triple = self._header(b"datalayout"), self._header(b"triple")
         scope.symbol, scope.regions = None, [self.span]
         is_named = triple and names_a_target(triple[0])
-        scope.own_mentions = (
-            [TargetMention(*triple, abi=self._abi())] if triple and is_named else []
-        )
+        scope.own_mentions = [self.mention(*triple, abi=self._abi())] if triple and is_named else []
         scope.string = None
         if string and string[0]:  # LLVM reads an empty one as none
             is_dxc = triple[0] == DXC if triple else is_dxc_string(string[0])

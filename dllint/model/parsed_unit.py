@@ -9,6 +9,7 @@ from dllint.base.wording import clip
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.inputs.units import Unit
 from dllint.ir.listing import OpReader
+from dllint.llvm.targets import Definitions
 from dllint.model.statements import LayoutString, TargetMention, string_at
 from dllint.scan import dictionaries, scanning
 from dllint.scan.blocks import Block, Role
@@ -23,6 +24,7 @@ LAYOUT_STRING = "llvm.data_layout"
 
 class ParsedUnit:
     is_mlir = True
+    definitions: Definitions = ()  # the project's own targets, as they hold for this file
 
     def __init__(self, source: Unit, skimmed: Skim, release: int, dialects: Dialects) -> None:
         self.source, self.data, self.release, self.dialects = source, source.data, release, dialects
@@ -159,7 +161,10 @@ class ParsedUnit:
 
     def target_mention(self, attribute: Attribute) -> TargetMention | None:
         literal = self.string_literal(attribute)
-        return literal and TargetMention(*literal)
+        return literal and self.mention(*literal)
+
+    def mention(self, triple: str, span: Span, named_by: str = "", abi: str = "") -> TargetMention:
+        return TargetMention(triple, span, named_by, abi, self.definitions)
 
     # Aliases.
 

@@ -281,7 +281,7 @@ def _listed_targets(unit: ParsedUnit, start: int) -> list[TargetMention]:
             given = re.compile(rb'\btriple\s*=\s*"').search(data, *span)
             literal = given and string_at(data, given.end() - 1)
             triple = literal[0] if literal else _TARGET_ATTRIBUTES[head]
-            mentions.append(TargetMention(triple or "", literal[1] if literal else span, head))
+            mentions.append(unit.mention(triple or "", literal[1] if literal else span, head))
         elif head.startswith("#"):  # a target that dllint does not know
             mentions.append(TargetMention("", Span(item, item)))
     return mentions

@@ -8,7 +8,7 @@ from dllint.llvm.layout import (
     LlvmLayout,
 )
 from dllint.llvm.string import Component, ParsedString, parse_string
-from dllint.llvm.targets import Target, find_target, intended_triple
+from dllint.llvm.targets import Definitions, Target, find_target, intended_triple
 from dllint.scan import scanning
 from dllint.scan.literals import string_text
 
@@ -46,15 +46,21 @@ class TargetMention(NamedTuple):
         ""  # an attribute such as `#nvvm.target`, or `DECLARED`; empty for a plain triple
     )
     abi: str = ""  # from a `target-abi` flag
+    defined: Definitions = ()  # the project's own targets
 
     @property
     def target(self) -> Target | None:
-        target = find_target(self.triple)
+        target = find_target(self.triple, self.defined)
         return target.with_abi(self.abi) if target and self.abi else target
+
+    @property
+    def intended(self) -> str | None:
+        """The known triple that this one is a near miss of."""
+        return intended_triple(self.triple, self.defined)
 
 
 def is_misspelt(mention: TargetMention) -> bool:
-    return not mention.target and intended_triple(mention.triple) is not None
+    return not mention.target and mention.intended is not None
 
 
 class AttachedTarget(NamedTuple):

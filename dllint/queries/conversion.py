@@ -11,7 +11,7 @@ from dllint.llvm.layout import (
     component_text,
 )
 from dllint.llvm.string import parse_string
-from dllint.llvm.targets import require_target
+from dllint.llvm.targets import Definitions, require_target
 from dllint.model.scopes import Scope
 from dllint.queries.problems import require_answers
 from dllint.schemas.entries import DenseKey
@@ -43,7 +43,7 @@ def from_scope(scope: Scope, to: Notation, release: int) -> Conversion:
         entries = [v.EntryAttr(key, _for_release(value, key, release)) for key, value in pairs]
         return Conversion(spec_text(entries, release), ())
     if scope.mentions and scope.mentions[0].triple:
-        return from_triple(scope.mentions[0].triple, to, release)
+        return from_triple(scope.mentions[0].triple, scope.unit.definitions, to, release)
     raise DllintError(f"{scope.label} has no spec, layout string or target to convert")
 
 
@@ -54,8 +54,8 @@ def _for_release(value: v.Value, key: v.Value, release: int) -> v.Value:
     return v.DenseAttr(value.elements, value.count, v.VectorType((value.count,), (False,), element))
 
 
-def from_triple(triple: str, to: Notation, release: int) -> Conversion:
-    target = require_target(triple)
+def from_triple(triple: str, defined: Definitions, to: Notation, release: int) -> Conversion:
+    target = require_target(triple, defined)
     row = target.current(release)
     # DXC's string is one that no MLIR release reads.
     converted = Conversion(row.text, ()) if to == "string" else from_string(row.text, to, release)

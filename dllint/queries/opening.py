@@ -34,7 +34,7 @@ def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]
 
 def open_triple(triple: str, settings: Settings) -> Scope:
     """An empty module with the target's own layout."""
-    target = require_target(triple)
+    target = require_target(triple, settings.definitions)
     row = target.current(settings.release)
     label = triple if target.is_exact else f"{row.triple}, the nearest known to {triple}"
     return _empty_module(clip(label), row.text, settings)

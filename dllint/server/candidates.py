@@ -8,7 +8,8 @@ from dllint.base.arithmetic import power_of_two_above
 from dllint.facts.dialects import with_declared
 from dllint.facts.dlti import ATTRIBUTES, MANGLING_MODES, PROPERTIES, ValueKind
 from dllint.llvm.layout import POINTER, Alignment, FunctionAlignment, Key, Kind, Pointer, Setting
-from dllint.llvm.targets import find_target, table
+from dllint.llvm.targets import Definitions, table
+from dllint.model.statements import TargetMention
 from dllint.settings.config import Settings
 from dllint.sizes.translate import as_entry, property_value
 from dllint.syntax.printing import show
@@ -70,13 +71,13 @@ def _usual_for_type(type_: str) -> list[tuple[Key, Setting]]:
     return []
 
 
-def triples() -> list[Candidate]:
-    known = {row.triple for rows in table().values() for row in rows}
-    return [Candidate(f'"{triple}"') for triple in sorted(known)]
+def triples(defined: Definitions) -> list[Candidate]:
+    known = sorted({row.triple for rows in table().values() for row in rows})
+    return [Candidate(f'"{triple}"') for triple in dict.fromkeys([*dict(defined), *known])]
 
 
-def layout_strings(named: list[str], release: int) -> Iterator[Candidate]:
+def layout_strings(named: list[TargetMention], release: int) -> Iterator[Candidate]:
     """Those of some targets."""
-    for target in filter(None, map(find_target, dict.fromkeys(named))):
+    for target in dict.fromkeys(each.target for each in named if each.target):
         row = target.current(release)
         yield Candidate(f'"{row.text}"', f"The layout of `{row.triple}`.")

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from dllint.base.errors import DllintError
 from dllint.base.source import Span, decode, line_start
+from dllint.model.statements import TargetMention
 from dllint.scan import scanning
 from dllint.server import candidates
 from dllint.server.buffer import Buffer
@@ -46,7 +47,7 @@ def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]
     ).rstrip()
     tail = before[-_LONGEST_KEY:]
     if re.search(_TRIPLE + rb"\Z", tail):
-        return candidates.triples()
+        return candidates.triples(settings.definitions_for(buffer.path))
     if re.search(rb"(?:llvm\.data_|target data)layout\s*=\Z", tail):
         return candidates.layout_strings(_triples_at(buffer, start - 1), settings.release)
     if holder := re.search(rb"[{,]\s*(dlti\.\w+)\s*=\Z", tail):
@@ -70,7 +71,7 @@ def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]
     return ()
 
 
-def _triples_at(buffer: Buffer, offset: int) -> list[str]:
+def _triples_at(buffer: Buffer, offset: int) -> list[TargetMention]:
     """Those of the scope around an offset. A device has nothing from its host."""
     with suppress(DllintError):
         if place := buffer.document_at(offset):
@@ -78,7 +79,7 @@ def _triples_at(buffer: Buffer, offset: int) -> list[str]:
             scope = document.scope_at(inner) or document.implicit_module
             while scope.parent and not scope.mentions and not scope.is_exported:
                 scope = scope.parent
-            return [each.triple for each in scope.mentions]
+            return scope.mentions
     return []
 
 

@@ -73,7 +73,7 @@ def _in_words(key: Key, layout: LlvmLayout) -> str:
 
 def of_triple(mention: TargetMention, release: int) -> Iterator[Paragraph]:
     if not mention.target:
-        yield Code([unknown_target(mention.triple)])
+        yield Code([unknown_target(mention.triple, mention.defined)])
         return
     row = mention.target.current(release)
     layout, pointer = row.layout, row.layout.pointer()
@@ -87,5 +87,6 @@ def of_triple(mention: TargetMention, release: int) -> Iterator[Paragraph]:
         f"It aligns {series(aligned)}."
     )
     guess = f"dllint does not know this system. The nearest is `{row.triple}`, whose layout is:"
-    yield f"Its layout for MLIR {release}:" if mention.target.is_exact else guess
+    source = "by the settings" if mention.target.is_defined else f"for MLIR {release}"
+    yield f"Its layout {source}:" if mention.target.is_exact else guess
     yield Code([row.text])

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from dllint.facts.dialects import Dialect
+    from dllint.llvm.targets import Definitions
     from dllint.settings.baseline import Baseline
+    from dllint.settings.schema import TargetTable
 
 
 class Settings:
@@ -37,6 +39,7 @@ class Settings:
         self.exclude: list[str] = []
         self.per_file_ignores: dict[str, list[str]] = {}
         self.targets: list[tuple[list[str], str | None, str | None]] = []  # paths, triple, layout
+        self.definitions: Definitions = ()  # the triples' layouts that hold for every file
         self.triple: str | None = None  # from the flags, which outrank `targets`
         self.expected_layout: str | None = None
         self.baseline_path: str | None = None
@@ -56,10 +59,17 @@ class Settings:
 
     def declared_for(self, path: str) -> tuple[str | None, str | None]:
         """The triple and the layout string that are declared for a file."""
-        triple = layout = None
-        if self.targets and (matching := self._target_patterns.matching(self.relative(path))):
-            _, triple, layout = self.targets[matching[-1]]
+        triple, layout = self._target_table(path)
         return self.triple or triple, self.expected_layout or layout
+
+    def definitions_for(self, path: str) -> Definitions:
+        triple, layout = self._target_table(path)
+        return (*self.definitions, (triple, layout)) if triple and layout else self.definitions
+
+    def _target_table(self, path: str) -> tuple[str | None, str | None]:
+        if self.targets and (matching := self._target_patterns.matching(self.relative(path))):
+            return self.targets[matching[-1]][1:]
+        return None, None
 
     def rules_for(self, path: str) -> set[str]:
         if not self.per_file_ignores:
@@ -131,21 +141,21 @@ def load_settings(
     elif baseline is not None:
         settings.baseline_path = os.path.abspath(baseline)
     settings.triple, settings.expected_layout = target, expect_layout
-    if settings.targets or target is not None or expect_layout is not None:
+    if settings.targets or settings.definitions or target is not None or expect_layout is not None:
         _require_sound_targets(settings)
     return settings
 
 
 def _require_sound_targets(settings: Settings) -> None:
     """Last, since what makes a string valid depends on the release."""
-    from dllint.settings.declared import layout_fault, triple_fault
+    from dllint.settings.declared import require_layout, require_triple
 
-    if settings.triple is not None and (fault := triple_fault(settings.triple)):
-        raise DllintError(f"--target: {fault}")
-    layouts = [(f"{settings.origin}: targets.layout", text) for _, _, text in settings.targets]
-    for origin, text in [("--expect-layout", settings.expected_layout), *layouts]:
-        if text is not None and (fault := layout_fault(text, settings.release)):
-            raise DllintError(f"{origin}: {fault}")
+    require_triple("--target", settings.triple, settings.definitions)
+    require_layout("--expect-layout", settings.expected_layout, settings.release)
+    for triple, text in [*(each[1:] for each in settings.targets), *settings.definitions]:
+        require_layout(f"{settings.origin}: targets.layout", text, settings.release)
+        if text is None:
+            require_triple(f"{settings.origin}: targets.triple", triple, settings.definitions)
 
 
 def _known(names: Iterable[str]) -> list[str]:
@@ -201,7 +211,8 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
 
     stored = validate(table, path, prefix)
     settings.origin, settings.root = path, os.path.dirname(os.path.abspath(path))
-    settings.targets = [(each.paths, each.triple, each.layout) for each in stored.targets]
+    if stored.targets:
+        _apply_targets(stored.targets, settings)
     settings.release, settings.fail_on = stored.mlir_version, stored.fail_on
     settings.rules = rule_names.adjust(set(), stored.select + stored.extend_select, stored.ignore)
     settings.sources = stored.sources
@@ -216,3 +227,17 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
         Dialect(name, tuple(dialect.scopes), tuple(dialect.specs), tuple(dialect.keys.items()))
         for name, dialect in stored.dialects.items()
     )
+
+
+def _apply_targets(tables: list[TargetTable], settings: Settings) -> None:
+    """A table with paths outranks a built-in layout only in its own files."""
+    from dllint.settings.declared import not_built_in
+
+    local: list[tuple[str, str]] = []
+    everywhere: list[tuple[str, str]] = []
+    for each in tables:
+        if each.paths is not None:
+            settings.targets.append((each.paths, each.triple, each.layout))
+        if each.triple and each.layout is not None:
+            (everywhere if each.paths is None else local).append((each.triple, each.layout))
+    settings.definitions = (*not_built_in(local), *everywhere)

@@ -1,16 +1,24 @@
-"""Targets and layouts that the user declares, for files that name none."""
+"""Checks the targets and layouts that the flags and the settings declare."""
 
+from collections.abc import Iterable
+
+from dllint.base.errors import DllintError
 from dllint.base.wording import clip, quote
 from dllint.llvm.string import parse_string
-from dllint.llvm.targets import find_target, unknown_target
+from dllint.llvm.targets import Definitions, find_target, unknown_target
 
 
-def triple_fault(triple: str) -> str | None:
-    return None if find_target(triple) else unknown_target(triple)
+def require_triple(origin: str, triple: str | None, defined: Definitions) -> None:
+    if triple is not None and not find_target(triple, defined):
+        raise DllintError(f"{origin}: {unknown_target(triple, defined)}")
 
 
-def layout_fault(text: str, release: int) -> str | None:
-    if not text:
-        return "the layout string is empty"
-    faults = parse_string(text, release).refusals
-    return f"in {clip(quote(text), 40)}, {faults[0]}" if faults else None
+def require_layout(origin: str, text: str | None, release: int) -> None:
+    if text == "":
+        raise DllintError(f"{origin}: the layout string is empty")
+    if text and (faults := parse_string(text, release).refusals):
+        raise DllintError(f"{origin}: in {clip(quote(text), 40)}, {faults[0]}")
+
+
+def not_built_in(definitions: Iterable[tuple[str, str]]) -> Definitions:
+    return tuple(each for each in dict.fromkeys(definitions) if not find_target(each[0]))

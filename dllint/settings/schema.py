@@ -40,12 +40,12 @@ def _pattern(text: str) -> str:
     return text
 
 
-def _known_triple(triple: str) -> str:
-    from dllint.settings.declared import triple_fault
+def _triple(text: str) -> str:
+    from dllint.llvm.triples import names_a_target
 
-    if fault := triple_fault(triple):
-        raise ValueError(fault)
-    return triple
+    if not names_a_target(text):
+        raise ValueError(f"expected a triple that names an architecture, found {clip(text)!r}")
+    return text
 
 
 Pattern = Annotated[str, AfterValidator(_pattern)]
@@ -76,10 +76,12 @@ class DialectTable(_Table):
 
 
 class TargetTable(_Table):
-    """The target of the files that name none."""
+    """The target of the files that name none. With both keys, it defines the triple's layout."""
 
-    paths: list[Pattern] = Field(description="The files, as .gitignore patterns.")
-    triple: Annotated[str, AfterValidator(_known_triple)] | None = Field(
+    paths: list[Pattern] | None = Field(
+        None, description="The files, as .gitignore patterns. Without them, the table only defines."
+    )
+    triple: Annotated[str, AfterValidator(_triple)] | None = Field(
         None, description="The target of each top module or .ll file that names none."
     )
     layout: str | None = Field(None, description="The layout string that each must have exactly.")
@@ -88,6 +90,8 @@ class TargetTable(_Table):
     def _declares_something(self) -> "TargetTable":
         if self.triple is None and self.layout is None:
             raise ValueError("expected a triple, a layout or both")
+        if self.paths is None and None in (self.triple, self.layout):
+            raise ValueError("expected paths, or else both a triple and a layout")
         return self
 
 
@@ -156,8 +160,6 @@ def validate(table: object, origin: str, prefix: tuple[str, ...]) -> SettingsTab
 def _explain(detail: Any) -> str:
     if detail["type"] == "value_error":
         return str(detail["ctx"]["error"])
-    if detail["type"] == "missing":
-        return "this setting is required"
     if detail["type"] == "extra_forbidden":
         inner = DialectTable if detail["loc"][0] == "dialects" else TargetTable
         model = inner if len(detail["loc"]) > 1 else SettingsTable

@@ -1,10 +1,10 @@
 """A triple names no target that dllint knows, so nothing is checked against it.
 
 ## What it finds
-A triple whose architecture or system is one slip away from a known one. In a file for which a
-target is declared, also any other unknown triple, since it takes the place of the declared one. A
-vendor's own triple is otherwise no finding. An empty triple and `unknown-unknown-unknown` name no
-target.
+A triple that is one slip away from a known one, or from one that `[[targets]]` defines. In a file
+for which a target is declared, also any other unknown triple, since it takes the place of the
+declared one. A vendor's own triple is otherwise no finding. An empty triple and
+`unknown-unknown-unknown` name no target.
 
 ## What MLIR does
 It takes any text. LLVM later finds no back end for the architecture, or generates code for an
@@ -24,7 +24,6 @@ module attributes {llvm.target_triple = "riscv32-unknown-elf"} {}
 from collections.abc import Iterator
 
 from dllint.lint import Document, Finding, clip, quote, replace
-from dllint.lint.layouts import intended_triple
 
 TRIGGERS = ("triple",)
 
@@ -34,7 +33,7 @@ def check(document: Document) -> Iterator[Finding]:
     for scope in document.scopes:
         attached = (each.mention for each in scope.attached)
         for mention in (each for each in (*scope.own_mentions, *attached) if each and each.triple):
-            meant = intended_triple(mention.triple)
+            meant = mention.intended
             problem = f"{clip(quote(mention.triple))} is no target that dllint knows"
             if meant:
                 yield Finding(
