@@ -59,7 +59,7 @@ def _analyse_all(document: Document) -> list["ScopeAnalysis"]:
 class ScopeAnalysis:
     def __init__(self, document: Document, scope: Scope, faults: SpecFaults) -> None:
         self.document, self.scope, self.release = document, scope, document.release
-        self.exported: Exported = export(scope.own_pairs)
+        self.exported: Exported = export(scope.own_pairs, document.dialects)
         self.has_string = bool(scope.string or scope.attribute("llvm.data_layout"))
         self.spec_faults = faults
         refused = unknown_components(scope.string) if scope.string else None

@@ -7,7 +7,7 @@ from dllint.facts import releases
 from dllint.llvm.layout import TYPE_KINDS, Key, Kind, LlvmLayout, extremes
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString
-from dllint.schemas.entries import DenseKey
+from dllint.schemas.entries import DenseKey, PointerKey, stock_key
 from dllint.sizes.entry_limits import is_usable
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.mlir_model import mlir_model
@@ -37,7 +37,7 @@ class SpecFaults:
     """Of the specs in force in a scope."""
 
     def __init__(self, scope: Scope, outer: "SpecFaults | None") -> None:
-        self._scope, spec = scope, scope.spec
+        self._scope, spec, dialects = scope, scope.spec, scope.unit.dialects
         entries = spec.entries if spec else []
         has_all_keys = not (scope.spec_attributes or scope.attribute("dlti.dl_spec"))
         if spec:
@@ -47,10 +47,11 @@ class SpecFaults:
         own = {
             entry.key
             for entry in entries
-            if not is_usable(entry.key, entry.value) or firsts[entry.key] is not entry.value
+            if not is_usable(stock_key(entry.key, dialects), entry.value)
+            or firsts[entry.key] is not entry.value
         }
         own |= {each.inner.key for each in scope.combination.clashes}
-        self.components = {found for key in own if (found := llvm_key(key))}
+        self.components = {found for key in own if (found := llvm_key(stock_key(key, dialects)))}
         inherited = outer.keys if outer else frozenset()
         self.keys: frozenset[v.Value] = inherited | own if own else inherited
 
@@ -62,10 +63,10 @@ class SpecFaults:
 
     @cached_property
     def _placeholders(self) -> dict[v.Value, v.Value]:
-        refused = export(tuple(self._scope.model.values.items())).refused
+        refused = export(tuple(self._scope.model.values.items()), self._scope.unit.dialects).refused
         keys = self.keys if self._scope.string else self.keys | {*refused}
         dense = (key for key in keys if isinstance(key, DenseKey))
-        return {key: _PLACEHOLDER[isinstance(key, v.PointerType)] for key in dense}
+        return {key: _PLACEHOLDER[isinstance(key, PointerKey)] for key in dense}
 
 
 def with_extremes(layout: LlvmLayout, unknown: set[Key]) -> list[LlvmLayout]:

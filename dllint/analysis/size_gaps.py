@@ -79,7 +79,7 @@ def _gap(analysis: ScopeAnalysis, layout: LlvmLayout, found: Difference) -> Gap 
 def _llvm_side(analysis: ScopeAnalysis) -> LlvmLayout | None:
     if analysis.has_string or analysis.scope.is_exported:
         return analysis.layout
-    return export(tuple(analysis.scope.model.values.items())).layout
+    return export(tuple(analysis.scope.model.values.items()), analysis.document.dialects).layout
 
 
 def _missing_entry(

@@ -8,6 +8,7 @@ from dllint.facts.dlti import DL_SPEC, PROPERTIES
 
 MODULE = "builtin.module"
 GPU_MODULE = "gpu.module"
+TRIPLE_NAMES = ("llvm.target_triple", "cir.triple")
 # The layout attributes of other dialects, which are lists of `name = value` fields.
 FIELD_ATTRIBUTES = frozenset({"ptr.spec", "cir.ptr_spec", "cir.record_layout"})
 
@@ -17,6 +18,8 @@ class Dialect(NamedTuple):
     scopes: tuple[str, ...] = ()  # ops that open a layout scope
     specs: tuple[str, ...] = ()  # attributes with the entry syntax of #dlti.dl_spec
     keys: tuple[tuple[str, str], ...] = ()  # (DLTI property, this dialect's identifier for it)
+    pointers: tuple[str, ...] = ()  # types with the entries and sizes of !llvm.ptr
+    triple_attributes: tuple[str, ...] = ()  # a scope's attributes that hold its triple
 
 
 BUILT_IN = (
@@ -46,6 +49,11 @@ class Dialects:
         self.names = frozenset(dialect.name for dialect in known)
         self.scopes = frozenset(op for dialect in known for op in dialect.scopes)
         self.specs = frozenset(spec for dialect in known for spec in dialect.specs)
+        # The attributes and types that are parsed like a built-in one, as a file writes them.
+        pointers = (f"!{name}" for dialect in known for name in dialect.pointers)
+        self.parsed_names = frozenset([*(f"#{name}" for name in self.specs), *pointers])
+        triples = (name for dialect in known for name in dialect.triple_attributes)
+        self.triple_attributes = (*TRIPLE_NAMES, *triples)
         self._properties = {key: name for dialect in known for name, key in dialect.keys}
         self._scopes_listed = UPSTREAM | {dialect.name for dialect in known if dialect.scopes}
 
@@ -57,6 +65,9 @@ class Dialects:
         prefix, _, last = key.rpartition(".")
         by_segment = last if prefix and last in PROPERTIES else None
         return self._properties.get(key, by_segment)
+
+    def is_declared_scope(self, op: str) -> bool:
+        return op in self.scopes and op not in (MODULE, GPU_MODULE)
 
     def opens_no_scope(self, op: str) -> bool:
         """False for an op of an unknown dialect, which may well open one."""

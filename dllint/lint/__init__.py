@@ -8,6 +8,7 @@ and wording that rules share).
 from dllint.base.errors import nearest
 from dllint.base.source import Span
 from dllint.base.wording import clip, count, quote, series
+from dllint.facts.dialects import TRIPLE_NAMES
 from dllint.ir.body import parts_of
 from dllint.ir.mlir.table import FORMATS as OPS
 from dllint.ir.mlir.table import FUNCTIONS
@@ -16,7 +17,7 @@ from dllint.lint.findings import Change, Finding, Related, Repair, replace, synt
 from dllint.model.document import Document
 from dllint.model.misspellings import intended_attribute, intended_key
 from dllint.model.parsed_unit import LAYOUT_STRING
-from dllint.model.scopes import TRIPLE_NAMES, Scope
+from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.model.surroundings import unexpected_text
 from dllint.scan.blocks import Role

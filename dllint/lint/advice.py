@@ -16,6 +16,7 @@ from dllint.llvm.layout import (
 )
 from dllint.model.statements import DECLARED, LayoutString, TargetMention
 from dllint.sizes.translate import as_entry, entry_text
+from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
 # More contradictions than this have one cause: the spec is another target's.
@@ -83,6 +84,7 @@ def _correction(analysis: ScopeAnalysis, key: Key, right: LlvmLayout) -> tuple[s
     wanted = as_entry(key, right.effective(key), analysis.release)
     if wanted is None:
         return "remove this entry", entry_removal(scope.unit, scope.spec, entry)
+    wanted = v.EntryAttr(entry.key, wanted.value)  # the key may be a dialect's own
     if not scope.can_take(wanted.key, wanted.value):
         help = (
             "remove this entry; the right value would not combine with a nested or enclosing spec"

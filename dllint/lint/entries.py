@@ -8,6 +8,7 @@ from dllint.base.arithmetic import (
 )
 from dllint.schemas.entries import (
     DenseKey,
+    PointerKey,
     field_violations,
     is_sound,
     kind,
@@ -15,6 +16,7 @@ from dllint.schemas.entries import (
     numbers,
     property_model,
     shape_violations,
+    stock_key,
     takes_entry,
     value_violations,
 )
@@ -25,6 +27,7 @@ __all__ = [
     "BELOW_ABI",
     "LARGEST_ALIGNMENT",
     "DenseKey",
+    "PointerKey",
     "Violation",
     "alignment_problem",
     "description",
@@ -39,6 +42,7 @@ __all__ = [
     "power_of_two_above",
     "property_model",
     "shape_violations",
+    "stock_key",
     "takes_entry",
     "unread_entries",
     "value_violations",

@@ -61,7 +61,7 @@ def type_class(key: v.Value) -> Hashable:
     match key:
         case v.FloatType():
             return key
-        case v.OpaqueType(name) | v.CirType(name):
+        case v.OpaqueType(name) | v.CirType(name) | v.DeclaredPointerType(name):
             return type(key), name
     return type(key)
 
@@ -133,7 +133,7 @@ def _class_clash(
         return Clash(Cause.SAME_CLASS, entry, outer.get(entry.key, first))
     for entry in entries:
         stated, same = numbers(entry.key, entry.value), outer.get(entry.key)
-        if stated is None:
+        if stated is None or isinstance(entry.key, v.DeclaredPointerType):  # it has its own C++
             continue
         if isinstance(entry.key, v.StructType):
             cause, other = _divisor_cause(stated, first, Cause.STRUCT_ALIGNMENT), first

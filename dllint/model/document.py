@@ -78,12 +78,14 @@ class Document(ParsedUnit):
 
     @cached_property
     def specs(self) -> list[Table]:
-        """The specs whose entries have a meaning: any `dlti.dl_spec`, and any on a module."""
+        """The specs whose entries have a meaning: any `dlti.dl_spec`, on a module, or declared."""
         found: dict[Table | None, None] = dict.fromkeys(scope.spec for scope in self.scopes)
         for attribute in self.attributes:
             on_module = attribute.block.owner and attribute.block.owner.name == MODULE
             if (attribute.name == DL_SPEC or on_module) and self.holds_spec(attribute):
                 found[self.table(self.term(attribute))] = None
+        if declared := self.dialects.specs - {DL_SPEC}:
+            found |= dict.fromkeys(table for table in self.tables if table.name in declared)
         return [table for table in found if table]
 
     @cached_property
@@ -119,9 +121,22 @@ class Document(ParsedUnit):
         """In source order, so a parent comes before its children."""
         scopes = build_scopes(self, self.skimmed.blocks)
         for scope in scopes:
-            if scope.parent is None and scope.op.name == MODULE:
-                self._declare_target(scope)
+            if scope.parent is None:
+                for top in self._top_modules(scope):
+                    self._declare_target(top)
         return scopes
+
+    def _top_modules(self, root: Scope) -> list[Scope]:
+        """A declared op is one too, also in the bare module that MLIR prints around it."""
+        is_declared = self.dialects.is_declared_scope
+        if root.op.name != MODULE:
+            return [root] if is_declared(root.op.name) else []
+        inner = root.children
+        if not inner or not all(is_declared(each.op.name) for each in inner):
+            return [root]
+        states_layout = root.spec_attributes or root.string or root.own_mentions
+        around = Body(self.op_reader, root.regions, [each.span for each in inner])
+        return [root] if states_layout or around.first(*FUNCTIONS, *GLOBALS) else inner
 
     @property
     def outermost(self) -> list[Scope]:

@@ -11,8 +11,8 @@ from dllint.inputs.units import Unit
 from dllint.ir.listing import OpReader
 from dllint.llvm.targets import Definitions
 from dllint.model.statements import LayoutString, TargetMention, string_at
-from dllint.scan import dictionaries, scanning
-from dllint.scan.blocks import Block, Role
+from dllint.scan import assembly, dictionaries, scanning
+from dllint.scan.blocks import Block, Owner, Role
 from dllint.scan.dictionaries import Attribute
 from dllint.scan.skimmer import Skim
 from dllint.syntax import values as v
@@ -30,7 +30,7 @@ class ParsedUnit:
         self.source, self.data, self.release, self.dialects = source, source.data, release, dialects
         self.span = Span(0, len(self.data))
         self.skimmed = skimmed
-        self.reader = Reader(self.data, skimmed.top, dialects.specs)
+        self.reader = Reader(self.data, skimmed.top, dialects.parsed_names)
         self._tables: dict[Term, Table] = {}
         self._read: dict[Span, Fragment] = {}
 
@@ -100,13 +100,27 @@ class ParsedUnit:
         head = self.head(attribute)
         return head.startswith("#") and head[1:] in self.dialects.specs
 
+    @cached_property
+    def assembly_specs(self) -> dict[Owner, list[Attribute]]:
+        """The specs that declared scopes have outside any dictionary, each named after its op."""
+        found: dict[Owner, list[Attribute]] = {}
+        for op in dict.fromkeys(block.owner for block in self.skimmed.blocks):
+            if op and not op.is_generic and self.dialects.is_declared_scope(op.name):
+                for start in assembly.attribute_starts(self.data, op):
+                    if self.reader.head(start)[1:] in self.dialects.specs:
+                        end = self.skimmed.attribute_ends.get(start)
+                        span = Span(start, end) if end else self.reader.value_span(start)
+                        attribute = Attribute(op.name, op.span, span, op.blocks[0])
+                        found.setdefault(op, []).append(attribute)
+        return found
+
     # What MLIR checks while parsing, anywhere in the file.
 
     @cached_property
     def fragments(self) -> list[Fragment]:
         """Every layout attribute, and every alias that one uses."""
         spans = {start: Span(start, end) for start, end in self.skimmed.attribute_ends.items()}
-        for attributes in self.dictionaries.values():
+        for attributes in (*self.dictionaries.values(), *self.assembly_specs.values()):
             for attribute in attributes:
                 if attribute.value_span.start in spans or self._uses_layout_alias(attribute):
                     spans[attribute.value_span.start] = attribute.value_span

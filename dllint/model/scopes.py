@@ -23,7 +23,6 @@ from dllint.sizes.mlir_model import MlirModel, Pairs, mlir_model
 from dllint.syntax import values as v
 from dllint.syntax.tables import Table
 
-TRIPLE_NAMES = ("llvm.target_triple", "cir.triple")
 # Attributes that name a target, and the triple that each means if it gives none.
 _TARGET_ATTRIBUTES = {
     "#llvm.target": None,
@@ -117,7 +116,7 @@ class Scope:
                 is_declared = unit.head(attribute) != f"#{DL_SPEC}"
                 if attribute.name == DL_SPEC or self.op.name != GPU_MODULE or is_declared:
                     candidates.append(attribute)
-        return candidates
+        return candidates + unit.assembly_specs.get(self.op, [])
 
     @cached_property
     def spec(self) -> Table | None:
@@ -195,7 +194,7 @@ class Scope:
     def own_mentions(self) -> list[TargetMention]:
         """The targets that the op itself names. A triple outranks a target attribute."""
         unit = self.unit
-        triples = (self.attribute(name) for name in TRIPLE_NAMES)
+        triples = (self.attribute(name) for name in unit.dialects.triple_attributes)
         mentions = [each for found in triples if found and (each := unit.target_mention(found))]
         if named := [mention for mention in mentions if names_a_target(mention.triple)]:
             return named[:1]
@@ -239,7 +238,7 @@ class Scope:
     def stands_alone(self) -> bool:
         """Whether it answers for its own body, which is then no part of its parent's."""
         has_layout = bool(self.spec_attributes or self.string or self.mentions or self.attached)
-        return self.parent is None or self.op.name == GPU_MODULE or has_layout
+        return not self.parent or self.is_top_module or self.op.name == GPU_MODULE or has_layout
 
     @cached_property
     def body(self) -> Body:
@@ -257,7 +256,7 @@ class Scope:
 
     def first_within(self, spans: list[Span]) -> Span:
         """The first of some sorted spans to lie in this op's attributes, else the very first."""
-        for attribute in self.attributes:
+        for attribute in (*self.attributes, *self.unit.assembly_specs.get(self.op, ())):
             index = bisect_left(spans, attribute.name_span)
             if index < len(spans) and attribute.span.covers(spans[index].start):
                 return spans[index]

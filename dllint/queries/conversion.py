@@ -6,6 +6,7 @@ from typing import Literal
 from dllint.base.errors import DllintError
 from dllint.base.wording import clip
 from dllint.facts import releases
+from dllint.facts.dialects import Dialects
 from dllint.llvm.layout import (
     Kind,
     component_text,
@@ -14,7 +15,7 @@ from dllint.llvm.string import parse_string
 from dllint.llvm.targets import Definitions, require_target
 from dllint.model.scopes import Scope
 from dllint.queries.problems import require_answers
-from dllint.schemas.entries import DenseKey
+from dllint.schemas.entries import DenseKey, stock_key
 from dllint.sizes.entry_limits import is_usable
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.mlir_model import DEFAULT_INDEX_BITS, Pairs, mlir_model
@@ -39,7 +40,7 @@ def from_scope(scope: Scope, to: Notation, release: int) -> Conversion:
     require_answers(scope)
     if pairs := tuple(scope.model.values.items()):
         if to == "string":
-            return _from_spec(pairs)
+            return _from_spec(pairs, scope.unit.dialects)
         entries = [v.EntryAttr(key, _for_release(value, key, release)) for key, value in pairs]
         return Conversion(spec_text(entries, release), ())
     if scope.mentions and scope.mentions[0].triple:
@@ -99,13 +100,13 @@ def from_string(text: str, to: Notation, release: int) -> Conversion:
     return Conversion(spec_text(entries, release), tuple(warnings))
 
 
-def _from_spec(pairs: Pairs) -> Conversion:
+def _from_spec(pairs: Pairs, dialects: Dialects) -> Conversion:
+    exported = export(pairs, dialects)
     for key, value in pairs:
-        if not is_usable(key, value):
+        if key not in exported.refused and not is_usable(stock_key(key, dialects), value):
             raise DllintError(
                 f"LLVM cannot take {show(key)} = {show(value)}; `dllint check` explains"
             )
-    exported = export(pairs)
     lost = [*exported.refused, *(key for key, _ in pairs if key is v.INDEX)]
     warnings = [f"a string cannot hold the entry for {show(key)}" for key in lost]
     ours, theirs = mlir_model(pairs, releases.NEWEST), llvm_model(exported.layout)

@@ -45,7 +45,8 @@ def _of_string(scope: Scope, string: LayoutString) -> LlvmSide:
 
 def _of_spec(scope: Scope, owner: Scope) -> LlvmSide:
     is_alone = owner.op.name == GPU_MODULE
-    exported = export(owner.own_pairs if is_alone else tuple(scope.model.values.items()))
+    pairs = owner.own_pairs if is_alone else tuple(scope.model.values.items())
+    exported = export(pairs, scope.unit.dialects)
     origins = {key: origin_in_force(scope, source) for key, source in exported.sources.items()}
     return LlvmSide(None if exported.is_faulty else exported.layout, origins)
 

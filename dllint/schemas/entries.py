@@ -8,8 +8,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.base.cache import memoised
-from dllint.facts.dialects import UPSTREAM
-from dllint.facts.dlti import property_with_key
+from dllint.facts.dialects import UPSTREAM, Dialects
+from dllint.facts.dlti import PROPERTIES, property_with_key
 from dllint.schemas.validation import BELOW_ABI, Violation, violations
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from dllint.schemas.models import Shape
 
 # The keys whose value is a dense list of numbers.
-DenseKey = v.IntegerType | v.FloatType | v.PointerType | v.StructType
+PointerKey = v.PointerType | v.DeclaredPointerType
+DenseKey = v.IntegerType | v.FloatType | PointerKey | v.StructType
 POINTER_SPECS = ("ptr.spec", "cir.ptr_spec")
 _KINDS: dict[type, str] = {
     v.StringAttr: "string",
@@ -47,7 +48,7 @@ def model_for(key: v.Value) -> type[Shape] | None:
             return models.ScalarAlignment
         case v.IndexType():
             return models.IndexWidth
-        case v.PointerType():
+        case v.PointerType() | v.DeclaredPointerType():
             return models.PointerLayout
         case v.StructType():
             return models.StructAlignment
@@ -58,6 +59,12 @@ def model_for(key: v.Value) -> type[Shape] | None:
         case v.StringAttr("dlti.endianness"):  # the one property that DLTI.cpp verifies
             return models.Endianness
     return None
+
+
+def stock_key(key: v.Value, dialects: Dialects) -> v.Value:
+    """DLTI's own key for one that a dialect declares in its place. Any other stays."""
+    name = dialects.declared_property(key.text) if isinstance(key, v.StringAttr) else None
+    return v.string(PROPERTIES[name].key) if name else key
 
 
 def property_model(key: v.Value) -> type[Shape] | None:

@@ -224,7 +224,14 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
             rules = rule_names.expand([selector])
             settings.severities |= dict.fromkeys(rules, stored.severity[selector])
     settings.dialects = tuple(
-        Dialect(name, tuple(dialect.scopes), tuple(dialect.specs), tuple(dialect.keys.items()))
+        Dialect(
+            name,
+            tuple(dialect.scopes),
+            tuple(dialect.specs),
+            tuple(dialect.keys.items()),
+            tuple(dialect.pointers),
+            tuple(dialect.triple_attributes),
+        )
         for name, dialect in stored.dialects.items()
     )
 

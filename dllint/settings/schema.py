@@ -52,6 +52,8 @@ Pattern = Annotated[str, AfterValidator(_pattern)]
 Selector = _one_of("rule or group", rule_names.selectors())
 Property = _one_of("DLTI property", list(PROPERTIES))
 DottedName = Annotated[str, AfterValidator(_dotted)]
+# An op's own attributes have no prefix.
+AttributeName = Annotated[str, AfterValidator(lambda it: it if it.isidentifier() else _dotted(it))]
 
 
 class _Table(BaseModel):
@@ -72,6 +74,12 @@ class DialectTable(_Table):
     )
     keys: dict[Property, DottedName] = Field(  # type: ignore[valid-type]
         {}, description="The dialect's identifier for each DLTI property."
+    )
+    pointers: list[DottedName] = Field(
+        [], description="Types with the entries and sizes of !llvm.ptr."
+    )
+    triple_attributes: list[AttributeName] = Field(
+        [], description="Attributes in which a scope names its target triple."
     )
 
 

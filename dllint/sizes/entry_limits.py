@@ -2,7 +2,7 @@
 
 from dllint.base.arithmetic import LARGEST_ALIGNMENT, is_alignment
 from dllint.base.cache import memoised
-from dllint.schemas.entries import is_sound, numbers, property_model, value_violations
+from dllint.schemas.entries import PointerKey, is_sound, numbers, property_model, value_violations
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry, Table
 
@@ -46,7 +46,7 @@ def width_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
         if not 0 < value.number <= LARGEST_WIDTH and not is_narrow:
             return "width", value.number, in_range
     stated = numbers(key, value)
-    if stated and isinstance(key, v.PointerType | v.PtrType | v.CirType):
+    if stated and isinstance(key, PointerKey | v.PtrType | v.CirType):
         if not 0 < stated.size <= LARGEST_WIDTH:
             return "size", stated.size, in_range
         if not 0 < stated.index_width <= stated.size:

@@ -1,6 +1,7 @@
 """The sizes and alignments that MLIR's `DataLayout` answers with under a spec."""
 
 import math
+import re
 from bisect import bisect_left
 
 from dllint.base.arithmetic import power_of_two_above
@@ -55,6 +56,12 @@ class MlirModel(Model):
                 return self._vector(type_)
             case v.PointerType(space):
                 return self._pointer([type_, v.PointerType(space, None), v.POINTER], alignment=8)
+            case v.DeclaredPointerType(name, body):
+                number = re.search(r"[<,](\d+)>$", body)  # last, as in `!llvm.ptr<f32, 1>`
+                bodies = (body, f"<{number[1]}>" if number else "", "")
+                return self._pointer(
+                    [v.DeclaredPointerType(name, it) for it in bodies], alignment=8
+                )
             case v.PtrType():
                 return self._pointer([type_, self._default_ptr()], alignment=1)
             case v.ArrayType(length, element):

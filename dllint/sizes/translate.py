@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dllint.base.cache import memoised
 from dllint.facts import releases
+from dllint.facts.dialects import Dialects
 from dllint.facts.dlti import FUNCTION_POINTER, PROPERTIES, ValueKind, property_with_key
 from dllint.llvm.layout import (
     DEFAULTS,
@@ -18,7 +19,7 @@ from dllint.llvm.layout import (
     Pointer,
     Setting,
 )
-from dllint.schemas.entries import numbers
+from dllint.schemas.entries import numbers, stock_key
 from dllint.sizes.entry_limits import is_usable
 from dllint.sizes.mlir_model import Pairs
 from dllint.syntax import values as v
@@ -58,11 +59,15 @@ def llvm_key(key: v.Value) -> Key | None:
 
 
 @memoised
-def export(entries: Pairs) -> Exported:
+def export(entries: Pairs, dialects: Dialects) -> Exported:
+    """A key that a dialect declares counts as DLTI's."""
     stated, sources, refused, is_faulty = {}, {}, [], False
     for key, value in sorted(entries, key=lambda entry: isinstance(entry[0], v.Type)):
-        target = llvm_key(key)
-        if not is_usable(key, value):
+        stock = stock_key(key, dialects)
+        target = llvm_key(stock)
+        if stock is not key and isinstance(value, v.OpaqueAttr):  # only its dialect can read it
+            refused.append(key)
+        elif not is_usable(stock, value):
             is_faulty = True
         elif target is None:
             if key is not v.INDEX:

@@ -191,6 +191,9 @@ class Evaluation:
         return v.ShapedType(node.text, None if "*" in sizes else shape, element, tuple(extras))
 
     def _pointer_type(self, node: Node) -> v.Value:
+        if node.text != "!llvm.ptr":
+            name, body = _name_and_body(node.text)
+            return v.DeclaredPointerType(name, "" if body == "<0>" else body)
         if flag := node.find("BOOL"):  # MLIR reads any integer parameter so
             return v.PointerType(int(flag.text == "true"), None)
         space = node.find("NUMBER")
@@ -281,7 +284,7 @@ def _with_standard_names(affine_map: str) -> str:
 
 
 def _is_foreign(type_: v.Value) -> bool:
-    return isinstance(type_, v.CirType | v.ByteType) or (
+    return isinstance(type_, v.CirType | v.ByteType | v.DeclaredPointerType) or (
         isinstance(type_, v.OpaqueType) and type_.name.startswith("!")
     )
 

@@ -70,8 +70,8 @@ class _Bracket(NamedTuple):
 
 
 class Lexer:
-    def __init__(self, text: bytes, spec_names: frozenset[str]) -> None:
-        self.text, self.spec_names = text, spec_names
+    def __init__(self, text: bytes, parsed_names: frozenset[str]) -> None:
+        self.text, self.parsed_names = text, parsed_names
         self.position = 0
         self.previous = ""
         self.brackets: list[_Bracket] = []
@@ -197,7 +197,7 @@ class Lexer:
             outer_end = self._body_end(name, start)
             name, self.position = f"{name}.{inner[1].decode()}", inner.end()
         kind = _PARSED_NAMES.get(name, "CIR_TYPE" if name.startswith("!cir.") else "")
-        kind = "TABLE" if not is_type and name[1:] in self.spec_names else kind
+        kind = "TABLE" if not is_type and name in self.parsed_names else kind
         self._check_name(name, kind, Span(start, self.position))
         is_parsed = kind not in ("", "OPAQUE_ATTRIBUTE")
         if is_parsed and self._has_body():
@@ -208,6 +208,8 @@ class Lexer:
             self.position = self._body_end(name, start)
         text = name + decode(self.text[body_start : outer_end - 1 if outer_end else self.position])
         self.position = outer_end or self.position
+        if not kind and name in self.parsed_names:  # its parameters are its own dialect's matter
+            return "LLVM_POINTER", text
         return kind or (
             "OPAQUE_TYPE" if is_type else "OPAQUE_ATTRIBUTE"
         ), name if is_parsed else text

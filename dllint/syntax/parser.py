@@ -41,11 +41,11 @@ def _parser() -> lark.Lark:
     return load_parser("grammar", _NodeBuilder())
 
 
-def parse(text: bytes, spec_names: frozenset[str]) -> Node:
+def parse(text: bytes, parsed_names: frozenset[str]) -> Node:
     """Raises `SyntaxFault` at the first token that does not fit."""
     parser = _parser().parse_interactive("")
     feed = parser.parser_state.feed_token
-    lexer = Lexer(text, spec_names)
+    lexer = Lexer(text, parsed_names)
     token = last = lark.Token("$END", "", 0, end_pos=0)
     try:
         for token in lexer:
@@ -54,16 +54,16 @@ def parse(text: bytes, spec_names: frozenset[str]) -> Node:
         token = lark.Token("$END", "", last.start_pos, end_pos=last.end_pos)
         root: Node = feed(token, True)
     except lark.UnexpectedToken:
-        raise _unexpected(text, spec_names, token) from None
+        raise _unexpected(text, parsed_names, token) from None
     return root.parts[0]
 
 
-def _unexpected(text: bytes, spec_names: frozenset[str], found: lark.Token) -> SyntaxFault:
+def _unexpected(text: bytes, parsed_names: frozenset[str], found: lark.Token) -> SyntaxFault:
     span = Span(found.start_pos or 0, found.end_pos or 0)
     is_end = found.type == "$END"
     # The failed parser has already reduced for the bad token, so replay up to it.
     parser = _parser().parse_interactive("")
-    for token in Lexer(text, spec_names):
+    for token in Lexer(text, parsed_names):
         if token.start_pos == span.start and not is_end:
             break
         parser.feed_token(token)

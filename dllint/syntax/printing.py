@@ -95,7 +95,7 @@ def _type_pieces(type_: v.Type) -> list[_Piece]:
             return ["!ptr.ptr<", space, ">"] if space else ["!ptr.ptr"]
         case v.CirType(name, parts):
             return [f"!cir.{name}<", *_words(parts), ">"] if parts else [f"!cir.{name}"]
-        case v.OpaqueType(name, body):
+        case v.OpaqueType(name, body) | v.DeclaredPointerType(name, body):
             return [name + body]
     return ["index"]
 

@@ -75,11 +75,11 @@ class Fragment:
         return [Term(node, self) for node in self._tree.by_kind.get(kind, ())]
 
 
-def _parse(text: bytes, spec_names: frozenset[str]) -> _Tree:
+def _parse(text: bytes, parsed_names: frozenset[str]) -> _Tree:
     from dllint.syntax.parser import parse  # and with it Lark
 
     try:
-        root = parse(text, spec_names)
+        root = parse(text, parsed_names)
     except SyntaxFault as fault:
         return _Tree(Node("UNREADABLE", 0, len(text), "", ()), {}, fault.with_traceback(None))
     by_kind: dict[str, list[Node]] = {}
@@ -97,17 +97,17 @@ _parse_memoised = memoised(_parse)
 
 
 @memoised
-def _standalone_value(text: bytes, spec_names: frozenset[str]) -> v.Value | None:
+def _standalone_value(text: bytes, parsed_names: frozenset[str]) -> v.Value | None:
     """None if the text uses aliases, which makes its value depend on the file."""
-    tree = _parse(text, spec_names)  # not kept: a body can have very many types
+    tree = _parse(text, parsed_names)  # not kept: a body can have very many types
     if "alias" in tree.by_kind:
         return None
     return Evaluation(tree.root, {}).values.get(tree.root, v.UNREADABLE)
 
 
 class Reader:
-    def __init__(self, data: bytes, top: Block, spec_names: frozenset[str]) -> None:
-        self.data, self._top, self._spec_names = data, top, spec_names
+    def __init__(self, data: bytes, top: Block, parsed_names: frozenset[str]) -> None:
+        self.data, self._top, self._parsed_names = data, top, parsed_names
         self._definitions: dict[str, Fragment] = {}
         self._origins: dict[int, int] = {}
         self._peeked: dict[bytes, v.Value] = {}
@@ -188,7 +188,7 @@ class Reader:
         if text not in self._peeked:
             try:
                 limits.require("attribute size", len(text))
-                known = _standalone_value(text, self._spec_names)
+                known = _standalone_value(text, self._parsed_names)
                 self._peeked[text] = known or self.read_text(text).root.value
             except limits.LimitError:
                 self._peeked[text] = v.UNREADABLE
@@ -196,7 +196,7 @@ class Reader:
 
     def _tree(self, text: bytes, span: Span) -> _Tree:
         limits.require("attribute size", span.end - span.start)
-        return _parse_memoised(text, self._spec_names)
+        return _parse_memoised(text, self._parsed_names)
 
     def _visible(self, tree: _Tree, span: Span) -> Iterator[str]:
         """The aliases that a tree uses and that are defined before it."""

@@ -105,6 +105,13 @@ class PointerType(Type):
     pointee: Value | None
 
 
+class DeclaredPointerType(Type):
+    """A type that the settings declare to be sized like `!llvm.ptr`. LLVM does not know it."""
+
+    name: str  # as written, such as "!acme.ptr"
+    body: str
+
+
 class ByteType(Type):
     """`!llvm.byte`."""
 

@@ -29,10 +29,12 @@ from dllint.lint.entries import width_problem
 
 TRIGGERS = ("dl_spec",)
 SEVERITY = "error"
+_POINTER_HELP = "the value is [size, abi, preferred, index], in bits"
 _HELP = {
     v.IntegerType: "remove the entry",
     v.IndexType: "give the width in bits, as in index = 64",
-    v.PointerType: "the value is [size, abi, preferred, index], in bits",
+    v.PointerType: _POINTER_HELP,
+    v.DeclaredPointerType: _POINTER_HELP,
 }
 
 

@@ -45,6 +45,7 @@ def check(document: Document) -> Iterator[Finding]:
             is_refused = name.startswith("dlti.") or ("." not in name and scope.op.name == MODULE)
             # A declared op's own attributes have no prefix.
             is_declared = scope.op.name not in (MODULE, "gpu.module") and "." not in name
+            is_declared |= name in document.dialects.triple_attributes
             if not is_refused and not is_declared and (match := intended_attribute(name, names)):
                 effect = "goes unverified" if attribute in scope.spec_attributes else "is ignored"
                 message = f"{clip(name)} {effect}; MLIR looks for {match}"

@@ -66,7 +66,8 @@ def check(document: Document) -> Iterator[Finding]:
 def _is_upstreams(document: Document, entry: Entry) -> bool:
     """False for another dialect's key, and for one that another rule reports."""
     if entry.name is None:
-        return takes_entry(entry.key) and not isinstance(entry.key, v.OpaqueType | v.CirType)
+        foreign = v.OpaqueType | v.CirType | v.DeclaredPointerType
+        return takes_entry(entry.key) and not isinstance(entry.key, foreign)
     is_unprefixed = bool(entry.name) and not all(entry.name.partition("."))
     is_slip = intended_key(entry.name, document.dialects)
     return entry.name == "dlti.default_memory_space" or (is_unprefixed and not is_slip)

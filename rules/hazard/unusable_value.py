@@ -10,7 +10,8 @@
 | `dlti.function_pointer_alignment` | the attribute of that name, with a valid alignment |
 
 A dialect's attribute is a fine memory space until the spec is exported, and is reported only
-where that would happen.
+where that would happen. A key that the settings declare for a property is held to the same values,
+but may always hold a dialect's attribute.
 
 ## What MLIR does
 It verifies the file, since it checks no property's value but the endianness. Export then aborts,
@@ -34,7 +35,7 @@ from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.facts.dialects import UPSTREAM
 from dllint.lint import Document, Entry, Finding, replace, show
 from dllint.lint import values as v
-from dllint.lint.entries import property_model, value_violations
+from dllint.lint.entries import property_model, stock_key, value_violations
 from dllint.lint.models import Endianness, MemorySpace, StackAlignment
 
 TRIGGERS = ("dl_spec",)
@@ -42,10 +43,14 @@ SEVERITY = "error"
 
 
 def check(document: Document) -> Iterator[Finding]:
-    for name, entry in document.named_entries:
-        model, value = property_model(entry.key), entry.value
-        found = value_violations(model, value) if model and model is not Endianness else ()
-        if not found or (model is MemorySpace and _is_fine_unexported(document, name, entry)):
+    for _, entry in document.named_entries:
+        stock, value = stock_key(entry.key, document.dialects), entry.value
+        model, is_declared = property_model(stock), stock is not entry.key
+        is_verified = model is Endianness and not is_declared
+        found = value_violations(model, value) if model and not is_verified else ()
+        if not found or (is_declared and _is_dialects_own(value)):
+            continue
+        if model is MemorySpace and _is_fine_unexported(document, stock, entry):
             continue
         span, help, repair = entry.value_term.span, None, None
         if (
@@ -70,10 +75,14 @@ def check(document: Document) -> Iterator[Finding]:
         )
 
 
-def _is_fine_unexported(document: Document, name: str, entry: Entry) -> bool:
+def _is_dialects_own(value: v.Value) -> bool:
+    return isinstance(value, v.OpaqueAttr) and value.name.startswith("#")
+
+
+def _is_fine_unexported(document: Document, key: v.Value, entry: Entry) -> bool:
     """`!ptr.ptr` and memrefs take attributes as memory spaces. Only export needs a number."""
     value = entry.value
-    is_default = name == "dlti.default_memory_space"  # never exported
+    is_default = key is v.string("dlti.default_memory_space")  # never exported
     if not isinstance(value, v.OpaqueAttr) or not value.name.startswith("#"):
         return is_default and isinstance(value, v.StringAttr | v.DictionaryAttr)
     is_upstream = value.name[1:].partition(".")[0] in UPSTREAM

@@ -32,6 +32,7 @@ from dllint.lint import values as v
 from dllint.lint.entries import (
     BELOW_ABI,
     DenseKey,
+    PointerKey,
     Violation,
     description,
     model_for,
@@ -96,7 +97,7 @@ def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
 
 def _example(entry: Entry, element: str) -> tuple[str, bool]:
     """A right value, and whether it has just the user's numbers."""
-    counts = (3, 4) if isinstance(entry.key, v.PointerType) else (2, 1)
+    counts = (3, 4) if isinstance(entry.key, PointerKey) else (2, 1)
     items = entry.value.items if isinstance(entry.value, v.ListAttr) else (entry.value,)
     given = [item.number for item in items if isinstance(item, v.IntegerAttr)]
     if isinstance(entry.value, v.DenseArrayAttr | v.DenseAttr):

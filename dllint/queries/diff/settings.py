@@ -20,6 +20,7 @@ from dllint.llvm.layout import (
 from dllint.model.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.diff.properties import canonical, value_text
+from dllint.schemas.entries import stock_key
 from dllint.sizes.measures import NoLayout
 from dllint.sizes.translate import export, llvm_key
 from dllint.syntax import values as v
@@ -66,11 +67,11 @@ def in_specs(old: Scope, new: Scope) -> Iterator[LayoutChange]:
     """What a string hides from LLVM, and what no string can hold."""
     if not (old.unit.is_mlir and new.unit.is_mlir):
         return
-    specs = old.model.values, new.model.values
+    specs, dialects = (old.model.values, new.model.values), new.unit.dialects
     # A string alone may stand for a spec, but not once a pass has taken the spec from beside it.
     is_dump = old.unit.source.chunk.dump and new.unit.source.chunk.dump
     if all(specs) or (is_dump and old.string and new.string):
-        before, after = (export(tuple(spec.items())).layout for spec in specs)
+        before, after = (export(tuple(spec.items()), dialects).layout for spec in specs)
         yield from (replace(each, remark=_MLIR_ONLY) for each in in_layouts(before, after))
     for key in specs[0] | specs[1]:
         was, now = _value(key, old), _value(key, new)
@@ -78,7 +79,10 @@ def in_specs(old: Scope, new: Scope) -> Iterator[LayoutChange]:
         # The text of a long value is cut short.
         is_changed = was != now or (isinstance(key, v.StringAttr) and len(stated) > 1)
         if llvm_key(key) is None and is_changed:
-            name = key.text.removeprefix("dlti.") if isinstance(key, v.StringAttr) else show(key)
+            stock = stock_key(key, dialects)  # so that a declared key's change is listed once
+            name = (
+                stock.text.removeprefix("dlti.") if isinstance(stock, v.StringAttr) else show(key)
+            )
             yield LayoutChange(kind="setting", name=name, old=was, new=now)
 
 
