@@ -20,11 +20,17 @@ LINUX = 'llvm.target_triple = "x86_64-unknown-linux-gnu"'
 
 
 # What a rule's examples are checked with, where its page says so.
-EXAMPLE_FLAGS = {"unexpected-layout": {"expect_layout": "E-i64:64-v128:64"}}
+BACK_END = ROOT / "samples/out-of-tree/dllint.toml"
+EXAMPLE_FLAGS = {
+    "unexpected-layout": {"expect_layout": "E-i64:64-v128:64"},
+    **{
+        rule: {"config": BACK_END} for rule in ("unexpected-value", "missing-key", "undeclared-key")
+    },
+}
 
 
-def settings(**flags):
-    return load_settings(os.devnull, **flags)
+def settings(config=os.devnull, **flags):
+    return load_settings(config, **flags)
 
 
 def check(text, path="test.mlir", **flags):

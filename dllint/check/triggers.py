@@ -36,8 +36,7 @@ def triggered(path: str, words: WordSearch, settings: Settings, has_context: boo
         for name in rule_names.groups()
         if name in selected and (name == "unread-text") == is_unread
     ]
-    specs = (spec.encode() for dialect in settings.dialects for spec in dialect.specs)
-    if has_context or any(map(words.has, specs)):
+    if has_context or any(map(words.has, settings.own_triggers)):
         return names
 
     def can_fire(name: str) -> bool:

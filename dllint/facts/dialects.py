@@ -47,6 +47,7 @@ class Dialects:
     def __init__(self, dialects: Iterable[Dialect]) -> None:
         known = tuple(dialects)
         self.names = frozenset(dialect.name for dialect in known)
+        self.declared_names = self.names - {dialect.name for dialect in BUILT_IN}
         self.scopes = frozenset(op for dialect in known for op in dialect.scopes)
         self.specs = frozenset(spec for dialect in known for spec in dialect.specs)
         # The attributes and types that are parsed like a built-in one, as a file writes them.
@@ -55,6 +56,7 @@ class Dialects:
         triples = (name for dialect in known for name in dialect.triple_attributes)
         self.triple_attributes = (*TRIPLE_NAMES, *triples)
         self._properties = {key: name for dialect in known for name, key in dialect.keys}
+        self.keys = tuple(self._properties)
         self._scopes_listed = UPSTREAM | {dialect.name for dialect in known if dialect.scopes}
 
     def declared_property(self, key: str) -> str | None:

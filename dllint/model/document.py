@@ -44,7 +44,7 @@ class Document(ParsedUnit):
         skimmed = self._skim_source(source, settings, dialects)
         super().__init__(source, skimmed, settings.release, dialects)
         self._settings, self.declared_triple = settings, triple
-        self.definitions = settings.definitions
+        self.definitions, self.declared_entries = settings.definitions, settings.entries
         self.expected_layout = (
             LayoutString.read(layout, Span(0, 0), self.release) if layout else None
         )

@@ -14,6 +14,7 @@ def read_document(unit: Unit, path: str, settings: Settings, history: History) -
         return Document(unit._replace(words=WordSearch(b"")), settings, None, None)
     reader = Document if unit.language is MLIR else LlvmIrDocument
     document = reader(unit, settings, *declared_for(unit, path, settings))
+    document.definitions = settings.definitions_for(path)
     if not unit.embedded:  # the dumps that a document quotes are cut short
         document.history = history
     return document

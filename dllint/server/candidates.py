@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dllint.base.arithmetic import power_of_two_above
+from dllint.base.wording import quote
 from dllint.facts.dialects import with_declared
 from dllint.facts.dlti import ATTRIBUTES, MANGLING_MODES, PROPERTIES, ValueKind
 from dllint.llvm.layout import POINTER, Alignment, FunctionAlignment, Key, Kind, Pointer, Setting
 from dllint.llvm.targets import Definitions, table
 from dllint.model.statements import TargetMention
+from dllint.schemas.declared import declared_violations, literal, wanted
+from dllint.server.markup import Code, Paragraph
 from dllint.settings.config import Settings
 from dllint.sizes.translate import as_entry, property_value
 from dllint.syntax.printing import show
@@ -26,16 +29,18 @@ _USUAL: dict[ValueKind, tuple[Setting, ...]] = {
 
 class Candidate(NamedTuple):
     text: str
-    meaning: str = ""  # Markdown
+    meaning: Paragraph = ""
     is_name: bool = False  # or else a value
 
 
-def attribute_names(release: int) -> Iterator[Candidate]:
+def attribute_names(settings: Settings) -> Iterator[Candidate]:
     for each in ATTRIBUTES.values():
-        if each.stands_on_ops and release in each.releases:
+        if each.stands_on_ops and settings.release in each.releases:
             yield Candidate(each.name, is_name=True)
     yield Candidate("llvm.data_layout", "The layout string that LLVM gets.", is_name=True)
     yield Candidate("llvm.target_triple", "The target that LLVM compiles for.", is_name=True)
+    for name in (name for each in settings.dialects for name in each.triple_attributes):
+        yield Candidate(name, "The target triple.", is_name=True)
 
 
 def attributes(settings: Settings) -> list[Candidate]:
@@ -44,21 +49,43 @@ def attributes(settings: Settings) -> list[Candidate]:
     return [Candidate(f"#{name}") for name in names]
 
 
-def keys(release: int) -> list[Candidate]:
-    known = (each for each in PROPERTIES.values() if release in each.releases)
-    return [Candidate(f'"{each.key}"', each.meaning, is_name=True) for each in known]
+def keys(settings: Settings, *, in_spec: bool) -> list[Candidate]:
+    """A device or a map has only those that the settings declare."""
+    meanings: dict[str, Paragraph] = {}
+    if in_spec:
+        known = (each for each in PROPERTIES.values() if settings.release in each.releases)
+        meanings = {each.key: each.meaning for each in known}
+        for dialect in settings.dialects:
+            meanings |= {key: PROPERTIES[name].meaning for name, key in dialect.keys}
+    for key, declared in settings.entries.items():
+        if not (in_spec and key.startswith("dlti.")) or key in meanings:
+            lines = declared.description.splitlines()
+            meanings[key] = Code(lines) if lines else meanings.get(key, "")
+    return [Candidate(quote(key), meaning, is_name=True) for key, meaning in meanings.items()]
 
 
 def values(key: str, settings: Settings) -> Iterator[Candidate]:
-    if name := with_declared(settings.dialects).property_of(key.strip('"')):
+    declared = settings.entries.get(key.strip('"'))
+    if declared and declared.one_of:
+        yield from (Candidate(literal(choice)) for _, choice in declared.one_of)
+    elif name := with_declared(settings.dialects).property_of(key.strip('"')):
         kind = PROPERTIES[name].kind
         for setting in _USUAL[kind]:
             mode = MANGLING_MODES[str(setting)] if kind is ValueKind.MANGLING else ""
-            yield Candidate(show(property_value(kind, setting)), mode)
+            value = property_value(kind, setting)
+            if not declared or not declared_violations(declared, value):
+                yield Candidate(show(value), mode)
+    elif declared and declared.kinds == ("boolean",):
+        yield from map(Candidate, ("true", "false"))
+    elif declared:
+        if declared.kinds and isinstance(declared.example, int | float):
+            yield Candidate(literal(declared.example), f"It must be {wanted(declared)}.")
     elif key == "index":
         yield from (Candidate(f"{bits} : i32") for bits in (32, 64))
     else:
-        entries = (as_entry(*each, settings.release) for each in _usual_for_type(key))
+        own = with_declared(settings.dialects).parsed_names
+        usual = _usual_for_type("!llvm.ptr" if key.partition("<")[0] in own else key)
+        entries = (as_entry(*each, settings.release) for each in usual)
         yield from (Candidate(show(entry.value)) for entry in entries if entry)
 
 

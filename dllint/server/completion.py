@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from dllint.base.errors import DllintError
 from dllint.base.source import Span, decode, line_start
+from dllint.facts.dialects import with_declared
 from dllint.model.statements import TargetMention
 from dllint.scan import scanning
 from dllint.server import candidates
@@ -17,7 +18,6 @@ _TYPED = re.compile(rb'(?:"[\w.:-]*|#?[\w.]*)\Z')
 _KEY = rb"(?:dl_entry<\s*(%(key)s)\s*,|[<,]\s*(%(key)s)\s*=)\Z" % {
     b"key": rb'"[^"]*"|[\w!.]+(?:<\d+>)?'
 }
-_TRIPLE = rb"(?:target[ _]|cir\.)triple\s*="
 
 
 def complete(buffer: Buffer, offset: int) -> Iterator[tuple[Candidate, Span, str]]:
@@ -46,7 +46,10 @@ def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]
         buffer.data[max(start - _LOOKBACK, 0) : start],
     ).rstrip()
     tail = before[-_LONGEST_KEY:]
-    if re.search(_TRIPLE + rb"\Z", tail):
+    triples = (
+        re.escape(name.encode()) for name in with_declared(settings.dialects).triple_attributes
+    )
+    if re.search(rb"(?:target[ _]triple|(?<![\w.])(?:%s))\s*=\Z" % b"|".join(triples), tail):
         return candidates.triples(settings.definitions_for(buffer.path))
     if re.search(rb"(?:llvm\.data_|target data)layout\s*=\Z", tail):
         return candidates.layout_strings(_triples_at(buffer, start - 1), settings.release)
@@ -62,12 +65,15 @@ def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]
         *(f"{name}<".encode() for each in settings.dialects for name in each.specs),
     )
     is_spec, is_entry = opened.endswith(specs), opened.endswith(b"dl_entry<")
-    if (is_spec or is_entry) and (key := re.search(_KEY, tail)):
-        return candidates.values(decode(key[1] or key[2]), settings)
-    if (is_spec and tail.endswith((b"<", b","))) or (is_entry and is_first):
-        return candidates.keys(settings.release)
+    is_table = is_spec or opened.endswith((b"target_device_spec<", b"dlti.map<"))
+    if (is_table or is_entry) and (key := re.search(_KEY, tail)):
+        text = decode(key[1] or key[2])
+        is_known = is_spec or is_entry or text.strip('"') in settings.entries
+        return candidates.values(text, settings) if is_known else ()
+    if (is_table and tail.endswith((b"<", b","))) or (is_entry and is_first):
+        return candidates.keys(settings, in_spec=is_spec or is_entry)
     if re.search(rb"(?:\battributes|\}\s*\))\s*\{\Z", opened) and tail.endswith((b"{", b",")):
-        return candidates.attribute_names(settings.release)
+        return candidates.attribute_names(settings)
     return ()
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from dllint.base.source import Span, line_start
+from dllint.lint.declared import keyed_entries
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.model.statements import DECLARED
@@ -42,8 +43,12 @@ def _in_target(document: Document, offset: int) -> Hover | None:
 
 
 def _in_code(document: Document, offset: int) -> Hover | None:
-    if entry := next((each for each in document.entries if each.span.covers(offset)), None):
-        return entry.span, meanings.of_entry(entry, _scopes_at(document, offset))
+    declared = document.declared_entries
+    own = (entry for name, entry, _ in keyed_entries(document) if name in declared)
+    if around := [each for each in (*document.entries, *own) if each.span.covers(offset)]:
+        entry = max(around, key=lambda each: each.span.start)  # the innermost
+        scopes = _scopes_at(document, offset)
+        return entry.span, meanings.of_entry(entry, declared.get(entry.name or ""), scopes)
     found = (_type_at if document.is_mlir else _llvm_type_at)(document, offset)
     return found and (found[1], meanings.of_type(found[0], _scopes_at(document, offset)))
 

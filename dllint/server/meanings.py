@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dllint.base.errors import DllintError
 from dllint.base.wording import count, series
 from dllint.facts.dlti import MANGLING_MODES, PROPERTIES
+from dllint.facts.entries import DeclaredEntry
 from dllint.llvm.layout import Key, Kind, LlvmLayout, setting_in_words
 from dllint.llvm.string import Component
 from dllint.llvm.targets import unknown_target
@@ -12,6 +13,7 @@ from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.output.answers import type_lines
 from dllint.queries.types import TypeOracle
+from dllint.schemas.declared import wanted
 from dllint.schemas.entries import numbers
 from dllint.server.markup import Code, Paragraph
 from dllint.syntax import values as v
@@ -19,14 +21,26 @@ from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
 
 _MOST_ANSWERS = 3
+_REQUIRED: dict[str | None, str] = {
+    "device": "Each device must have it.",
+    "spec": "Each outermost spec must have it.",
+}
 _TELLING_TYPES = (Key(Kind.INTEGER, 64), Key(Kind.INTEGER, 128), Key(Kind.FLOAT, 64))
 
 
-def of_entry(entry: Entry, scopes: list[Scope]) -> Iterator[Paragraph]:
+def of_entry(
+    entry: Entry, declared: DeclaredEntry | None, scopes: list[Scope]
+) -> Iterator[Paragraph]:
     yield Code([f"{entry.label} = {show(entry.value)}"])
     if entry.name is not None:
         name = scopes[0].unit.dialects.property_of(entry.name)
-        yield PROPERTIES[name].meaning if name else "A key that is not one of DLTI's properties."
+        if name or not declared:
+            yield (
+                PROPERTIES[name].meaning if name else "A key that is not one of DLTI's properties."
+            )
+        if declared:  # the user's own words, which are no Markdown
+            lines = [*declared.description.splitlines(), f"It must be {wanted(declared)}."]
+            yield Code([*lines, *filter(None, [_REQUIRED.get(declared.required_in)])])
         return
     if stated := numbers(entry.key, entry.value):
         meaning = f"ABI alignment {stated.abi} bits, preferred alignment {stated.preferred} bits"

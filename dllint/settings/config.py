@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from dllint.facts.dialects import Dialect
+    from dllint.facts.entries import DeclaredEntry
     from dllint.llvm.targets import Definitions
     from dllint.settings.baseline import Baseline
     from dllint.settings.schema import TargetTable
@@ -36,6 +37,7 @@ class Settings:
         self.report_expected = False
         self.sources = False  # whether a folder's source files are checked too
         self.dialects: tuple[Dialect, ...] = ()
+        self.entries: dict[str, DeclaredEntry] = {}
         self.exclude: list[str] = []
         self.per_file_ignores: dict[str, list[str]] = {}
         self.targets: list[tuple[list[str], str | None, str | None]] = []  # paths, triple, layout
@@ -53,6 +55,12 @@ class Settings:
         from dllint.settings.baseline import Baseline
 
         return Baseline.read(self.baseline_path)
+
+    @cached_property
+    def own_triggers(self) -> list[bytes]:
+        """Words that the rules' own triggers cannot foresee. Every rule runs where one occurs."""
+        names = [name for each in self.dialects for name in (*each.specs, *each.triple_attributes)]
+        return [name.encode() for name in (*names, *(["dlti"] if self.entries else []))]
 
     def is_excluded(self, path: str) -> bool:
         return bool(self.exclude and self._exclude_patterns.matching(self.relative(path)))
@@ -207,10 +215,11 @@ def _read(path: str, settings: Settings, *, is_required: bool) -> bool:
 
 def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings) -> None:
     from dllint.facts.dialects import Dialect
-    from dllint.settings.schema import validate
+    from dllint.settings.schema import declared_entries, validate
 
     stored = validate(table, path, prefix)
     settings.origin, settings.root = path, os.path.dirname(os.path.abspath(path))
+    settings.entries = declared_entries(stored, path, prefix)
     if stored.targets:
         _apply_targets(stored.targets, settings)
     settings.release, settings.fail_on = stored.mlir_version, stored.fail_on

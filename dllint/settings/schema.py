@@ -3,13 +3,16 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
 
 from dllint.base.errors import DllintError, did_you_mean
-from dllint.base.wording import clip
+from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.facts.dlti import PROPERTIES
+from dllint.facts.entries import DeclaredEntry
 from dllint.settings import rule_names
+from dllint.settings.entry_table import EntryTable
+from dllint.settings.table import Table
 
 
 def _one_of(noun: str, choices: list[str]) -> Any:
@@ -56,16 +59,7 @@ DottedName = Annotated[str, AfterValidator(_dotted)]
 AttributeName = Annotated[str, AfterValidator(lambda it: it if it.isidentifier() else _dotted(it))]
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(
-        strict=True,
-        extra="forbid",
-        defer_build=True,
-        alias_generator=lambda name: name.replace("_", "-"),
-    )
-
-
-class DialectTable(_Table):
+class DialectTable(Table):
     """An out-of-tree dialect."""
 
     scopes: list[DottedName] = Field([], description="Ops that open a layout scope.")
@@ -83,7 +77,7 @@ class DialectTable(_Table):
     )
 
 
-class TargetTable(_Table):
+class TargetTable(Table):
     """The target of the files that name none. With both keys, it defines the triple's layout."""
 
     paths: list[Pattern] | None = Field(
@@ -103,7 +97,7 @@ class TargetTable(_Table):
         return self
 
 
-class SettingsTable(_Table):
+class SettingsTable(Table):
     """Settings for dllint: dllint.toml, or [tool.dllint] in pyproject.toml."""
 
     model_config = ConfigDict(title="dllint")
@@ -139,6 +133,7 @@ class SettingsTable(_Table):
     )
     dialects: dict[str, DialectTable] = Field({}, description="Out-of-tree dialects, by name.")
     targets: list[TargetTable] = Field([], description="Declared targets. The last match wins.")
+    entries: dict[str, EntryTable] = Field({}, description="What each string key may hold.")
 
 
 _WANTED = {
@@ -158,20 +153,57 @@ def validate(table: object, origin: str, prefix: tuple[str, ...]) -> SettingsTab
     try:
         return SettingsTable.model_validate(table)
     except ValidationError as error:
-        lines = []
-        for detail in error.errors():
-            names = [part for part in detail["loc"] if isinstance(part, str) and part != "[key]"]
-            lines.append(f"{origin}: {'.'.join([*prefix, *names])}: {_explain(detail)}")
-        raise DllintError(*lines) from None
+        lines = (
+            f"{origin}: {'.'.join([*prefix, *_names(detail['loc'])])}: {_explain(detail)}"
+            for detail in error.errors()
+        )
+        raise DllintError(*dict.fromkeys(lines)) from None
+
+
+def declared_entries(
+    stored: SettingsTable, origin: str, prefix: tuple[str, ...]
+) -> dict[str, DeclaredEntry]:
+    """Raises `DllintError` for a table that contradicts the DLTI property of its key."""
+    properties = {each.key: each for each in PROPERTIES.values()}
+    for dialect in stored.dialects.values():
+        properties |= {key: PROPERTIES[name] for name, key in dialect.keys.items()}
+    entries = {}
+    for key, table in stored.entries.items():
+        try:
+            if not key:
+                raise ValueError("a key cannot be empty")
+            if key.startswith("dlti.") and key not in properties and table.required_in == "spec":
+                raise ValueError(f"no spec may have this key{did_you_mean(key, [*properties])}")
+            entries[key] = table.declaration(key, properties.get(key))
+        except ValueError as error:
+            place = ".".join([*prefix, *_names(("entries", key))])
+            raise DllintError(f"{origin}: {place}: {error}") from None
+    return entries
+
+
+def _names(location: tuple[int | str, ...]) -> list[str]:
+    names = [part for part in location if isinstance(part, str) and part != "[key]"]
+    if names[:1] == ["entries"] and names[1:]:  # past the setting come the members of its union
+        return ["entries", clip(quote(names[1])), *names[2:3]]
+    return names
 
 
 def _explain(detail: Any) -> str:
     if detail["type"] == "value_error":
         return str(detail["ctx"]["error"])
     if detail["type"] == "extra_forbidden":
-        inner = DialectTable if detail["loc"][0] == "dialects" else TargetTable
-        model = inner if len(detail["loc"]) > 1 else SettingsTable
+        tables: dict[str, type[Table]] = {
+            "dialects": DialectTable,
+            "targets": TargetTable,
+            "entries": EntryTable,
+        }
+        model = tables[detail["loc"][0]] if len(detail["loc"]) > 1 else SettingsTable
+        if model is EntryTable and isinstance(detail["input"], dict):
+            key = quote(".".join(detail["loc"][1:]))
+            return f"unknown setting; a key with a dot needs quotes, as in [entries.{clip(key)}]"
         known = [field.alias or name for name, field in model.model_fields.items()]
         return f"unknown setting{did_you_mean(detail['loc'][-1], known)}"
     wanted = _WANTED.get(detail["type"]) or detail.get("ctx", {}).get("expected", "another value")
+    if detail["loc"][:1] == ("entries",) and len(detail["loc"]) > 3:
+        wanted = "a number, a string, true or false" if "one-of" in detail["loc"] else "a number"
     return f"expected {wanted}, found {clip(repr(detail['input']))}"

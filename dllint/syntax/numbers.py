@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+from contextlib import suppress
 
 from dllint.base.source import Span
 from dllint.base.wording import clip, count
@@ -173,6 +174,20 @@ def _integer(node: Node, type_: v.IntegerType | v.IndexType) -> int:
         return abs(number)
     has_sign_bit = prefix == "i" and number > 0 and number.bit_length() == width
     return number - (1 << width) if has_sign_bit else number
+
+
+def decimal(value: v.FloatAttr) -> float | None:
+    """The shortest number that gives this float: 0.1 for `0.1 : f32`. None for raw bits."""
+    if value.text.startswith("0x"):
+        return None
+    number = float(value.text)
+    packing = f"<{_PACKING.get(show(value.type), 'd')}"
+    for digits in range(1, 10):
+        with suppress(OverflowError):
+            shorter = float(f"{number:.{digits}g}")
+            if struct.pack(packing, shorter) == struct.pack(packing, number):
+                return shorter
+    return number
 
 
 def _float(node: Node, type_: v.Value) -> str:

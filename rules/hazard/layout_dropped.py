@@ -87,7 +87,10 @@ def _is_missed(part: str, scope: Scope, earlier: Scope) -> bool:
     if part == _SPEC and _STRING in has and _is_lowered(scope):
         return False
     if part == _STRING and _SPEC in has and earlier.string:
-        exported, string = export(scope.own_pairs).layout, earlier.string.layout
+        exported, string = (
+            export(scope.own_pairs, scope.unit.dialects).layout,
+            earlier.string.layout,
+        )
         return any(exported.effective(key) != string.effective(key) for key in string.stated)
     return not _is_inherited(part, scope) and not _has_moved_in(part, scope, earlier)
 

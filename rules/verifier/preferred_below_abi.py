@@ -21,6 +21,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<[32, 64]> : vector<2
 from collections.abc import Iterator
 
 from dllint.lint import Document, Finding, field_span
+from dllint.lint import values as v
 from dllint.lint.entries import BELOW_ABI, field_violations, numbers, shape_violations
 
 TRIGGERS = ("dl_spec", "ptr.spec")
@@ -31,7 +32,9 @@ def check(document: Document) -> Iterator[Finding]:
         found = shape_violations(entry.key, entry.value)
         if found and (stated := numbers(entry.key, entry.value)):
             message, help = _words(entry.label, stated.abi, stated.preferred)
-            yield Finding(entry.value_term.span, message, help)
+            # Stored baselines know a built-in type's finding by the text of its value alone.
+            is_declared = isinstance(entry.key, v.DeclaredPointerType)
+            yield Finding(entry.span if is_declared else entry.value_term.span, message, help)
     for term, value in document.field_attributes:
         if value.name == "ptr.spec" and any(
             each.code == BELOW_ABI for each in field_violations(value)

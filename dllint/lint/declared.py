@@ -1,0 +1,40 @@
+"""What the rules about a project's own entries share."""
+
+from collections.abc import Iterator
+
+from dllint.base.errors import nearest
+from dllint.base.wording import printable
+from dllint.facts.entries import DeclaredEntry
+from dllint.model.document import Document
+from dllint.syntax.tables import Entry, Table
+
+
+def keyed_entries(document: Document) -> Iterator[tuple[str, Entry, Table]]:
+    """Those with a string key in a spec, a device or a map. A system's keys are IDs."""
+    for table in document.tables if document.declared_entries else ():
+        for entry in () if table.is_system else table.entries:
+            if entry.name is not None:
+                yield entry.name, entry, table
+
+
+def known_keys(document: Document, key: str) -> list[str]:
+    """Those of the key's dialect, if that is declared and declares entries."""
+    prefix, dot, _ = key.partition(".")
+    if not dot or prefix not in document.dialects.declared_names:
+        return []
+    keys = [each for each in document.declared_entries if each.startswith(f"{prefix}.")]
+    identifiers = (each for each in document.dialects.keys if each.startswith(f"{prefix}."))
+    return list(dict.fromkeys([*keys, *identifiers])) if keys else []
+
+
+def nearest_key(key: str, keys: list[str]) -> str | None:
+    """By what follows the prefix, which alone would make any two keys alike."""
+    tails = {each.partition(".")[2] or each: each for each in keys}
+    return tails.get(nearest(key.partition(".")[2] or key, [*tails], 0.7) or "")
+
+
+def with_description(help: str, declared: DeclaredEntry) -> str:
+    described = printable(" ".join(declared.description.split()))
+    return (
+        f"{help} ({printable(declared.key)}: {described.removesuffix('.')})" if described else help
+    )

@@ -1,0 +1,80 @@
+"""Makes a Pydantic model of each entry that the settings declare."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from dllint.base.cache import memoised
+from dllint.base.wording import quote, series
+from dllint.facts.entries import KINDS, DeclaredEntry, Plain
+from dllint.schemas.validation import Violation, violations
+from dllint.syntax import values as v
+from dllint.syntax.numbers import decimal
+
+if TYPE_CHECKING:
+    from dllint.schemas.models import Shape
+
+_NOUNS = {"integer": "an integer", "float": "a float", "string": "a string"}
+
+
+@memoised
+def declared_model(declared: DeclaredEntry) -> "type[Shape]":
+    from pydantic import Field, create_model
+
+    from dllint.schemas.models import Shape
+
+    kinds: Any = Literal[declared.kinds] if declared.kinds else str
+    bounds = Field(ge=declared.minimum, le=declared.maximum, multiple_of=declared.multiple_of)
+    fields: dict[str, Any] = {"kind": (kinds, ...)}
+    if declared.one_of:  # which the settings have held to the bounds
+        texts = tuple(literal(choice) for _, choice in declared.one_of)
+        fields["text"] = (Literal[texts], ...)
+    elif {"integer", "float"} & {*declared.kinds}:
+        limits = (declared.minimum, declared.maximum, declared.multiple_of)
+        is_whole = declared.kinds == ("integer",) and float not in map(type, limits)
+        fields["number"] = (Annotated[int if is_whole else float, bounds], ...)
+    return create_model("Declared", __base__=Shape, __doc__=wanted(declared), **fields)
+
+
+@memoised
+def declared_violations(declared: DeclaredEntry, value: v.Value) -> tuple[Violation, ...]:
+    held = plain(value)
+    if not value.is_whole:
+        return ()
+    # A stray byte is no valid `str` to Pydantic, but `literal` spells it out.
+    text = "" if held is None else literal(held)
+    data = {"kind": KINDS.get(type(held), "other"), "text": text, "number": held}
+    return tuple(violations(declared_model(declared), data))
+
+
+def plain(value: v.Value) -> Plain | None:
+    match value:
+        case v.IntegerAttr(number, type_):
+            return bool(number) if type_ is v.I1 else number
+        case v.FloatAttr():
+            return decimal(value)
+    return value.text if isinstance(value, v.StringAttr) else None
+
+
+def literal(value: Plain) -> str:
+    """As MLIR reads it."""
+    if isinstance(value, str):
+        return quote(value)
+    text = str(value).lower()
+    return text.replace("e", ".0e") if isinstance(value, float) and "." not in text else text
+
+
+def wanted(declared: DeclaredEntry) -> str:
+    """What it allows, in words."""
+    if declared.one_of:
+        return series((literal(choice) for _, choice in declared.one_of), "or")
+    if len(declared.kinds) != 1:
+        words = "a number" if declared.kinds else "any attribute"
+    else:
+        words = _NOUNS.get(declared.kinds[0], "true or false")
+    least, most = declared.minimum, declared.maximum
+    if least is not None and most is not None:
+        words += f" from {least} to {most}"
+    elif least is not None or most is not None:
+        words += f" of at least {least}" if most is None else f" of at most {most}"
+    return (
+        f"{words} that is a multiple of {declared.multiple_of}" if declared.multiple_of else words
+    )

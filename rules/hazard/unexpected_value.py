@@ -1,0 +1,84 @@
+"""A key has a value that its table in the settings forbids.
+
+## What it finds
+In a spec, a device or a map, a value of another type than its `[entries.KEY]` table gives, outside
+its `minimum`, `maximum` or `multiple-of`, or not in its `one-of`. The example is checked with
+`type = "integer"` under `[entries."npu.lanes"]`.
+
+## What MLIR does
+It takes any attribute. A pass that asks for the value gets none, or a useless one.
+
+## Example
+```mlir
+module attributes {dlti.map = #dlti.map<"npu.lanes" = "16">} {}
+```
+
+## Use instead
+```mlir
+module attributes {dlti.map = #dlti.map<"npu.lanes" = 16>} {}
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from dllint.lint import Document, Finding, brief, clip, nearest, show
+from dllint.lint import values as v
+from dllint.lint.entries import (
+    DeclaredEntry,
+    declared_violations,
+    keyed_entries,
+    literal,
+    plain,
+    wanted,
+    with_description,
+)
+from dllint.lint.repairs import value_replacement
+
+TRIGGERS = ("[entries",)  # no IR says this; every rule runs where entries are declared
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for name, entry, _ in keyed_entries(document):
+        declared = document.declared_entries.get(name)
+        if not declared or not declared_violations(declared, entry.value):
+            continue
+        if document.source.chunk.dump and entry.is_elided:
+            continue
+        meant = _meant(document, declared, entry.value)
+        if meant:
+            help = f"write {meant}"
+        elif declared.one_of or declared.example is None:
+            help = f"write {clip(wanted(declared))}"
+        else:
+            help = f"write a value such as {literal(declared.example)}"
+        yield Finding(
+            entry.span,
+            f"{entry.label} is {brief(entry.value)}, but must be {clip(wanted(declared), 200)}",
+            with_description(help, declared),
+            repair=value_replacement(document, entry, meant) if meant else None,
+        )
+
+
+def _meant(document: Document, declared: DeclaredEntry, value: v.Value) -> str | None:
+    """The same value as another kind of attribute, a near miss's choice, or the only choice."""
+    held, choices = plain(value), [choice for _, choice in declared.one_of]
+    texts = []
+    if isinstance(held, str):
+        if re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]{1,18})?|true|false", held.lower()):
+            texts += [held.lower(), f"{held}.0", held.removesuffix(".0")]
+        match = nearest(held, [each for each in choices if isinstance(each, str)])
+        texts += [literal(match)] if match else []
+    elif held is not None:
+        text = literal(held)
+        flags = {"0": "false", "1": "true", "false": "0", "true": "1"}
+        texts += [f"{text}.0", text.removesuffix(".0"), flags.get(text, text), f'"{text}"']
+    if len(choices) == 1:
+        suffix = f" : {show(value.type)}" if isinstance(value, v.IntegerAttr) else ""
+        only = literal(choices[0])
+        texts += [only + suffix, only] if type(choices[0]) is int else [only]
+    readable = ((each, document.reader.peek(each.encode())) for each in texts)
+    allowed = (
+        each for each, it in readable if it.is_whole and not declared_violations(declared, it)
+    )
+    return next(allowed, None)
