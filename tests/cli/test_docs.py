@@ -13,7 +13,7 @@ import pytest
 from dllint import load_settings
 from dllint.base.limits import LIMITS
 from tests.differential.llvm import verdict
-from tests.helpers import COMMAND, ROOT, environment, module, rules, spec, tool
+from tests.helpers import BACK_END, COMMAND, ROOT, environment, module, rules, run, spec, tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These bring their own files, and their commands need a shell and LLVM's tools.
@@ -118,14 +118,31 @@ def test_mlir_examples_are_clean(name):
 
 
 def test_settings_examples_load(write):
-    general, targets, dialect = (
+    general, targets, own_target, dialect, entries = (
         load_settings(write("a.toml", text)) for text in blocks(ROOT / "docs/settings.md", "toml")
     )
     assert general.release == 21
     assert targets.declared_for("host.ll") == ("x86_64-unknown-linux-gnu", None)
     triple, layout = targets.declared_for(os.path.join(targets.root, "runtime/device/a.mlir"))
     assert (triple, bool(layout)) == ("nvptx64-nvidia-cuda", True)
-    assert dialect.dialects == load_settings(ROOT / "samples/out-of-tree/dllint.toml").dialects
+    sample = load_settings(BACK_END)
+    assert (own_target.definitions, dialect.dialects) == (sample.definitions, sample.dialects)
+    assert entries.entries.items() <= sample.entries.items()
+
+
+def test_the_steps_of_a_back_end_make_the_sample():
+    steps = "".join(blocks(ROOT / "docs/back-end.md", "toml"))
+    assert tomllib.loads(steps) == tomllib.loads(BACK_END.read_text(encoding="utf-8"))
+
+
+def test_a_printed_spec_is_checked_through_a_pipe():
+    (printed,) = blocks(ROOT / "docs/back-end.md", "mlir")
+    (line,) = (
+        each for each in blocks(ROOT / "docs/back-end.md", "sh")[0].splitlines() if "|" in each
+    )
+    arguments = shlex.split(line.partition("| dllint ")[2])
+    done = run(*arguments, stdin=printed, cwd=BACK_END.parent)
+    assert (done.returncode, done.stdout) == (1, *blocks(ROOT / "docs/back-end.md", "text"))
 
 
 def test_the_editor_settings_start_the_server():

@@ -88,6 +88,10 @@ def test_a_declared_dialect(cli, monkeypatch):
     monkeypatch.chdir(ROOT / "samples/out-of-tree")
     assert found(cli, "good.mlir") == []
     assert [rule for _, rule, _ in found(cli, "bad.mlir")] == [
+        "unexpected-value",
+        "undeclared-key",
+        "missing-key",
+        "triple-mismatch",
         "nested-conflict",
         "ambiguous-key",
         "nested-conflict",
@@ -96,8 +100,8 @@ def test_a_declared_dialect(cli, monkeypatch):
         "query", "good.mlir", "alloca_memory_space", "index", "--at", "@core", "--format", "json"
     )[1]
     assert (json.loads(out)["properties"][0]["value"], json.loads(out)["types"][0]["bits"]) == (
-        2,
-        16,
+        5,
+        32,
     )
     monkeypatch.chdir(ROOT)
     assert found(cli, "samples/out-of-tree/bad.mlir") == []

@@ -349,7 +349,7 @@ def test_the_last_matching_target_wins_and_flags_outrank_it(cli, write):
         ),
         ([], '[[targets]]\npaths = []\nlayout = "q"', "dllint.toml: targets.layout: "),
         ([], "[[targets]]\npaths = []", "a triple, a layout or both"),
-        ([], '[[targets]]\ntriple = "avr"', "targets.paths: this setting is required"),
+        ([], '[[targets]]\ntriple = "avr"', "targets: expected paths, or else both"),
     ],
 )
 def test_a_bad_declaration(cli, write, flags, table, message):
