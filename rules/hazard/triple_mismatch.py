@@ -97,7 +97,7 @@ def check(document: Document) -> Iterator[Finding]:
             )
         elif analysis.against_target:
             yield from entry_contradictions(analysis, analysis.against_target)
-        elif analysis.states_layout and analysis.omitted_for_target:
+        if analysis.states_layout and analysis.omitted_for_target:
             yield _omission(analysis, analysis.omitted_for_target, mention, match)
         elif analysis.string and analysis.omitted_c_type and not analysis.outdated:
             match = match._replace(contradicted=(analysis.omitted_c_type,))

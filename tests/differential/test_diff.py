@@ -62,6 +62,8 @@ def test_structs_move_as_clang_says(side):
         pairs = {name: (layout, layouts[new][name]) for name, layout in layouts[old].items()}
         wanted = {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
         found = {each.name: (each.old, each.new) for each in changes if each.kind == "struct"}
+        # A struct is also listed where only the types of its fields change.
+        found = {name: pair for name, pair in found.items() if pair[0] != pair[1]}
         assert found == wanted, (old, new)
         moved += len(wanted)
     assert moved > 300

@@ -142,3 +142,15 @@ def test_a_declared_target_and_an_unknown_triple(triple, expected):
 def test_llvm_ir_with_only_a_declared_target(cli, write, code, target, is_missing):
     assert rules(code, "a.ll", target=target) == ["missing-layout"] * is_missing
     assert cli("--unsafe-fixes", "--target", target, write("a.ll", code))[0] == 0
+
+
+def test_a_contradicting_entry_does_not_hide_an_omission():
+    def messages(*entries):
+        text = module(RISCV, spec(", ".join([POINTER, *entries])), body=using("i8, i64"))
+        return [each.message for each in check(text, select=["triple-mismatch"])]
+
+    (omission,), wrong = messages(), '"dlti.stack_alignment" = 256'
+    assert "leaves out the target's layout of i64" in omission
+    assert messages(wrong) == [omission, *messages(wrong, I64)]
+    assert len(messages(wrong, I64)) == 1
+    assert len(messages(f"i64 = {dense(32, 32)}")) == 1  # mending this entry ends the omission
