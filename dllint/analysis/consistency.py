@@ -19,7 +19,7 @@ from dllint.llvm.layout import TYPE_KINDS, Key, LlvmLayout
 from dllint.llvm.targets import Target
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
-from dllint.model.statements import LayoutString, TargetMention
+from dllint.model.statements import AttachedTarget, LayoutString, TargetMention
 from dllint.sizes.translate import ALWAYS_IMPORTED, Exported, export
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry
@@ -44,6 +44,15 @@ def loose_pairs(document: Document) -> Iterator[tuple[LayoutString, TargetMentio
                     yield string, mention, mention.target
 
 
+def _mentions_of(attached: AttachedTarget, release: int) -> list[TargetMention]:
+    """Both, if its string contradicts its triple. That is one fault, and either may be right."""
+    string, mention = attached
+    if not (string and mention and mention.target):
+        return [attached.as_mention]
+    is_faulty = match_target(string.layout, True, mention.target, release).contradicted
+    return [mention, attached.as_mention] if is_faulty else [attached.as_mention]
+
+
 def analyses(document: Document) -> list["ScopeAnalysis"]:
     return document.derived(_analyse_all)
 
@@ -66,9 +75,11 @@ class ScopeAnalysis:
         self.string = None if refused is None else scope.string  # only if it can be made out
         # The components of `layout` that a fault leaves unknown.
         self.unknown_keys = refused or set() if self.has_string else faults.components
-        known = [(mention, target) for mention in scope.mentions if (target := mention.target)]
+        self.attached = scope.attached_in_force
+        mentions = _mentions_of(self.attached, self.release) if self.attached else scope.mentions
+        known = [(mention, target) for mention in mentions if (target := mention.target)]
         # With one unknown target among several, the layout may well be that one's.
-        self.targets = known if len(known) == len(scope.mentions) else []
+        self.targets = known if len(known) == len(mentions) else []
 
     @property
     def layout(self) -> LlvmLayout | None:
@@ -93,9 +104,13 @@ class ScopeAnalysis:
 
     @cached_property
     def awaits_layout(self) -> bool:
-        """Whether `--llvm-target-to-data-layout` or `--convert-gpu-to-rocdl` is yet to add one."""
+        """Whether a pass is yet to add one: `--llvm-target-to-data-layout`,
+        `--convert-gpu-to-rocdl`, or the lowering of the dialect that attached a target.
+        """
         if self.has_string:
             return False
+        if self.attached:
+            return True
         named_by = {mention.named_by for mention in self.scope.mentions}
         if "#rocdl.target" in named_by:
             return self.scope.body.first("gpu.func") is not None

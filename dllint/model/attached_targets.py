@@ -1,84 +1,109 @@
 """Targets that another dialect's attribute gives an op, as IREE's `#hal.executable.target` does.
 
-MLIR knows nothing of them, so no rule does. They tell a query what LLVM will be given.
+MLIR knows nothing of them. That dialect's lowering gives LLVM the layout.
 """
 
 import re
-from bisect import bisect_left
-from operator import itemgetter
+from collections.abc import Iterator
+from functools import cache
 
 from dllint.base.source import Span, decode
-from dllint.ir.body import without
-from dllint.ir.mlir import mentions
-from dllint.model.document import Document
+from dllint.llvm.triples import names_a_target
+from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.model.statements import AttachedTarget
-from dllint.scan import dictionaries, scanning
-from dllint.scan.blocks import Block, Owner, Role
-from dllint.scan.skimmer import skim
+from dllint.scan import scanning
+from dllint.scan.blocks import Owner, Role
+from dllint.scan.skimmer import owners_at
 
 _LAYOUT, _TRIPLE = "data_layout", "target_triple"
-_NAMES = (rb"data_layout(?<![\w.]data_layout)", rb"target_triple(?<![\w.]target_triple)")
 _SYMBOL = re.compile(rb'\s*(?:\w+\s+){0,4}@([\w$.-]+)|[^{]*<\{[^\n]*?\bsym_name = "([^"]*)"')
 
 
 class TargetScope(Scope):
     """An op with an attached target. It has no spec, whatever its attributes are."""
 
-    def __init__(self, document: Document, op: Owner) -> None:
-        super().__init__(document, op, None)
-        self.attributes, self.mentions = [], []
-        named = _SYMBOL.match(document.data, op.span.end, self.span.end)
+    def __init__(self, unit: ParsedUnit, op: Owner) -> None:
+        super().__init__(unit, op, None)
+        self.attributes, self.own_mentions = [], []
+        named = _SYMBOL.match(unit.data, op.span.end, self.span.end)
         self.symbol = f"@{decode(named[1] or named[2] or b'')}" if named else None
+        # The whole op, since the target holds for a function's signature too.
+        end = scanning.line_end(unit.data, self.span.end) if op.is_generic else self.span.end
+        self.regions = [Span(self.span.start, end)]
 
 
-def attach_targets(document: Document) -> None:
-    """Adds a scope for each op that has a body and a target. Call it before any body is read."""
-    data = document.data
-    if not document.skimmed.top.stretches or not any(re.search(name, data) for name in _NAMES):
-        return
-    blocks = skim(data, document.source.words.find_all(b"}"), document.dialects).blocks
-    finder = _Finder(document, blocks)
-    scopes = {scope.op.span: scope for scope in document.scopes}
-    for op in dict.fromkeys(block.owner for block in blocks):
-        regions = [each.inside for each in op.blocks if each.role is Role.REGION] if op else []
-        has_body = any(scanning.skip_trivia(data, start) < end - 1 for start, end in regions)
-        if op and (has_body or op.span in scopes):
-            targets = finder.within(without([Span(op.span.end, op.blocks[-1].end)], regions))
-            if targets:
-                scopes.setdefault(op.span, TargetScope(document, op)).attached = targets
-    document.scopes = _nested([scope for _, scope in sorted(scopes.items())])
+def with_attached_targets(unit: ParsedUnit, scopes: list[Scope]) -> list[Scope]:
+    """Adds a scope for each function, and each op with a body, that has a target."""
+    places = _places(unit)
+    if not places:
+        return scopes
+    targets_of: dict[Owner, list[AttachedTarget]] = {}
+    for offset, op in owners_at(unit.data, sorted(places), unit.dialects).items():
+        targets_of.setdefault(op, []).extend(places[offset])
+    by_span = {scope.op.span: scope for scope in scopes}
+    for op, targets in targets_of.items():
+        if op.span not in by_span and _holds_code(unit.data, op):
+            by_span[op.span] = TargetScope(unit, op)
+        if scope := by_span.get(op.span):
+            scope.attached = _distinct(targets)
+    if len(by_span) == len(scopes):
+        return scopes
+    return _nested([scope for _, scope in sorted(by_span.items())])
 
 
-class _Finder:
-    def __init__(self, document: Document, blocks: list[Block]) -> None:
-        self._reader = reader = document.reader
-        found = ((block.start, _target_in(document, block)) for block in blocks)
-        self._written = [(start, target) for start, target in found if target]
-        self._behind_alias: dict[str, list[AttachedTarget]] = {}
-        for alias in reader.definitions:
-            if targets := self.within([reader.lenient_span(alias.value_start)]):
-                self._behind_alias[alias.name] = targets
+def _places(unit: ParsedUnit) -> dict[int, list[AttachedTarget]]:
+    """Where a target is written outside any alias, or an alias that holds one is used."""
+    places = {start: [target] for start, target in _written(unit)}
+    if not places or not unit.reader.definitions:
+        return places
+    # An alias is defined before its uses, so one pass in order follows any chain of them.
+    behind_alias: dict[bytes, list[AttachedTarget]] = {}
+    uses = {each.start(): each[0] for each in re.finditer(b"#" + scanning.ALIAS_NAME, unit.data)}
+    found: dict[int, list[AttachedTarget]] = {}
+    value_span = cache(unit.reader.lenient_span)
+    for offset in sorted([*places, *uses]):
+        if targets := places.get(offset) or behind_alias.get(uses[offset]):
+            alias = unit.reader.alias_at(offset)
+            if alias and offset < value_span(alias.value_start).end:
+                name = alias.name.encode()
+                behind_alias[name] = _distinct([*behind_alias.get(name, ()), *targets])
+            else:
+                found[offset] = targets
+    return found
 
-    def within(self, ranges: list[Span]) -> list[AttachedTarget]:
-        found = []
-        for span in ranges:
-            first, last = (bisect_left(self._written, end, key=itemgetter(0)) for end in span)
-            found += [target for _, target in self._written[first:last]]
-        for name, _ in mentions.alias_uses(self._reader, ranges, b"#" + scanning.ALIAS_NAME):
-            found += self._behind_alias.get(name, ())
-        return list({each.texts: each for each in found}.values())
+
+def _written(unit: ParsedUnit) -> Iterator[tuple[int, AttachedTarget]]:
+    for block, attributes in unit.dictionaries.items():
+        if (
+            block.role is Role.ATTRIBUTES
+            and block.owner
+            and block.owner.name in unit.dialects.scopes
+        ):
+            continue  # on a module itself, the bare names are slips for `llvm.data_layout`
+        named = {each.name: each for each in attributes}
+        string = unit.layout_string(named[_LAYOUT]) if _LAYOUT in named else None
+        mention = unit.target_mention(named[_TRIPLE]) if _TRIPLE in named else None
+        # A convolution's `data_layout = "NCHW"` is no layout string.
+        target = AttachedTarget(
+            string if string and string.text and string.parsed.is_valid else None,
+            mention if mention and names_a_target(mention.triple) else None,
+        )
+        if any(target):
+            yield block.start + 1, target
 
 
-def _target_in(document: Document, block: Block) -> AttachedTarget | None:
-    is_on_scope = block.owner and block.owner.name in document.dialects.scopes
-    if block.role is Role.REGION or (is_on_scope and block.role is Role.ATTRIBUTES):
-        return None  # on a module itself, the bare names are slips for `llvm.data_layout`
-    named = {each.name: each for each in dictionaries.split(document.data, block, {})}
-    string = document.layout_string(named[_LAYOUT]) if _LAYOUT in named else None
-    mention = document.target_mention(named[_TRIPLE]) if _TRIPLE in named else None
-    target = AttachedTarget(string if string and string.text else None, mention)
-    return target if any(target.texts) else None
+def _distinct(targets: list[AttachedTarget]) -> list[AttachedTarget]:
+    return list({each.texts: each for each in targets}.values())
+
+
+def _holds_code(data: bytes, op: Owner) -> bool:
+    if not op.blocks:
+        return False
+    regions = (each.inside for each in op.blocks if each.role is Role.REGION)
+    follows_region = scanning.code_before(data, op.blocks[0].start).rstrip(b") ").endswith(b"}")
+    has_body = any(scanning.skip_trivia(data, start) < end - 1 for start, end in regions)
+    return has_body or follows_region or op.name.endswith(".func")
 
 
 def _nested(scopes: list[Scope]) -> list[Scope]:
@@ -90,4 +115,5 @@ def _nested(scopes: list[Scope]) -> list[Scope]:
         if scope.parent:
             scope.parent.children.append(scope)
         around.append(scope)
+        _ = scope.is_readable, scope.combination  # from the top, which keeps the stack shallow
     return scopes

@@ -13,6 +13,7 @@ from dllint.inputs.units import Unit
 from dllint.ir.body import Body
 from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
 from dllint.model import dlti_property
+from dllint.model.attached_targets import with_attached_targets
 from dllint.model.history import History
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.scopes import Scope, build_scopes
@@ -119,7 +120,7 @@ class Document(ParsedUnit):
     @cached_property
     def scopes(self) -> list[Scope]:
         """In source order, so a parent comes before its children."""
-        scopes = build_scopes(self, self.skimmed.blocks)
+        scopes = with_attached_targets(self, build_scopes(self, self.skimmed.blocks))
         for scope in scopes:
             if scope.parent is None:
                 for top in self._top_modules(scope):

@@ -14,7 +14,7 @@ from dllint.ir.body import Body
 from dllint.llvm.triples import names_a_target
 from dllint.model.combine import Combination, Placed, combine, surely_combines
 from dllint.model.misspellings import intended_key
-from dllint.model.parsed_unit import ParsedUnit
+from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.statements import DECLARED, AttachedTarget, LayoutString, TargetMention, string_at
 from dllint.scan import scanning
 from dllint.scan.blocks import Block, Owner, Role
@@ -50,7 +50,7 @@ class Scope:
         self.is_out_of_context = False  # a dump prints it without the scopes around it
         dump = unit.source.chunk.dump
         self.last_pass = dump.last_pass if dump else None  # the one that left it as it is
-        self.attached: list[AttachedTarget] = []  # filled in only for queries
+        self.attached: list[AttachedTarget] = []
 
     @cached_property
     def attributes(self) -> list[Attribute]:
@@ -209,6 +209,16 @@ class Scope:
     def own_attached(self) -> AttachedTarget | None:
         """None if there are several, which are the devices that a host module may use."""
         return self.attached[0] if len(self.attached) == 1 else None
+
+    @property
+    def attached_in_force(self) -> AttachedTarget | None:
+        """The op's own or the nearest around it, unless a string or a triple comes first."""
+        scope = self
+        while not (scope.attribute(LAYOUT_STRING) or scope.mentions):
+            if scope.attached or scope.is_exported or not scope.parent:
+                return scope.own_attached
+            scope = scope.parent
+        return None
 
     @cached_property
     def statements(self) -> Statements:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from dllint.base.source import Span
+from dllint.base.wording import quote
 from dllint.llvm.layout import (
     Key,
     LlvmLayout,
@@ -72,6 +73,15 @@ class AttachedTarget(NamedTuple):
     @property
     def texts(self) -> tuple[str, str]:
         return self.string.text if self.string else "", self.mention.triple if self.mention else ""
+
+    @property
+    def as_mention(self) -> TargetMention:
+        """A target whose layout is the string, since that is the one that LLVM gets."""
+        if not self.string:
+            assert self.mention
+            return self.mention
+        mention = self.mention or TargetMention(quote(self.string.text), self.string.span)
+        return mention._replace(defined=((mention.triple, self.string.text),))
 
 
 def string_at(data: bytes, opening: int) -> tuple[str, Span] | None:

@@ -6,7 +6,6 @@ from dllint.base.wording import clip, quote
 from dllint.inputs.units import units_of
 from dllint.llvm.string import parse_string
 from dllint.llvm.targets import require_target
-from dllint.model.attached_targets import attach_targets
 from dllint.model.document import Document
 from dllint.model.history import History
 from dllint.model.llvm_ir import LlvmIrDocument
@@ -25,7 +24,6 @@ def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]
     if not documents:
         raise DllintError("no part of this file is MLIR, LLVM IR or a layout string")
     for document in documents:
-        attach_targets(document)
         for scope, before in document.previous.items():
             if scope.is_out_of_context:
                 scope.place_inside(before.parent)

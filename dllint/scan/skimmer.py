@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dllint.base import limits
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.scan import scanning
-from dllint.scan.blocks import FLAT_TEXT, NESTED_BRACES, Block
+from dllint.scan.blocks import FLAT_TEXT, NESTED_BRACES, Block, Owner, Role
 from dllint.scan.fast_skip import WINDOW_BYTES, fast_skip
 
 # Bounded repeats: the matcher keeps state for each round, and owners are looked for by stretch.
@@ -29,6 +29,13 @@ class Skim(NamedTuple):
 
 def skim(data: bytes, stops: list[int], dialects: Dialects) -> Skim:
     return _Skimmer(data, dialects).run(stops)
+
+
+def owners_at(data: bytes, offsets: list[int], dialects: Dialects) -> dict[int, Owner]:
+    """The op whose own text holds each offset in code, with all of its braces from there on."""
+    skimmer = _OwnerSkimmer(data, dialects)
+    skimmer.run(offsets)
+    return {offset: skimmer.owners[offset] for offset in offsets if offset in skimmer.owners}
 
 
 class _Skimmer:
@@ -97,9 +104,12 @@ class _Skimmer:
         if parent.wants_braces:
             # Every brace of a scope op matters, with or without a stop in it.
             owner = parent.current_op(self.data)
-            parent.wants_braces = owner is not None and owner.name in self.dialects.scopes
+            parent.wants_braces = owner is not None and self._is_wanted(owner)
             if parent.wants_braces:
                 self._keep(self.block)
+
+    def _is_wanted(self, op: Owner) -> bool:
+        return op.name in self.dialects.scopes
 
     def _stop_at(self, start: int) -> None:
         self._keep(self.block)
@@ -130,3 +140,21 @@ class _Skimmer:
         for block in reversed(unkept):
             block.keep(self.data)
             self.result.blocks.append(block)
+
+
+class _OwnerSkimmer(_Skimmer):
+    def __init__(self, data: bytes, dialects: Dialects) -> None:
+        super().__init__(data, dialects)
+        self.owners: dict[int, Owner] = {}
+        self._wanted: set[Owner] = set()
+
+    def _is_wanted(self, op: Owner) -> bool:
+        return op in self._wanted
+
+    def _stop_at(self, start: int) -> None:
+        self._keep(region := self.block)
+        while region.parent and region.role is not Role.REGION:
+            region = region.parent
+        if self.position == start and (op := region.current_op(self.data)):  # not in a string
+            region.wants_braces, self.owners[start] = True, op
+            self._wanted.add(op)

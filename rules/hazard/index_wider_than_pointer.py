@@ -45,6 +45,8 @@ TRIGGERS = ("memref.alloc",)
 
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
+        if analysis.attached:  # its dialect's own lowering picks the index width
+            continue
         scope, pointer = analysis.scope, _pointer_width(analysis)
         stated = scope.combination.entries.get(v.INDEX)
         width = scope.model.measure(v.INDEX).bits

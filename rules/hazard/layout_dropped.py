@@ -4,7 +4,8 @@
 A module that had a spec, a layout string or a target when it was last printed, and now has none in
 its place. That is mostly a pass that builds a new module and does not copy the old one's
 attributes. It is no loss if the pass adds another of the three, moves one to a module inside or
-around, or removes one that the other makes needless. Nor is a dump of one function.
+around, or removes one that the other makes needless. Nor is a dump of one function, or the loss of a
+string or a target that an enclosing op still has, as IREE's `#hal.executable.target`.
 
 ## What MLIR does
 Nothing. From that pass on, every size comes from the defaults: a 64-bit `index` and pointers, and
@@ -73,11 +74,11 @@ def _help(lost: list[str], scope: Scope) -> str:
 
 
 def _stated(scope: Scope) -> dict[str, Span]:
-    entries, string, triples = scope.statements
+    entries, string, _ = scope.statements
     places = {
         _SPEC: scope.spec.head_span if scope.spec and entries else None,
         _STRING: scope.string.span if scope.string and string else None,
-        _TARGET: scope.mentions[0].span if triples else None,
+        _TARGET: scope.own_mentions[0].span if scope.own_mentions else None,
     }
     return {part: span for part, span in places.items() if span}
 
@@ -92,6 +93,9 @@ def _is_missed(part: str, scope: Scope, earlier: Scope) -> bool:
             earlier.string.layout,
         )
         return any(exported.effective(key) != string.effective(key) for key in string.stated)
+    attached = scope.attached_in_force  # which its dialect's lowering gives LLVM again
+    if attached and {_STRING: attached.string, _TARGET: attached.mention}.get(part):
+        return False
     return not _is_inherited(part, scope) and not _has_moved_in(part, scope, earlier)
 
 
