@@ -4,8 +4,8 @@
 A module that had a spec, a layout string or a target when it was last printed, and now has none in
 its place. That is mostly a pass that builds a new module and does not copy the old one's
 attributes. It is no loss if the pass adds another of the three, moves one to a module inside or
-around, or removes one that the other makes needless. Nor is a dump of one function, or the loss of a
-string or a target that an enclosing op still has, as IREE's `#hal.executable.target`.
+around, or removes one that the other makes needless. Nor is a dump of one function, or the loss of
+a string or a target that an enclosing op still has, as IREE's `#hal.executable.target`.
 
 ## What MLIR does
 Nothing. From that pass on, every size comes from the defaults: a 64-bit `index` and pointers, and
