@@ -6,6 +6,7 @@ import os
 import sys
 import time
 
+from dllint.base import limits
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
 from dllint.check.results import FileResult, FixReport, check_data
@@ -24,6 +25,14 @@ _FILES_PER_SAMPLE = 50
 _MOST_PROCESSES = 8
 
 
+class PassedOver(FileResult):
+    """Input that was not checked, which deserves a warning but fails nothing."""
+
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(path)
+        self.was_read, self.reason = False, reason
+
+
 class Job:
     """What to do with each file."""
 
@@ -33,17 +42,25 @@ class Job:
         self.settings, self.fix_mode, self.stdin_name = settings, fix_mode, stdin_name
         self.cache = Cache(most_bytes=64 * 2**20)
         self.skips_stdin = False  # it is still read, and passed on by a fix
+        self.passed_through: bytes | None = None  # standard input, if it has been read already
 
     def run(self, path: str) -> FileResult:
         """Never raises: a file that cannot be checked must not stop the others."""
         with self.cache:
             return self._run(path)
 
+    def _read(self, path: str) -> bytes:
+        if self.passed_through is None:
+            return files.read(path)
+        limits.require("file size", len(self.passed_through))
+        files.require_text(self.passed_through)
+        return self.passed_through
+
     def _run(self, path: str) -> FileResult:
         name = self.stdin_name if path == files.STDIN else path
         data = b""
         try:
-            data = files.read(path)
+            data = self._read(path)
             is_skipped = path == files.STDIN and self.skips_stdin
             result = FileResult(name) if is_skipped else check_data(data, name, self.settings)
             result.was_read = not is_skipped
@@ -54,6 +71,8 @@ class Job:
             result.is_empty_input = path == files.STDIN and not data.strip()
             return result
         except files.Refused as refusal:
+            if self.passed_through is not None:  # a test may well print what is no text
+                return PassedOver(name, str(refusal))
             failure, data = str(refusal), refusal.data
         except DllintError as error:
             failure = str(error)

@@ -62,6 +62,10 @@ def _run_command(name: str, words: list[str]) -> int:
     try:
         status: int = command.run(parse_arguments(parser, words))
     except SystemExit as exit_request:  # from argparse
+        if exit_request.code and "--pass-through" in words and not os.isatty(0):
+            from dllint.cli.pass_through import copy_input
+
+            copy_input()
         return int(exit_request.code or 0)
     except DllintError as error:
         complain(*error.args)

@@ -88,6 +88,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("--exit-zero", "exit with 0 even if there are findings"),
         ("--report-expected", "check negative lit tests, and code that no test runs"),
         ("--statistics", "count the findings of each rule, on standard error"),
+        ("--pass-through", "copy standard input to standard output, and report on standard error"),
         ("--fix", "apply the safe fixes"),
         ("--unsafe-fixes", "apply all fixes, those that guess at the intent included"),
         ("--diff", "print the fixes as a diff, and write nothing"),
@@ -100,6 +101,7 @@ def _names(text: str) -> list[str]:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    passed = _pass_through(arguments) if arguments.pass_through else None
     format_name = arguments.format or os.environ.get("DLLINT_FORMAT") or "full"
     if format_name not in FORMATS:
         raise DllintError(
@@ -120,12 +122,13 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if not settings.rules:
         complain("no rule is selected, so nothing is checked", level="warning")
-    is_stdin_named = arguments.stdin_filename != _UNNAMED_STDIN
-    named = arguments.paths or [files.STDIN if is_stdin_named else os.curdir]
+    reads_stdin = arguments.pass_through or arguments.stdin_filename != _UNNAMED_STDIN
+    named = arguments.paths or [files.STDIN if reads_stdin else os.curdir]
     paths, passed_over = discover(named, settings, force_exclude=arguments.force_exclude)
     matcher = _baseline_matcher(arguments, settings, paths)
     job = runner.Job(settings, _fix_mode(arguments), arguments.stdin_filename)
     job.skips_stdin = arguments.force_exclude and settings.is_excluded(arguments.stdin_filename)
+    job.passed_through = passed
     results = runner.run_all(job, paths)
     if matcher:
         results = matcher.watch(results)
@@ -136,7 +139,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         # Standard output carries the fixed text of standard input.
         is_filter = job.fix_mode and not arguments.diff and files.STDIN in paths
-        stream = sys.stderr if is_filter else sys.stdout
+        stream = sys.stderr if is_filter or arguments.pass_through else sys.stdout
         summary = _report(arguments, format_name, results, len(paths), stream)
     summary.summarise(
         statistics=arguments.statistics, is_diff=arguments.diff, with_sources=settings.sources
@@ -153,6 +156,20 @@ def run(arguments: argparse.Namespace) -> int:
         return FAILED
     failing = {"error", arguments.fail_on or settings.fail_on}
     return FINDINGS if failing & summary.severities and not arguments.exit_zero else 0
+
+
+def _pass_through(arguments: argparse.Namespace) -> bytes:
+    from dllint.cli.pass_through import copy_input
+
+    fault = None
+    if _fix_mode(arguments):
+        fault = "changes nothing, so it does not go with --fix, --unsafe-fixes or --diff"
+    elif {*arguments.paths} - {files.STDIN}:
+        fault = "checks standard input, so it takes no path but -"
+    data = b"" if fault and os.isatty(0) else copy_input()
+    if fault:
+        raise DllintError(f"--pass-through {fault}")
+    return data
 
 
 def _baseline_matcher(

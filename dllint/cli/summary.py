@@ -8,6 +8,7 @@ import time
 from collections import Counter
 
 from dllint.base.wording import count, printable
+from dllint.check.runner import PassedOver
 from dllint.cli.common import ERASE_LINE, complain
 
 TYPE_CHECKING = False
@@ -35,7 +36,7 @@ class RunSummary:
         is_terminal = sys.stderr.isatty()
         try:
             for done, result in enumerate(results, 1):
-                if result.diagnostics or result.failures or result.fixes or result.is_empty_input:
+                if result.diagnostics or result.failures or result.fixes or _warning(result):
                     self._erase_progress()
                     self._record(result)
                 yield result
@@ -55,8 +56,8 @@ class RunSummary:
     def _record(self, result: FileResult) -> None:
         for failure in result.failures:
             complain(f"{result.path}: {failure}")
-        if result.is_empty_input:
-            complain("standard input is empty, so nothing was checked", level="warning")
+        if warning := _warning(result):
+            complain(warning, level="warning")
         self.has_failures |= bool(result.failures)
         self.severities |= {diagnostic.severity for diagnostic in result.diagnostics}
         self._findings.update((each.rule, each.severity) for each in result.diagnostics)
@@ -85,3 +86,9 @@ class RunSummary:
             ranked = sorted(self._findings.items(), key=lambda item: (-item[1], item[0]))
             lines += [f"{number:>6}  {severity:<7}  {rule}" for (rule, severity), number in ranked]
         sys.stderr.writelines(f"{line}\n" for line in lines)
+
+
+def _warning(result: FileResult) -> str | None:
+    if isinstance(result, PassedOver):
+        return f"{result.path}: not checked: {result.reason}"
+    return "standard input is empty, so nothing was checked" if result.is_empty_input else None
