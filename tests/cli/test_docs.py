@@ -87,7 +87,7 @@ def test_walkthroughs(page, shell, matches_file):
 
 @pytest.mark.parametrize("page", [COMPILER_OUTPUT], ids=lambda page: page.name)
 def test_the_lit_and_pytest_examples_pass_only_on_the_right_lowering(page, shell, write):
-    lit_test, (python_test,) = blocks(page, "mlir")[1], blocks(page, "python")
+    lit_test, python_test = blocks(page, "mlir")[1], blocks(page, "python")[-1]
     run_line = " ".join(re.findall(r"(?m)^// RUN: (.*?)\\?$", lit_test))
     for option, status in (("=dynamic=true", 0), ("", 1)):
         write("test_lowering.py", python_test.replace("=dynamic=true", option))
