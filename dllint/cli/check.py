@@ -135,12 +135,12 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         _require_unread(arguments, settings, paths)
         with _open_report(arguments.output) as report:
-            summary = _report(arguments, format_name, results, len(paths), report)
+            summary = _report(arguments, format_name, results, paths, report)
     else:
         # Standard output carries the fixed text of standard input.
         is_filter = job.fix_mode and not arguments.diff and files.STDIN in paths
         stream = sys.stderr if is_filter or arguments.pass_through else sys.stdout
-        summary = _report(arguments, format_name, results, len(paths), stream)
+        summary = _report(arguments, format_name, results, paths, stream)
     summary.summarise(
         statistics=arguments.statistics, is_diff=arguments.diff, with_sources=settings.sources
     )
@@ -200,10 +200,15 @@ def _report(
     arguments: argparse.Namespace,
     format_name: str,
     results: Iterator[FileResult],
-    total: int,
+    paths: list[str],
     report: TextIO,
 ) -> RunSummary:
-    summary = RunSummary(total, (report if arguments.diff else sys.stdout).buffer)
+    # Not over what is being typed, or over what the rest of a pipe prints.
+    shares_terminal = arguments.pass_through or (files.STDIN in paths and os.isatty(0))
+    fixes_to = (report if arguments.diff else sys.stdout).buffer
+    summary = RunSummary(
+        len(paths), fixes_to, shows_progress=sys.stderr.isatty() and not shares_terminal
+    )
     results = summary.watch(results)
     if arguments.diff:
         for _ in results:  # the summary prints each diff

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 from collections import Counter
 
 from dllint.base.wording import count, printable
 from dllint.check.runner import PassedOver
-from dllint.cli.common import ERASE_LINE, complain
+from dllint.cli.common import complain
+from dllint.cli.progress import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,40 +18,24 @@ if TYPE_CHECKING:
 
     from dllint.check.results import FileResult
 
-_SECONDS_BEFORE_PROGRESS = 1.0
-_SECONDS_BETWEEN_UPDATES = 0.1
-
 
 class RunSummary:
-    def __init__(self, total: int, fixes_to: BinaryIO) -> None:
+    def __init__(self, total: int, fixes_to: BinaryIO, *, shows_progress: bool) -> None:
         self.total, self._fixes_to = total, fixes_to
         self.has_failures = False
         self.severities: set[str] = set()
         self._findings: Counter[tuple[str, str]] = Counter()
         self._fixed = self._fixed_files = 0
-        self._shows_progress = False
+        self._progress = Progress(total, is_wanted=shows_progress)
 
     def watch(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
-        due = time.monotonic() + _SECONDS_BEFORE_PROGRESS
-        is_terminal = sys.stderr.isatty()
-        try:
-            for done, result in enumerate(results, 1):
+        with self._progress.ticking():
+            for result in results:
                 if result.diagnostics or result.failures or result.fixes or _warning(result):
-                    self._erase_progress()
+                    self._progress.pause()
                     self._record(result)
                 yield result
-                if is_terminal and time.monotonic() >= due:
-                    sys.stderr.write(f"{ERASE_LINE}Checked {done} of {self.total} files")
-                    sys.stderr.flush()
-                    self._shows_progress, due = True, time.monotonic() + _SECONDS_BETWEEN_UPDATES
-        finally:
-            self._erase_progress()
-
-    def _erase_progress(self) -> None:
-        if self._shows_progress:
-            sys.stderr.write(ERASE_LINE)
-            sys.stderr.flush()
-            self._shows_progress = False
+                self._progress.advance()
 
     def _record(self, result: FileResult) -> None:
         for failure in result.failures:

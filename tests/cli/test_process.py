@@ -1,6 +1,8 @@
 """dllint as a process: limits, locales, terminals and start-up."""
 
 import os
+import re
+import select
 import subprocess
 import sys
 
@@ -8,8 +10,9 @@ import pytest
 
 from dllint.base import limits
 from dllint.check import runner
-from dllint.cli import summary
+from dllint.cli import progress
 from tests.helpers import (
+    COMMAND,
     LINUX,
     dense,
     environment,
@@ -150,11 +153,26 @@ def test_a_long_lived_process_does_not_grow(call):
 
 
 def test_progress_shows_on_a_terminal_only(cli, write, monkeypatch):
-    monkeypatch.setattr(summary, "_SECONDS_BEFORE_PROGRESS", 0)
+    monkeypatch.setattr(progress, "_SECONDS_BEFORE_PROGRESS", 0)
     write("a.mlir", "module {}")
     assert cli(".")[2] == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert cli(".")[2] == "\r\x1b[KChecked 1 of 1 files\r\x1b[K"
+    write("b.mlir", "module {}")
+    assert re.fullmatch(r"(\r\x1b\[KChecked \d of 2 files \(.*? s\))+\r\x1b\[K", cli(".")[2])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs a pseudo-terminal")
+def test_progress_shows_before_one_file_is_done():
+    ours, theirs = os.openpty()
+    streams = {"stdin": subprocess.PIPE, "stdout": theirs, "stderr": theirs}
+    with subprocess.Popen([*COMMAND, "-"], env=environment(), **streams) as process:
+        shown = os.read(ours, 4096) if select.select([ours], [], [], 60)[0] else b""
+        process.communicate(ERROR.encode())
+    assert shown.startswith(b"\r\x1b[KChecking (")
+    while b"error" not in shown:
+        shown += os.read(ours, 4096)
+    assert re.match(rb"(\r\x1b\[KChecking \(.*? s\))+\r\x1b\[K[^\r]*error", shown)
+    os.close(ours), os.close(theirs)
 
 
 @pytest.mark.parametrize(("variables", "has_color"), [({}, True), ({"NO_COLOR": "1"}, False)])
