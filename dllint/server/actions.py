@@ -7,7 +7,7 @@ from lsprotocol import types as lsp
 
 from dllint.base.source import Span, decode, line_start, text_start
 from dllint.check.diagnostics import Diagnostic
-from dllint.inputs.units import units_of
+from dllint.inputs.units import Unit, units_of
 from dllint.scan.prefilter import WordSearch
 from dllint.server.buffer import Buffer
 
@@ -15,6 +15,7 @@ _LONGEST_INDENT = 200
 
 
 def within(buffer: Buffer, selection: lsp.Range) -> Iterator[lsp.CodeAction]:
+    units: list[Unit] = []
     for diagnostic, published in zip(buffer.diagnostics, buffer.published, strict=True):
         if published.range.end < selection.start or selection.end < published.range.start:
             continue
@@ -22,7 +23,9 @@ def within(buffer: Buffer, selection: lsp.Range) -> Iterator[lsp.CodeAction]:
             edits = [(Span(edit.start.offset, edit.end.offset), edit.text) for edit in fix.edits]
             title = fix.message[:1].upper() + fix.message[1:] + ("" if fix.safe else " (unsafe)")
             yield _action(buffer, title, edits, published, is_preferred=fix.safe)
-        if comment := _suppression(buffer, diagnostic):
+        # By the name that the check gave it, so that the cache has a source file's literals.
+        units = units or [*units_of(WordSearch(buffer.data), buffer.settings.relative(buffer.path))]
+        if comment := _suppression(buffer, diagnostic, units):
             title = f"Ignore {diagnostic.rule} here"
             yield _action(buffer, title, [comment], published, is_preferred=False)
 
@@ -46,10 +49,12 @@ def _action(
     )
 
 
-def _suppression(buffer: Buffer, diagnostic: Diagnostic) -> tuple[Span, str] | None:
+def _suppression(
+    buffer: Buffer, diagnostic: Diagnostic, units: list[Unit]
+) -> tuple[Span, str] | None:
     """Above the finding, or above the literal that holds it. None where no comment can stand."""
     data, offset = buffer.data, diagnostic.start.offset
-    units = [each for each in units_of(WordSearch(data), buffer.path) if each.place.start <= offset]
+    units = [each for each in units if each.place.start <= offset]
     own = [each for each in units if not each.embedded][-1].language
     literals = (each.embedded.span for each in units if each.embedded)
     offset = next((span.start for span in literals if span.covers(offset)), offset)

@@ -3,76 +3,116 @@
 import asyncio
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
 from dllint.base.version import __version__
 from dllint.facts import releases
-from dllint.server import actions, completion, hover, markup
+from dllint.server import actions, completion, edits, hover, markup
 from dllint.server.buffer import Buffer
 from dllint.settings.config import Settings, load_settings
 
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.004, 0.25  # seconds
+_LARGEST_CHECKED_AT_ONCE = 2**18  # bytes
+_PAUSE_IN_TYPING = 0.5  # a check cannot be stopped, so the slow one waits for this
+_CACHE_BYTES = 128 * 2**20  # the statements of a 5 MB file take about a third
+
+
+class _Protocol(LanguageServerProtocol):
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: lsp.DidChangeTextDocumentParams) -> Any:
+        """Leaves the text to us: pygls also ends lines at form feeds and U+2028, unlike clients."""
+        yield self.fm.features[lsp.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+
+
+@dataclass
+class OpenFile:
+    uri: str
+    data: bytes
+    version: int
+    buffer: Buffer | None = None  # as it was last checked
+    splices: list[edits.Splice] = field(default_factory=list)  # the edits since
+    next_step: asyncio.TimerHandle | None = None
+
+    def cancel(self) -> None:
+        if self.next_step:
+            self.next_step.cancel()
+
+    def schedule(self, delay: float, step: Callable[["OpenFile"], None]) -> None:
+        """In place of any step that is waiting."""
+        self.cancel()
+        self.next_step = asyncio.get_running_loop().call_later(delay, step, self)
 
 
 class Server(LanguageServer):
     def __init__(self, flags: dict[str, Any]) -> None:
-        super().__init__(
-            "dllint", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full
-        )
+        super().__init__("dllint", __version__, protocol_cls=_Protocol)
         self._flags = flags  # for `load_settings`
-        self.buffers: dict[str, Buffer] = {}
-        self.cache = Cache()
+        self.files: dict[str, OpenFile] = {}
+        self.cache = Cache(_CACHE_BYTES)
         self.is_shut_down = False
         self.exit_code = 0  # pygls swallows its own
-        self._waiting: dict[str, asyncio.TimerHandle] = {}
         self._last_duration = 0.0
         self._last_complaint = ""
 
-    def check_soon(self, uri: str) -> None:
-        """Waits for edits that are queued behind this one. More pile up behind a slower check."""
-        self.cancel_check(uri)
-        delay = min(_SHORTEST_WAIT + self._last_duration / 4, _LONGEST_WAIT)
-        self._waiting[uri] = asyncio.get_running_loop().call_later(delay, self.check, uri)
+    @property
+    def encoding(self) -> str:
+        return self.workspace.position_encoding or lsp.PositionEncodingKind.Utf16
 
-    def cancel_check(self, uri: str) -> None:
-        if timer := self._waiting.pop(uri, None):
-            timer.cancel()
+    def check_soon(self, file: OpenFile) -> None:
+        """Waits for edits that are queued behind this one. More pile up behind a slower check."""
+        file.schedule(min(_SHORTEST_WAIT + self._last_duration / 8, _LONGEST_WAIT), self.check)
 
     def current(self, uri: str) -> Buffer | None:
         """The buffer as of the newest edit."""
-        if uri in self._waiting:
-            self.check(uri)
-        return self.buffers.get(uri)
+        file = self.files.get(uri)
+        if file and file.splices:
+            self.check(file)
+        return file.buffer if file else None
 
-    def check(self, uri: str) -> None:
-        self.cancel_check(uri)
-        started = time.perf_counter()
-        document = self.workspace.get_text_document(uri)
-        path = to_fs_path(uri) or uri
-        encoding = self.workspace.position_encoding or lsp.PositionEncodingKind.Utf16
-        data = document.source.encode(errors="replace")  # an editor may hold a lone surrogate
-        buffer = Buffer(uri, path, data, self._settings(path), encoding)
-        self.buffers[uri] = buffer
+    def check(self, file: OpenFile) -> None:
+        """Of a large file, only the layout for now."""
+        file.cancel()
+        started, path = time.perf_counter(), to_fs_path(file.uri) or file.uri
+        earlier, splices = file.buffer.diagnostics if file.buffer else [], file.splices
+        buffer = Buffer(file.uri, path, file.data, self._settings(path), self.encoding)
+        file.buffer, file.splices = buffer, []
+        is_large = len(file.data) > _LARGEST_CHECKED_AT_ONCE
+        check = partial(buffer.check_layout, earlier, splices) if is_large else buffer.check
+        self._publish(buffer, self._failures_of(check), file)
+        self._last_duration = time.perf_counter() - started
+        if is_large:
+            file.schedule(_PAUSE_IN_TYPING, partial(self._check_in_full, buffer))
+
+    def _check_in_full(self, buffer: Buffer, file: OpenFile) -> None:
+        failures = self._failures_of(buffer.check)
+        # An edit that came meanwhile gets its turn, and cancels this.
+        file.schedule(10 * _SHORTEST_WAIT, partial(self._publish, buffer, failures))
+
+    def _failures_of(self, check: Callable[[], list[str]]) -> list[str]:
         try:
             with self.cache:
-                failures = buffer.check()
+                return check()
         except DllintError as error:
-            failures = [str(error)]
+            return [str(error)]
         except Exception as error:  # the next keystroke deserves a server
-            failures = [f"internal error: {describe_bug(error)}"]
-        self._last_duration = time.perf_counter() - started
+            return [f"internal error: {describe_bug(error)}"]
+
+    def _publish(self, buffer: Buffer, failures: list[str], file: OpenFile) -> None:
         diagnostics = [*buffer.published, *map(_failure, failures)]
         self.text_document_publish_diagnostics(
-            lsp.PublishDiagnosticsParams(uri, diagnostics, document.version)
+            lsp.PublishDiagnosticsParams(file.uri, diagnostics, file.version)
         )
 
     def render(self, paragraphs: Iterable[markup.Paragraph], capability: str) -> lsp.MarkupContent:
@@ -127,23 +167,32 @@ def create_server(flags: dict[str, Any]) -> Server:
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
     def opened(parameters: lsp.DidOpenTextDocumentParams) -> None:
-        server.check(parameters.text_document.uri)
+        item = parameters.text_document
+        if reopened := server.files.get(item.uri):
+            reopened.cancel()
+        server.files[item.uri] = OpenFile(item.uri, edits.as_bytes(item.text), item.version)
+        server.check(server.files[item.uri])
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def changed(parameters: lsp.DidChangeTextDocumentParams) -> None:
-        server.check_soon(parameters.text_document.uri)
+        if file := server.files.get(parameters.text_document.uri):
+            for change in parameters.content_changes:
+                file.data, splice = edits.apply(file.data, change, server.encoding)
+                file.splices.append(splice)
+            file.version = parameters.text_document.version
+            server.check_soon(file)
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
     def closed(parameters: lsp.DidCloseTextDocumentParams) -> None:
         uri = parameters.text_document.uri
-        server.cancel_check(uri)
-        server.buffers.pop(uri, None)
+        if file := server.files.pop(uri, None):
+            file.cancel()
         server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
 
     @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def settings_changed(_: lsp.DidChangeWatchedFilesParams) -> None:
-        for uri in server.buffers:
-            server.check_soon(uri)
+        for file in server.files.values():
+            server.check_soon(file)
 
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     def hovered(parameters: lsp.HoverParams) -> lsp.Hover | None:
@@ -160,7 +209,8 @@ def create_server(flags: dict[str, Any]) -> Server:
     def code_actions(parameters: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         buffer, only = server.current(parameters.text_document.uri), parameters.context.only
         is_wanted = not only or lsp.CodeActionKind.QuickFix in only or "" in only
-        return list(actions.within(buffer, parameters.range)) if buffer and is_wanted else []
+        with server.cache:
+            return list(actions.within(buffer, parameters.range)) if buffer and is_wanted else []
 
     triggers = lsp.CompletionOptions(trigger_characters=['"', ".", "#"])
 

@@ -1,13 +1,16 @@
 """The language server, under a real client."""
 
 import json
+import re
+from random import Random
 
 import pytest
 import pytest_lsp
 from lsprotocol import types as lsp
 
+from dllint.server import buffer, edits
 from dllint.server.protocol import create_server
-from tests.helpers import COMMAND, environment, module, nest, run, spec
+from tests.helpers import COMMAND, case_count, check, environment, module, nest, run, settings, spec
 
 PUBLISH = lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS
 CONFIG = pytest_lsp.ClientServerConfig([*COMMAND, "server"], server_env=environment())
@@ -42,8 +45,35 @@ class Editor:
         await self.client.wait_for_notification(PUBLISH)
         return list(self.client.diagnostics[self.uri])
 
+    def replace(self, *changes):
+        """Each is a start, an end and a text, in terms of what the one before it left."""
+        sent = []
+        for start, end, text in changes:
+            replaced = lsp.Range(self.position(start), self.position(end))
+            sent.append(lsp.TextDocumentContentChangePartial(replaced, text))
+            self.text = self.text[:start] + text + self.text[end:]
+        self.version += 1
+        document = lsp.VersionedTextDocumentIdentifier(self.version, self.uri)
+        self.client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, sent))
+
+    async def published(self):
+        """The next diagnostics of the newest version."""
+        while (found := await self.client.wait_for_notification(PUBLISH)).version != self.version:
+            pass
+        return [(each.code, each.range.start) for each in found.diagnostics]
+
+    def checked(self):
+        """The same, as `check` has them."""
+        data = self.text.encode()
+
+        def position(end):
+            return self.position(len(data[: end.offset].decode()))
+
+        found = check(self.text)
+        return [(each.rule, position(each.start)) for each in found]
+
     def position(self, index):
-        *above, line = self.text[:index].split("\n")
+        *above, line = re.split(r"\r\n?|\n", self.text[:index])
         return lsp.Position(len(above), len(line.encode("utf-16-le")) // 2)
 
     def index(self, position):
@@ -250,3 +280,57 @@ def test_faulty_settings_leave_the_flags_in_force(write, tmp_path, monkeypatch):
     path = str(tmp_path / "a.mlir")
     assert server._settings(path).declared_for(path) == ("riscv32", None)
     assert "using its defaults" in said[0].message
+
+
+OVERRUN = """llvm.func @f(%v: i64) {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %a = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  llvm.store %v, %a {alignment = 4} : i64, !llvm.ptr
+  llvm.return
+}
+"""
+TYPED = ["", " ", "\n", "\r\n", "\r", "😀", "é", "\f", "\u2028", "\x85", "// 😀\v\n", "8", '"']
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+async def test_random_edits_end_with_the_findings_of_check(editor, line_break):
+    random, seen = Random(len(line_break)), set()
+    text = "// \f\u2028\n" + OVERRUN + nest('"a.😀" = 0, index = 0') * 6
+    await editor.type(text.replace("\n", line_break))
+    for _ in range(case_count(40)):
+        for _ in range(random.randint(1, 2)):
+            start = random.randint(0, len(editor.text))
+            ends = start, min(start + random.choice([0, 0, 1, 3]), len(editor.text))
+            # No position lies inside a CRLF.
+            start, end = (at - (editor.text[at - 1 : at + 1] == "\r\n") for at in ends)
+            editor.replace((start, end, random.choice(TYPED)), (0, 0, random.choice(TYPED[:4])))
+        found = await editor.published()
+        assert found == editor.checked()
+        seen |= {code for code, _ in found}
+    assert len(seen) > 2
+
+
+async def test_a_large_file_gets_its_layouts_findings_first(editor):
+    (first,) = await editor.type(nest("index = 0") + OVERRUN + "// filler\n" * 30_000)
+    both = await editor.published()
+    assert both == editor.checked()
+    assert [code for code, _ in both] == [first.code, "out-of-bounds-access"]
+    editor.replace((0, 0, "// 😀\n"))
+    assert await editor.published() == editor.checked()  # moved, and not taken away
+    at = editor.text.index("x i32")
+    editor.replace((at, at + 5, "x i64"))
+    assert len(await editor.published()) == 2
+    assert await editor.published() == editor.checked()
+    assert len(editor.checked()) == 1
+
+
+def test_a_whole_new_text_moves_what_it_keeps():
+    change = lsp.TextDocumentContentChangeWholeDocument("a" * 5000 + "XYZ" + "b" * 5000)
+    _, splice = edits.apply(b"a" * 5000 + b"-" + b"b" * 5000, change, "utf-16")
+    assert splice == ((5000, 5001), 3)
+
+
+def test_hovers_open_a_buffer_once():
+    text = nest("index = 32").encode()
+    opened = buffer.Buffer("", "a.mlir", text, settings(), "utf-16")
+    assert opened.document_at(1)[0] is opened.document_at(2)[0]

@@ -1,0 +1,75 @@
+"""The client's positions and edits, in a document's bytes."""
+
+from typing import NamedTuple
+
+from lsprotocol import types as lsp
+
+from dllint.base.source import Span, characters, decode, encode, line_span
+
+_BLOCK = 4096
+
+
+class Splice(NamedTuple):
+    """What an edit replaced, and the length of what it put there."""
+
+    span: Span
+    length: int
+
+    def moved(self, span: Span) -> Span | None:
+        """Where a span is after the edit. None if its start is gone."""
+        (start, end), shift = self.span, self.length - (self.span.end - self.span.start)
+        if span.start >= end:
+            return Span(span.start + shift, span.end + shift)
+        if span.start >= start:
+            return None
+        return span if span.end <= start else Span(span.start, max(span.end, end) + shift)
+
+
+def as_bytes(text: str) -> bytes:
+    return text.encode(errors="replace")  # an editor may hold a lone surrogate
+
+
+def apply(
+    data: bytes, change: lsp.TextDocumentContentChangeEvent, encoding: str
+) -> tuple[bytes, Splice]:
+    new = as_bytes(change.text)
+    if isinstance(change, lsp.TextDocumentContentChangePartial):
+        ends = change.range.start, change.range.end
+        start, end = sorted(offset_of(data, each, encoding, first=0) for each in ends)
+        return data[:start] + new + data[end:], Splice(Span(start, end), len(new))
+    start = _shared(data, new)
+    tail = _shared(data[start:][::-1], new[start:][::-1])
+    return new, Splice(Span(start, len(data) - tail), len(new) - tail - start)
+
+
+def _shared(one: bytes, other: bytes) -> int:
+    """The length of their common prefix."""
+    at, end = 0, min(len(one), len(other))
+    for step in (_BLOCK, 1):
+        while at + step <= end and one[at : at + step] == other[at : at + step]:
+            at += step
+    return at
+
+
+def offset_of(data: bytes, position: lsp.Position, encoding: str, *, first: int) -> int:
+    """`first` is where the first line starts: an edit counts a byte order mark."""
+    line = line_span(data, position.line + 1)
+    if line is None:
+        return len(data)
+    offset, left = line.start if position.line else first, position.character
+    text = data[offset : line.end]
+    if text.isascii():
+        return offset + min(left, len(text))
+    for character in map(encode, decode(text)):
+        if left <= 0:
+            break
+        offset, left = offset + len(character), left - units(character, encoding)
+    return offset
+
+
+def units(text: bytes, encoding: str) -> int:
+    if encoding == lsp.PositionEncodingKind.Utf8 or text.isascii():
+        return len(text)
+    if encoding == lsp.PositionEncodingKind.Utf32:
+        return characters(text)
+    return len(decode(text).encode("utf-16-le", "surrogatepass")) // 2
