@@ -21,6 +21,11 @@ class Dialect(NamedTuple):
     pointers: tuple[str, ...] = ()  # types with the entries and sizes of !llvm.ptr
     triple_attributes: tuple[str, ...] = ()  # a scope's attributes that hold its triple
 
+    @property
+    def spec_words(self) -> tuple[str, ...]:
+        """One is in any text that has a spec of its own, as `#a.spec<>` or as `#a<spec<>>`."""
+        return (*self.specs, *(f"{name.partition('.')[0]}<" for name in self.specs))
+
 
 BUILT_IN = (
     Dialect("builtin", scopes=(MODULE,)),

@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from dllint.base.source import Span, decode
+from dllint.facts import releases
+from dllint.llvm.string import parse_string
 from dllint.llvm.triples import names_a_target
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
-from dllint.model.statements import AttachedTarget
+from dllint.model.statements import DECLARED, AttachedTarget, LayoutString
 from dllint.scan import scanning
 from dllint.scan.blocks import Owner, Role
 from dllint.scan.skimmer import owners_at
@@ -31,6 +33,15 @@ class TargetScope(Scope):
         # The whole op, since the target holds for a function's signature too.
         end = scanning.line_end(unit.data, self.span.end) if op.is_generic else self.span.end
         self.regions = [Span(self.span.start, end)]
+
+    def is_apart_from(self, outer: Scope) -> bool:
+        """A function stays among the globals and callees that it uses, unless their target is
+        one that the function's own outranks.
+        """
+        around = outer.attached_in_force
+        is_other = around and [around.texts] != [each.texts for each in self.attached]
+        is_declared = any(each.named_by == DECLARED for each in outer.mentions)
+        return not _is_function(self.op) or bool(is_other) or is_declared
 
 
 def with_attached_targets(unit: ParsedUnit, scopes: list[Scope]) -> list[Scope]:
@@ -59,7 +70,8 @@ def _places(unit: ParsedUnit) -> dict[int, list[AttachedTarget]]:
         return places
     # An alias is defined before its uses, so one pass in order follows any chain of them.
     behind_alias: dict[bytes, list[AttachedTarget]] = {}
-    uses = {each.start(): each[0] for each in re.finditer(b"#" + scanning.ALIAS_NAME, unit.data)}
+    names = re.compile(b"#" + scanning.ALIAS_NAME).finditer(unit.data, min(places))
+    uses = {each.start(): each[0] for each in names}
     found: dict[int, list[AttachedTarget]] = {}
     value_span = cache(unit.reader.lenient_span)
     for offset in sorted([*places, *uses]):
@@ -93,6 +105,16 @@ def _written(unit: ParsedUnit) -> Iterator[tuple[int, AttachedTarget]]:
             yield block.start + 1, target
 
 
+def refused_strings(unit: ParsedUnit) -> Iterator[LayoutString]:
+    """Those beside a triple. That compiler's LLVM may be newer than the chosen release."""
+    for attributes in unit.dictionaries.values():
+        named = {each.name: each for each in attributes}
+        if _LAYOUT in named and _TRIPLE in named and (string := unit.layout_string(named[_LAYOUT])):
+            later = releases.since(unit.release)
+            if not any(parse_string(string.text, release).is_valid for release in later):
+                yield string
+
+
 def _distinct(targets: list[AttachedTarget]) -> list[AttachedTarget]:
     return list({each.texts: each for each in targets}.values())
 
@@ -103,7 +125,11 @@ def _holds_code(data: bytes, op: Owner) -> bool:
     regions = (each.inside for each in op.blocks if each.role is Role.REGION)
     follows_region = scanning.code_before(data, op.blocks[0].start).rstrip(b") ").endswith(b"}")
     has_body = any(scanning.skip_trivia(data, start) < end - 1 for start, end in regions)
-    return has_body or follows_region or op.name.endswith(".func")
+    return has_body or follows_region or _is_function(op)
+
+
+def _is_function(op: Owner) -> bool:
+    return op.name.endswith(".func")
 
 
 def _nested(scopes: list[Scope]) -> list[Scope]:

@@ -13,7 +13,7 @@ from dllint.inputs.units import Unit
 from dllint.ir.body import Body
 from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
 from dllint.model import dlti_property
-from dllint.model.attached_targets import with_attached_targets
+from dllint.model.attached_targets import refused_strings, with_attached_targets
 from dllint.model.history import History
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.scopes import Scope, build_scopes
@@ -55,7 +55,7 @@ class Document(ParsedUnit):
 
     @staticmethod
     def _skim_source(source: Unit, settings: Settings, dialects: Dialects) -> Skim:
-        declared = (name for each in settings.dialects for name in (*each.scopes, *each.specs))
+        declared = (name for each in settings.dialects for name in (*each.scopes, *each.spec_words))
         words = {b"module", *map(str.encode, declared)}
         stops = [offset for word in words for offset in source.words.find_all(word)]
         return skim(source.data, sorted(stops + source.words.layout_mentions()), dialects)
@@ -99,9 +99,9 @@ class Document(ParsedUnit):
 
     @cached_property
     def strings(self) -> list[LayoutString]:
-        """Every `llvm.data_layout` that holds a string."""
+        """Every `llvm.data_layout` that holds a string, and each attached one that is faulty."""
         named = (each for each in self.attributes if each.name == LAYOUT_STRING)
-        return [string for each in named if (string := self.layout_string(each))]
+        return [*filter(None, map(self.layout_string, named)), *refused_strings(self)]
 
     @cached_property
     def header_properties(self) -> list[Attribute]:

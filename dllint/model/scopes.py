@@ -246,16 +246,20 @@ class Scope:
 
     @property
     def stands_alone(self) -> bool:
-        """Whether it answers for its own body, which is then no part of its parent's."""
+        """Whether it answers for its own body."""
         has_layout = bool(self.spec_attributes or self.string or self.mentions or self.attached)
         return not self.parent or self.is_top_module or self.op.name == GPU_MODULE or has_layout
+
+    def is_apart_from(self, outer: "Scope") -> bool:
+        """Whether its code is left out of the body of a scope around it."""
+        return self.stands_alone
 
     @cached_property
     def body(self) -> Body:
         holes, pending = [], list(self.children)
         while pending:
             child = pending.pop()
-            if child.stands_alone:
+            if child.is_apart_from(self):
                 holes.append(child.span)
             else:
                 pending += child.children

@@ -17,6 +17,7 @@ from dllint.scan.fast_skip import WINDOW_BYTES, fast_skip
 _SWALLOW_ALL = re.compile(rb"(?:%s|%s){0,64}" % (FLAT_TEXT, NESTED_BRACES))
 _SWALLOW_FLAT = re.compile(rb"(?:%s){0,64}" % FLAT_TEXT)
 _WORD = re.compile(rb"[\w$.]*")
+_INNER_NAME = re.compile(rb"<\s*([\w$.]+)")
 _NEXT_STATEMENT = rb'[\n\r]\s*(?:module\b|[#][\w$]+\s*=|%|"[\w.]+"\(|\w+\.\w+ +[@%])'
 _LONGEST_NAME = 200
 
@@ -117,8 +118,10 @@ class _Skimmer:
         if self.position == start and self.data[start] == ord("#"):
             end = scanning.match_end(_WORD, self.data, start + 1, self.end)
             name = self.data[start + 1 : end].decode()
-            is_dlti = name.startswith("dlti.") or self.data.startswith(b"#dlti<", start)
-            if is_dlti or name in FIELD_ATTRIBUTES or name in self.dialects.specs:
+            is_layout = name.startswith("dlti.") or self.data.startswith(b"#dlti<", start)
+            if "." not in name and (inner := _INNER_NAME.match(self.data, end)):
+                is_layout |= f"{name}.{inner[1].decode()}" in self.dialects.specs
+            if is_layout or name in FIELD_ATTRIBUTES or name in self.dialects.specs:
                 self.position = self.result.attribute_ends[start] = self._attribute_end(end)
 
     def _attribute_end(self, name_end: int) -> int:

@@ -1,5 +1,7 @@
 """Makes a Pydantic model of each entry that the settings declare."""
 
+from decimal import Decimal
+from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from dllint.base.cache import memoised
@@ -17,20 +19,24 @@ _NOUNS = {"integer": "an integer", "float": "a float", "string": "a string"}
 
 @memoised
 def declared_model(declared: DeclaredEntry) -> "type[Shape]":
-    from pydantic import Field, create_model
+    from pydantic import AfterValidator, Field, create_model
 
     from dllint.schemas.models import Shape
 
+    def multiple(number: Decimal) -> Decimal:
+        # Pydantic's own `multiple_of` has a tolerance, which lets large numbers pass.
+        if declared.multiple_of and Fraction(number) % Fraction(str(declared.multiple_of)):
+            raise ValueError
+        return number
+
     kinds: Any = Literal[declared.kinds] if declared.kinds else str
-    bounds = Field(ge=declared.minimum, le=declared.maximum, multiple_of=declared.multiple_of)
+    bounds = Field(ge=_exact(declared.minimum), le=_exact(declared.maximum))
     fields: dict[str, Any] = {"kind": (kinds, ...)}
     if declared.one_of:  # which the settings have held to the bounds
         texts = tuple(literal(choice) for _, choice in declared.one_of)
         fields["text"] = (Literal[texts], ...)
-    elif {"integer", "float"} & {*declared.kinds}:
-        limits = (declared.minimum, declared.maximum, declared.multiple_of)
-        is_whole = declared.kinds == ("integer",) and float not in map(type, limits)
-        fields["number"] = (Annotated[int if is_whole else float, bounds], ...)
+    elif (declared.minimum, declared.maximum, declared.multiple_of) != (None, None, None):
+        fields["number"] = (Annotated[Decimal, bounds, AfterValidator(multiple)], ...)
     return create_model("Declared", __base__=Shape, __doc__=wanted(declared), **fields)
 
 
@@ -41,8 +47,12 @@ def declared_violations(declared: DeclaredEntry, value: v.Value) -> tuple[Violat
         return ()
     # A stray byte is no valid `str` to Pydantic, but `literal` spells it out.
     text = "" if held is None else literal(held)
-    data = {"kind": KINDS.get(type(held), "other"), "text": text, "number": held}
+    data = {"kind": KINDS.get(type(held), "other"), "text": text, "number": _exact(held)}
     return tuple(violations(declared_model(declared), data))
+
+
+def _exact(value: Plain | None) -> Decimal | None:
+    return None if value is None or isinstance(value, bool | str) else Decimal(str(value))
 
 
 def plain(value: v.Value) -> Plain | None:

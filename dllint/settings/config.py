@@ -59,7 +59,9 @@ class Settings:
     @cached_property
     def own_triggers(self) -> list[bytes]:
         """Words that the rules' own triggers cannot foresee. Every rule runs where one occurs."""
-        names = [name for each in self.dialects for name in (*each.specs, *each.triple_attributes)]
+        names = [
+            name for each in self.dialects for name in (*each.spec_words, *each.triple_attributes)
+        ]
         return [name.encode() for name in (*names, *(["dlti"] if self.entries else []))]
 
     def is_excluded(self, path: str) -> bool:

@@ -106,3 +106,25 @@ def test_a_pass_may_drop_what_the_target_around_still_says():
     assert rules(dump(a=before, b=after)) == []
     with_spec = alias() + variant(module(spec("index = 32"), body=using("i8")))
     assert rules(dump(a=with_spec, b=after)) == ["layout-dropped"]
+
+
+def test_a_string_that_llvm_refuses():
+    text = alias('data_layout = "e-p:32:33"', TRIPLE) + variant(module())
+    assert rules(text) == ["invalid-layout-string"]
+
+
+def test_a_function_with_a_target_still_sees_its_modules_globals():
+    body = """llvm.mlir.global internal @g(0 : i32) : i32
+    llvm.func @f(%v: i64) attributes {hal.executable.target = #t} {
+      %p = llvm.mlir.addressof @g : !llvm.ptr
+      llvm.store %v, %p : i64, !llvm.ptr
+      llvm.return
+    }"""
+    for text in (module(body=body), variant(module(body=body))):
+        assert rules(alias() + text) == ["out-of-bounds-access"]
+
+
+def test_a_functions_target_outranks_a_declared_one():
+    declaration = MALLOC.replace("i64", "i32") + " attributes {a.target = #t}"
+    assert rules(alias() + module(body=declaration), target="x86_64") == []
+    assert rules(alias() + declaration, target="x86_64") == []

@@ -99,6 +99,10 @@ def test_a_spec_in_any_form_is_the_scopes_layout(outer):
     assert own(text.replace("BODY", inner)) == ["nested-conflict"]
 
 
+def test_a_spec_in_the_opaque_spelling():
+    assert own("npu.chip @c layout(#npu<layout<index = 0>>) {}") == ["invalid-width"]
+
+
 def test_the_next_ops_spec_is_not_the_scopes_but_is_checked():
     text = "npu.chip @c {\n}\nnpu.other layout(#npu.layout<index = 0>)"
     assert dllint.show(text, settings=settings(BACK_END))[0].entries == ()
