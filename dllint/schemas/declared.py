@@ -1,7 +1,8 @@
-"""Makes a Pydantic model of each entry that the settings declare."""
+"""Makes a Pydantic model of each entry that the settings declare.
 
-from decimal import Decimal
-from fractions import Fraction
+Its imports are made on first use, so that a project with no such entries does not pay for them.
+"""
+
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from dllint.base.cache import memoised
@@ -12,6 +13,8 @@ from dllint.syntax import values as v
 from dllint.syntax.numbers import decimal
 
 if TYPE_CHECKING:
+    from decimal import Decimal
+
     from dllint.schemas.models import Shape
 
 _NOUNS = {"integer": "an integer", "float": "a float", "string": "a string"}
@@ -19,6 +22,9 @@ _NOUNS = {"integer": "an integer", "float": "a float", "string": "a string"}
 
 @memoised
 def declared_model(declared: DeclaredEntry) -> "type[Shape]":
+    from decimal import Decimal
+    from fractions import Fraction
+
     from pydantic import AfterValidator, Field, create_model
 
     from dllint.schemas.models import Shape
@@ -51,7 +57,9 @@ def declared_violations(declared: DeclaredEntry, value: v.Value) -> tuple[Violat
     return tuple(violations(declared_model(declared), data))
 
 
-def _exact(value: Plain | None) -> Decimal | None:
+def _exact(value: Plain | None) -> "Decimal | None":
+    from decimal import Decimal
+
     return None if value is None or isinstance(value, bool | str) else Decimal(str(value))
 
 
