@@ -1,4 +1,5 @@
-"""The notes that every finding gets: the uses of the alias that it lies in, and the ops around."""
+"""The notes that every finding gets: the uses of the alias that it lies in, the ops around, and
+the place in the user's source."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +7,7 @@ from itertools import islice
 
 from dllint.base.source import decode
 from dllint.base.wording import clip
+from dllint.check.origins import origin_notes
 from dllint.lint.findings import Change, Finding, Related
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
@@ -27,9 +29,9 @@ def with_context(finding: Finding, document: Document) -> Finding:
     if repair:  # an alias that is used twice must still be changed once
         changes = sorted(dict.fromkeys(repair.changes), key=lambda each: each.span)
         repair = repair._replace(changes=[_keeping_comments(each, document) for each in changes])
-    return finding._replace(
-        notes=[*finding.notes, *uses, *islice(_enclosing(scope), _MOST_ENCLOSING)], repair=repair
-    )
+    enclosing = islice(_enclosing(scope), _MOST_ENCLOSING)
+    notes = [*finding.notes, *uses, *origin_notes(document, offset), *enclosing]
+    return finding._replace(notes=notes, repair=repair)
 
 
 def _keeping_comments(change: Change, document: Document) -> Change:
