@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress, count, filterfalse
 from operator import itemgetter
 
 from dllint.base.cache import charge, memoised
@@ -46,7 +46,7 @@ class _Statements(dict[bytes, Statement]):
 
     def of(self, texts: list[bytes]) -> list[Statement]:
         split, templates, join = self._grammar.slots.split, self._templates, b"".join
-        new = set(texts).difference(self)
+        new = [*filterfalse(self.__contains__, dict.fromkeys(texts))]
         for text in new:  # the hottest loop of all
             parts = split(text)
             names = parts[2::3]
