@@ -11,9 +11,10 @@ from typing import NamedTuple
 from dllint.ir.body import without
 from dllint.model.scopes import Scope
 from dllint.scan.dumps import Dump
+from dllint.scan.scanning import SYMBOL
 
 # The custom form and the generic one, which a pass that failed prints. Apart, they are quicker.
-_SYMBOLS = re.compile(rb'@"?([\w$.]+)'), re.compile(rb'sym_name = "([\w$.]+)')
+_SYMBOLS = [re.compile(b"%s(%s)" % (lead, SYMBOL)) for lead in (b"@", b"sym_name = ")]
 _MOST_COMPARED = 50  # scopes of one name whose symbols have changed
 
 
@@ -26,7 +27,8 @@ class _Sighting(NamedTuple):
         ranges = without(scope.regions, [child.span for child in scope.children])
         data = scope.unit.data
         names = (name for each in ranges for form in _SYMBOLS for name in form.findall(data, *each))
-        return _Sighting(scope, frozenset([*names, *map(_name, scope.children)]))
+        unquoted = {name.strip(b'"') for name in names}
+        return _Sighting(scope, frozenset([*unquoted, *map(_name, scope.children)]))
 
 
 class _Track:

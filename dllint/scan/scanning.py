@@ -10,6 +10,7 @@ from dllint.base.source import Span, line_start
 STRING = rb'"(?>[^"\\\n\r]*(?:\\.[^"\\\n\r]*)*)"'
 COMMENT = rb"//[^\n\r]*"
 TRIVIA = rb"(?>\s*(?://[^\n\r]*\s*)*)"
+SYMBOL = rb"(?:[\w$.-]+|%s)" % STRING  # after its `@`
 ALIAS_NAME = rb"[\w$-]+(?![\w$.<-])"  # after its `#` or `!`
 WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$")
 

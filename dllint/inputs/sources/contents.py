@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from dllint.base.limits import LimitError
 from dllint.base.source import Span
 from dllint.inputs import languages
 from dllint.inputs.embedded import Embedded, Run, Unread, enclosed
@@ -99,7 +100,7 @@ def has_holes(data: bytes) -> bool:
     for match in _STATEMENT.finditer(data):
         start, end = match.span()
         if match[0].endswith(b"<") and start >= read_to:
-            end = read_to = _brackets_end(data, end - 1)
+            end = read_to = _attribute_end(data, end - 1)
         if _HOLE.search(data, start, end + (data[end : end + 1] == b"}" and b"{" in match[0])):
             return True
     defined = set(re.findall(rb"(#[\w$-]+)\s*=", data))
@@ -112,13 +113,11 @@ def _is_placeholder(layout: bytes) -> bool:
     return not has_component or bool(_FOREIGN.search(text))
 
 
-def _brackets_end(data: bytes, opening: int) -> int:
-    depth = 0
-    for bracket in re.compile(rb"(?<!-)[<>]").finditer(data, opening):
-        depth += 1 if bracket[0] == b"<" else -1
-        if not depth:
-            return bracket.end()
-    return len(data)
+def _attribute_end(data: bytes, opening: int) -> int:
+    try:
+        return scanning.brackets_end(data, opening, len(data))[0]
+    except LimitError:  # for the check to report, if this proves to be IR
+        return len(data)
 
 
 def _is_balanced(data: bytes) -> bool:
