@@ -19,6 +19,8 @@ from dllint.scan.blocks import Owner, Role
 from dllint.scan.skimmer import owners_at
 
 _LAYOUT, _TRIPLE = "data_layout", "target_triple"
+# No braces follow such a use, as in `util.global @device = #target`, which most dumps have.
+_ENDS_OP = re.compile(rb"#%s\s+[A-Za-z_]\w*\.\w" % scanning.ALIAS_NAME)
 _SYMBOL = re.compile(rb'\s*(?:\w+\s+){0,4}@([\w$.-]+)|[^{]*<\{[^\n]*?\bsym_name = "([^"]*)"')
 
 
@@ -80,7 +82,7 @@ def _places(unit: ParsedUnit) -> dict[int, list[AttachedTarget]]:
             if alias and offset < value_span(alias.value_start).end:
                 name = alias.name.encode()
                 behind_alias[name] = _distinct([*behind_alias.get(name, ()), *targets])
-            else:
+            elif not _ENDS_OP.match(unit.data, offset):
                 found[offset] = targets
     return found
 
