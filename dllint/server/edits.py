@@ -34,8 +34,9 @@ def apply(
 ) -> tuple[bytes, Splice]:
     new = as_bytes(change.text)
     if isinstance(change, lsp.TextDocumentContentChangePartial):
-        ends = change.range.start, change.range.end
-        start, end = sorted(offset_of(data, each, encoding, first=0) for each in ends)
+        start = end = offset_of(data, change.range.start, encoding, first=0)
+        if change.range.end > change.range.start:  # finding a line takes a pass over the text
+            end = offset_of(data, change.range.end, encoding, first=0)
         return data[:start] + new + data[end:], Splice(Span(start, end), len(new))
     start = _shared(data, new)
     tail = _shared(data[start:][::-1], new[start:][::-1])

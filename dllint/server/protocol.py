@@ -72,7 +72,7 @@ class Server(LanguageServer):
 
     def check_soon(self, file: OpenFile) -> None:
         """Waits for edits that are queued behind this one. More pile up behind a slower check."""
-        file.schedule(min(_SHORTEST_WAIT + self._last_duration / 8, _LONGEST_WAIT), self.check)
+        file.schedule(min(_SHORTEST_WAIT + self._last_duration / 32, _LONGEST_WAIT), self.check)
 
     def current(self, uri: str) -> Buffer | None:
         """The buffer as of the newest edit."""
