@@ -69,10 +69,16 @@ class PointerWalk:
         self._walk(self.listing.positions(templates, within), self._symbols, _SLOTS)
 
     def follow_parameters(self, function: Function) -> None:
+        """Through the statements that no branch can skip."""
         self._start(keeps_all=False)
         for number, name in enumerate(function.parameters):
             self._pointers[name] = Address(Storage(), 0, function.op.position, number)
-        self._walk(self.listing.positions(self._relevant, function.statements), set(), ())
+        runs = (self.listing.positions(self._relevant, run) for run in function.unguarded())
+        self._walk([at for run in runs for at in run if not self._is_brace(at)], set(), ())
+
+    def _is_brace(self, at: int) -> bool:
+        template = self.listing.templates[at]
+        return template.opens or template.closes
 
     @cached_property
     def _relevant(self) -> set[Template]:

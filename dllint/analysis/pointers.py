@@ -55,7 +55,7 @@ class Memory:
         found = {
             (each.at, each.address.made_at): each
             for each in reversed(self._suspects)
-            if is_faulty(each) and self._is_made(each)
+            if is_faulty(each)
         }
         if found and self._under_target:
             also = self._under_target.accesses(is_faulty)
@@ -93,11 +93,6 @@ class Memory:
         function = self.body.function_at(position)
         return function is not None and function.always_reaches(position)
 
-    def _is_made(self, access: Access) -> bool:
-        """A callee's access counts only if no branch can skip it."""
-        at = access.claimed_at
-        return at is None or access.claim.noun == "parameter" or self.is_unguarded(at)
-
     def _found(self) -> list[Access]:
         accesses, arguments = self._walk.accesses, self._walk.arguments
         return accesses + [each for argument in arguments for each in self._in_call(*argument)]
@@ -119,7 +114,7 @@ class Memory:
 
 
 def demands_of(callee: Function, walk: PointerWalk) -> list[Access]:
-    """What a function claims of its parameters. It may be under a branch."""
+    """What a function claims of its parameters, whichever branches it takes."""
     op, demands = callee.op, list[Access]()
     attributes = op.signature.arguments
     for number in (at for at, each in enumerate(attributes) if "llvm.align" in each):
@@ -130,12 +125,7 @@ def demands_of(callee: Function, walk: PointerWalk) -> list[Access]:
     walk.follow_parameters(callee)
     copied = {at for at, each in enumerate(attributes) if "llvm.byval" in each}
     found = [each for each in walk.accesses if each.address.parameter not in (None, *copied)]
-    if len(found) > _MOST_UNSIFTED:  # each is tried at every call
-        found = _strongest([each for each in found if callee.always_reaches(each.at)])
-    return demands + found
-
-
-_MOST_UNSIFTED = 24
+    return demands + _strongest(found)  # each is tried at every call
 
 
 def _strongest(accesses: list[Access]) -> list[Access]:

@@ -1,5 +1,6 @@
 """The functions of a body, and which of their statements no branch can avoid."""
 
+from bisect import bisect_right
 from functools import cached_property
 
 from dllint.ir.ops import Op
@@ -42,41 +43,74 @@ class Function:
 
     def always_reaches(self, position: int) -> bool:
         """Whether every path from the entry to an exit passes a statement."""
-        return self.block_of(position) in self._unavoidable
+        return (
+            self.run_of(position) is not None
+            and self._runs[self._index(position)][1] in self._unavoidable
+        )
 
-    def block_of(self, position: int) -> int | None:
-        """None for a statement in a nested region."""
-        return self._blocks[0].get(position)
+    def run_of(self, position: int) -> range | None:
+        """The statements around one that no label, branch or region parts. None in a region."""
+        index = self._index(position)
+        return self._runs[index][0] if index >= 0 and position in self._runs[index][0] else None
+
+    def unguarded(self) -> list[range]:
+        """The statements that it `always_reaches`."""
+        return [run for run, block in self._runs if block in self._unavoidable]
+
+    def _index(self, position: int) -> int:
+        return bisect_right(self._runs, position, key=lambda run: run[0].start) - 1
 
     @cached_property
-    def _blocks(self) -> tuple[dict[int, int], list[list[int]]]:
-        """The block of each statement that is in no nested region, and each block's successors."""
-        block_of, numbers, branches = dict[int, int](), dict[bytes, int](), [list[bytes]()]
-        depth, is_ended, unnamed = 0, False, 0
-        for name in self.parameters:
-            unnamed = _next_number(name, unnamed)
-        for position in self.statements[:-1]:
-            template, names = self._listing.statements[position]
-            depth -= template.closes
-            if depth == 0 and template.tokens:
-                label = _first_name(template, names) if template.name == LABEL else None
-                if label or is_ended or not block_of:  # a block of LLVM IR needs no label
-                    branches += [[]] if block_of else []
-                    numbers[label or b"%d" % unnamed] = len(branches) - 1
-                    unnamed = _next_number(label or b"%d" % unnamed, unnamed)
-                if template.name != LABEL:
-                    branches[-1] += (names[slot] for slot in template.successors)
-                    if template.first > 1:
-                        unnamed = _next_number(_first_name(template, names), unnamed)
-                    elif not template.is_terminator and template.name not in _NO_RESULT:
-                        unnamed += 1
-                block_of[position], is_ended = len(branches) - 1, template.is_terminator
-            depth += template.opens
+    def _runs(self) -> list[tuple[range, int]]:
+        return self._blocks[0]
+
+    @cached_property
+    def _blocks(self) -> tuple[list[tuple[range, int]], list[list[int]]]:
+        """Each run of statements with its block, and each block's successors."""
+        listing, runs, start = self._listing, list[tuple[range, int]](), self.statements.start
+        numbers, branches, depth = dict[bytes, int](), [list[bytes]()], 0
+        for at in listing.positions(listing.control_flow, self.statements):
+            template, names = listing.statements[at]
+            is_label = template.name == LABEL
+            if depth == 0 and start < at + (not is_label):
+                runs.append((range(start, at + (not is_label)), len(branches) - 1))
+            depth, start = depth + template.opens - template.closes, at + 1
+            if depth or template.opens:
+                continue
+            if is_label:
+                branches += [[]] if runs or numbers else []
+                numbers[_first_name(template, names)] = len(branches) - 1
+                continue
+            branches[-1] += [names[slot] for slot in template.successors]
+            if template.is_terminator and start < self.statements.stop - 1:
+                following = listing.templates[start]
+                if following.name != LABEL:  # a block of LLVM IR needs no label
+                    numbers[b"%d" % self._number_at(start)] = len(branches)
+                    branches.append([])
         exit_block = len(branches)  # also stands for a label that was not read
         successors = [
             [numbers.get(name, exit_block) for name in names] or [exit_block] for names in branches
         ]
-        return block_of, successors
+        return runs, successors
+
+    def _number_at(self, position: int) -> int:
+        """LLVM's next one for a value or a block that has no name."""
+        return self._numbers[position - self.statements.start]
+
+    @cached_property
+    def _numbers(self) -> list[int]:
+        number, numbers, starts_block = 0, [], True
+        for name in self.parameters:
+            number = _next_number(name, number)
+        for template, names in map(self._listing.statements.__getitem__, self.statements):
+            numbers.append(number)
+            number += starts_block and template.name != LABEL
+            if template.name == LABEL or template.tokens[1:2] == [b"="]:
+                number = _next_number(_first_name(template, names), number)
+            elif not template.is_terminator and template.name not in _NO_RESULT:
+                number += 1
+            starts_block = template.is_terminator
+        return numbers
 
     @cached_property
     def _unavoidable(self) -> set[int]:

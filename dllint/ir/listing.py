@@ -1,16 +1,19 @@
 """A body's statements in order, each as a template and the texts of its slots."""
 
+import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate, compress, count, filterfalse
+from itertools import accumulate, compress, count, filterfalse, islice, pairwise
 from operator import itemgetter
 
 from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
-from dllint.ir.templates import Grammar, Statement, Template
+from dllint.ir.templates import LABEL, Grammar, Statement, Template
 from dllint.syntax import values as v
+
+_SPACE = re.compile(rb"\s*")
 
 
 class OpReader(ABC):
@@ -80,8 +83,7 @@ class Listing:
         for span in self.ranges:
             texts = self.reader.grammar.lines.findall(self.reader.data, *span)
             found, edges = self._known.of(texts), [*accumulate(map(len, texts), initial=span.start)]
-            if not all(each.is_whole for each in set(map(itemgetter(0), found))):
-                found, edges = self._recut(found, edges)
+            found, edges = self._recut(found, edges)
             statements += found
             starts += edges[:-1]
             ends += edges[1:]
@@ -90,23 +92,25 @@ class Listing:
     def _recut(self, found: list[Statement], edges: list[int]) -> tuple[list[Statement], list[int]]:
         """Goes by tokens from each line that is not one statement, until the lines agree again."""
         data, grammar = self.reader.data, self.reader.grammar
-        exact, line = [], 0
-        while line < len(found):
-            exact.append(edges[line])
-            first, line = line, line + 1
-            if found[first][0].is_whole:
+        statements: list[Statement] = []
+        starts: list[int] = []
+        partial = {each for each in set(map(itemgetter(0), found)) if not each.is_whole}
+        line = 0
+        for first in compress(count(), map(partial.__contains__, map(itemgetter(0), found))):
+            if first < line:
                 continue
-            starts = grammar.starts(data, edges[first], edges[-1])
-            next(starts, None)
-            for start in starts:
-                line = bisect_right(edges, start) - 1
-                if line > first and data[edges[line] : start].isspace():
+            statements += found[line:first]
+            starts += edges[line:first]
+            exact, line = [edges[first]], len(found)
+            for start in islice(grammar.starts(data, edges[first], edges[-1]), 1, None):
+                at = bisect_right(edges, start) - 1
+                if at > first and _SPACE.fullmatch(data, edges[at], start):
+                    line = at
                     break
                 exact.append(start)
-            else:
-                line = len(found)
-        exact.append(edges[-1])
-        return self._known.of([*map(data.__getitem__, map(slice, exact, exact[1:]))]), exact
+            starts += exact
+            statements += self._known.of([data[a:b] for a, b in pairwise([*exact, edges[line]])])
+        return statements + found[line:], starts + edges[line:]
 
     @cached_property
     def statements(self) -> list[Statement]:
@@ -119,6 +123,19 @@ class Listing:
     @cached_property
     def distinct(self) -> set[Template]:
         return set(self.templates)
+
+    @cached_property
+    def control_flow(self) -> set[Template]:
+        """The labels, the branches and the ends of regions."""
+        return {
+            each
+            for each in self.distinct
+            if each.opens
+            or each.closes
+            or each.is_terminator
+            or b"^" in each.text
+            or each.name == LABEL
+        }
 
     @property
     def is_cut(self) -> bool:
@@ -150,8 +167,7 @@ class Listing:
 
     def whole(self, position: int) -> Statement:
         """An op with what follows its regions, which are left out."""
-        template = self.templates[position]
-        last = self.region_ends.get(position) if template.opens and not template.closes else None
+        last = self.region_ends.get(position) if self.templates[position].goes_on else None
         if last is None:
             return self.statements[position]
         parts = (self.reader.data[slice(*self.span(each))] for each in (position, last))

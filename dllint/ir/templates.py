@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import count
+from operator import methodcaller
 
 from dllint.base.limits import LimitError
 from dllint.base.source import Span
@@ -18,6 +19,7 @@ SLOT = re.compile(rb"\x01(\d+)")
 # Statements that are no ops.
 LABEL, CLOSE, OTHER = "label", "}", ""
 RESULT = "result"
+_IS_OPEN = methodcaller("endswith", (b"(", b"<", b"[", b"{"))
 
 
 class Unreadable(Exception):
@@ -64,6 +66,7 @@ class Template:
         self.text, self.grammar = text, grammar
         self.name = OTHER  # the op's, as MLIR has it
         self.opens = self.closes = False  # a region
+        self.goes_on = False  # after its regions, which `Listing.whole` then leaves out
         self.is_terminator = False  # known only for LLVM IR
         self.is_whole = True  # false if it is cut short, or holds a second statement
         self.tokens: list[bytes] = []  # a bracketed group is one
@@ -84,7 +87,7 @@ class Template:
 
     def slots_after(self, mark: bytes) -> list[int]:
         """Outside comments. `mark` is a pattern."""
-        code = re.sub(self.grammar.comment, b"", b"\n".join(self.tokens))
+        code = re.sub(self.grammar.comment_mark + rb"[^\n\r]*", b"", b"\n".join(self.tokens))
         return [*map(int, re.findall(mark + SLOT.pattern, code))]
 
 
@@ -96,12 +99,13 @@ class Grammar(ABC):
     """Of one language."""
 
     # Group 1 stays in a template, and group 2 becomes a slot. What follows them is dropped.
+    # `re` skips ahead quickly only if each alternative starts with one plain character.
     slots: re.Pattern[bytes]
     # A line with those that continue it. Printers put one statement there, but others need not.
     lines: re.Pattern[bytes]
     # A token after any comments, as group 1. An opening bracket stands for its whole group.
     token: re.Pattern[bytes]
-    comment: bytes
+    comment_mark: bytes
     successor: bytes  # the pattern before the name of a block that a terminator may go to
     brackets_end: Callable[[bytes, int, int], tuple[int, bool]]
 
@@ -153,6 +157,9 @@ class Grammar(ABC):
         return spans
 
     def tokens_of(self, text: bytes) -> list[bytes]:
+        tokens: list[bytes] = self.token.findall(text)
+        if self.comment_mark not in text and not any(map(_IS_OPEN, tokens)):
+            return tokens
         tokens, position, end = [], 0, len(text)
         while match := self.token.match(text, position):
             position = self.token_end(text, match, end)
@@ -165,6 +172,15 @@ class Grammar(ABC):
         return (
             self.group_end(data, position - 1, end) if data[position - 1] in b"(<[{" else position
         )
+
+
+def group_pattern(comment_start: bytes, depth: int) -> bytes:
+    """The inside of a group without comments, to some depth. `Grammar.group_end` takes any."""
+    flat = rb'[^<>()\[\]{}"%s]+|"[^"\\]*"|(?<=-)>' % comment_start
+    inside = rb"(?>(?:%s)*)" % flat
+    for _ in range(depth - 1):
+        inside = rb"(?>(?:%s|[<(\[{]%s[>)\]}])*)" % (flat, inside)
+    return inside
 
 
 def filled(text: bytes, names: Sequence[bytes]) -> bytes:

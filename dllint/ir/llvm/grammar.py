@@ -9,7 +9,16 @@ from collections.abc import Iterator
 
 from dllint.ir.llvm.parser import LlvmParser
 from dllint.ir.llvm.table import FLAGS, FORMATS, INTRINSICS, OPCODES, TERMINATORS
-from dllint.ir.templates import CLOSE, LABEL, SLOT, Grammar, Signature, Template, Unreadable
+from dllint.ir.templates import (
+    CLOSE,
+    LABEL,
+    SLOT,
+    Grammar,
+    Signature,
+    Template,
+    Unreadable,
+    group_pattern,
+)
 from dllint.scan import llvm_scanning
 from dllint.scan.llvm_scanning import COMMENT, NAME, STRING, TRIVIA
 
@@ -18,13 +27,14 @@ _PARTS = {
     b"trivia": TRIVIA,
     b"string": STRING,
     b"name": NAME,
-    b"flat": rb'(?>(?:[^<>()\[\]{}";]+|%s)*)' % STRING,
+    b"inside": group_pattern(b";", 3),
 }
 _TAILS = (b"tail", b"musttail", b"notail")
 _TOP_LEVEL = (b"define", b"declare", b"attributes", b"source_filename", b"module", b"uselistorder")
 _KEYWORDS = {*OPCODES, *_TAILS, *_TOP_LEVEL, b"target", b"uselistorder_bb"}
 _GOES_ON = {b"=", b",", b"atomicrmw", b"volatile", b"elementwise", *_TAILS}
 _OPENERS = (b"(", b"<", b"[", b"{")
+_SUSPECTS = {*_KEYWORDS, *_OPENERS, b"}", b"=", b":"}  # they may start a second statement
 _DEFINES = re.compile(rb"%s[=:]" % TRIVIA)
 # What tells a constant expression, or the type `target(...)`, from an instruction.
 _EXPRESSION = re.compile(
@@ -35,19 +45,19 @@ _INTRINSIC = re.compile(rb"@(%s)(?:\.p\d.*)?" % b"|".join(map(re.escape, INTRINS
 
 class LlvmGrammar(Grammar):
     slots = re.compile(
-        rb'(@"?llvm\.[\w.]*|[%@]"?|"|[!#](?=\d)|\n(?=[\w$.-]+:))'
+        rb'(%"?|@"?(?:llvm\.[\w.]*)?|"|!(?=\d)|\#(?=\d)|\n(?=[\w$.-]+:))'
         rb'((?<=")[^"\n\r]*(?=")|(?<!")[\w$.-]*|)"?'
     )
     lines = re.compile(
         rb"(?s:.).*(?:\n(?![ \t]*(?:[%%@$!]%(name)s =|%(name)s:|\}|#dbg_"
         rb"|(?:store|br|call|ret|tail|invoke|switch|unreachable|resume|fence|musttail|notail"
-        rb"|define|declare|attributes)\s)).*)*" % _PARTS
+        rb"|define|declare|attributes|source_filename|target)\s)).*)*" % _PARTS
     )
     token = re.compile(
         rb"%(trivia)s([%%@$!#]?(?:[\w$.\x01-]+(?:(?<=\de)\+\d+)?|%(string)s)"
-        rb"|\(%(flat)s\)|<%(flat)s>|\[%(flat)s\]|\S)" % _PARTS
+        rb"|[(<\[]%(inside)s[)>\]]|\S)" % _PARTS
     )
-    comment, successor = COMMENT, rb"\blabel\s+%"
+    comment_mark, successor = b";", rb"\blabel\s+%"
     brackets_end = staticmethod(llvm_scanning.brackets_end)
 
     def starts(self, data: bytes, start: int, end: int) -> Iterator[int]:
@@ -85,20 +95,20 @@ class LlvmGrammar(Grammar):
     def classify(self, template: Template) -> None:
         if b";" in template.text:  # no string is left to hold one
             template.text = re.sub(COMMENT, b"", template.text)
-        scanned = list(self._scan(template.text, 0, len(template.text)))
-        template.tokens = tokens = [token for _, token, _ in scanned]
+        template.tokens = tokens = self.token.findall(template.text)
+        is_plain = _SUSPECTS.isdisjoint(tokens[3 if tokens[1:2] == [b"="] else 1 :])
+        if not is_plain or b"#dbg_" in template.text or b"}" in tokens[:1] or b"define" in tokens:
+            scanned = list(self._scan(template.text, 0, len(template.text)))
+            template.tokens = tokens = [token for _, token, _ in scanned]
+            is_plain = not any(begins for _, _, begins in scanned[1:])
         if not tokens:
             return
-        is_closed = tokens[-2:] == [b"{", b"}"]  # a function without its body
         template.opens, template.closes = tokens[-1] == b"{", tokens[0] == b"}"
-        template.is_whole = not (
-            any(begins for _, _, begins in scanned[1:])
-            or any(token in _OPENERS for token in tokens[: -1 if tokens[0] == b"define" else None])
+        template.is_whole = is_plain and not (
+            any(map(tokens[: len(tokens) - template.opens].__contains__, _OPENERS))
             or tokens[-1] in _GOES_ON
-            or (tokens[0] == b"define" and not template.opens)
+            or template.opens != (tokens[0] == b"define")
         )
-        if is_closed:
-            tokens[-2:] = [b"{}"]
         if template.closes or tokens[1:2] == [b":"]:
             template.name = CLOSE if template.closes else LABEL
             return
@@ -127,7 +137,7 @@ class LlvmGrammar(Grammar):
             opcode, rest, signature.symbol = b"global", tokens[2:], tokens[0][1:]
         elif first > 1 and (result := SLOT.fullmatch(tokens[0], 1)):
             signature.results = [int(result[1])]
-        parser = LlvmParser(self, rest, signature)
+        parser = LlvmParser(self, [*rest[:-1], b"{}"] if template.opens else rest, signature)
         if template.name == TYPE_DEFINITION:
             signature.result_types = [b" ".join(rest)]
         elif opcode in FORMATS:

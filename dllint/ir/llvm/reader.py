@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from dllint.base.source import Span
+from dllint.ir.body import without
 from dllint.ir.listing import Listing, OpReader
 from dllint.ir.llvm.grammar import TYPE_DEFINITION, LlvmGrammar
 from dllint.ir.llvm.table import FORMATS, INTRINSICS
@@ -13,6 +14,8 @@ from dllint.ir.templates import filled
 from dllint.syntax import values as v
 from dllint.syntax.llvm_types import LlvmTypes
 
+# Whole lines of it. One with a name may define a function or a type too.
+_METADATA = re.compile(rb"\n![\w.]+ = [^\n\r@%]*(?=\n)(?:\n![\w.]+ = [^\n\r@%]*(?=\n)){0,999}")
 _WORDS = {
     **{name: opcode for opcode, (name, _) in FORMATS.items()},
     **{name: symbol for symbol, (name, _) in INTRINSICS.items()},
@@ -25,7 +28,10 @@ class LlvmReader(OpReader):
 
     @cached_property
     def listing(self) -> Listing:
-        return Listing(self, [Span(0, len(self.data))])
+        """Less the metadata, which can be most of a module."""
+        metadata = (Span(*each.span()) for each in _METADATA.finditer(self.data))
+        ranges = without([Span(0, len(self.data))], [*metadata])
+        return Listing(self, [each for each in ranges if each.start < each.end])
 
     def listing_of(self, ranges: list[Span]) -> Listing:
         return self.listing

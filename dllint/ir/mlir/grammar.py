@@ -9,16 +9,25 @@ from collections.abc import Iterator
 
 from dllint.ir.mlir.parsers import CustomParser, GenericParser
 from dllint.ir.mlir.table import FORMATS, FUNCTIONS, GLOBALS, SHORT_NAMES
-from dllint.ir.templates import CLOSE, LABEL, SLOT, Grammar, Signature, Template, Unreadable
+from dllint.ir.templates import (
+    CLOSE,
+    LABEL,
+    SLOT,
+    Grammar,
+    Signature,
+    Template,
+    Unreadable,
+    group_pattern,
+)
 from dllint.scan import scanning
-from dllint.scan.scanning import COMMENT, STRING, TRIVIA
+from dllint.scan.scanning import STRING, TRIVIA
 
 _PARTS = {
     b"trivia": TRIVIA,
     b"string": STRING,
     b"name": rb"[\w$.#\x01-]",
     b"short": b"|".join(SHORT_NAMES),
-    b"flat": rb'(?>(?:[^<>()\[\]{}"/]+|%s)*)' % STRING,
+    b"inside": group_pattern(b"/", 5),
 }
 # A dotted word is an attribute's name before `=`, and a file's in a pretty location.
 _OP_NAME = (
@@ -32,14 +41,15 @@ _DICTIONARY = re.compile(
 _REGIONS = re.compile(rb"\(%s\{" % TRIVIA)
 _LABEL_END = re.compile(rb"%s:" % TRIVIA)
 _ALIAS_END = re.compile(rb"%s=" % TRIVIA)
-_GOES_ON = (b"=", b",", b":", b"->", b"unwind", b"attributes")  # so no statement ends with one
+# No statement ends with one of these.
+_GOES_ON = (b"=", b",", b":", b"->", b"unwind", b"attributes", b"llvm.call_intrinsic")
 _OPENERS = (b"(", b"<", b"[", b"{")
 _HAS_REGIONS = (*FUNCTIONS, *GLOBALS)
 
 
 class MlirGrammar(Grammar):
     slots = re.compile(
-        rb'([%%@^]"?|"(?:[\w$.]+"(?=%(trivia)s[(=]))?|\#loc(?=\d)'
+        rb'(%%"?|@"?|\^|"(?:[\w$.]+"(?=%(trivia)s[(=]))?|\#loc(?=\d)'
         rb"|\((?<=constant\()(?=-?\d)|=(?<=value =) (?=-?\d))"
         rb'((?<=")(?<![\w$.]")[^"\\\n\r]*(?:\\.[^"\\\n\r]*)*(?=")|(?<!")[\w$.#-]*|)'
         rb'(?:"(?::\d+:\d+)?)?' % _PARTS
@@ -50,10 +60,11 @@ class MlirGrammar(Grammar):
     )
     token = re.compile(
         rb"%(trivia)s([%%@^]%(string)s|[%%@^]%(name)s+|%(string)s"
-        rb"|[#!][\w$.\x01-]+(?:<(?:%(flat)s>)?)?|->|::|-?[\w$.\x01]+(?:[+-]\d+)?"
-        rb"|\(%(flat)s\)|<%(flat)s>|\[%(flat)s\]|\S)" % _PARTS
+        rb"|->|::|-?[\w$.\x01]+(?:[+-]\d+)?"
+        rb"|(?:[#!][\w$.\x01-]+<|[<\[]|\((?!\s*\{)|\{(?=\s*[\w$.]+ ?[=,}]))(?:%(inside)s[>)\]}])?"
+        rb"|[#!][\w$.\x01-]+|\S)" % _PARTS
     )
-    comment, successor = COMMENT, rb"\^"
+    comment_mark, successor = b"//", rb"\^"
     brackets_end = staticmethod(scanning.brackets_end)
 
     def starts(self, data: bytes, start: int, end: int) -> Iterator[int]:
@@ -128,6 +139,8 @@ class MlirGrammar(Grammar):
             template.name = CLOSE if template.closes else LABEL
         elif word[:1] == b'"' or word[:1].isalpha() or word[:1] == b"_":
             template.name = SHORT_NAMES.get(word) or word.strip(b'"').decode("latin-1")
+        is_plain_function = template.name in _HAS_REGIONS and word[:1] != b'"'
+        template.goes_on = template.opens and not (template.closes or is_plain_function)
         # A last brace may start a dictionary, whose entries are on the lines that follow.
         before_brace = tokens[-2] if template.opens and len(tokens) > 1 else None
         has_no_region = word[:1] == b'"' or (
@@ -147,11 +160,13 @@ class MlirGrammar(Grammar):
         if template.name == LABEL:
             CustomParser(self, tokens[1:], signature).follow("{ $parameters } :")
             return signature
-        if template.opens or template.closes or not template.name:
+        if template.goes_on or template.closes or not template.name:
             raise Unreadable
         signature.results = [int(each) for each in SLOT.findall(b"".join(tokens[:first]))]
         rest = tokens[first + 1 :]
-        if b"(" in rest:  # the generic form's regions
+        if template.opens:
+            rest[-1] = b"{}"
+        elif b"(" in rest:  # the generic form's regions
             rest = self.tokens_of(b" ".join(rest))
         parser: CustomParser | GenericParser
         if tokens[first][:1] == b'"':
