@@ -75,7 +75,7 @@ def test_as_mlir_opt_prints_them(flags):
     )
     command = ["mlir-opt-22", "--mlir-print-debuginfo", *flags.split()]
     printed = output(*command, text=ALIASES + "".join(functions))
-    assert [*map(places, check(printed, extend_select=["unread-op"]))] == [*SHAPES.values()]
+    assert [*map(places, check(printed))] == [*SHAPES.values()]
 
 
 @pytest.mark.parametrize("flags", [[], ["--mlir-print-op-generic"]])

@@ -117,6 +117,8 @@ def _is_triple(code: Code, index: int, label: set[bytes] | None = None) -> bool:
     if not _TRIPLE.fullmatch(text) or code[index + 1].text in (code.syntax.operator, b"%"):
         return False
     is_named = label is not None and (b"triple" in label or {b"llvm", b"target"} <= label)
+    if is_named and b"-" in text:  # it may be one that the settings define
+        return True
     return (b"-" in text or is_named) and find_target(decode(text)) is not None
 
 

@@ -23,7 +23,7 @@ class _Parser(OpParser):
         start = self.at
         while self.peek() not in (b",", b""):
             self.at += 1
-        if self.at == start:
+        if self.at == start or (self.at == start + 2 and self.tokens[start] == b"loc"):
             return True
         first, *callers = b" ".join(self.tokens[start : self.at]).split(b" at ")
         return bool(_LOCATION.fullmatch(first) or (callers and _LOCATION.fullmatch(callers[-1])))
