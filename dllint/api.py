@@ -23,6 +23,7 @@ from dllint.settings.config import Settings
 
 Text = object  # a str, bytes, or a module or a type of MLIR, xDSL or llvmlite
 _UNNAMED = "<text>"
+_CONSENT = "pass allow_plugins=True to load_settings"
 TARGET_PREFIXES = ("triple:", "string:")
 
 
@@ -41,8 +42,10 @@ def check_text(
 
     Raises `DllintError` if it cannot be checked in full.
     """
+    settings = settings or Settings()
+    settings.require_consent(_CONSENT)
     with Cache():
-        result = check_data(_as_bytes(text), path, settings or Settings())
+        result = check_data(_as_bytes(text), path, settings)
     if result.failures:
         raise DllintError(*result.failures)
     return result.diagnostics
@@ -53,6 +56,7 @@ def check_paths(
 ) -> Report:
     """The findings in some files and folders. An unreadable file is listed, not raised."""
     settings = settings or Settings()
+    settings.require_consent(_CONSENT)
     _ = settings.baseline  # a damaged one is raised, and not listed for each file
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     found, passed_over = discover(

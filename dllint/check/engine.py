@@ -40,7 +40,7 @@ class _FileRun:
         self.path, self.settings = path, settings
         self.selected = settings.rules_for(path)
         self.units = list(units_of(words, settings.relative(path)))
-        self.suppressions = Suppressions(words, self.units)
+        self.suppressions = Suppressions(words, self.units, settings)
         self.history, self.repeats = History(), Repeats()
         self.first_dump = next((unit for unit in self.units if unit.chunk.dump), None)
         self.reported: dict[tuple[Span, str, str], Reported] = {}
@@ -67,7 +67,7 @@ class _FileRun:
         is_declared = any(declared_for(unit, self.path, self.settings))
         ends_dump = bool(chunk.dump and not chunk.dump.title)  # it has no header to trigger a rule
         names = triggered(self.path, unit.words, self.settings, is_declared or ends_dump)
-        rules = [registry.load(name) for name in names]
+        rules = [registry.load(name, self.settings.plugin_rules) for name in names]
         if unit.language.is_source:  # its literals are units of their own
             rules = [rule for rule in rules if rule.runs_last]
         if chunk.is_xfail and not checks_all:

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from dllint.settings import rule_names
+from dllint.settings import plugins, rule_names
 
 if TYPE_CHECKING:
     from dllint.lint.findings import Finding
@@ -37,8 +37,21 @@ class Rule(NamedTuple):
         return bad, good
 
 
+def load(name: str, own: dict[str, plugins.DeclaredRule] | None = None) -> Rule:
+    """`own` tells one project's rule from another's of the same name, as a server must."""
+    if "/" not in name:
+        return _built_in(name)
+    rule = (own or {each.name: each for each in plugins.declared})[name]
+
+    def check(document: "Document") -> "list[Finding]":
+        with plugins.blaming(rule.path, rule.line, f"the rule {name}"):
+            return list(rule.check(document))
+
+    return Rule(name, rule_names.PLUGIN, "warning", rule.page or name, check, False, False)
+
+
 @cache
-def load(name: str) -> Rule:
+def _built_in(name: str) -> Rule:
     group = rule_names.groups()[name]
     module = import_module(f"dllint.rules.{group}.{name.replace('-', '_')}")
     severity: Any = getattr(module, "SEVERITY", "error" if group == "verifier" else "warning")

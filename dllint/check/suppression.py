@@ -10,6 +10,7 @@ from dllint.model.document import UnusedSuppression
 from dllint.scan import scanning
 from dllint.scan.prefilter import WordSearch
 from dllint.settings import rule_names
+from dllint.settings.config import Settings
 
 _DIRECTIVE = rb"dllint:[ \t]*ignore(-file)?\[([^\]\r\n]*)\]"
 _LOOKBACK = 200
@@ -18,29 +19,31 @@ _LOOKBACK = 200
 class Suppression:
     """One name in one comment."""
 
-    def __init__(self, name: str, span: Span, covered: Span | None) -> None:
+    def __init__(self, name: str, span: Span, covered: Span | None, settings: Settings) -> None:
         self.name, self.span = name, span
         self.covered = covered  # None for the whole file
-        self.rules = rule_names.expand([name])
+        # Where the plugins did not load, a name with a slash may well be that of a rule.
+        self._own = [name] if settings.lacks_consent and "/" in name else [*settings.plugin_rules]
+        self.rules = rule_names.expand([name], self._own)
         self.is_used = False
 
     def as_unused(self, unit: Unit) -> UnusedSuppression:
-        meant = self.name if self.rules else nearest(self.name, rule_names.selectors())
+        meant = self.name if self.rules else nearest(self.name, rule_names.selectors(self._own))
         span = Span(*(offset - unit.place.start for offset in self.span))
         return UnusedSuppression(self.name, span, meant, not self.covered)
 
 
 class Suppressions:
-    def __init__(self, words: WordSearch, units: list[Unit]) -> None:
+    def __init__(self, words: WordSearch, units: list[Unit], settings: Settings) -> None:
         # A split file can have several languages, and source code has those of its literals too.
         comments = {comment for unit in units for comment in unit.language.comments}
         is_source = any(unit.language.is_source for unit in units)
         offsets = words.find_all(b"dllint:") if is_source else words.find_in_comments(b"dllint:")
         self.all = [
-            suppression
+            Suppression(*parts, settings)
             for offset in offsets
             for comment in comments
-            for suppression in _read(words.data, offset, comment, is_source)
+            for parts in _read(words.data, offset, comment, is_source)
         ]
         self._whole_file = [each for each in self.all if each.covered is None]
         self._by_line: dict[Span, list[Suppression]] = {}
@@ -75,7 +78,9 @@ class Suppressions:
         return bool(matching)
 
 
-def _read(data: bytes, offset: int, comment: bytes, is_source: bool) -> list[Suppression]:
+def _read(
+    data: bytes, offset: int, comment: bytes, is_source: bool
+) -> list[tuple[str, Span, Span | None]]:
     directive = re.compile(_DIRECTIVE).match(data, offset)
     lead = data[max(offset - _LOOKBACK, 0) : offset].rstrip(b" \t")
     if not directive or not lead.endswith(comment):
@@ -86,7 +91,7 @@ def _read(data: bytes, offset: int, comment: bytes, is_source: bool) -> list[Sup
         return []
     covered = line if code.strip() else _next_code_line(data, line.end, comment)
     return [
-        Suppression(decode(name[0]), Span(*name.span()), None if directive[1] else covered)
+        (decode(name[0]), Span(*name.span()), None if directive[1] else covered)
         for name in re.compile(rb"[^,\s]+").finditer(data, *directive.span(2))
     ]
 

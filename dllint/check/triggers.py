@@ -27,8 +27,20 @@ def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
 
 
 def triggered(path: str, words: WordSearch, settings: Settings, has_context: bool) -> list[str]:
-    """A rule with no triggers always runs. So do all where more is known than the text says."""
+    """A rule with no triggers always runs."""
     selected = settings.rules_for(path)
+    return _built_in(selected, words, settings, has_context) + [
+        name
+        for name, rule in settings.plugin_rules.items()
+        if name in selected and words.data != UNREAD
+        if not rule.triggers or any(map(words.has, rule.triggers))
+    ]
+
+
+def _built_in(
+    selected: set[str], words: WordSearch, settings: Settings, has_context: bool
+) -> list[str]:
+    """All of them run where more is known than the text says."""
     # A rule that runs last keeps its document until then, so this one must not run on every dump.
     is_unread = words.data == UNREAD
     names = [

@@ -13,6 +13,7 @@ from dllint.cli.common import (
     FAILED,
     FINDINGS,
     add_color_flag,
+    add_plugins_flag,
     add_settings_flags,
     add_target_flags,
     complain,
@@ -40,6 +41,7 @@ _EPILOG = """rule groups (`dllint rule` lists their rules):
   hazard    layouts that pass mlir-opt, and later abort or give wrong code
   program   code that contradicts its own layout
   pedantic  harmless today; the only group that is off by default
+  plugin    the project's own rules, under --allow-plugins
 
 exit codes:
   0  no finding at or above --fail-on
@@ -61,6 +63,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_color_flag(parser)
     add_settings_flags(parser)
     add_target_flags(parser)
+    add_plugins_flag(parser)
     for flag, purpose in (
         ("--select", "run only these rules and groups"),
         ("--extend-select", "run these too"),
@@ -119,7 +122,9 @@ def run(arguments: argparse.Namespace) -> int:
         sources=arguments.sources,
         baseline=arguments.baseline,
         no_baseline=arguments.no_baseline or arguments.write_baseline is not None,
+        allow_plugins=arguments.allow_plugins,
     )
+    settings.require_consent()
     if not settings.rules:
         complain("no rule is selected, so nothing is checked", level="warning")
     reads_stdin = arguments.pass_through or arguments.stdin_filename != _UNNAMED_STDIN

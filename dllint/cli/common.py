@@ -65,6 +65,12 @@ def add_target_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--expect-layout", metavar="STRING", help="the layout that each must have")
 
 
+def add_plugins_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow-plugins", action="store_true", help="run the plugins that the settings name"
+    )
+
+
 def add_scope_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--at",

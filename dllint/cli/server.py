@@ -5,7 +5,7 @@ import os
 from importlib.util import find_spec
 
 from dllint.base.errors import DllintError
-from dllint.cli.common import add_target_flags
+from dllint.cli.common import add_plugins_flag, add_target_flags
 from dllint.facts import releases
 from dllint.settings.config import load_settings
 
@@ -13,6 +13,7 @@ from dllint.settings.config import load_settings
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stdio", action="store_true", help="has no effect; some clients pass it")
     add_target_flags(parser)
+    add_plugins_flag(parser)
     parser.add_argument("--baseline", metavar="FILE", help="hide the findings that this file holds")
 
 
@@ -24,7 +25,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
     from dllint.server.protocol import create_server
 
-    flags = {name: getattr(arguments, name) for name in ("target", "expect_layout", "baseline")}
+    names = ("target", "expect_layout", "baseline", "allow_plugins")
+    flags = {name: getattr(arguments, name) for name in names}
     # The newest release, since the settings that choose one come with each file.
     load_settings(os.devnull, mlir_version=releases.NEWEST, **flags)
     server = create_server(flags)

@@ -17,7 +17,7 @@ from dllint.settings import rule_names
 from dllint.settings.config import Settings
 
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
-_SLOW_GROUP = "program"  # it reads every op
+_SLOW_GROUPS = ["program", rule_names.PLUGIN]  # they may read every op
 
 
 class Buffer:
@@ -43,10 +43,10 @@ class Buffer:
         return self._check(self.settings, [])
 
     def check_layout(self, earlier: list[Diagnostic], splices: list[edits.Splice]) -> list[str]:
-        """Leaves out the slow group. Its earlier findings stay, so that they do not flicker."""
+        """Leaves out the slow groups. Their earlier findings stay, so as not to flicker."""
         quick = copy(self.settings)
-        quick.rules = quick.rules - rule_names.expand([_SLOW_GROUP])
-        slow = (each for each in earlier if each.group == _SLOW_GROUP)
+        quick.rules = quick.rules - rule_names.expand(_SLOW_GROUPS, quick.plugin_rules)
+        slow = (each for each in earlier if each.group in _SLOW_GROUPS)
         return self._check(quick, [*self._moved(slow, splices)])
 
     def _moved(

@@ -65,6 +65,7 @@ class Server(LanguageServer):
         self.exit_code = 0  # pygls swallows its own
         self._last_duration = 0.0
         self._last_complaint = ""
+        self._refused: set[str] = set()  # the settings whose plugins it has said it leaves out
 
     @property
     def encoding(self) -> str:
@@ -125,7 +126,7 @@ class Server(LanguageServer):
         """Read on every check, so that an edit to them, or to the baseline, applies at once."""
         folder = os.path.dirname(path) if os.path.isabs(path) else self.workspace.root_path
         try:
-            settings = load_settings(search_from=folder or os.curdir, **self._flags)
+            settings = self._with_plugins(folder or os.curdir)
         except DllintError as error:
             self._complain(f"dllint is using its defaults: {error}")
             # The newest release takes each layout that the server's start let through.
@@ -136,6 +137,20 @@ class Server(LanguageServer):
         except DllintError as error:
             self._complain(f"dllint is using no baseline: {error}")
             settings.baseline_path = None
+        return settings
+
+    def _with_plugins(self, folder: str) -> Settings:
+        """The other settings still hold if a plugin is not allowed, or does not load."""
+        without: dict[str, Any] = self._flags | {"allow_plugins": False}
+        settings = load_settings(search_from=folder, **without)
+        try:
+            if settings.plugins and self._flags.get("allow_plugins"):
+                return load_settings(search_from=folder, **self._flags)
+            if settings.lacks_consent and settings.origin not in self._refused:
+                self._refused.add(settings.origin)
+                settings.require_consent("start the server with --allow-plugins")
+        except DllintError as error:
+            self._complain(f"dllint is running no plugin: {error}")
         return settings
 
     def _complain(self, message: str) -> None:

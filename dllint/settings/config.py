@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from dllint.facts.entries import DeclaredEntry
     from dllint.llvm.targets import Definitions
     from dllint.settings.baseline import Baseline
-    from dllint.settings.schema import TargetTable
+    from dllint.settings.plugins import DeclaredRule
+    from dllint.settings.schema import SettingsTable, TargetTable
 
 
 class Settings:
@@ -45,6 +46,9 @@ class Settings:
         self.triple: str | None = None  # from the flags, which outrank `targets`
         self.expected_layout: str | None = None
         self.baseline_path: str | None = None
+        self.allows_plugins = False  # only a flag or an argument can say so, never a file
+        self.plugins: list[str] = []
+        self.plugin_rules: dict[str, DeclaredRule] = {}
         self._last_relative = "", ""  # each file is asked about several times in a row
 
     @cached_property
@@ -63,6 +67,18 @@ class Settings:
             name for each in self.dialects for name in (*each.spec_words, *each.triple_attributes)
         ]
         return [name.encode() for name in (*names, *(["dlti"] if self.entries else []))]
+
+    @property
+    def lacks_consent(self) -> bool:
+        return bool(self.plugins) and not self.allows_plugins
+
+    def require_consent(self, how: str = "give --allow-plugins") -> None:
+        """A check that left the plugins out would pass what it did not check."""
+        if self.lacks_consent:
+            raise DllintError(
+                f"{self.origin}: plugins: loading {', '.join(self.plugins)} would run the "
+                f"project's own code; if you trust it, {how}"
+            )
 
     def is_excluded(self, path: str) -> bool:
         return bool(self.exclude and self._exclude_patterns.matching(self.relative(path)))
@@ -86,7 +102,8 @@ class Settings:
             return self.rules
         ignores = [*self.per_file_ignores.values()]
         matching = self._ignore_patterns.matching(self.relative(path))
-        return self.rules - rule_names.expand([name for at in matching for name in ignores[at]])
+        ignored = [name for at in matching for name in ignores[at]]
+        return self.rules - rule_names.expand(ignored, self.plugin_rules)
 
     @cached_property
     def _exclude_patterns(self) -> PatternLists:
@@ -125,12 +142,14 @@ def load_settings(
     sources: bool = False,
     baseline: str | os.PathLike[str] | None = None,
     no_baseline: bool = False,
+    allow_plugins: bool = False,
 ) -> Settings:
     """The settings in `config`, else the nearest ones at or above `search_from`, else defaults.
 
     The other arguments act like the flags of the same names. Raises `DllintError`.
     """
     settings = Settings()
+    settings.allows_plugins = allow_plugins
     if config is not None:
         _read(os.fspath(config), settings, is_required=True)
     else:
@@ -141,8 +160,9 @@ def load_settings(
         if mlir_version not in releases.ALL:
             raise DllintError(f"dllint knows {releases.describe(releases.ALL)}, not {mlir_version}")
         settings.release = mlir_version
-    added, ignored = _known([*(select or ()), *extend_select]), _known(ignore)
-    settings.rules = rule_names.adjust(settings.rules if select is None else set(), added, ignored)
+    added, ignored = _known([*(select or ()), *extend_select], settings), _known(ignore, settings)
+    enabled = settings.rules if select is None else set()
+    settings.rules = rule_names.adjust(enabled, added, ignored, settings.plugin_rules)
     settings.report_expected = report_expected
     settings.sources |= sources
     settings.files += [os.fspath(each) for each in (settings.baseline_path, baseline) if each]
@@ -168,13 +188,11 @@ def _require_sound_targets(settings: Settings) -> None:
             require_triple(f"{settings.origin}: targets.triple", triple, settings.definitions)
 
 
-def _known(names: Iterable[str]) -> list[str]:
-    listed = list(names)
+def _known(names: Iterable[str], settings: Settings, place: str = "") -> list[str]:
+    listed, known = list(names), rule_names.selectors(settings.plugin_rules)
     for name in listed:
-        if name not in rule_names.selectors():
-            raise DllintError(
-                f"unknown rule or group {name!r}{did_you_mean(name, rule_names.selectors())}"
-            )
+        if name not in known and not ("/" in name and settings.lacks_consent):
+            raise DllintError(f"{place}unknown rule or group {name!r}{did_you_mean(name, known)}")
     return listed
 
 
@@ -225,15 +243,11 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
     if stored.targets:
         _apply_targets(stored.targets, settings)
     settings.release, settings.fail_on = stored.mlir_version, stored.fail_on
-    settings.rules = rule_names.adjust(set(), stored.select + stored.extend_select, stored.ignore)
+    _apply_rules(stored, prefix, settings)
     settings.sources = stored.sources
     if stored.baseline is not None:
         settings.baseline_path = os.path.join(settings.root, stored.baseline)
     settings.exclude, settings.per_file_ignores = stored.exclude, stored.per_file_ignores
-    for selector in rule_names.selectors():  # groups first, so that a rule's own name wins
-        if selector in stored.severity:
-            rules = rule_names.expand([selector])
-            settings.severities |= dict.fromkeys(rules, stored.severity[selector])
     settings.dialects = tuple(
         Dialect(
             name,
@@ -245,6 +259,30 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
         )
         for name, dialect in stored.dialects.items()
     )
+
+
+def _apply_rules(stored: SettingsTable, prefix: tuple[str, ...], settings: Settings) -> None:
+    settings.plugins = stored.plugins
+    paths = [os.path.join(settings.root, each) for each in stored.plugins]
+    settings.files += paths
+    if paths and settings.allows_plugins:
+        from dllint.settings import plugins
+
+        settings.plugin_rules = plugins.load(paths)
+    for key, names in (
+        ("select", stored.select),
+        ("extend-select", stored.extend_select),
+        ("ignore", stored.ignore),
+        ("severity", [*stored.severity]),
+        *(("per-file-ignores", each) for each in stored.per_file_ignores.values()),
+    ):
+        _known(names, settings, f"{settings.origin}: {'.'.join([*prefix, key])}: ")
+    own, added = settings.plugin_rules, stored.select + stored.extend_select
+    settings.rules = rule_names.adjust(set(), added, stored.ignore, own)
+    for selector in rule_names.selectors(own):  # groups first, so that a rule's own name wins
+        if selector in stored.severity:
+            rules = rule_names.expand([selector], own)
+            settings.severities |= dict.fromkeys(rules, stored.severity[selector])
 
 
 def _apply_targets(tables: list[TargetTable], settings: Settings) -> None:

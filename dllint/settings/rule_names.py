@@ -1,12 +1,14 @@
 """The names and triggers of the rules, known without importing them."""
 
 import os
+from collections.abc import Collection
 from functools import cache
 
 import dllint.rules
 
 GROUPS = ("verifier", "hazard", "program", "pedantic")
-DEFAULT_GROUPS = ("verifier", "hazard", "program")
+PLUGIN = "plugin"  # the group of a project's own rules, whose names the functions take as `own`
+DEFAULT_GROUPS = ("verifier", "hazard", "program", PLUGIN)
 ALL = "all"
 # Each rule's `TRIGGERS`, as `python -m tests.tools.update_tables` writes them.
 TRIGGER_TABLE = os.path.join(os.path.dirname(__file__), "triggers.tsv")
@@ -31,19 +33,22 @@ def triggers() -> dict[str, list[bytes]]:
     return {name.decode(): words for name, *words in rows}
 
 
-def selectors() -> list[str]:
-    return [ALL, *GROUPS, *groups()]
+def selectors(own: Collection[str] = ()) -> list[str]:
+    return [ALL, *GROUPS, PLUGIN, *groups(), *own]
 
 
-def expand(names: list[str]) -> set[str]:
+def expand(names: list[str], own: Collection[str] = ()) -> set[str]:
     """The rules that some rule and group names stand for."""
-    wanted = set(GROUPS if ALL in names else names)
-    return {rule for rule, group in groups().items() if rule in wanted or group in wanted}
+    wanted = {*GROUPS, PLUGIN} if ALL in names else set(names)
+    every = groups() | dict.fromkeys(own, PLUGIN)
+    return {rule for rule, group in every.items() if rule in wanted or group in wanted}
 
 
-def adjust(enabled: set[str], added: list[str], ignored: list[str]) -> set[str]:
+def adjust(
+    enabled: set[str], added: list[str], ignored: list[str], own: Collection[str] = ()
+) -> set[str]:
     """A rule's own name outranks its group's; at equal rank, ignoring wins."""
-    for rank in ((ALL,), GROUPS, groups()):
-        enabled = enabled | expand([name for name in added if name in rank])
-        enabled = enabled - expand([name for name in ignored if name in rank])
+    for rank in ((ALL,), (*GROUPS, PLUGIN), (*groups(), *own)):
+        enabled = enabled | expand([name for name in added if name in rank], own)
+        enabled = enabled - expand([name for name in ignored if name in rank], own)
     return enabled

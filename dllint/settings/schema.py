@@ -24,6 +24,13 @@ def _one_of(noun: str, choices: list[str]) -> Any:
     return Annotated[str, AfterValidator(check), Field(json_schema_extra={"enum": [*choices]})]
 
 
+def _selector(word: str) -> str:
+    """A name with a slash is checked once the plugins have loaded."""
+    if "/" not in word and word not in (known := rule_names.selectors()):
+        raise ValueError(f"unknown rule or group {clip(word)!r}{did_you_mean(word, known)}")
+    return word
+
+
 def _dotted(name: str) -> str:
     prefix, _, rest = name.partition(".")
     if not (prefix.isidentifier() and rest):
@@ -52,7 +59,8 @@ def _triple(text: str) -> str:
 
 
 Pattern = Annotated[str, AfterValidator(_pattern)]
-Selector = _one_of("rule or group", rule_names.selectors())
+_SELECTORS: Any = {"anyOf": [{"enum": rule_names.selectors()}, {"pattern": "/"}]}
+Selector = Annotated[str, AfterValidator(_selector), Field(json_schema_extra=_SELECTORS)]
 Property = _one_of("DLTI property", list(PROPERTIES))
 DottedName = Annotated[str, AfterValidator(_dotted)]
 # An op's own attributes have no prefix.
@@ -108,24 +116,20 @@ class SettingsTable(Table):
         le=releases.NEWEST,
         description="The MLIR release whose verdicts to give.",
     )
-    select: list[Selector] = Field(  # type: ignore[valid-type]
+    select: list[Selector] = Field(
         list(rule_names.DEFAULT_GROUPS), description="The rules and groups to run."
     )
-    extend_select: list[Selector] = Field(  # type: ignore[valid-type]
-        [], description="Rules and groups to run besides."
-    )
-    ignore: list[Selector] = Field(  # type: ignore[valid-type]
-        [], description="Rules and groups not to run."
-    )
+    extend_select: list[Selector] = Field([], description="Rules and groups to run besides.")
+    ignore: list[Selector] = Field([], description="Rules and groups not to run.")
     exclude: list[Pattern] = Field([], description="Paths to skip, as .gitignore patterns.")
     sources: bool = Field(False, description="Whether folder searches take in source files too.")
     baseline: str | None = Field(
         None, description="A file of known findings to hide, relative to the settings."
     )
-    per_file_ignores: dict[Pattern, list[Selector]] = Field(  # type: ignore[valid-type]
+    per_file_ignores: dict[Pattern, list[Selector]] = Field(
         {}, description="Rules and groups not to run on the paths that match each pattern."
     )
-    severity: dict[Selector, Literal["warning", "error"]] = Field(  # type: ignore[valid-type]
+    severity: dict[Selector, Literal["warning", "error"]] = Field(
         {}, description="The severity of a rule or group."
     )
     fail_on: Literal["warning", "error"] = Field(
@@ -134,6 +138,11 @@ class SettingsTable(Table):
     dialects: dict[str, DialectTable] = Field({}, description="Out-of-tree dialects, by name.")
     targets: list[TargetTable] = Field([], description="Declared targets. The last match wins.")
     entries: dict[str, EntryTable] = Field({}, description="What each string key may hold.")
+    plugins: list[str] = Field(
+        [],
+        description="Python files of rules, relative to the settings. "
+        "They load only under --allow-plugins.",
+    )
 
 
 _WANTED = {
