@@ -1,4 +1,4 @@
-"""What an entry's value means, and what is wrong with it."""
+"""What an entry's value means, what is wrong with it, and how it combines."""
 
 from dllint.base.arithmetic import (
     LARGEST_ALIGNMENT,
@@ -8,6 +8,8 @@ from dllint.base.arithmetic import (
 )
 from dllint.facts.entries import DeclaredEntry
 from dllint.lint.declared import keyed_entries, known_keys, nearest_key, with_description
+from dllint.model.combine import CRASHES, Cause, Clash, Placed, combine
+from dllint.model.devices import DRAFT_ID, DRAFT_TYPE, Device, devices
 from dllint.schemas.declared import declared_violations, literal, plain, wanted
 from dllint.schemas.entries import (
     DenseKey,
@@ -28,14 +30,23 @@ from dllint.sizes.entry_limits import alignment_problem, is_usable, unread_entri
 
 __all__ = [
     "BELOW_ABI",
+    "CRASHES",
+    "DRAFT_ID",
+    "DRAFT_TYPE",
     "LARGEST_ALIGNMENT",
+    "Cause",
+    "Clash",
     "DeclaredEntry",
     "DenseKey",
+    "Device",
+    "Placed",
     "PointerKey",
     "Violation",
     "alignment_problem",
+    "combine",
     "declared_violations",
     "description",
+    "devices",
     "field_violations",
     "is_alignment",
     "is_power_of_two",

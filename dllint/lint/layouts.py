@@ -13,6 +13,13 @@ from dllint.llvm.layout import (
 )
 from dllint.llvm.string import Component, parse_string
 from dllint.llvm.triples import normalise
+from dllint.model.records import (
+    RECORD_LAYOUT,
+    TABLE_NAME,
+    RecordTable,
+    record_tables,
+    stated_alignment,
+)
 from dllint.sizes.cir_model import CirModel
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import NoLayout
@@ -24,6 +31,8 @@ __all__ = [
     "DEFAULT_INDEX_BITS",
     "ENDIANNESS",
     "POINTER",
+    "RECORD_LAYOUT",
+    "TABLE_NAME",
     "Alignment",
     "CirModel",
     "Component",
@@ -31,6 +40,7 @@ __all__ = [
     "Kind",
     "LlvmLayout",
     "NoLayout",
+    "RecordTable",
     "as_entry",
     "component_text",
     "entry_text",
@@ -41,6 +51,8 @@ __all__ = [
     "mlir_model",
     "normalise",
     "parse_string",
+    "record_tables",
     "setting_in_words",
     "spec_text",
+    "stated_alignment",
 ]

@@ -30,7 +30,7 @@ from collections.abc import Iterator
 
 from dllint.facts.dlti import PROPERTIES
 from dllint.lint import Document, Finding, Related, Scope, brief
-from dllint.model.combine import Placed
+from dllint.lint.entries import Placed
 
 TRIGGERS = ("dl_spec",)
 SEVERITY = "error"

@@ -29,6 +29,7 @@ from dllint.lint import Document, Finding, Related, Scope, Table, clip, nearest,
 from dllint.lint import values as v
 from dllint.lint.entries import (
     DeclaredEntry,
+    devices,
     known_keys,
     literal,
     nearest_key,
@@ -36,7 +37,6 @@ from dllint.lint.entries import (
     with_description,
 )
 from dllint.lint.repairs import key_replacement
-from dllint.model.devices import devices
 
 TRIGGERS = ("[entries",)  # no IR says this; every rule runs where entries are declared
 

@@ -30,7 +30,7 @@ module attributes {cir.record_layouts = {Lock = #cir.record_layout<
 from collections.abc import Iterator
 
 from dllint.lint import Document, Finding, Related, clip, quote
-from dllint.model.records import TABLE_NAME, record_tables
+from dllint.lint.layouts import TABLE_NAME, record_tables
 
 TRIGGERS = ("cir.record_layouts",)
 

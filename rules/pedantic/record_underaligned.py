@@ -38,8 +38,7 @@ from dllint.lint import (
     replace,
 )
 from dllint.lint.entries import is_power_of_two
-from dllint.lint.layouts import CirModel, NoLayout
-from dllint.model.records import record_tables, stated_alignment
+from dllint.lint.layouts import CirModel, NoLayout, record_tables, stated_alignment
 
 TRIGGERS = ("cir.record_layouts",)
 

@@ -28,9 +28,9 @@ from dllint.facts import releases
 from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
 from dllint.lint import Change, Document, Finding, Repair, Table, count, field_span, quote
 from dllint.lint import values as v
+from dllint.lint.entries import DRAFT_TYPE, Device, devices
+from dllint.lint.layouts import RECORD_LAYOUT
 from dllint.lint.models import RecordLayout, model_of
-from dllint.model.devices import DRAFT_TYPE, Device, devices
-from dllint.model.records import RECORD_LAYOUT
 
 TRIGGERS = ("target_system", "target_device", "cir.record_layout")
 _ON_A_BRANCH = "on a branch that reads the draft, ignore this rule"

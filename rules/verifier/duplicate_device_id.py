@@ -25,7 +25,7 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 from collections.abc import Iterator
 
 from dllint.lint import Document, Finding, Related, Span, brief, repeats
-from dllint.model.devices import Device, devices
+from dllint.lint.entries import Device, devices
 
 TRIGGERS = ("target_system",)
 

@@ -25,8 +25,8 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 from collections.abc import Iterator
 
 from dllint.lint import Document, Finding, Related, Repair, Table, clip, quote, repeats, show
+from dllint.lint.layouts import record_tables
 from dllint.lint.repairs import remove_entry
-from dllint.model.records import record_tables
 
 TRIGGERS = ("dlti", "cir.record_layouts")
 

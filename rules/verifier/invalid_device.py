@@ -26,9 +26,8 @@ from collections.abc import Iterator
 from dllint.facts.dlti import DEVICE, DRAFT_DEVICE
 from dllint.lint import Document, Finding, Table, show
 from dllint.lint import values as v
-from dllint.lint.entries import kind, violations
+from dllint.lint.entries import DRAFT_ID, DRAFT_TYPE, devices, kind, violations
 from dllint.lint.models import Device, DraftDevice, System
-from dllint.model.devices import DRAFT_ID, DRAFT_TYPE, devices
 
 TRIGGERS = ("target_system", "target_device")
 

@@ -28,9 +28,9 @@ from collections.abc import Iterator
 from dllint.lint import Document, Entry, Finding, clip, quote, show, syntax_findings
 from dllint.lint import values as v
 from dllint.lint.entries import shape_violations
+from dllint.lint.layouts import RECORD_LAYOUT, TABLE_NAME, RecordTable, record_tables
 from dllint.lint.models import PointerSpec, field_findings, model_of
 from dllint.lint.repairs import key_replacement
-from dllint.model.records import RECORD_LAYOUT, TABLE_NAME, RecordTable, record_tables
 
 TRIGGERS = ("cir.record_layout", "cir.ptr_spec", "!cir.ptr")
 _VOID = v.CirType("void", ())

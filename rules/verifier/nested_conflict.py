@@ -35,9 +35,8 @@ from collections.abc import Iterator
 from dllint.facts.dlti import DL_SPEC, PROPERTIES, ValueKind
 from dllint.lint import Document, Finding, Related, Repair, Scope, brief, show
 from dllint.lint import values as v
-from dllint.lint.entries import numbers
+from dllint.lint.entries import CRASHES, Cause, Clash, numbers
 from dllint.lint.repairs import entry_removal, value_replacement
-from dllint.model.combine import CRASHES, Cause, Clash
 
 TRIGGERS = ("dl_spec",)
 _POINTERS = (Cause.CIR_POINTER, Cause.OTHER_POINTER)

@@ -31,7 +31,7 @@ from collections.abc import Iterator
 from dllint.facts import releases
 from dllint.lint import Document, Finding, Related, Scope, brief
 from dllint.lint import values as v
-from dllint.model.combine import CRASHES, Cause, Clash, combine
+from dllint.lint.entries import CRASHES, Cause, Clash, combine
 
 TRIGGERS = ("dl_spec",)
 
