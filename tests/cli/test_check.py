@@ -170,7 +170,7 @@ def test_other_files_are_still_checked(cli, write, content, cause):
 def test_a_bug_in_one_rule_hides_no_other(cli, write, monkeypatch):
     load = registry.load
 
-    def faulty(name):
+    def faulty(name, own=None):
         return load(name)._replace(check=lambda _: 1 / 0) if name == "syntax" else load(name)
 
     monkeypatch.setattr(registry, "load", faulty)
