@@ -109,3 +109,24 @@ def tool(name):
 def case_count(quick):
     """Generated tests run a quick share unless DLLINT_TEST_CASES asks for more."""
     return int(os.environ.get("DLLINT_TEST_CASES", quick))
+
+
+DMA_PLUGIN = '''from dllint.plugin import Finding, Note, rule
+
+@rule("npu/dma-alignment", ops=["npu.dma"])
+def check(scope):
+    """A transfer is less aligned than the chip needs."""
+    wanted = scope.entry("npu.dma_alignment")
+    for op in scope.ops("npu.dma"):
+        stated = op.integer("alignment")
+        if wanted and stated and stated < wanted.integer:
+            size = scope.layout_of(op.operand_types[0]).size
+            yield Finding(op.location, f"{size} bytes aligned to {stated}", notes=[Note(wanted.location, "required here")])
+'''  # noqa: E501
+
+
+def dma(alignment, comment=""):
+    """A module for `DMA_PLUGIN`, whose chip needs 16."""
+    op = f'"npu.dma"(%data) {{alignment = {alignment}}} : (vector<4xf32>) -> () {comment}'
+    body = f"func.func @f(%data: vector<4xf32>) {{\n  {op}\n  return\n}}"
+    return module(spec('"npu.dma_alignment" = 16'), body=body)

@@ -10,7 +10,19 @@ from lsprotocol import types as lsp
 
 from dllint.server import buffer, edits
 from dllint.server.protocol import create_server
-from tests.helpers import COMMAND, case_count, check, environment, module, nest, run, settings, spec
+from tests.helpers import (
+    COMMAND,
+    DMA_PLUGIN,
+    case_count,
+    check,
+    dma,
+    environment,
+    module,
+    nest,
+    run,
+    settings,
+    spec,
+)
 
 PUBLISH = lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS
 CONFIG = pytest_lsp.ClientServerConfig([*COMMAND, "server"], server_env=environment())
@@ -334,3 +346,46 @@ def test_hovers_open_a_buffer_once():
     text = nest("index = 32").encode()
     opened = buffer.Buffer("", "a.mlir", text, settings(), "utf-16")
     assert opened.document_at(1)[0] is opened.document_at(2)[0]
+
+
+@pytest_lsp.fixture(
+    config=pytest_lsp.ClientServerConfig(
+        [*COMMAND, "server", "--allow-plugins"], server_env=environment()
+    )
+)
+async def trusting(lsp_client: pytest_lsp.LanguageClient):
+    await lsp_client.initialize_session(lsp.InitializeParams(lsp.ClientCapabilities()))
+    yield
+    await lsp_client.shutdown_session()
+
+
+async def test_a_plugin_runs_and_follows_its_file(trusting, write):
+    write("dllint.toml", 'plugins = ["rules.py"]\nignore = ["duplicate-key"]')
+    plugin = write("rules.py", "print('not for the client')\n" + DMA_PLUGIN)
+    editor = Editor(trusting, plugin.with_name("a.mlir"))
+    (found,) = await editor.type(dma(4))
+    assert (found.code, found.message) == ("npu/dma-alignment", "16 bytes aligned to 4")
+    (ignore,) = await editor.actions(found)
+    assert "ignore[npu/dma-alignment]" in ignore.edit.changes[editor.uri][0].new_text
+
+    write("rules.py", DMA_PLUGIN.replace("bytes aligned", "bytes, aligned"))
+    assert [each.message for each in await editor.type(dma(2))] == ["16 bytes, aligned to 2"]
+    write("rules.py", DMA_PLUGIN.replace("[0]", "[1]"))
+    (failure,) = await editor.type(dma(4))
+    assert "rules.py:10: the rule npu/dma-alignment raised IndexError" in failure.message
+
+    write("rules.py", "1 / 0")
+    assert await editor.type(nest("index = 32, index = 32")) == []  # the other settings hold
+    (said,) = trusting.messages
+    assert "rules.py:1: the plugin raised ZeroDivisionError" in said.message
+
+
+async def test_without_consent_it_says_so_once_and_goes_on(client, write):
+    write("dllint.toml", 'plugins = ["rules.py"]\nextend-select = ["unused-suppression"]')
+    plugin = write("rules.py", "open(__file__ + '.ran', 'w').close()\n" + DMA_PLUGIN)
+    editor = Editor(client, plugin.with_name("a.mlir"))
+    assert await editor.type(dma(4, "// dllint: ignore[npu/dma-alignment]")) == []
+    assert [each.code for each in await editor.type(nest("index = 0"))] == ["invalid-width"]
+    (said,) = client.messages
+    assert "--allow-plugins" in said.message
+    assert not plugin.with_suffix(".py.ran").exists()
