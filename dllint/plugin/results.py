@@ -84,20 +84,18 @@ def translated(finding: object, document: lint.Document) -> lint.Finding:
         if any(first.span.end > second.span.start for first, second in pairwise(changes)):
             raise ValueError("the edits of one Fix overlap")
         repair = lint.Repair(fix.message, changes, fix.safe)
-    scope = at._scope if at._entry and at._scope.unit is document else None
+    scope = at._scope if at._entry else None
     return lint.Finding(_span(at, document), finding.message, finding.help, notes, repair, scope)
 
 
 def _span(location: Location, document: lint.Document) -> lint.Span:
-    """In a pass dump, a scope's parent may stand in an earlier dump."""
-    unit = location._scope.unit
-    if not isinstance(unit, lint.Document) or unit.history is not document.history:
-        raise ValueError("a location was kept from another file")
-    return document.span_from(unit, location._span)
+    if location._scope.unit is not document:
+        raise ValueError("a location was kept from another file, chunk or dump")
+    return location._span
 
 
 def _changes(edit: Edit, document: lint.Document) -> list[lint.Change]:
     span = _span(edit.location, document)
     if edit.location._entry and not edit.text:
-        return remove_entry(edit.location._scope.unit, *edit.location._entry)
+        return remove_entry(document, *edit.location._entry)
     return [lint.Change(span, edit.text)]

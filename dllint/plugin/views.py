@@ -160,7 +160,8 @@ class Scope:
     @cached_property
     def _body(self) -> tuple[Body, OpsByName]:
         scope = self._scope
-        holes = [region for child in scope.children for region in child.regions]
+        regions = (region for child in scope.children for region in child.regions)
+        holes = [lint.Span(start, end - 1) for start, end in regions]  # their closing braces stay
         body = Body(scope.unit.op_reader, scope.regions, holes) if holes else scope.body
         return body, OpsByName(body.listing)
 
