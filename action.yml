@@ -7,6 +7,9 @@ inputs:
   args:
     description: More flags for `dllint check`, separated by white space.
     default: ""
+  allow-plugins:
+    description: Whether to run the plugins that the settings name. They are the checkout's own code.
+    default: "false"
   python:
     description: The Python to install dllint with, 3.11 or newer.
     default: python3
@@ -25,8 +28,10 @@ runs:
       env:
         PATHS: ${{ inputs.paths }}
         ARGS: ${{ inputs.args }}
+        ALLOW_PLUGINS: ${{ inputs.allow-plugins }}
       run: |
         set -f
+        if [ "$ALLOW_PLUGINS" = true ]; then ARGS="--allow-plugins $ARGS"; fi
         paths=()
         while IFS= read -r path; do
           if [ -n "$path" ]; then paths+=("$path"); fi

@@ -8,7 +8,7 @@ import sys
 import pytest
 import yaml
 
-from tests.helpers import ROOT, nest, tool
+from tests.helpers import DMA_PLUGIN, ROOT, dma, nest, tool
 
 WORKFLOWS = ["samples/ci/github.yml", "samples/ci/github-sarif.yml"]
 
@@ -40,16 +40,19 @@ def test_the_published_schema_takes_the_sample_settings():
         "--schemafile",
         "docs/dllint.schema.json",
         "samples/out-of-tree/dllint.toml",
+        "samples/out-of-tree/plugin/dllint.toml",
     )
 
 
 @pytest.mark.package_index
 def test_the_actions_steps(repository, write, tmp_path):
     project = write("project/my dir/a.mlir", nest("index = 0")).parent.parent
-    install, check = yaml.safe_load((repository / "action.yml").read_text())["runs"]["steps"]
+    action = yaml.safe_load((repository / "action.yml").read_text())
+    install, check = action["runs"]["steps"]
     runner = {**os.environ, "RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(repository)}
 
     def step(definition, **inputs):
+        inputs = {"allow-plugins": action["inputs"]["allow-plugins"]["default"], **inputs}
         variables = {
             name: inputs[text.strip("${} ").removeprefix("inputs.")]
             for name, text in definition["env"].items()
@@ -68,3 +71,10 @@ def test_the_actions_steps(repository, write, tmp_path):
     assert step(check, paths=".", args="--write-baseline base.json").returncode == 0
     write("project/dllint.toml", 'baseline = "base.json"')
     assert step(check, paths=".", args="").returncode == 0
+
+    write("project/dllint.toml", 'plugins = ["rules.py"]')
+    write("project/rules.py", DMA_PLUGIN)
+    write("project/dma.mlir", dma(4))
+    assert step(check, paths="dma.mlir", args="").returncode == 2
+    allowed = step(check, paths="dma.mlir", args="", **{"allow-plugins": "true"})
+    assert (allowed.returncode, "title=npu/dma-alignment" in allowed.stdout) == (1, True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 
@@ -55,6 +56,15 @@ def test_regular_expressions(path):
     github = json.loads((ROOT / "samples/ci/github-matcher.json").read_text())
     (pattern,) = github["problemMatcher"][0]["pattern"]
     assert matched_in_node(pattern, path) == [row for row in expected if row[3] != "note"]
+
+
+def test_a_plugins_rule_has_its_code():
+    line = "a.mlir:1:2: warning: too small [npu/dma_size.2]"
+    extension = json.loads((ROOT / "samples/editors/vscode/package.json").read_text())
+    github = json.loads((ROOT / "samples/ci/github-matcher.json").read_text())
+    vs_code = extension["contributes"]["problemMatchers"][0]["pattern"]
+    for pattern in (vs_code, *github["problemMatcher"][0]["pattern"]):
+        assert re.match(pattern["regexp"], line)[pattern["code"]] == "npu/dma_size.2"
 
 
 @pytest.fixture

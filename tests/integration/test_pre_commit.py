@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.helpers import ROOT, nest, run, tool
+from tests.helpers import DMA_PLUGIN, ROOT, dma, nest, run, tool
 
 CONFIG = """
 repos:
@@ -65,3 +65,15 @@ def test_hooks(repository, git, write, tmp_path):
     failed = hook("dllint", "tests/old.mlir")
     assert (failed.returncode, failed.stdout.count(": error: ")) == (1, 1)
     assert "width -1" in failed.stdout
+
+    write("project/dllint.toml", 'plugins = ["tools/rules.py"]')
+    write("project/tools/rules.py", DMA_PLUGIN)
+    write("project/dma.mlir", dma(4))
+    refused = hook("dllint", "dma.mlir").stdout
+    assert ("exit code: 2" in refused, "give --allow-plugins" in refused) == (True, True)
+    config = project / ".pre-commit-config.yaml"
+    config.write_text(
+        config.read_text().replace("dllint\n", "dllint\n        args: [--allow-plugins]\n")
+    )
+    allowed = hook("dllint", "dma.mlir").stdout
+    assert ("exit code: 1" in allowed, "16 bytes aligned to 4" in allowed) == (True, True)

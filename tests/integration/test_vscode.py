@@ -16,7 +16,7 @@ import pytest
 
 from dllint.base.version import __version__
 from dllint.inputs.languages import CMAKE_LISTS, IR_SUFFIXES, SOURCE_SUFFIXES
-from tests.helpers import COMMAND, ROOT, X86, environment, nest, run
+from tests.helpers import COMMAND, ROOT, X86, environment, nest, run, tool
 
 EXTENSION = Path("samples/editors/vscode")
 MANIFEST = json.loads((ROOT / EXTENSION / "package.json").read_text())
@@ -48,6 +48,33 @@ MLIR_EXTENSION = {
     "engines": {"vscode": "*"},
     "contributes": {"languages": [{"id": "mlir", "extensions": [".mlir"]}]},
 }
+# Activates the extension with stand-ins for VS Code, and prints the server's arguments.
+START_SCRIPT = """
+const Module = require("node:module"), load = Module._load, nothing = () => {};
+const settings = { path: "true", allowPlugins: JSON.parse(process.argv[2]) };
+const standIns = {
+  vscode: {
+    commands: { registerCommand: nothing },
+    languages: { match: () => true },
+    window: { createOutputChannel: nothing },
+    workspace: {
+      createFileSystemWatcher: nothing,
+      getConfiguration: () => ({ get: (name) => settings[name] }),
+      onDidChangeConfiguration: nothing,
+      onDidOpenTextDocument: nothing,
+      textDocuments: [{}],
+    },
+  },
+  "vscode-languageclient/node": {
+    LanguageClient: class {
+      constructor(_, server) { console.log(JSON.stringify(server.args)); }
+      start() {}
+    },
+  },
+};
+Module._load = (name, ...rest) => standIns[name] ?? load(name, ...rest);
+require(process.argv[1]).activate({ subscriptions: [] });
+"""
 
 
 def test_the_patterns_cover_what_dllint_reads():
@@ -71,6 +98,15 @@ def test_the_matcher_reads_the_sample_tasks_output(write, tmp_path):
     column = str(FAULTY.index("dense") + 1)
     assert fields == ["a b.mlir", "1", column, "error", "version-mismatch"]
     assert found[pattern["message"]].endswith("wants vector<2xi64>")
+
+
+@pytest.mark.parametrize("is_allowed", [False, True])
+def test_only_the_user_can_allow_plugins(is_allowed):
+    setting = MANIFEST["contributes"]["configuration"]["properties"]["dllint.allowPlugins"]
+    assert (setting["default"], setting["scope"]) == (False, "machine")
+    command = [tool("node"), "-e", START_SCRIPT, ROOT / EXTENSION, json.dumps(is_allowed)]
+    started = json.loads(subprocess.check_output(command, timeout=PATIENCE))
+    assert started == ["server", *["--allow-plugins"] * is_allowed]
 
 
 def test_versions():

@@ -53,7 +53,9 @@ async function sayHowToInstall(command, reason) {
 }
 
 async function start(outputChannel, fileEvents) {
-  const command = vscode.workspace.getConfiguration("dllint").get("path") || "dllint";
+  const settings = vscode.workspace.getConfiguration("dllint");
+  const command = settings.get("path") || "dllint";
+  const args = settings.get("allowPlugins") === true ? ["server", "--allow-plugins"] : ["server"];
   const cwd = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
   const reason = await whyItCannotRun(command, cwd);
   if (reason) {
@@ -62,7 +64,7 @@ async function start(outputChannel, fileEvents) {
   }
   client = new LanguageClient(
     "dllint",
-    { command, args: ["server"], options: { cwd } },
+    { command, args, options: { cwd } },
     {
       documentSelector: DOCUMENTS,
       // The problem matcher's owner, so that opening a file replaces a task's findings in it.
@@ -80,7 +82,7 @@ async function stop() {
   await stopping?.dispose();
 }
 
-// One step at a time, so that quick changes to the setting leave one server. The client reports
+// One step at a time, so that quick changes to the settings leave one server. The client reports
 // its own failures.
 function enqueue(step) {
   pending = pending.then(step).catch(console.error);
@@ -105,7 +107,7 @@ exports.activate = (context) => {
     vscode.commands.registerCommand("dllint.restart", restart),
     vscode.workspace.onDidOpenTextDocument(startIfFirst),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (isWanted && change.affectsConfiguration("dllint.path")) restart();
+      if (isWanted && change.affectsConfiguration("dllint")) restart();
     }),
   );
   vscode.workspace.textDocuments.forEach(startIfFirst);
