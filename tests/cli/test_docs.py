@@ -131,12 +131,18 @@ def test_settings_examples_load(write):
 
 
 def test_the_steps_of_a_back_end_make_the_sample():
-    steps = "".join(blocks(ROOT / "docs/back-end.md", "toml"))
+    steps = "".join(blocks(ROOT / "docs/back-end.md", "toml")[:-1])
     assert tomllib.loads(steps) == tomllib.loads(BACK_END.read_text(encoding="utf-8"))
 
 
+@pytest.mark.parametrize("name", ["dllint.toml", "npu_rules.py", "test_npu_rules.py"])
+def test_the_plugin_is_the_sample(name):
+    text = (BACK_END.parent / "plugin" / name).read_text(encoding="utf-8")
+    assert f"\n{text}```" in (ROOT / "docs/back-end.md").read_text(encoding="utf-8")
+
+
 def test_a_printed_spec_is_checked_through_a_pipe():
-    (printed,) = blocks(ROOT / "docs/back-end.md", "mlir")
+    printed = blocks(ROOT / "docs/back-end.md", "mlir")[0]
     (line,) = (
         each for each in blocks(ROOT / "docs/back-end.md", "sh")[0].splitlines() if "|" in each
     )
