@@ -20,6 +20,12 @@ def answer_lines(answers: Answers) -> Iterator[str]:
 
 def type_lines(answer: TypeAnswer) -> Iterator[str]:
     yield answer.type
+    if descriptor := answer.descriptor:
+        yield "  MLIR: no layout; it cannot size a memref, and aborts if a pass asks"
+        yield f"  its descriptor in LLVM: {_summary(descriptor)}"
+        yield from _details(descriptor)
+        yield f"  in C: {descriptor.in_c}"
+        return
     yield f"  MLIR: {_summary(answer)}"
     yield from _details(answer)
     if answer.record:
@@ -53,7 +59,8 @@ def _details(sizes: Sizes) -> Iterator[str]:
     end = 0
     for field in sizes.fields:
         yield from _padding(end, field.offset)
-        yield f"    {field.offset:>6}  {field.size:>4}  {clip(field.type, 70)}"
+        name = f" {field.name}" if field.name else ""
+        yield f"    {field.offset:>6}  {field.size:>4}  {clip(field.type, 70)}{name}"
         end = max(end, field.offset + field.size)
     yield from _padding(end, sizes.size or 0)
 

@@ -1,6 +1,6 @@
 """The results of `dllint query` and `dllint show --structs`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 LONGEST_VALUE = 2000
 
@@ -18,6 +18,7 @@ class FieldLayout:
     type: str
     offset: int
     size: int
+    name: str | None = field(default=None, metadata={"optional": True})  # in a descriptor
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +36,13 @@ class Sizes:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Descriptor(Sizes):
+    """LLVM's sizes for the struct that a memref is lowered to."""
+
+    in_c: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class TypeAnswer(Sizes):
     """MLIR's answer, with LLVM's beside it."""
 
@@ -42,6 +50,8 @@ class TypeAnswer(Sizes):
     llvm: Sizes | None = None
     llvm_differs: bool = False  # in size, ABI alignment or offsets
     record: dict[str, int | str] | None = None  # from cir.record_layouts
+    # Of a memref, which MLIR itself cannot size.
+    descriptor: Descriptor | None = field(default=None, metadata={"optional": True})
     error: str | None = None
 
 

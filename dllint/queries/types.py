@@ -1,6 +1,7 @@
 """Answers questions about the types in one scope."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import fields, replace
 from functools import cached_property
 
 from dllint.base.errors import DllintError
@@ -12,12 +13,13 @@ from dllint.llvm.layout import (
 )
 from dllint.model.records import TABLE_NAME, RecordTable
 from dllint.model.scopes import Scope
-from dllint.queries.answers import FieldLayout, Origin, Sizes, TypeAnswer
+from dllint.queries.answers import Descriptor, FieldLayout, Origin, Sizes, TypeAnswer
 from dllint.queries.llvm_side import llvm_side
 from dllint.queries.origins import origin_in_force
 from dllint.queries.problems import require_answers
 from dllint.queries.type_names import read_type
 from dllint.sizes.cir_model import CirModel, as_record
+from dllint.sizes.descriptors import descriptor_fields, descriptor_in_c
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import Measure, NoLayout
 from dllint.sizes.mlir_model import mlir_model
@@ -48,6 +50,8 @@ class TypeOracle:
 
     def about_value(self, type_: v.Value, name: str) -> TypeAnswer:
         """Raises `NoLayout`."""
+        if isinstance(type_, v.ShapedType) and (descriptor := self._descriptor(type_)):
+            return TypeAnswer(type=name, descriptor=descriptor)
         measure = self.model.measure(type_)
         has_index = self.unit.release in releases.INDEX_QUERY
         llvm = self._llvm_sizes(type_)
@@ -66,6 +70,18 @@ class TypeOracle:
             llvm_differs=llvm is not None and _placement(llvm) != _placement(ours),
             record=self._record_facts(type_),
         )
+
+    def _descriptor(self, memref: v.ShapedType) -> Descriptor | None:
+        index = self.stock.measure(v.INDEX)
+        members = descriptor_fields(memref, index.bits)
+        sizes = members and self._llvm_sizes(v.StructType(None, (*members.values(),), False))
+        if not (members and sizes):
+            return None
+        named = (replace(each, name=name) for each, name in zip(sizes.fields, members, strict=True))
+        origins = self.spec_origins({v.INDEX} & {*index.deciders}) + sizes.decided_by
+        numbers = {each.name: getattr(sizes, each.name) for each in fields(sizes)}
+        numbers |= {"fields": (*named,), "decided_by": origins}
+        return Descriptor(**numbers, in_c=descriptor_in_c(memref, index.bits))
 
     @cached_property
     def _table(self) -> RecordTable | None:

@@ -1,0 +1,51 @@
+"""The struct that a memref becomes when it is lowered to LLVM, and the same in C.
+
+As in mlir/lib/Conversion/LLVMCommon/TypeConverter.cpp.
+"""
+
+from dllint.syntax import values as v
+
+_C_FLOATS = {"f16": "_Float16", "f32": "float", "f64": "double"}
+
+
+def is_layout_map(extra: v.Value) -> bool:
+    """Of a memref type's parameters. The other kind is its memory space."""
+    return isinstance(extra, v.OpaqueAttr) and extra.name in ("affine_map", "strided")
+
+
+def descriptor_fields(type_: v.Value, index_bits: int) -> dict[str, v.Value] | None:
+    """By name. None for another type, and for a memory space that a pass has yet to number."""
+    if not isinstance(type_, v.ShapedType) or type_.name != "memref":
+        return None
+    index = v.signless(index_bits)
+    if type_.shape is None:
+        return {"rank": index, "descriptor": v.PointerType(0, None)}
+    space = next((extra for extra in type_.extras if not is_layout_map(extra)), None)
+    if space is not None and not isinstance(space, v.IntegerAttr):
+        return None
+    pointer = v.PointerType(space.number if space else 0, None)
+    each = v.ArrayType(len(type_.shape), index)
+    dimensions = {"sizes": each, "strides": each} if type_.shape else {}
+    return {"allocated": pointer, "aligned": pointer, "offset": index, **dimensions}
+
+
+def descriptor(type_: v.Value, index_bits: int) -> v.StructType | None:
+    fields = descriptor_fields(type_, index_bits)
+    return None if fields is None else v.StructType(None, tuple(fields.values()), False)
+
+
+def descriptor_in_c(memref: v.ShapedType, index_bits: int) -> str:
+    index = _in_c(v.signless(index_bits))
+    if memref.shape is None:
+        return f"struct {{ {index} rank; void *descriptor; }}"
+    rank = len(memref.shape)
+    dimensions = f", sizes[{rank}], strides[{rank}]" if rank else ""
+    element = index if memref.element is v.INDEX else _in_c(memref.element)
+    return f"struct {{ {element} *allocated, *aligned; {index} offset{dimensions}; }}"
+
+
+def _in_c(type_: v.Value) -> str:
+    if isinstance(type_, v.IntegerType):
+        is_standard = type_.width in (8, 16, 32, 64)
+        return f"int{type_.width}_t" if is_standard else "void"
+    return _C_FLOATS.get(type_.name, "void") if isinstance(type_, v.FloatType) else "void"
