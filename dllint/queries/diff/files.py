@@ -3,13 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
+from dllint.analysis.fields import unnumbered
 from dllint.model.document import Document
 from dllint.model.records import records_in
 from dllint.model.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.diff.properties import has_loose_tables
 from dllint.queries.diff.scopes import compare, compare_contents, lone_layout
-from dllint.queries.diff.structs import StructPair, shape, unnumbered
+from dllint.queries.diff.structs import StructPair, shape
 from dllint.queries.lookup import final_state
 from dllint.queries.structs import module_around_loose_structs, name_of, structs_of
 from dllint.syntax import values as v

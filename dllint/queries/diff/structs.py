@@ -1,8 +1,8 @@
 """The structs and ClangIR records that differ between two scopes."""
 
-import re
 from collections.abc import Iterable, Iterator
 
+from dllint.analysis.fields import unnumbered
 from dllint.base.cache import memoised
 from dllint.base.errors import DllintError
 from dllint.base.wording import count
@@ -90,11 +90,6 @@ def shape(type_: v.Value) -> v.Value:
             shapes = (part if isinstance(part, str) else shape(part) for part in parts)
             return v.CirType(kind, tuple(shapes))
     return type_
-
-
-def unnumbered(name: str) -> str:
-    """Clang numbers the structs of one name, `anon.0` and so on, in the order of their use."""
-    return re.sub(r"\.\d+\b", "", name)
 
 
 def _members(struct: v.Value) -> list[v.Value]:

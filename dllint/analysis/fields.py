@@ -1,0 +1,151 @@
+"""Structs as flat lists of scalars, which two parties can compare whatever their nesting.
+
+They are plain data, and outlive the module that they come from.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from dllint.analysis.known_sizes import KnownSizes
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+
+_MOST_FIELDS = 256  # the rest may be anything
+_MOST_LISTED = 12
+_ANY = "any"  # a union, bytes or a vector, which code reads as it likes
+
+
+class Field(NamedTuple):
+    """One scalar, or an array of them. In bytes."""
+
+    offset: int
+    size: int
+    type: str
+    kind: str  # "integer", which a pointer is too, "float" or "any"
+    stride: int
+
+    @property
+    def end(self) -> int:
+        return self.offset + self.size
+
+    def agrees_with(self, other: "Field") -> bool:
+        """Where the two overlap."""
+        is_in_step = self.stride == other.stride and not (self.offset - other.offset) % self.stride
+        return _ANY in (self.kind, other.kind) or (self.kind == other.kind and is_in_step)
+
+
+class FlatStruct(NamedTuple):
+    label: str
+    name: str | None  # less the number that tells it from others of that name
+    size: int
+    fields: tuple[Field, ...]
+
+    def __str__(self) -> str:
+        listed = [f"{each.type} at {each.offset}" for each in self.fields[:_MOST_LISTED]]
+        return ", ".join([*listed, *["..."] * (len(self.fields) > _MOST_LISTED)])
+
+    def from_offset(self, start: int) -> "FlatStruct":
+        """As a pointer into it sees it."""
+        if not start:
+            return self
+        kept = (each for each in self.fields if each.end > start)
+        fields = tuple(each._replace(offset=each.offset - start) for each in kept)
+        return FlatStruct(f"{self.label} from offset {start}", None, self.size - start, fields)
+
+    def overlapping(self, start: int, end: int) -> list[Field]:
+        return [each for each in self.fields if each.offset < end and start < each.end]
+
+    def at(self, offset: int) -> str:
+        """What it has there, in words."""
+        if offset >= self.size:
+            return f"ends at {self.size}"
+        found = self.overlapping(offset, offset + 1)
+        return f"has {found[0].type} at {found[0].offset}" if found else "has padding there"
+
+    def first_missing(self, expected: "FlatStruct", used: int, compared: int) -> int | None:
+        """The first offset at which it lacks one of another's fields, within `compared` bytes.
+        It may end before the other does, but not within `used` bytes."""
+        for wanted in (each for each in expected.fields if each.kind != _ANY):
+            reached, end = wanted.offset, min(wanted.end, max(used, min(compared, self.size)))
+            for given in self.overlapping(reached, end) if reached < end else ():
+                if given.offset > reached or not given.agrees_with(wanted):
+                    break
+                reached = given.end
+            if reached < end:
+                return reached
+        return None
+
+
+def flatten(
+    type_: v.Value | None, sizes: KnownSizes, *, is_global: bool = False
+) -> FlatStruct | None:
+    """Of a struct or an array of them. None for other types, and where a size is not certain."""
+    struct, size = type_, sizes.of(type_).stride
+    while isinstance(struct, v.ArrayType):
+        struct = struct.element
+    if not (isinstance(struct, v.StructType) and type_ and size):
+        return None
+    # Clang types a global by its initialiser, which turns unions and padding into nameless parts.
+    is_initialiser = is_global and struct.name is None
+    try:
+        fields = list(islice(_fields(type_, 0, sizes, is_initialiser), _MOST_FIELDS))
+    except _Uncertain:
+        return None
+    if len(fields) == _MOST_FIELDS and (rest := size - fields[-1].end):
+        fields.append(Field(fields[-1].end, rest, "...", _ANY, 1))
+    name = struct.name and unnumbered(struct.name)
+    is_nameless = not name or name.endswith(".anon")
+    return FlatStruct(
+        show(type_, 80, by_name=True), None if is_nameless else name, size, (*fields,)
+    )
+
+
+def unnumbered(name: str) -> str:
+    """Clang numbers the structs of one name, `anon.0` and so on, in the order of their use."""
+    return re.sub(r"\.\d+\b", "", name)
+
+
+class _Uncertain(Exception):
+    pass
+
+
+def _fields(type_: v.Value, start: int, sizes: KnownSizes, is_initialiser: bool) -> Iterator[Field]:
+    element = type_
+    while isinstance(element, v.ArrayType):
+        element = element.element
+    size, stride = sizes.of(type_).stride, sizes.of(element).stride
+    if size is None or stride is None or None in sizes.of(element).offsets:
+        raise _Uncertain
+    if not size:
+        return
+    label = show(type_, 40, by_name=True)
+    if not isinstance(element, v.StructType):
+        is_bytes = element is v.I8 and (is_initialiser or element is not type_)
+        kind = "float" if isinstance(element, v.FloatType) else "integer"
+        is_open = is_bytes or isinstance(element, v.VectorType)
+        yield Field(start, size, label, _ANY if is_open else kind, stride)
+    elif _is_storage(element):
+        yield Field(start, size, label, _ANY, 1)
+    else:
+        for first in range(start, start + size, stride):
+            for member, offset in zip(
+                element.members or (), sizes.of(element).offsets, strict=True
+            ):
+                at, member_size = first + (offset or 0), sizes.of(member).stride
+                if is_initialiser and member_size and _is_literal(member):
+                    yield Field(at, member_size, show(member, 40, by_name=True), _ANY, 1)
+                else:
+                    yield from _fields(member, at, sizes, is_initialiser)
+
+
+def _is_storage(struct: v.StructType) -> bool:
+    """A union, or a lone array, which is how a library hides what it keeps there."""
+    members = struct.members or ()
+    is_lone_array = len(members) == 1 and isinstance(members[0], v.ArrayType)
+    return is_lone_array or (struct.name or "").startswith("union.")
+
+
+def _is_literal(type_: v.Value) -> bool:
+    return isinstance(type_, v.StructType) and type_.name is None
