@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from dllint.analysis.memory_ops import Claim, Storage
+from dllint.base.source import Span
 from dllint.sizes.measures import round_up
 
 
@@ -46,3 +47,36 @@ class Access(NamedTuple):
         """A callee's access of its parameter, where a call passes an address for that."""
         moved = address._replace(offset=address.offset + self.address.offset)
         return Access(moved, self.claim, call, self.at)
+
+
+class Site(NamedTuple):
+    path: str | None  # None within the unit that a rule is checking, and then by its offsets
+    span: Span
+
+
+class Object(NamedTuple):
+    """An alloca, a global or an allocation. In bytes, and None where it is not certain."""
+
+    name: str
+    site: Site
+    size: int | None = None
+    alignment: int | None = None
+    space: int = 0
+    type: str = ""
+
+
+class PlacedAccess(NamedTuple):
+    """An access with all that a message needs, whether or not it crosses modules."""
+
+    access: Access
+    site: Site  # of the access, or of the call that leads to it
+    object: Object
+    callee: str = ""  # its label
+    claim_site: Site | None = None  # in the callee
+
+    @property
+    def subject(self) -> str:
+        noun = self.access.claim.noun
+        if self.callee:
+            return f"the called {self.callee}'s {noun}"
+        return "this call's argument" if noun == "argument" else f"this {noun}"

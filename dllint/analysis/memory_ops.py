@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dllint.analysis.known_sizes import KnownSizes
 from dllint.ir.functions import is_local, is_replaceable
 from dllint.ir.ops import Op
+from dllint.sizes.descriptors import is_layout_map
 from dllint.syntax import values as v
 
 # The operand that is the address, and the one whose type is accessed (None for the result's).
@@ -50,6 +51,9 @@ class Storage(NamedTuple):
         )
 
 
+DECLARED = Storage(length=None)
+
+
 class Claim(NamedTuple):
     """What an access takes for granted."""
 
@@ -85,13 +89,15 @@ def repeated(one: Storage, length: int | None, sizes: KnownSizes) -> Storage:
 
 
 def global_storage(op: Op, sizes: KnownSizes) -> Storage | None:
-    """None unless this is the definition that the program will get."""
+    """None if the program may get another. Of one that another module defines nothing is known."""
     if op.name == "memref.global":
         type_ = op.attribute("type")
         storage = Storage(type_, _memref_size(type_, sizes), op.integer("alignment"))
         return storage if op.has_body else None
-    if is_replaceable(op) or not (op.has_body or is_local(op)):  # exported with an undef value
+    if is_replaceable(op):
         return None
+    if not (op.has_body or is_local(op)):  # a local one is exported with an undef value
+        return DECLARED
     type_ = op.attribute("global_type")
     # An empty array stands for memory that is sized later, and a section may be read as a whole.
     size = sizes.of(type_).stride
@@ -144,11 +150,6 @@ def _memref_size(type_: v.Value | None, sizes: KnownSizes) -> int | None:
     if any(map(is_layout_map, type_.extras)) or stride is None:
         return None
     return stride * math.prod(n or 0 for n in type_.shape[:64])
-
-
-def is_layout_map(extra: v.Value) -> bool:
-    """Of a memref type's parameters. The other kind is its memory space."""
-    return isinstance(extra, v.OpaqueAttr) and extra.name in ("affine_map", "strided")
 
 
 def gep_offset(op: Op, dynamic: list[int | None], sizes: KnownSizes) -> int | None:

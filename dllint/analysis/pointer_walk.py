@@ -62,6 +62,7 @@ class PointerWalk:
         self._keeps_all = keeps_all
         self._pointers: dict[bytes, Address] = {}
         self._constants: dict[bytes, int] = {}  # the position of each one's op
+        self._names_of_interest: set[bytes] = set()  # beside those of the pointers
 
     def run(self, within: range | None = None, *, keeps_all: bool = False) -> None:
         self._start(keeps_all=keeps_all)
@@ -74,7 +75,8 @@ class PointerWalk:
         for number, name in enumerate(function.parameters):
             self._pointers[name] = Address(Storage(), 0, function.op.position, number)
         runs = (self.listing.positions(self._relevant, run) for run in function.unguarded())
-        self._walk([at for run in runs for at in run if not self._is_brace(at)], set(), ())
+        positions = [at for run in runs for at in run if not self._is_brace(at)]
+        self._walk(positions, self._names_of_interest, ())
 
     def _is_brace(self, at: int) -> bool:
         template = self.listing.templates[at]
@@ -199,13 +201,10 @@ class PointerWalk:
     def _global(self, symbol: bytes) -> Address | None:
         if symbol not in self._answers:
             op = defining(self.listing, GLOBALS, symbol)
-            storage = self._global_storage(op) if op else None
+            storage = memory_ops.global_storage(op, self.sizes) if op else None
             self._answers[symbol] = Address(storage, 0, op.position) if op and storage else None
         address: Address | None = self._answers[symbol]
         return address
-
-    def _global_storage(self, op: Op) -> Storage | None:
-        return memory_ops.global_storage(op, self.sizes)
 
     def _gep(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
         base = self._pointer(at, signature, names, 0)

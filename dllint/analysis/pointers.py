@@ -2,10 +2,17 @@
 
 from collections.abc import Callable, Iterator
 
-from dllint.analysis.accesses import Access, Address
+from dllint.analysis.accesses import Access, Address, Object, PlacedAccess, Site
 from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.analysis.known_sizes import KnownSizes
-from dllint.analysis.memory_ops import ACCESSES, INTRINSICS, MEMREF_ACCESSES, Claim, Storage
+from dllint.analysis.memory_ops import (
+    ACCESSES,
+    DECLARED,
+    INTRINSICS,
+    MEMREF_ACCESSES,
+    Claim,
+    Storage,
+)
 from dllint.analysis.pointer_walk import PointerWalk
 from dllint.base.source import decode
 from dllint.base.wording import clip
@@ -44,6 +51,7 @@ class Memory:
         self._demands: dict[bytes, list[Access]] = {}
         self._detailed: dict[range | None, tuple[list[Access], set[int]]] = {}
         self._walk.run()
+        self.arguments = self._walk.arguments
         self._suspects = self._found()
 
     def op(self, position: int) -> Op:
@@ -84,9 +92,28 @@ class Memory:
             self._detailed[within] = self._found(), inspected
         return self._detailed[within]
 
-    def object_name(self, access: Access) -> str:
-        op = self.op(access.address.made_at)
+    def declared_accesses(self) -> list[Access]:
+        """Of the unguarded ones to each global that another module defines, the strongest."""
+        found: dict[int, list[Access]] = {}
+        for each in self._suspects:
+            is_direct = each.address.storage is DECLARED and each.claimed_at is None
+            if is_direct and self.is_unguarded(each.at):
+                found.setdefault(each.address.made_at, []).append(each)
+        return [each for accesses in found.values() for each in _strongest(accesses)]
+
+    def object_name(self, address: Address) -> str:
+        op = self.op(address.made_at)
         return op.label if op.name in GLOBALS else clip(f"%{decode(op.results[0])}")
+
+    def placed(self, access: Access) -> PlacedAccess:
+        def site(position: int) -> Site:
+            return Site(None, self.op(position).span)
+
+        whole = Object(self.object_name(access.address), site(access.address.made_at))
+        if access.claimed_at is None:
+            return PlacedAccess(access, site(access.at), whole)
+        callee = self.op(access.at).label
+        return PlacedAccess(access, site(access.at), whole, callee, site(access.claimed_at))
 
     def is_unguarded(self, position: int) -> bool:
         """Whether no branch can skip it. False outside the functions that dllint knows."""

@@ -13,7 +13,7 @@ from dllint.check.repeats import Repeats, pass_notes
 from dllint.check.suppression import Suppressions
 from dllint.check.triggers import triggered
 from dllint.inputs.units import Unit, units_of
-from dllint.lint.findings import Change, Finding, Related
+from dllint.lint.findings import Change, Finding
 from dllint.model.document import Document
 from dllint.model.history import History
 from dllint.model.reading import declared_for, read_document
@@ -112,5 +112,5 @@ def _in_file(finding: Finding, unit: Unit) -> Finding:
         rewritten = [unit.to_file(span) for span in repair.rewritten]
         changes = [Change(*edit) for edit in edits or ()]
         repair = repair._replace(changes=changes, rewritten=rewritten) if edits else None
-    notes = [Related(unit.to_file(span), message) for span, message in finding.notes]
+    notes = [each._replace(span=unit.to_file(each.span)) for each in finding.notes]
     return finding._replace(span=unit.to_file(finding.span), notes=notes, repair=repair, scope=None)

@@ -1,37 +1,35 @@
 """What the `program` rules import: the accesses of a scope, known sizes, and their wording."""
 
-from dllint.analysis.accesses import Access
+from dllint.analysis.accesses import Access, PlacedAccess, Site
 from dllint.analysis.known_sizes import KnownSizes
-from dllint.analysis.memory_ops import is_layout_map
 from dllint.analysis.pointers import Memory, memories
 from dllint.lint.findings import Related
+from dllint.sizes.descriptors import is_layout_map
 from dllint.syntax import values as v
 
 __all__ = [
     "Access",
     "KnownSizes",
     "Memory",
+    "PlacedAccess",
     "access_notes",
-    "access_subject",
     "is_layout_map",
     "memories",
+    "note",
     "origin_notes",
 ]
 
 
-def access_notes(memory: Memory, access: Access, about_object: str) -> list[Related]:
+def note(site: Site, message: str) -> Related:
+    return Related(site.span, message, site.path)
+
+
+def access_notes(placed: PlacedAccess, about_object: str) -> list[Related]:
     """On the object, and on the claim inside a callee."""
-    notes = [Related(memory.op(access.address.made_at).span, about_object)]
-    if access.claimed_at is not None:
-        notes.append(Related(memory.op(access.claimed_at).span, f"the {access.claim.noun} is here"))
+    notes = [note(placed.object.site, about_object)]
+    if placed.claim_site:
+        notes.append(note(placed.claim_site, f"the {placed.access.claim.noun} is here"))
     return notes
-
-
-def access_subject(memory: Memory, access: Access) -> str:
-    noun = access.claim.noun
-    if access.claimed_at is None:
-        return "this call's argument" if noun == "argument" else f"this {noun}"
-    return f"the called {memory.op(access.at).label}'s {noun}"
 
 
 def origin_notes(sizes: KnownSizes, *types: v.Value | None) -> list[Related]:

@@ -1,17 +1,21 @@
 """What a rule yields. The engine adds the rule's name, lines, columns and enclosing ops."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.base.source import Span
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.syntax.reader import Fragment
 
+if TYPE_CHECKING:
+    from dllint.analysis.fields import FlatStruct
+
 
 class Related(NamedTuple):
     span: Span
     message: str
+    path: str | None = None  # as for a finding
 
 
 class Change(NamedTuple):
@@ -41,6 +45,8 @@ class Finding(NamedTuple):
     # What tells it from its rule's other findings in a scope or a function, however they are
     # spelled. Needed by symptoms, and by findings on ops, which a pass may rename and lower.
     subject: Hashable = None
+    path: str | None = None  # of a finding between modules, whose span is then in that file
+    structs: "tuple[FlatStruct, FlatStruct] | None" = None  # a caller's and a callee's, to draw
 
     def scope_in(self, document: Document) -> Scope | None:
         return self.scope or document.scope_using(self.span.start)

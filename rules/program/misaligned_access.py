@@ -36,16 +36,13 @@ llvm.func @main() -> i32 {
 """
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from dllint.lint import Document, Finding
-from dllint.lint.accesses import (
-    Access,
-    Memory,
-    access_notes,
-    access_subject,
-    memories,
-    origin_notes,
-)
+from dllint.lint import Document, Finding, Related
+from dllint.lint.accesses import PlacedAccess, access_notes, memories, origin_notes
+
+if TYPE_CHECKING:
+    from dllint.lint.links import Program
 
 TRIGGERS = ("alloca", "global", "constant")
 
@@ -55,24 +52,29 @@ def check(document: Document) -> Iterator[Finding]:
         for access in memory.accesses(lambda each: each.is_misaligned):
             is_suspect = not memory.is_unguarded(access.at)
             if not (is_suspect and (access.is_out_of_bounds or memory.is_inspected(access))):
-                yield _finding(memory, access)
+                parties = access.claim, access.address.storage
+                defaulted = (each.type for each in parties if each.is_default)
+                yield _finding(memory.placed(access), origin_notes(memory.sizes, *defaulted))
 
 
-def _finding(memory: Memory, access: Access) -> Finding:
-    name, (storage, offset, _, _), claim = memory.object_name(access), access.address, access.claim
+def check_program(program: "Program") -> Iterator[Finding]:
+    return (_finding(each, []) for each in program.accesses() if each.access.is_misaligned)
+
+
+def _finding(placed: PlacedAccess, origins: list[Related]) -> Finding:
+    access, name = placed.access, placed.object.name
+    (storage, offset, _, _), claim = access.address, access.claim
     claimed, actual = claim.alignment or 1, access.alignment
     message = (
-        f"{access_subject(memory, access)} claims alignment {claimed}{_by(claim.is_default)}, "
+        f"{placed.subject} claims alignment {claimed}{_by(claim.is_default)}, "
         f"but {name} at offset {offset} has only {actual}"
     )
     help = f"give the {claim.noun} alignment {actual}"
     if offset % claimed == 0:
         help = f"give {name} alignment {claimed}, or the {claim.noun} alignment {actual}"
-    defaulted = (each.type for each in (claim, storage) if each.is_default)
     about_object = f"{name} has alignment {storage.alignment}{_by(storage.is_default)}"
-    notes = access_notes(memory, access, about_object) + origin_notes(memory.sizes, *defaulted)
-    span = memory.op(access.at).span
-    return Finding(span, message, help, notes, subject=(claimed, offset, actual))
+    notes, (path, span) = access_notes(placed, about_object) + origins, placed.site
+    return Finding(span, message, help, notes, subject=(claimed, offset, actual), path=path)
 
 
 def _by(is_default: bool) -> str:

@@ -5,7 +5,7 @@ A load, store, atomic or memory intrinsic that starts before, or ends after, an 
 global or a `malloc` of a constant size. Not where a branch may guard it, nor for a load that only
 runs on into the padding up to the object's alignment, or with the padding that ends its own type.
 The usual cause is code that has computed an offset under one layout, for an object that has
-another.
+another. In a [linked program](linking.md) the callee or the global may be another module's.
 
 ## What MLIR does
 It verifies and exports the file. The program then reads or writes whatever lies next: the example
@@ -37,16 +37,13 @@ llvm.func @main() -> i16 {
 """
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from dllint.lint import Document, Finding, count
-from dllint.lint.accesses import (
-    Access,
-    Memory,
-    access_notes,
-    access_subject,
-    memories,
-    origin_notes,
-)
+from dllint.lint import Document, Finding, Related, count
+from dllint.lint.accesses import PlacedAccess, access_notes, memories, origin_notes
+
+if TYPE_CHECKING:
+    from dllint.lint.links import Program
 
 TRIGGERS = ("alloca", "global", "constant", "malloc", "calloc", "_Zn")
 
@@ -55,21 +52,27 @@ def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
         for access in memory.accesses(lambda each: each.is_out_of_bounds):
             if memory.is_unguarded(access.at):
-                yield _finding(memory, access)
+                types = access.address.storage.type, access.claim.type
+                yield _finding(memory.placed(access), origin_notes(memory.sizes, *types))
 
 
-def _finding(memory: Memory, access: Access) -> Finding:
-    name, (storage, offset, _, _) = memory.object_name(access), access.address
+def check_program(program: "Program") -> Iterator[Finding]:
+    return (_finding(each, []) for each in program.accesses() if each.access.is_out_of_bounds)
+
+
+def _finding(placed: PlacedAccess, origins: list[Related]) -> Finding:
+    access, name = placed.access, placed.object.name
+    storage, offset, _, _ = access.address
     length, size = access.claim.size or 0, count(storage.size or 0, "byte")
     help = f"keep the access within {name}"
     if offset >= 0:
         help += f", or make {name} at least {count(offset + length, 'byte')}"
     return Finding(
-        memory.op(access.at).span,
-        f"{access_subject(memory, access)} touches {count(length, 'byte')} at offset {offset}, "
+        placed.site.span,
+        f"{placed.subject} touches {count(length, 'byte')} at offset {offset}, "
         f"but {name} has {size}",
         help,
-        access_notes(memory, access, f"{name} has {size}")
-        + origin_notes(memory.sizes, storage.type, access.claim.type),
+        access_notes(placed, f"{name} has {size}") + origins,
         subject=(length, offset, storage.size),
+        path=placed.site.path,
     )

@@ -40,7 +40,7 @@ from collections.abc import Iterator
 
 from dllint.lint import Document, Finding, count, show
 from dllint.lint import values as v
-from dllint.lint.accesses import Access, Memory, access_notes, access_subject, memories
+from dllint.lint.accesses import Access, Memory, access_notes, memories
 
 TRIGGERS = ("alloca", "global", "constant")
 
@@ -84,13 +84,14 @@ def _element_at(memory: Memory, access: Access) -> v.Value | None:
 
 
 def _finding(memory: Memory, access: Access, vector: v.VectorType) -> Finding:
-    name, element = memory.object_name(access), show(vector.element)
+    placed = memory.placed(access)
+    name, element = placed.object.name, show(vector.element)
     return Finding(
-        memory.op(access.at).span,
-        f"{access_subject(memory, access)} takes {show(vector)} for "
+        placed.site.span,
+        f"{placed.subject} takes {show(vector)} for "
         f"{count(access.claim.size or 0, 'byte')} of packed elements, but {name} gives each "
         f"{element} a byte",
         f"keep the elements packed in an array of i8, or access one {element} at a time",
-        access_notes(memory, access, f"{name} holds an array of {element}"),
+        access_notes(placed, f"{name} holds an array of {element}"),
         subject=vector,
     )
