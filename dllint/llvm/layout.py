@@ -121,6 +121,16 @@ class LlvmLayout:
     def __str__(self) -> str:
         return "-".join(component_text(key, setting) for key, setting in self._items)
 
+    @property
+    def canonical(self) -> dict[Key, Setting]:
+        """Equal for layouts that LLVM takes for one, as `DataLayout::operator==` does."""
+        found = dict(self._all)
+        found[AGGREGATE] = Alignment(*(max(bits, 8) for bits in self.alignment(AGGREGATE)))
+        if isinstance(spaces := found.get(Key(Kind.NON_INTEGRAL)), tuple):
+            found[Key(Kind.NON_INTEGRAL)] = tuple(sorted(set(spaces)))
+            found = {Key(Kind.POINTER, space): self.pointer() for space in spaces} | found
+        return found
+
     def deciding_key(self, key: Key) -> Key:
         """The key whose setting answers for `key`."""
         if key in self._all:

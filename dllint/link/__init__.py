@@ -1,0 +1,1 @@
+"""Programs of several modules: a small summary of each, and the pairs that meet between them."""

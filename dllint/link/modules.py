@@ -1,0 +1,250 @@
+"""Reduces each module of a document to its summary."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+
+from dllint.analysis import memory_ops
+from dllint.analysis.accesses import Access, Address, Object, Site
+from dllint.analysis.consistency import ScopeAnalysis, analyses
+from dllint.analysis.fields import FlatStruct, flatten
+from dllint.analysis.known_sizes import KnownSizes
+from dllint.analysis.parameters import ParameterWalk
+from dllint.analysis.pointers import Memory, demands_of, memories
+from dllint.analysis.prototypes import Prototype, prototype
+from dllint.base.source import Span
+from dllint.facts.dialects import GPU_MODULE
+from dllint.ir.functions import Function, is_local, is_replaceable
+from dllint.ir.mlir.table import CALLS, GLOBALS
+from dllint.ir.ops import Op
+from dllint.ir.templates import filled
+from dllint.link.lowering import C_INTERFACE, Lowering, has_c_interface
+from dllint.link.summary import (
+    Argument,
+    Call,
+    Definition,
+    Module,
+    Parameter,
+    Struct,
+    Use,
+)
+from dllint.llvm.layout import LlvmLayout
+from dllint.model.document import Document
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+
+_FUNCTIONS = ("llvm.func", "func.func")
+# Each module that uses such a definition has a copy of its own.
+_COPIED = (b"linkonce", b"available_externally")
+
+
+def summarise(document: Document, path: str) -> Iterator[Module]:
+    """A nested module with a layout of its own is compiled apart, for a device."""
+    for analysis in analyses(document):
+        scope = analysis.scope
+        is_host = (scope.is_top_module or not scope.parent) and scope.op.name != GPU_MODULE
+        if is_host and (analysis.states_layout or scope.body.first(*_FUNCTIONS, *GLOBALS)):
+            yield _Summariser(analysis, path).module()
+
+
+class _Summariser:
+    def __init__(self, analysis: ScopeAnalysis, path: str) -> None:
+        self.analysis, self.path, self.body = analysis, path, analysis.scope.body
+        found = (each for each in memories(analysis.document) if each.body is self.body)
+        self.memory: Memory | None = next(found, None)
+        self.sizes = self.memory.sizes if self.memory else KnownSizes(analysis)
+        self._mentions: dict[Function, Counter[bytes]] = {}
+        self._flat: dict[tuple[v.Value | None, bool], FlatStruct | None] = {}
+
+    def module(self) -> Module:
+        analysis, functions, declared = self.analysis, dict[str, Definition](), dict[bytes, Op]()
+        listing = self.body.listing
+        for position in listing.positions_of(_FUNCTIONS):
+            if any(word in listing.templates[position].text for word in _COPIED):
+                continue
+            op = Op(listing, position)
+            if op.is_read and not op.has_body:
+                declared[filled(op.signature.symbol or b"", op.names)] = op
+            elif op.is_read and not is_local(op) and "llvm.linkage" not in op.signature.attributes:
+                functions.update(self._definitions(op))
+        mention, target = analysis.targets[0] if len(analysis.targets) == 1 else (None, None)
+        return Module(
+            self._site(self._layout_span()),
+            self._layout(),
+            mention.triple if mention else "",
+            target.architecture if target else None,
+            bool(analysis.targets) and not analysis.against_target,
+            functions,
+            self._calls(declared),
+            *self._globals(),
+        )
+
+    def _site(self, span: Span) -> Site:
+        return Site(self.path, self.analysis.document.source.to_file(span))
+
+    def _at(self, position: int) -> Site:
+        return self._site(Op(self.body.listing, position).span)
+
+    def _layout(self) -> LlvmLayout | None:
+        analysis, document = self.analysis, self.analysis.document
+        if analysis.unknown_keys or analysis.awaits_layout:
+            return None
+        if analysis.states_layout:
+            return analysis.layout
+        if document.expected_layout:
+            return document.expected_layout.layout
+        return None if document.declared_triple else analysis.layout
+
+    def _layout_span(self) -> Span:
+        scope = self.analysis.scope
+        if scope.string or scope.spec_attributes:
+            return scope.string.span if scope.string else scope.spec_attributes[0].name_span
+        first = None if scope.name_span.end else self.body.first(*_FUNCTIONS, *GLOBALS)
+        return first.span if first else scope.name_span
+
+    # Functions.
+
+    def _definitions(self, op: Op) -> Iterator[tuple[str, Definition]]:
+        site, symbol = self._site(op.span), op.symbol or ""
+        lowering = self._lowering(op)
+        if lowering is None:
+            prototypes = _known(prototype(op.operand_types, op.result_types, self.sizes, [op]))
+        else:
+            prototypes = _known(*lowering.prototypes())
+        parameters = {} if lowering and lowering.has_memrefs else self._parameters(op)
+        yield symbol, Definition(site, prototypes, parameters, is_replaceable(op))
+        if lowering and has_c_interface(op):
+            parameters = {
+                number: Parameter((Struct(flat, site, flat.fields[-1].end, in_c),))
+                for number, (flat, in_c) in lowering.c_structs().items()
+            }
+            yield C_INTERFACE + symbol, Definition(site, _known(lowering.c_prototype()), parameters)
+
+    def _lowering(self, op: Op) -> Lowering | None:
+        return Lowering(op, self.analysis.scope, self.sizes) if op.name == "func.func" else None
+
+    @cached_property
+    def _walk(self) -> ParameterWalk:
+        return ParameterWalk(self.body, self.sizes)
+
+    def _parameters(self, op: Op) -> dict[int, Parameter]:
+        function, walk = self.body.function_at(op.position), self._walk
+        has_pointers = any(isinstance(each, v.PointerType) for each in op.operand_types)
+        if not (function and has_pointers) or is_replaceable(op):
+            return {}
+        demands = demands_of(function, walk)
+        return {
+            number: Parameter(
+                tuple(Struct(flat, self._at(at), used) for flat, used, at in walk.views(number)),
+                tuple(self._use(each) for each in demands if each.address.parameter == number),
+                tuple(map(self._use, walk.field_loads(number))),
+            )
+            for number in {each.address.parameter for each in (*demands, *walk.accesses)}
+            if number is not None
+        }
+
+    def _use(self, access: Access) -> Use:
+        address = Address(memory_ops.Storage(), access.address.offset, 0)
+        return Use(Access(address, access.claim._replace(type=None), 0), self._at(access.at))
+
+    # Calls.
+
+    def _calls(self, declared: dict[bytes, Op]) -> list[Call]:
+        listing, calls, by_position = self.body.listing, dict[object, Call](), dict[int, object]()
+        for position in listing.positions_of(CALLS) if declared else ():
+            template, names = listing.statements[position]
+            signature = None if declared.keys().isdisjoint(names) else template.signature
+            symbol = filled(signature.symbol or b"", names) if signature else b""
+            if not signature or symbol not in declared:
+                continue
+            key = by_position[position] = symbol, *signature.operand_types, *signature.result_types
+            if key not in calls:
+                calls[key] = self._call(Op(listing, position), declared[symbol])
+            elif signature.results and not calls[key].uses_result and self._is_used(position):
+                calls[key] = calls[key]._replace(site=self._at(position), uses_result=True)
+        seen = set()
+        for address, number, at in self.memory.arguments if self.memory else ():
+            passed = by_position.get(at), number, address.storage, address.offset
+            if at in by_position and passed not in seen:
+                argument = self._argument(address, number, at)
+                if not argument.is_guarded or (*passed, "guarded") not in seen:
+                    calls[by_position[at]].arguments.append(argument)
+                seen.add((*passed, "guarded") if argument.is_guarded else passed)
+        return list(calls.values())
+
+    def _call(self, op: Op, callee: Op) -> Call:
+        site, symbol = self._site(op.span), callee.symbol or ""
+        uses_result, lowering = self._is_used(op.position), self._lowering(callee)
+        if lowering and has_c_interface(callee):  # its wrapper puts each descriptor in an alloca
+            arguments = [
+                Argument(number, site, Object("it", site), 0, Struct(flat, site, 0, in_c), False)
+                for number, (flat, in_c) in lowering.c_structs().items()
+            ]
+            prototypes = _known(lowering.c_prototype())
+            return Call(C_INTERFACE + symbol, site, prototypes, uses_result, arguments)
+        if lowering:
+            return Call(symbol, site, _known(*lowering.prototypes()), uses_result, [])
+        types = op.operand_types
+        if "variadic" in callee.signature.attributes:  # as C's `int f();` is too
+            types = types[: len(callee.operand_types)]
+        found = prototype(types, op.result_types, self.sizes, [op, callee])
+        is_open = found and found.is_variadic and not types
+        return Call(symbol, site, () if is_open else _known(found), uses_result, [])
+
+    def _is_used(self, position: int) -> bool:
+        """The result of a call."""
+        statements, function = self.body.listing.statements, self.body.function_at(position)
+        results = Op(self.body.listing, position).results
+        if not results or not function:
+            return False
+        if any(results[0] in names for _, names in statements[position + 1 : position + 3]):
+            return True
+        if function not in self._mentions:
+            within = statements[function.statements.start : function.statements.stop]
+            self._mentions = {function: Counter(chain.from_iterable(map(itemgetter(1), within)))}
+        return self._mentions[function][results[0]] > 1
+
+    def _argument(self, address: Address, number: int, at: int) -> Argument:
+        assert self.memory
+        storage, maker = address.storage, self.memory.op(address.made_at)
+        site, key = self._site(maker.span), (storage.type, maker.name in GLOBALS)
+        if key not in self._flat:
+            self._flat[key] = flatten(key[0], self.sizes, is_global=key[1])
+        flat = self._flat[key] if storage.size else None
+        whole = Object(self.memory.object_name(address), site, storage.size, storage.alignment)
+        is_guarded = not self.memory.is_unguarded(at)
+        struct = Struct(flat, site) if flat and 0 <= address.offset < flat.size else None
+        return Argument(number, self._at(at), whole, address.offset, struct, is_guarded)
+
+    # Globals.
+
+    def _globals(self) -> tuple[dict[str, Object | None], dict[str, tuple[Object, list[Use]]]]:
+        listing, defined = self.body.listing, dict[str, Object | None]()
+        declared: dict[int, tuple[str, Object, list[Use]]] = {}
+        for position in listing.positions_of(GLOBALS):
+            if b"private" in listing.templates[position].text:  # most are strings
+                continue
+            op = Op(listing, position)
+            if not op.is_read or is_local(op):
+                continue
+            type_ = op.attribute("global_type" if op.name == "llvm.mlir.global" else "type")
+            storage = memory_ops.global_storage(op, self.sizes)
+            size = storage.size if storage and op.has_body else self.sizes.of(type_).stride
+            numbers = size, op.integer("alignment"), op.integer("addr_space") or 0
+            text = show(type_ or v.UNREADABLE, 60, by_name=True)
+            found = Object(op.label, self._site(op.span), *numbers, text)
+            if op.has_body:
+                defined[op.symbol or ""] = found if storage else None
+            else:
+                declared[position] = op.symbol or "", found, []
+        for access in self.memory.declared_accesses() if self.memory else ():
+            if access.address.made_at in declared:
+                declared[access.address.made_at][2].append(self._use(access))
+        return defined, {symbol: (found, uses) for symbol, found, uses in declared.values()}
+
+
+def _known(*prototypes: Prototype | None) -> tuple[Prototype, ...]:
+    """None at all if one is unknown, since that may be the one that fits."""
+    return tuple(filter(None, prototypes)) if all(prototypes) else ()

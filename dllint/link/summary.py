@@ -1,0 +1,72 @@
+"""What other modules can see of one. Plain data, with none of its text or its types."""
+
+from typing import NamedTuple
+
+from dllint.analysis.accesses import Access, Object, Site
+from dllint.analysis.fields import FlatStruct
+from dllint.analysis.prototypes import Prototype
+from dllint.llvm.layout import LlvmLayout
+
+
+class Struct(NamedTuple):
+    """One side's idea of an object."""
+
+    flat: FlatStruct
+    site: Site
+    used: int = 0  # bytes from its start, which a callee is sure to touch
+    in_c: str = ""  # for a memref's descriptor
+
+
+class Use(NamedTuple):
+    """An access, at its offset from a parameter or a declared global."""
+
+    access: Access
+    site: Site
+
+
+class Parameter(NamedTuple):
+    """What a function does with a pointer, whichever branches it takes."""
+
+    structs: tuple[Struct, ...] = ()
+    uses: tuple[Use, ...] = ()  # the furthest and the most aligned
+    field_loads: tuple[Use, ...] = ()  # where it names no struct
+
+
+class Definition(NamedTuple):
+    site: Site
+    prototypes: tuple[Prototype, ...]  # one for each way of lowering it
+    parameters: dict[int, Parameter]
+    is_weak: bool = False
+
+
+class Argument(NamedTuple):
+    """A pointer into a known object, in a call."""
+
+    number: int
+    site: Site  # of the call
+    object: Object
+    offset: int
+    struct: Struct | None
+    is_guarded: bool  # by a branch
+
+
+class Call(NamedTuple):
+    """All of a module's calls to one declared function that have the same types."""
+
+    symbol: str
+    site: Site
+    prototypes: tuple[Prototype, ...]
+    uses_result: bool
+    arguments: list[Argument]
+
+
+class Module(NamedTuple):
+    site: Site  # of its layout, else of its name
+    layout: LlvmLayout | None  # empty if it has none; None if it is faulty, or yet to come
+    triple: str
+    architecture: str | None
+    is_right_for_target: bool
+    functions: dict[str, Definition]
+    calls: list[Call]
+    globals: dict[str, Object | None]  # None for one that the linker may replace
+    declared_globals: dict[str, tuple[Object, list[Use]]]
