@@ -114,7 +114,7 @@ def without(regions: list[Span], holes: list[Span]) -> list[Span]:
     return ranges
 
 
-def parts_of(type_: v.Value) -> tuple[v.Value, ...]:
+def parts_of(type_: v.Value | None) -> tuple[v.Value, ...]:
     if isinstance(type_, v.StructType):
         return type_.members or ()
     return (type_.element,) if isinstance(type_, v.ArrayType) else ()

@@ -1,6 +1,7 @@
 """The functions of a body, and which of their statements no branch can avoid."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 
 from dllint.ir.ops import Op
@@ -40,6 +41,11 @@ class Function:
             names.append(operand if isinstance(operand, bytes) else b"%d" % unnamed)
             unnamed = _next_number(names[-1], unnamed)
         return names
+
+    def mentioning(self, name: bytes) -> Iterator[Op]:
+        """Each op of its body that defines or uses a value, read or not."""
+        statements = self._listing.statements
+        return (Op(self._listing, at) for at in self.statements if name in statements[at][1])
 
     def always_reaches(self, position: int) -> bool:
         """Whether every path from the entry to an exit passes a statement."""

@@ -133,8 +133,9 @@ class LlvmGrammar(Grammar):
     def read(self, template: Template) -> Signature:
         signature, tokens, first = Signature(template.name), template.tokens, template.first
         opcode, rest = tokens[first], tokens[first + 1 :]
-        if template.name == "llvm.mlir.global":
-            opcode, rest, signature.symbol = b"global", tokens[2:], tokens[0][1:]
+        if template.name in ("llvm.mlir.global", "llvm.mlir.alias"):
+            opcode = template.name.removeprefix("llvm.mlir.").encode()
+            rest, signature.symbol = tokens[2:], tokens[0][1:]
         elif first > 1 and (result := SLOT.fullmatch(tokens[0], 1)):
             signature.results = [int(result[1])]
         parser = LlvmParser(self, [*rest[:-1], b"{}"] if template.opens else rest, signature)

@@ -10,6 +10,12 @@ _CAST = "$operand to $type:result"
 _CALL = "$return_type $callee $arguments $function_attributes { $group:[ }"  # with any bundles
 _LINKAGE = f"{{ {LINKAGES}=linkage }}"
 
+_SYMBOL_FLAGS = (
+    f"{_LINKAGE} {{ dso_local|dso_preemptable }} {{ default|hidden|protected }} "
+    "{ dllimport|dllexport } { thread_local=thread_local_ { $group } } "
+    "{ unnamed_addr|local_unnamed_addr }"
+)
+
 # Each opcode's name in MLIR, and its format. Metadata may follow any.
 FORMATS = {
     b"alloca": (
@@ -44,11 +50,13 @@ FORMATS = {
     b"define": ("llvm.func", f"{_LINKAGE} $header"),
     b"global": (
         "llvm.mlir.global",
-        f"{_LINKAGE} {{ dso_local|dso_preemptable }} {{ default|hidden|protected }} "
-        "{ dllimport|dllexport } { thread_local=thread_local_ { $group } } "
-        "{ unnamed_addr|local_unnamed_addr } { addrspace $space } "
+        f"{_SYMBOL_FLAGS} {{ addrspace $space }} "
         "{ externally_initialized=externally_initialized } { constant=constant } { global } "
         "$type:global_type $initial_value { , $global_property }* $function_attributes",
+    ),
+    b"alias": (
+        "llvm.mlir.alias",
+        f"{_SYMBOL_FLAGS} alias $type:alias_type , $operand {{ , $global_property }}*",
     ),
 }
 # What a constant expression, and a GEP, may have between its opcode and its operands.
