@@ -63,6 +63,7 @@ class Object(NamedTuple):
     alignment: int | None = None
     space: int = 0
     type: str = ""
+    allocator: str = ""  # the label of the function that returned it
 
 
 class PlacedAccess(NamedTuple):

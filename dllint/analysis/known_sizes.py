@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from dllint.analysis.allocators import malloc_alignment
 from dllint.analysis.consistency import ScopeAnalysis
 from dllint.analysis.faults import with_extremes
 from dllint.base.source import Span
@@ -58,6 +59,11 @@ class KnownSizes:
     def stack_alignment(self) -> int | None:
         bits = _agreed(model.layout.effective(Key(Kind.STACK)) for model in self._models)
         return bits // 8 if isinstance(bits, int) else None
+
+    @cached_property
+    def malloc_alignment(self) -> int | None:
+        targets = self._analysis.targets
+        return _agreed(malloc_alignment(target) for _, target in targets) if targets else None
 
     def of(self, type_: v.Value | None) -> TypeSize:
         if type_ is None:

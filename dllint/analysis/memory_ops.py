@@ -4,11 +4,13 @@ The answers depend only on an op's template, so each is worked out once for all 
 """
 
 import math
+import re
 from typing import NamedTuple
 
 from dllint.analysis.known_sizes import KnownSizes
 from dllint.ir.functions import is_local, is_replaceable
 from dllint.ir.ops import Op
+from dllint.model.document import Document
 from dllint.sizes.descriptors import is_layout_map
 from dllint.syntax import values as v
 
@@ -28,8 +30,9 @@ INTRINSICS = {
     "llvm.intr.memset": (0,),
     "llvm.intr.memset.inline": (0,),
 }
-# The arguments whose product is the size. The `_Zn...` are C++'s `new`.
-ALLOCATORS = {b"malloc": 1, b"calloc": 2, b"_Znwm": 1, b"_Znam": 1, b"_Znwj": 1, b"_Znaj": 1}
+
+
+_MOST_FROM_MALLOC = 16
 
 
 class Storage(NamedTuple):
@@ -69,6 +72,8 @@ def slot(op: Op, sizes: KnownSizes) -> Storage:
     """Of an alloca of one element. LLVM's parser and MLIR's export both default to the preferred
     alignment."""
     stated = op.integer("alignment")
+    if op.name == "memref.alloc":
+        return _on_heap(op.result_type, stated, sizes)
     if op.name == "memref.alloca":  # it lowers to an `llvm.alloca` of its elements
         type_ = op.result_type
         element = type_.element if isinstance(type_, v.ShapedType) else None
@@ -77,6 +82,24 @@ def slot(op: Op, sizes: KnownSizes) -> Storage:
     element = op.attribute("elem_type")
     size = sizes.of(element)
     return Storage(element, size.stride, stated or size.preferred, is_default=not stated)
+
+
+def _on_heap(type_: v.Value, stated: int | None, sizes: KnownSizes) -> Storage:
+    """It lowers to `malloc`, whose result is rounded up only if asked, or for a vector."""
+    if not isinstance(type_, v.ShapedType) or not all(map(is_layout_map, type_.extras)):
+        return Storage()  # another memory space has another allocator
+    is_scalar = isinstance(type_.element, v.IntegerType | v.FloatType | v.IndexType)
+    wanted = stated or (1 if is_scalar else sizes.of(type_.element).stride)
+    return Storage(type_, _memref_size(type_, sizes), heap_alignment(wanted, sizes))
+
+
+def heap_alignment(wanted: int | None, sizes: KnownSizes) -> int | None:
+    """Of a block for which this alignment was asked."""
+    if not wanted or wanted & (wanted - 1):
+        return None
+    if sizes.malloc_alignment:
+        return max(wanted, sizes.malloc_alignment)
+    return wanted if wanted > _MOST_FROM_MALLOC else None
 
 
 def repeated(one: Storage, length: int | None, sizes: KnownSizes) -> Storage:
@@ -150,6 +173,12 @@ def _memref_size(type_: v.Value | None, sizes: KnownSizes) -> int | None:
     if any(map(is_layout_map, type_.extras)) or stride is None:
         return None
     return stride * math.prod(n or 0 for n in type_.shape[:64])
+
+
+def largest_memref(document: Document) -> int:
+    """The elements of the largest with a very long shape, by a search that reads no op."""
+    shapes = set(re.findall(rb"memref\s*<([\dx\s]{20,1300})", document.data))
+    return max((math.prod(map(int, re.findall(rb"\d+", each))) for each in shapes), default=0)
 
 
 def gep_offset(op: Op, dynamic: list[int | None], sizes: KnownSizes) -> int | None:

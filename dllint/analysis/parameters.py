@@ -10,8 +10,9 @@ from dllint.analysis.fields import FlatStruct, flatten
 from dllint.analysis.memory_ops import Storage
 from dllint.analysis.pointer_walk import PointerWalk
 from dllint.ir.functions import Function
-from dllint.ir.ops import Op
-from dllint.ir.templates import Signature, Template
+from dllint.ir.mlir.table import GLOBALS
+from dllint.ir.ops import Op, defining
+from dllint.ir.templates import Signature, Template, filled
 from dllint.syntax import values as v
 
 # What an optimiser makes of a struct's copy, in which it loads the padding too.
@@ -119,6 +120,22 @@ class ParameterWalk(PointerWalk):
     @cached_property
     def _copying(self) -> set[Template]:
         return {each for each in self.listing.distinct if each.name in _COPYING or _is_marker(each)}
+
+
+def struct_behind(pointer: bytes, function: Function) -> v.Value | None:
+    """The one struct that a function makes at a pointer, or reaches through it on any path."""
+    found = set()
+    for op in (each for each in function.mentioning(pointer) if each.is_read):
+        addresses = op.results if op.name == "llvm.alloca" else op.operands[:1]
+        if op.name in ("llvm.alloca", "llvm.getelementptr") and pointer in addresses:
+            found.add(op.attribute("elem_type"))
+        elif op.name in ("llvm.load", "llvm.store") and op.operands[-1] == pointer:
+            found.add(op.result_type if op.name == "llvm.load" else op.type(0))
+        elif op.name == "llvm.mlir.addressof" and op.signature.symbol:
+            whole = defining(op.listing, GLOBALS, filled(op.signature.symbol, op.names))
+            found.add(whole.attribute("global_type") if whole else None)
+    structs = [each for each in found if isinstance(each, v.StructType)]
+    return structs[0] if len(structs) == 1 else None
 
 
 def _is_marker(template: Template) -> bool:

@@ -12,10 +12,10 @@ from typing import Any
 
 from dllint.analysis import memory_ops
 from dllint.analysis.accesses import Access, Address
+from dllint.analysis.allocators import ALLOCATORS
 from dllint.analysis.known_sizes import KnownSizes
 from dllint.analysis.memory_ops import (
     ACCESSES,
-    ALLOCATORS,
     INTRINSICS,
     MEMREF_ACCESSES,
     Claim,
@@ -31,7 +31,7 @@ from dllint.syntax import values as v
 _NEVER_WRAPS, _MAY_WRAP = 2**15, 2**31  # offsets, where the width of pointers is not known
 _CONSTANTS = ("llvm.mlir.constant", "arith.constant")
 _ADDRESSES = ("llvm.mlir.addressof", "memref.get_global")
-_SLOTS = ("llvm.alloca", "memref.alloca")
+_SLOTS = ("llvm.alloca", "memref.alloca", "memref.alloc")
 _CASTS = ("llvm.bitcast", "llvm.addrspacecast", "llvm.intr.threadlocal.address")
 # Takes an op's position, its signature and the texts of its slots. Gives its result, if known.
 _Step = Callable[[int, Signature, list[bytes]], Address | None]
@@ -241,10 +241,17 @@ class PointerWalk:
         for number in range(len(signature.operands)):
             if address := self._pointer(at, signature, names, number):
                 self.arguments.append((address, number, at))
-        if len(signature.operands) != ALLOCATORS.get(filled(signature.symbol, names)):
+        symbol = filled(signature.symbol, names)
+        allocator = ALLOCATORS.get(symbol)
+        if allocator is None or allocator.arity != len(signature.operands):
             return None
-        factors = [self._number(at, operand, names) or 0 for operand in signature.operands]
-        return Address(Storage(size=prod(factors)), 0, at) if min(factors) > 0 else None
+        numbers = [self._number(at, operand, names) or 0 for operand in signature.operands]
+        factors = [numbers[each] for each in allocator.factors]
+        wanted = 1 if allocator.alignment is None else numbers[allocator.alignment]
+        is_own = (callee := self.body.function(symbol)) and callee.statements
+        alignment = None if is_own else memory_ops.heap_alignment(wanted, self.sizes)
+        size = prod(factors) if min(factors) > 0 else None
+        return Address(Storage(None, size, alignment), 0, at) if size or alignment else None
 
     # Uses.
 

@@ -22,7 +22,7 @@ from dllint.ir.ops import Op
 from dllint.ir.templates import filled
 from dllint.model.document import Document
 
-_OBJECTS = ("llvm.alloca", "memref.alloca", *GLOBALS, *CALLS)
+_OBJECTS = ("llvm.alloca", "memref.alloca", "memref.alloc", *GLOBALS, *CALLS)
 _USES = (*ACCESSES, *MEMREF_ACCESSES, *INTRINSICS, *CALLS)
 
 
@@ -49,7 +49,7 @@ class Memory:
         self._under_target = meant and Memory(analysis, meant)
         self._walk = PointerWalk(self.body, sizes)
         self._demands: dict[bytes, list[Access]] = {}
-        self._detailed: dict[range | None, tuple[list[Access], set[int]]] = {}
+        self._detailed: dict[range | None, tuple[dict[int, list[Access]], set[int]]] = {}
         self._walk.run()
         self.arguments = self._walk.arguments
         self._suspects = self._found()
@@ -75,21 +75,21 @@ class Memory:
         return sorted(found.values(), key=lambda access: access.at)
 
     def accesses_beside(self, access: Access) -> list[Access]:
-        """All of those to the same object."""
-        made_at = access.address.made_at
-        return [each for each in self._in_detail(made_at)[0] if each.address.made_at == made_at]
+        """All of those to the same object, in source order."""
+        return self._in_detail(access.address.made_at)[0].get(access.address.made_at, [])
 
     def is_inspected(self, access: Access) -> bool:
         """Whether the object's address goes anywhere but into accesses."""
         return access.address.made_at in self._in_detail(access.address.made_at)[1]
 
-    def _in_detail(self, made_at: int) -> tuple[list[Access], set[int]]:
+    def _in_detail(self, made_at: int) -> tuple[dict[int, list[Access]], set[int]]:
         function = self.body.function_at(made_at)
         within = function.statements if function else None
         if within not in self._detailed:
             self._walk.run(within, keeps_all=True)
-            inspected = self._walk.inspected
-            self._detailed[within] = self._found(), inspected
+            by_object, _ = self._detailed[within] = {}, self._walk.inspected
+            for each in sorted(self._found(), key=lambda access: access.at):
+                by_object.setdefault(each.address.made_at, []).append(each)
         return self._detailed[within]
 
     def declared_accesses(self) -> list[Access]:
@@ -101,15 +101,17 @@ class Memory:
                 found.setdefault(each.address.made_at, []).append(each)
         return [each for accesses in found.values() for each in _strongest(accesses)]
 
-    def object_name(self, address: Address) -> str:
-        op = self.op(address.made_at)
-        return op.label if op.name in GLOBALS else clip(f"%{decode(op.results[0])}")
+    def object_at(self, address: Address, site: Site) -> Object:
+        op, storage = self.op(address.made_at), address.storage
+        name = op.label if op.name in GLOBALS else clip(f"%{decode(b''.join(op.results))}")
+        allocator = op.label if op.name in CALLS else ""
+        return Object(name, site, storage.size, storage.alignment, allocator=allocator)
 
     def placed(self, access: Access) -> PlacedAccess:
         def site(position: int) -> Site:
             return Site(None, self.op(position).span)
 
-        whole = Object(self.object_name(access.address), site(access.address.made_at))
+        whole = self.object_at(access.address, site(access.address.made_at))
         if access.claimed_at is None:
             return PlacedAccess(access, site(access.at), whole)
         callee = self.op(access.at).label

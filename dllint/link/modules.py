@@ -69,6 +69,12 @@ class _Summariser:
                 declared[filled(op.signature.symbol or b"", op.names)] = op
             elif op.is_read and not is_local(op) and "llvm.linkage" not in op.signature.attributes:
                 functions.update(self._definitions(op))
+        for alias in self.body.ops("llvm.mlir.alias"):  # as C++ defines its constructors
+            aliasee = next(iter(alias.operands), None)
+            if isinstance(aliasee, Op) and aliasee.symbol in functions and not is_local(alias):
+                functions[alias.symbol or ""] = functions[aliasee.symbol or ""]._replace(
+                    is_weak=is_replaceable(alias)
+                )
         mention, target = analysis.targets[0] if len(analysis.targets) == 1 else (None, None)
         return Module(
             self._site(self._layout_span()),
@@ -213,7 +219,7 @@ class _Summariser:
         if key not in self._flat:
             self._flat[key] = flatten(key[0], self.sizes, is_global=key[1])
         flat = self._flat[key] if storage.size else None
-        whole = Object(self.memory.object_name(address), site, storage.size, storage.alignment)
+        whole = self.memory.object_at(address, site)
         is_guarded = not self.memory.is_unguarded(at)
         struct = Struct(flat, site) if flat and 0 <= address.offset < flat.size else None
         return Argument(number, self._at(at), whole, address.offset, struct, is_guarded)

@@ -133,9 +133,9 @@ def struct_mismatch(argument: Argument, parameter: Parameter) -> StructMismatch 
     if parameter.structs or argument.is_guarded:
         return None
     for use in parameter.uses:
-        if _made_on(argument.object, argument.offset, use.access).is_out_of_bounds:
-            offset = use.access.address.offset
-            return StructMismatch(given, seen, offset, use) if offset >= 0 else None
+        offset, claim = use.access.address.offset, use.access.claim
+        if claim.size and offset + claim.size - claim.padding > seen.size:
+            return StructMismatch(given, seen, offset, use)
     for use in parameter.field_loads:
         offset = use.access.address.offset
         if not seen.overlapping(offset, offset + (use.access.claim.size or seen.size)):

@@ -1,7 +1,9 @@
 """What the `program` rules import: the accesses of a scope, known sizes, and their wording."""
 
 from dllint.analysis.accesses import Access, PlacedAccess, Site
+from dllint.analysis.fields import Field, FlatStruct, flatten
 from dllint.analysis.known_sizes import KnownSizes
+from dllint.analysis.memory_ops import largest_memref
 from dllint.analysis.pointers import Memory, memories
 from dllint.lint.findings import Related
 from dllint.sizes.descriptors import is_layout_map
@@ -9,11 +11,15 @@ from dllint.syntax import values as v
 
 __all__ = [
     "Access",
+    "Field",
+    "FlatStruct",
     "KnownSizes",
     "Memory",
     "PlacedAccess",
     "access_notes",
+    "flatten",
     "is_layout_map",
+    "largest_memref",
     "memories",
     "note",
     "origin_notes",

@@ -2,8 +2,10 @@
 
 ## What it finds
 A load, store, atomic, memory intrinsic or `align` parameter whose alignment, stated or by default,
-is above that of its object at that offset. Objects are allocas (`memref.alloca` too) and defined
-globals that state an alignment. Not under a branch, if the address is also put to another use or
+is above that of its object at that offset. Objects are allocas (`memref.alloca` too), defined
+globals that state an alignment, and what `malloc`, `calloc`, `operator new`, `aligned_alloc` and
+`memref.alloc` return: 16 bytes unless more is asked for, or 8 on 32-bit Arm, MIPS, SPARC and
+Windows, on Hexagon and on s390x. Not under a branch, if the address is also put to another use or
 the access is out of bounds, since the branch may be what rules the case out.
 
 ## What MLIR does
@@ -44,7 +46,7 @@ from dllint.lint.accesses import PlacedAccess, access_notes, memories, origin_no
 if TYPE_CHECKING:
     from dllint.lint.links import Program
 
-TRIGGERS = ("alloca", "global", "constant")
+TRIGGERS = ("alloc", "global", "constant", "memalign", "_Zn", "@YAP")
 
 
 def check(document: Document) -> Iterator[Finding]:
@@ -70,9 +72,13 @@ def _finding(placed: PlacedAccess, origins: list[Related]) -> Finding:
         f"but {name} at offset {offset} has only {actual}"
     )
     help = f"give the {claim.noun} alignment {actual}"
-    if offset % claimed == 0:
-        help = f"give {name} alignment {claimed}, or the {claim.noun} alignment {actual}"
     about_object = f"{name} has alignment {storage.alignment}{_by(storage.is_default)}"
+    if allocator := placed.object.allocator:
+        about_object = f"{allocator} promises alignment {storage.alignment} here"
+    if offset % claimed == 0 and allocator:
+        help = f"get {name} from aligned_alloc({claimed}, ...), or {help}"
+    elif offset % claimed == 0:
+        help = f"give {name} alignment {claimed}, or the {claim.noun} alignment {actual}"
     notes, (path, span) = access_notes(placed, about_object) + origins, placed.site
     return Finding(span, message, help, notes, subject=(claimed, offset, actual), path=path)
 

@@ -2,9 +2,9 @@
 
 ## What it finds
 A load, store, atomic or memory intrinsic that starts before, or ends after, an alloca, a defined
-global or a `malloc` of a constant size. Not where a branch may guard it, nor for a load that only
-runs on into the padding up to the object's alignment, or with the padding that ends its own type.
-The usual cause is code that has computed an offset under one layout, for an object that has
+global or an allocation of a constant size. Not where a branch may guard it, nor for a load that
+only runs on into the padding up to the object's alignment, or with the padding that ends its own
+type. The usual cause is code that has computed an offset under one layout, for an object that has
 another. In a [linked program](linking.md) the callee or the global may be another module's.
 
 ## What MLIR does
@@ -45,7 +45,7 @@ from dllint.lint.accesses import PlacedAccess, access_notes, memories, origin_no
 if TYPE_CHECKING:
     from dllint.lint.links import Program
 
-TRIGGERS = ("alloca", "global", "constant", "malloc", "calloc", "_Zn")
+TRIGGERS = ("alloc", "global", "constant", "memalign", "_Zn", "@YAP")
 
 
 def check(document: Document) -> Iterator[Finding]:
