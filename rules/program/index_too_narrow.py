@@ -1,7 +1,8 @@
 """A memref has more elements than `index` can count.
 
 ## What it finds
-A memref of static shape whose last element's position does not fit the spec's `index`. Where
+A memref of static shape whose last element's position does not fit `index`, which has 64 bits
+unless a spec says otherwise. Where
 pointers are wider than `index`, a position is sign-extended, so half of the range is lost.
 
 ## What MLIR does
@@ -37,9 +38,11 @@ from collections.abc import Iterator
 from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.lint import FUNCTIONS, OPS, Document, Finding, Op, Related, show
 from dllint.lint import values as v
+from dllint.lint.accesses import largest_memref
 from dllint.lint.layouts import DEFAULT_INDEX_BITS
 
 TRIGGERS = ("memref",)
+_MOST_ELEMENTS = 2**63 - 1  # MLIR counts them in an int64_t
 _USERS = [name for name in OPS if name.startswith(("memref.", "vector.", "affine."))]
 
 
@@ -47,9 +50,12 @@ def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         stated = analysis.scope.combination.entries.get(v.INDEX)
         width = analysis.scope.model.measure(v.INDEX).bits if analysis.spec_decides(v.INDEX) else 0
-        if not stated or not 0 < width < DEFAULT_INDEX_BITS:
+        is_narrow = bool(stated) and width < DEFAULT_INDEX_BITS
+        may_overflow = is_narrow or document.derived(largest_memref) > _MOST_ELEMENTS
+        if not (0 < width <= DEFAULT_INDEX_BITS and may_overflow):
             continue
         most = 2 ** (width - 1) if _pointer_width(analysis) > width else 2**width
+        most = most if is_narrow else _MOST_ELEMENTS
         for memref, op in _memrefs(analysis).items():
             elements = math.prod(size or 0 for size in (memref.shape or (0,))[:64])
             if elements > most:
@@ -57,8 +63,12 @@ def check(document: Document) -> Iterator[Finding]:
                     op.span,
                     f"{show(memref)} has {elements} elements, but an index of {width} bits counts "
                     f"only {most}",
-                    "set index = 64, or split the memref",
-                    [Related(stated.entry.span, f"index is {width} bits by this")],
+                    "set index = 64, or split the memref"
+                    if elements <= _MOST_ELEMENTS
+                    else "split the memref",
+                    [Related(stated.entry.span, f"index is {width} bits by this")]
+                    if stated
+                    else [],
                     subject=memref,
                 )
 
