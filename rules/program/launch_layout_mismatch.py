@@ -2,8 +2,9 @@
 
 ## What it finds
 A `gpu.launch_func` whose kernel takes a struct, an array or a plain pointer with another size, or
-other offsets, under the `gpu.module`'s layout than under the host's. Each layout may well be right
-for its own target.
+other offsets, under the `gpu.module`'s layout than under the host's. The struct may be passed as a
+value, `byval` or by pointer. Each layout may well be right for its own target. Also an argument of
+another width or class than the kernel's parameter, compared as the `link` rules do.
 
 ## What MLIR does
 It verifies and lowers the file. The host packs the argument one way and the kernel reads it the
@@ -48,9 +49,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dllint.analysis.consistency import ScopeAnalysis, analyses
-from dllint.lint import FUNCTIONS, Document, Finding, Op, Related, Span, count, parts_of, show
+from dllint.lint import (
+    FUNCTIONS,
+    Document,
+    Finding,
+    Op,
+    Related,
+    Scope,
+    Span,
+    count,
+    parts_of,
+    show,
+)
 from dllint.lint import values as v
-from dllint.lint.accesses import KnownSizes
+from dllint.lint.accesses import FlatStruct, KnownSizes, flatten
+from dllint.lint.links import ParameterWalk, disagreement, prototype, struct_behind
 
 TRIGGERS = ("gpu.launch_func",)
 _MOST_FIELDS = 12
@@ -58,6 +71,7 @@ _MOST_FIELDS = 12
 
 class _Side(NamedTuple):
     noun: str
+    scope: Scope
     sizes: KnownSizes
     span: Span  # of what gives it its layout
 
@@ -85,32 +99,106 @@ def _side(analysis: ScopeAnalysis) -> _Side:
     span = scope.mentions[0].span if scope.mentions else scope.name_span
     if scope.string or scope.spec:
         span = scope.string.span if scope.string else scope.spec_attributes[0].name_span
-    return _Side("host", KnownSizes(analysis), span)
+    return _Side("host", scope, KnownSizes(analysis), span)
 
 
 def _arguments(launch: Op, kernel: Op, host: _Side, device: _Side) -> Iterator[Finding]:
-    for position, type_ in enumerate(kernel.operand_types):
-        # A runtime copies just the kernel's bytes of a pointer into the device's own memory.
-        if isinstance(type_, v.PointerType) and type_.space:
-            continue
-        culprit = _first_difference(type_, host, device)
-        if culprit is None:
-            continue
-        here, there = (_in_words(culprit, side) for side in (host, device))
+    passed, taken = launch.operand_types, kernel.operand_types
+    for position, type_ in enumerate(taken):
+        type_ = kernel.attribute("llvm.byval", position) or type_
+        given = passed[position] if len(passed) == len(taken) else type_
         what = f"argument {position} of {launch.label}"
-        what = what if culprit is type_ else f"{show(culprit, 60)}, in {what},"
-        padded = _padded(type_, host, device)
-        help = "use members that have one size on both sides"
-        if _first_difference(padded, host, device) is None:
-            help = f"pad it so that they agree: {show(padded, 400)}"
-        notes = [Related(side.span, _fields(culprit, side)) for side in (host, device)]
-        yield Finding(
-            launch.span,
-            f"{what} is {here} on the host, but {there} on the device",
-            help,
-            [*notes, Related(kernel.span, f"the kernel takes {show(type_, 60)}")],
-            subject=(launch.symbol, position),
+        note = Related(kernel.span, f"the kernel takes {show(type_, 60)}")
+        problem = _by_value(what, given, type_, host, device)
+        if not problem and len(passed) == len(taken) and isinstance(given, v.PointerType):
+            problem = _by_pointer(what, launch, kernel, position, host, device)
+        if problem:
+            yield problem._replace(
+                span=launch.span, notes=[*problem.notes, note], subject=(launch.symbol, position)
+            )
+
+
+def _by_value(
+    what: str, given: v.Value, taken: v.Value, host: _Side, device: _Side
+) -> Finding | None:
+    if isinstance(given, v.PointerType) and isinstance(taken, v.PointerType):
+        # A runtime copies just the kernel's bytes of a pointer into the device's own memory.
+        return None if taken.space else _one_type(what, taken, host, device)
+    if parts_of(taken):
+        is_other = bool(parts_of(given)) and given is not taken
+        return (
+            _two_structs(what, given, taken, host, device)
+            if is_other
+            else _one_type(what, taken, host, device)
         )
+    called, defined = prototype([given], [], host.sizes), prototype([taken], [], device.sizes)
+    if found := called and defined and disagreement(called, defined):
+        message = f"{what} is {found.called} on the host, but {found.defined} on the device"
+        return Finding(host.span, message, f"pass it as {show(taken, 60)}, or change the kernel")
+    return _one_type(what, taken, host, device)
+
+
+def _by_pointer(
+    what: str, launch: Op, kernel: Op, position: int, host: _Side, device: _Side
+) -> Finding | None:
+    caller, callee = (
+        side.scope.body.function_at(op.position) for side, op in ((host, launch), (device, kernel))
+    )
+    pointer, what = launch.operands[position], f"the struct behind {what}"
+    if not (caller and callee and isinstance(pointer, bytes) and callee.parameters[position:]):
+        return None
+    if (given := struct_behind(pointer, caller)) is None:
+        return None
+    if given is struct_behind(callee.parameters[position], callee):  # whatever branches lead to it
+        return _one_type(what, given, host, device)
+    walk = ParameterWalk(device.scope.body, device.sizes)
+    walk.follow_parameters(callee)
+    ours = flatten(given, host.sizes)
+    found = (
+        ours and _apart(what, ours, view.struct, view.used, host, device)
+        for view in walk.views(position)
+    )
+    return next(filter(None, found), None)
+
+
+def _two_structs(
+    what: str, given: v.Value, taken: v.Value, host: _Side, device: _Side
+) -> Finding | None:
+    ours, theirs = flatten(given, host.sizes), flatten(taken, device.sizes)
+    return _apart(what, ours, theirs, theirs.size, host, device) if ours and theirs else None
+
+
+def _apart(
+    what: str, ours: FlatStruct, theirs: FlatStruct, used: int, host: _Side, device: _Side
+) -> Finding | None:
+    if (offset := ours.first_missing(theirs, used, used)) is None:
+        return None
+    return Finding(
+        host.span,
+        f"{what} ({count(ours.size, 'byte')}) {ours.at(offset)} on the host, but on the device "
+        f"({count(theirs.size, 'byte')}) it {theirs.at(offset)}",
+        "give the struct the same fields at the same offsets on both sides",
+        [
+            Related(host.span, f"the host has {ours}"),
+            Related(device.span, f"the device has {theirs}"),
+        ],
+        structs=(ours, theirs),
+    )
+
+
+def _one_type(what: str, type_: v.Value, host: _Side, device: _Side) -> Finding | None:
+    if (culprit := _first_difference(type_, host, device)) is None:
+        return None
+    here, there = (_in_words(culprit, side) for side in (host, device))
+    what = what if culprit is type_ else f"{show(culprit, 60)}, in {what},"
+    padded = _padded(type_, host, device)
+    help = "use members that have one size on both sides"
+    if _first_difference(padded, host, device) is None:
+        help = f"pad it so that they agree: {show(padded, 400)}"
+    notes = [Related(side.span, _fields(culprit, side)) for side in (host, device)]
+    return Finding(
+        host.span, f"{what} is {here} on the host, but {there} on the device", help, notes
+    )
 
 
 def _first_difference(type_: v.Value, host: _Side, device: _Side) -> v.Value | None:
