@@ -1,0 +1,166 @@
+"""A struct is loaded from a slot in which data was just stored where the struct has padding.
+
+## What it finds
+A load of a struct from an alloca, after a store in the same block of a field that lies in that
+struct's padding. The usual cause is an enum or a union that is typed as its largest variant, and is
+given a smaller one. Not a stored zero, nor a load of which only members are extracted.
+
+## What MLIR does
+It verifies and exports the file. A loaded struct is only its fields, so the data is gone from the
+copy: once optimised, the example does not return 55.
+
+## Example
+```mlir
+!any = !llvm.struct<(i8, i64)>
+!small = !llvm.struct<(i8, i16)>
+module attributes {llvm.data_layout = "e-i64:64"} {
+  llvm.func @main() -> i16 {
+    %one = llvm.mlir.constant(1 : i32) : i32
+    %variant = llvm.mlir.constant([1 : i8, 55 : i16]) : !small
+    %slot = llvm.alloca %one x !any : (i32) -> !llvm.ptr
+    %copy = llvm.alloca %one x !any : (i32) -> !llvm.ptr
+    llvm.store %variant, %slot : !small, !llvm.ptr
+    %enum = llvm.load %slot : !llvm.ptr -> !any
+    llvm.store %enum, %copy : !any, !llvm.ptr
+    %again = llvm.load %copy : !llvm.ptr -> !small
+    %payload = llvm.extractvalue %again[1] : !small
+    llvm.return %payload : i16
+  }
+}
+```
+
+## Use instead
+```mlir
+!any = !llvm.struct<(i8, array<7 x i8>, i64)>
+!small = !llvm.struct<(i8, i16)>
+module attributes {llvm.data_layout = "e-i64:64"} {
+  llvm.func @main() -> i16 {
+    %one = llvm.mlir.constant(1 : i32) : i32
+    %variant = llvm.mlir.constant([1 : i8, 55 : i16]) : !small
+    %slot = llvm.alloca %one x !any : (i32) -> !llvm.ptr
+    %copy = llvm.alloca %one x !any : (i32) -> !llvm.ptr
+    llvm.store %variant, %slot : !small, !llvm.ptr
+    %enum = llvm.load %slot : !llvm.ptr -> !any
+    llvm.store %enum, %copy : !any, !llvm.ptr
+    %again = llvm.load %copy : !llvm.ptr -> !small
+    %payload = llvm.extractvalue %again[1] : !small
+    llvm.return %payload : i16
+  }
+}
+```
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from dllint.lint import Document, Finding, Op, Related, count, parts_of, show
+from dllint.lint import values as v
+from dllint.lint.accesses import Access, Field, FlatStruct, Memory, flatten, memories
+
+TRIGGERS = ("alloca",)
+_MOST_EARLIER = 64  # accesses to the slot
+_WORD = 8
+
+
+def check(document: Document) -> Iterator[Finding]:
+    for memory in memories(document):
+        loads = memory.accesses(
+            lambda each: each.claim.noun == "load" and parts_of(each.claim.type)
+        )
+        for load in (each for each in loads if each.claimed_at is None):
+            struct = flatten(load.claim.type, memory.sizes)
+            has_padding = struct and struct.size > sum(each.size for each in struct.fields)
+            if struct and has_padding and memory.op(load.address.made_at).name == "llvm.alloca":
+                yield from _lost(memory, load, struct)
+
+
+def _lost(memory: Memory, load: Access, struct: FlatStruct) -> Iterator[Finding]:
+    overwritten: list[range] = []
+    for write in _writes_before(memory, load):
+        start = write.address.offset - load.address.offset
+        for field in _stored_fields(memory, write, start, struct):
+            is_live = not any(field.offset in each for each in overwritten)
+            if is_live and not _stores_zero(memory, write) and _is_copied(memory, load):
+                yield _finding(memory, load, write, struct, field)
+                return
+        overwritten.append(range(start, start + (write.claim.size or struct.size - start)))
+
+
+def _writes_before(memory: Memory, load: Access) -> Iterator[Access]:
+    """The latest first, as far back as no branch or call can have come between."""
+    function = memory.body.function_at(load.at)
+    run = (function and function.run_of(load.at)) or range(0)
+    accesses = memory.accesses_beside(load)
+    end = bisect_left(accesses, load.at, key=lambda each: each.at)
+    for each in reversed(accesses[max(end - _MOST_EARLIER, 0) : end]):
+        if each.at not in run or each.claimed_at is not None:
+            return
+        if each.claim.noun != "load":
+            yield each
+
+
+def _stored_fields(memory: Memory, write: Access, start: int, struct: FlatStruct) -> list[Field]:
+    """Those that lie in padding. One that lies there in part counts only in a variant with the same
+    tag, since a calling convention stores whole words over a struct."""
+    type_, size = write.claim.type, write.claim.size
+    if write.claim.noun != "store" or not type_ or not size:
+        return []
+    stored = flatten(type_, memory.sizes)
+    fields = stored.fields if stored else (Field(0, size, show(type_, 40), "any", 1),)
+    is_variant = not start and bool(stored) and fields[:1] == struct.fields[:1] != ()
+    is_variant = is_variant and fields[0].size < _WORD
+    moved = (each._replace(offset=start + each.offset) for each in fields)
+    inside = (each for each in moved if each.offset >= 0 and each.end <= struct.size)
+    return [each for each in inside if _kept(each, struct) < (each.size if is_variant else 1)]
+
+
+def _kept(field: Field, struct: FlatStruct) -> int:
+    covering = struct.overlapping(field.offset, field.end)
+    return sum(min(each.end, field.end) - max(each.offset, field.offset) for each in covering)
+
+
+def _stores_zero(memory: Memory, store: Access) -> bool:
+    """As a compiler does to clear padding."""
+    value, function = memory.op(store.at).operands[0], memory.body.function_at(store.at)
+    if isinstance(value, bytes) and function:
+        value = next((op for op in function.mentioning(value) if value in op.results), None)
+    return isinstance(value, Op) and value.integer("value") == 0
+
+
+def _is_copied(memory: Memory, load: Access) -> bool:
+    function, results = memory.body.function_at(load.at), memory.op(load.at).results
+    users = function.mentioning(results[0]) if function and results else ()
+    return any(op.position > load.at and op.name != "llvm.extractvalue" for op in users)
+
+
+def _finding(
+    memory: Memory, load: Access, store: Access, struct: FlatStruct, field: Field
+) -> Finding:
+    placed, lost = memory.placed(load), field.size - _kept(field, struct)
+    assert load.claim.type
+    return Finding(
+        placed.site.span,
+        f"this load drops {count(lost, 'byte')} of the {field.type} just stored at offset "
+        f"{field.offset}, where {struct.label} has padding",
+        f"fill the padding with byte arrays, as in {show(_filled(load.claim.type, memory), 300)}, "
+        "or copy the slot with memcpy",
+        [
+            Related(memory.op(store.at).span, f"the {field.type} is stored here"),
+            Related(placed.object.site.span, f"{placed.object.name} is loaded as {struct}"),
+        ],
+        subject=(struct.fields, field.offset),
+    )
+
+
+def _filled(type_: v.Value, memory: Memory) -> v.Value:
+    if isinstance(type_, v.ArrayType):
+        return v.ArrayType(type_.length, _filled(type_.element, memory))
+    if not isinstance(type_, v.StructType) or not type_.members:
+        return type_
+    size, members = memory.sizes.of(type_), list[v.Value]()
+    parts = {each: _filled(each, memory) for each in dict.fromkeys(type_.members)}
+    ends = (*size.offsets[1:], size.stride)
+    for member, start, end in zip(type_.members, size.offsets, ends, strict=True):
+        gap = (end or 0) - (start or 0) - (memory.sizes.of(member).stride or 0)
+        members += [parts[member], *[v.ArrayType(gap, v.I8)] * (gap > 0)]
+    return v.StructType(type_.name, tuple(members), type_.packed)
