@@ -1,10 +1,13 @@
 """Findings as users get them, in every output format and from the Python API."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
 
 from dllint.base.source import Position
 from dllint.base.wording import place
+
+if TYPE_CHECKING:
+    from dllint.analysis.fields import FlatStruct
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +15,7 @@ class Note:
     message: str
     start: Position
     end: Position
+    path: str | None = field(default=None, metadata={"optional": True})  # if another file's
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,7 @@ class Diagnostic:
     notes: tuple[Note, ...]
     help: str | None
     fix: Fix | None
+    structs: "tuple[FlatStruct, FlatStruct] | None" = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
         """Its line in the concise format."""

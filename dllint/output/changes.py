@@ -1,10 +1,12 @@
-"""The changes of `dllint diff` as text."""
+"""The changes of `dllint diff` as text, and two structs side by side."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
+from dllint.analysis.fields import FlatStruct
 from dllint.base.wording import clip, count, printable
 from dllint.output.answers import MOST_DRAWN_BYTES, after_pass
 from dllint.output.concise import paint
@@ -68,8 +70,8 @@ def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
         size, padding = _arrow(old.size, new.size, color), _arrow(old.padding, new.padding, color)
         lost = f"{padding.painted} of them padding" if old.padding or new.padding else "no padding"
         yield f"  {name}: {size.painted} bytes, {lost}"
-        heading = [_plain("offset"), _plain("size"), _plain("")]
-        yield from _table([heading, *_field_rows(_fields(old), _fields(new), color)], "    ")
+        pairs = _aligned(_fields(old), _fields(new), attrgetter("type"))
+        yield from _field_table(pairs, {"old": "old", "new": "new"}, color)
     elif isinstance(lone := old or new, StructLayout):
         side = "old" if old else "new"
         yield f"  {name}: {count(lone.size, 'byte')}, {paint(f'only in the {side}', side, color)}"
@@ -77,6 +79,23 @@ def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
         yield f"  {name}: its size is unknown"
     if change.remark:
         yield f"    {printable(change.remark)}"
+
+
+def caller_and_callee(given: FlatStruct, taken: FlatStruct, color: bool) -> Iterator[str]:
+    def fields(struct: FlatStruct) -> list[_Field]:
+        starts = [*(each.offset for each in struct.fields[1:]), struct.size]
+        pairs = zip(struct.fields, starts, strict=False)
+        return [_Field(each.type, each.offset, each.size, end - each.end) for each, end in pairs]
+
+    sides, size = _arrow("caller", "callee", color), _arrow(given.size, taken.size, color)
+    yield f"  {sides.painted}: {size.painted} bytes"
+    pairs = _aligned(fields(given), fields(taken), attrgetter("type", "offset"))
+    yield from _field_table(pairs, {"old": "caller", "new": "callee"}, color)
+
+
+def _field_table(pairs: Iterable[_Pair], names: dict[str, str], color: bool) -> Iterator[str]:
+    heading = [_plain("offset"), _plain("size"), _plain("")]
+    return _table([heading, *_field_rows(pairs, names, color)], "    ")
 
 
 def _fields(struct: StructLayout) -> list[_Field]:
@@ -89,20 +108,24 @@ def _fields(struct: StructLayout) -> list[_Field]:
     return fields
 
 
-def _field_rows(old: list[_Field], new: list[_Field], color: bool) -> Iterator[list[_Cell]]:
-    for is_same, group in groupby(_aligned(old, new), key=_Pair.is_unchanged):
+def _field_rows(
+    fields: Iterable[_Pair], names: dict[str, str], color: bool
+) -> Iterator[list[_Cell]]:
+    for is_same, group in groupby(fields, key=_Pair.is_unchanged):
         pairs = list(group)
         if is_same and len(pairs) > _MOST_UNCHANGED_FIELDS:
             yield [_plain(""), _plain(""), _plain(f"({len(pairs) - 1} fields as before)")]
             pairs = pairs[-1:]
         for pair in pairs:
-            yield from _pair_rows(pair, color)
+            yield from _pair_rows(pair, names, color)
 
 
-def _aligned(old: list[_Field], new: list[_Field]) -> Iterator[_Pair]:
+def _aligned(
+    old: list[_Field], new: list[_Field], key: Callable[[_Field], object]
+) -> Iterator[_Pair]:
     """Each field with its counterpart. One that an edit added or removed stands for both."""
-    before, after = [each.type for each in old], [each.type for each in new]
-    if before == after:
+    before, after = [*map(key, old)], [*map(key, new)]
+    if [each.type for each in old] == [each.type for each in new]:
         yield from map(_Pair, old, new)
         return
     for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
@@ -114,9 +137,9 @@ def _aligned(old: list[_Field], new: list[_Field]) -> Iterator[_Pair]:
             yield from (_Pair(each._replace(padding=0), each, "new") for each in are)
 
 
-def _pair_rows(pair: _Pair, color: bool) -> Iterator[list[_Cell]]:
+def _pair_rows(pair: _Pair, names: dict[str, str], color: bool) -> Iterator[list[_Cell]]:
     old, new, only_in = pair
-    mark = paint(f" (only in the {only_in})", only_in, color) if only_in else ""
+    mark = paint(f" (only in the {names[only_in]})", only_in, color) if only_in else ""
     type_ = _Cell(printable(new.type) + mark, 0)
     yield [_arrow(old.offset, new.offset, color), _arrow(old.size, new.size, color), type_]
     if old.padding or new.padding:

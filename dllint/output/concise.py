@@ -36,7 +36,7 @@ def headline(diagnostic: Diagnostic, color: bool) -> str:
 
 
 def note_line(path: str, note: Note, color: bool) -> str:
-    where = place(path, note.start.line, note.start.column)
+    where = place(note.path or path, note.start.line, note.start.column)
     return f"{where} {paint('note:', 'note', color)} {note.message}\n"
 
 

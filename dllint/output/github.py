@@ -1,6 +1,7 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from dllint.base.wording import place, printable
 from dllint.check.diagnostics import Diagnostic
@@ -28,7 +29,10 @@ def _command(diagnostic: Diagnostic) -> str:
     )
     # The log hides the properties, so the message repeats the location.
     lines = [f"{place(path, start.line, start.column)} {diagnostic.message} [{diagnostic.rule}]"]
-    lines += [note_line(path, note, color=False).rstrip("\n") for note in diagnostic.notes]
+    notes = (
+        replace(each, path=each.path and relative_path(each.path)) for each in diagnostic.notes
+    )
+    lines += [note_line(path, note, color=False).rstrip("\n") for note in notes]
     lines += [f"help: {diagnostic.help}"] if diagnostic.help else []
     message = _escape("\n".join(lines))
     return f"::{diagnostic.severity} {listed}::{message}\n"

@@ -62,7 +62,8 @@ def _result(diagnostic: Diagnostic, rule_index: int, fingerprint: str) -> Json:
     artifact = _artifact(diagnostic.path)
 
     def location(item: Diagnostic | Note) -> Json:
-        return {"physicalLocation": {"artifactLocation": artifact, "region": _region(item)}}
+        file = _artifact(item.path) if item.path else artifact
+        return {"physicalLocation": {"artifactLocation": file, "region": _region(item)}}
 
     help = f"\nhelp: {diagnostic.help}" if diagnostic.help else ""
     result: Json = {
