@@ -8,6 +8,7 @@ from itertools import islice
 from dllint.base.source import decode
 from dllint.base.wording import clip
 from dllint.check.origins import origin_notes
+from dllint.inputs.files import PrintedBitcode
 from dllint.lint.findings import Change, Finding, Related
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
@@ -30,8 +31,18 @@ def with_context(finding: Finding, document: Document) -> Finding:
         changes = sorted(dict.fromkeys(repair.changes), key=lambda each: each.span)
         repair = repair._replace(changes=[_keeping_comments(each, document) for each in changes])
     enclosing = islice(_enclosing(scope), _MOST_ENCLOSING)
-    notes = [*finding.notes, *uses, *origin_notes(document, offset), *enclosing]
+    places = *_symbol_notes(document, offset), *origin_notes(document, offset)
+    notes = [*finding.notes, *uses, *places, *enclosing]
     return finding._replace(notes=notes, repair=repair)
+
+
+def _symbol_notes(document: Document, offset: int) -> list[Related]:
+    """Bitcode has no lines of its own to go by."""
+    if not isinstance(document.source.file, PrintedBitcode):
+        return []
+    body = document.implicit_module.body
+    function = body.function_at(body.listing.position_at(offset))
+    return [Related(function.op.span, f"in {function.op.label}")] if function else []
 
 
 def _keeping_comments(change: Change, document: Document) -> Change:

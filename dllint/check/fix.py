@@ -44,7 +44,8 @@ def fix_file(
             found.failures.append(f"not fixed, and left as it was: {error.strerror}")
             return found
     result = found if draft.data == data else check_data(draft.data, found.path, settings)
-    result.fixes = FixReport(applied, draft.data if path == files.STDIN else b"", notices)
+    output = data.original if isinstance(data, files.PrintedBitcode) else draft.data
+    result.fixes = FixReport(applied, output if path == files.STDIN else b"", notices)
     return result
 
 

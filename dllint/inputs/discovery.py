@@ -7,7 +7,7 @@ import re
 from itertools import filterfalse
 
 from dllint.base.errors import DllintError
-from dllint.inputs.files import STDIN, require_text
+from dllint.inputs.files import BITCODE, STDIN, require_text
 from dllint.inputs.languages import is_ir, language_named
 
 TYPE_CHECKING = False
@@ -46,7 +46,11 @@ def discover(
             for file in filterfalse(settings.is_excluded, _files_under(path, is_wanted)):
                 if not file.lower().endswith(_BINARY_SUFFIXES):
                     found.setdefault(folder + file[lead:], file)
-                elif _is_binary(file):
+                elif not _is_binary(file):
+                    continue
+                elif file.lower().endswith(".bc") and settings.programs_of(file):
+                    found.setdefault(folder + file[lead:], file)
+                else:
                     binaries.add(folder + file[lead:])
         elif not (force_exclude and path != STDIN and settings.is_excluded(path)):
             found.setdefault(os.path.abspath(path), path)
@@ -64,10 +68,10 @@ def _is_binary(path: str) -> bool:
     """A script for the calculator bc has the suffix of bitcode."""
     try:
         with open(path, "rb") as file:
-            require_text(file.read(64))
+            require_text(head := file.read(64))
     except (OSError, DllintError):
         return True
-    return False
+    return head.startswith(BITCODE)
 
 
 def _files_under(folder: str, is_wanted: Callable[[str], object]) -> Iterator[str]:

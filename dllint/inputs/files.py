@@ -1,4 +1,4 @@
-"""Reads a file, or standard input, and refuses what is not text."""
+"""Reads a file, or standard input, as text. Bitcode is printed, and other binaries are refused."""
 
 import os
 import re
@@ -10,9 +10,9 @@ from dllint.inputs.languages import is_source
 
 STDIN = "-"
 _SNIFFED_BYTES = 4096
+BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _BINARY_FORMATS = {
     (b"ML\xefR",): "MLIR bytecode, which dllint cannot read; print it as text with mlir-opt",
-    (b"BC\xc0\xde", b"\xde\xc0\x17\x0b"): "LLVM bitcode; print it as text with llvm-dis",
     (b"\xff\xfe\0\0", b"\0\0\xfe\xff"): "UTF-32 text, which MLIR cannot read; save it as UTF-8",
     (b"\xff\xfe", b"\xfe\xff"): "UTF-16 text, which MLIR cannot read; save it as UTF-8",
 }
@@ -24,6 +24,12 @@ class Refused(DllintError):
     def __init__(self, reason: str, data: bytes) -> None:
         super().__init__(reason)
         self.data = data
+
+
+class PrintedBitcode(bytes):
+    """Text that no file holds, so that no fix can be written to it."""
+
+    original: bytes
 
 
 def read(path: str) -> bytes:
@@ -38,9 +44,22 @@ def read(path: str) -> bytes:
                 data = file.read() if size else _read_stream(file.fileno())
     except OSError as error:
         raise DllintError(error.strerror or "cannot be read") from None
-    if not is_source(path):  # whose compiler may well take another encoding
+    return data if is_source(path) else as_text(data)  # a compiler may take another encoding
+
+
+def as_text(data: bytes) -> bytes:
+    if not data.startswith(BITCODE):
         require_text(data)
-    return data
+        return data
+    from dllint.inputs import bitcode
+
+    try:
+        text = PrintedBitcode(bitcode.printed(data))
+    except ValueError as error:
+        raise Refused(f"this is LLVM bitcode; {error}", data) from None
+    limits.require("file size", len(text))
+    text.original = data
+    return text
 
 
 def _read_stream(descriptor: int) -> bytes:
