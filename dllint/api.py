@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 
 from dllint.base.cache import Cache
@@ -11,7 +12,6 @@ from dllint.base.source import encode
 from dllint.base.wording import clip
 from dllint.check import runner
 from dllint.check.diagnostics import Diagnostic
-from dllint.check.results import check_data
 from dllint.inputs import files
 from dllint.inputs.discovery import discover, names_a_file
 from dllint.queries import answers, asking, conversion, overview
@@ -45,17 +45,21 @@ def check_text(
     settings = settings or Settings()
     settings.require_consent(_CONSENT)
     with Cache():
-        result = check_data(_as_bytes(text), path, settings)
-    if result.failures:
-        raise DllintError(*result.failures)
-    return result.diagnostics
+        results = runner.check_member(_as_bytes(text), path, settings)
+    if failures := [failure for each in results for failure in each.named_failures(path)]:
+        raise DllintError(*failures)
+    return [diagnostic for each in results for diagnostic in each.diagnostics]
 
 
 def check_paths(
-    paths: Iterable[str | os.PathLike[str]], *, settings: Settings | None = None
+    paths: Iterable[str | os.PathLike[str]], *, settings: Settings | None = None, link: bool = False
 ) -> Report:
-    """The findings in some files and folders. An unreadable file is listed, not raised."""
-    settings = settings or Settings()
+    """The findings in some files and folders. An unreadable file is listed, not raised.
+
+    With `link`, they are the modules of one program.
+    """
+    settings = copy(settings) or Settings()
+    settings.links_all |= link
     settings.require_consent(_CONSENT)
     _ = settings.baseline  # a damaged one is raised, and not listed for each file
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
@@ -63,10 +67,10 @@ def check_paths(
         [os.fspath(path) for path in listed], settings, force_exclude=False
     )
     checked, diagnostics, failures = 0, [], []
-    for result in map(runner.Job(settings).run, found):
+    for result in runner.run_all(runner.Job(settings), found, may_share=False):
         checked += result.was_read
         diagnostics += result.diagnostics
-        failures += [f"{result.path}: {failure}" for failure in result.failures]
+        failures += result.named_failures()
     return Report(checked, tuple(diagnostics), tuple(failures), passed_over)
 
 
@@ -175,12 +179,12 @@ def _is_one_given(*sources: object) -> bool:
 def _as_bytes(text: Text) -> bytes:
     if isinstance(text, str) and names_a_file(text):
         raise TypeError(f"expected text, but got the path {clip(text)!r}; give the file's text")
+    text = bytes(text) if isinstance(text, bytearray) else text
     try:
-        data = bytes(text) if isinstance(text, bytes | bytearray) else encode(_printed(text))
+        data = text if isinstance(text, bytes) else encode(_printed(text))
     except UnicodeEncodeError as error:
         raise DllintError(f"character {error.start + 1} is a lone surrogate") from None
-    files.require_text(data)
-    return data
+    return files.as_text(data)
 
 
 def _as_questions(questions: Iterable[Text] | Text) -> list[str]:

@@ -24,6 +24,10 @@ BACK_END = ROOT / "samples/out-of-tree/dllint.toml"
 EXAMPLE_FLAGS = {
     "unexpected-layout": {"expect_layout": "E-i64:64-v128:64"},
     **{
+        f"link-{kind}-mismatch": {"link": True}
+        for kind in ("layout", "signature", "global", "struct")
+    },
+    **{
         rule: {"config": BACK_END} for rule in ("unexpected-value", "missing-key", "undeclared-key")
     },
 }

@@ -1,7 +1,8 @@
 """Runs the selected rules on each unit of a file."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.base.errors import DllintError, describe_bug
 from dllint.base.source import Span
@@ -12,6 +13,7 @@ from dllint.check.registry import Rule
 from dllint.check.repeats import Repeats, pass_notes
 from dllint.check.suppression import Suppressions
 from dllint.check.triggers import triggered
+from dllint.inputs.files import PrintedBitcode
 from dllint.inputs.units import Unit, units_of
 from dllint.lint.findings import Change, Finding
 from dllint.model.document import Document
@@ -20,24 +22,39 @@ from dllint.model.reading import declared_for, read_document
 from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
 
+if TYPE_CHECKING:
+    from dllint.link.summary import Module
+
 
 class Reported(NamedTuple):
     rule: Rule
     finding: Finding  # with the file's offsets
 
 
+class Linked(NamedTuple):
+    """What the rest of its program adds to the check of a file."""
+
+    reported: Sequence[Reported] = ()
+    texts: Mapping[str, bytes] = {}  # of the files that those lie in or have notes in
+    is_partial: bool = False  # the file was not named, so its own findings are not wanted
+
+
 class Outcome(NamedTuple):
     reported: list[Reported]
     failures: list[str]  # what kept part of the file from being checked
+    modules: "list[Module]"  # of a member of a program
 
 
-def run_rules(words: WordSearch, path: str, settings: Settings) -> Outcome:
-    return _FileRun(words, path, settings).run()
+def run_rules(
+    words: WordSearch, path: str, settings: Settings, linked: Linked | None = None
+) -> Outcome:
+    return _FileRun(words, path, settings, linked or Linked()).run()
 
 
 class _FileRun:
-    def __init__(self, words: WordSearch, path: str, settings: Settings) -> None:
-        self.path, self.settings = path, settings
+    def __init__(self, words: WordSearch, path: str, settings: Settings, linked: Linked) -> None:
+        self.path, self.settings, self.linked = path, settings, linked
+        self.modules: list[Module] = []
         self.selected = settings.rules_for(path)
         self.units = list(units_of(words, settings.relative(path)))
         self.suppressions = Suppressions(words, self.units, settings)
@@ -47,18 +64,45 @@ class _FileRun:
         self.failures: dict[str, None] = {}
 
     def run(self) -> Outcome:
-        waiting = []
+        waiting, is_member = [], bool(self.settings.programs_of(self.path))
         for unit in self.units:
-            if rules := self._rules_for(unit):
+            rules = [] if self.linked.is_partial else self._rules_for(unit)
+            is_module = is_member and _is_whole_module(unit)
+            if rules or is_module:
                 document = read_document(unit, self.path, self.settings, self.history)
                 self._run_on(document, [rule for rule in rules if not rule.runs_last])
+                if is_module:
+                    self._link(document)
                 if last_rules := [rule for rule in rules if rule.runs_last]:
                     waiting.append((document, last_rules))
         for document, rules in waiting if not self.failures else ():
             document.unused_suppressions = self.suppressions.unused(document.source, self.selected)
             self._run_on(document, rules)
         in_order = sorted(self.reported.values(), key=lambda each: each.finding.span.start)
-        return Outcome(in_order, list(self.failures))
+        return Outcome(in_order, list(self.failures), self.modules)
+
+    def _link(self, document: Document) -> None:
+        """Summarises it, or reports what the summaries have shown."""
+        from dllint.link.modules import summarise
+
+        if not self.linked.reported:
+            with self._guarded("the summary of a module"):
+                self.modules += summarise(document, self.path)
+        for rule, finding in self.linked.reported:
+            start, end = map(document.source.from_file, finding.span)
+            if start is not None and end is not None and rule.name in self.selected:
+                self._report(rule, finding._replace(span=Span(start, end)), document)
+
+    @contextmanager
+    def _guarded(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except DllintError as error:
+            self.failures[str(error)] = None
+        except MemoryError:
+            raise
+        except Exception as error:  # a bug in one rule must not hide the others' findings
+            self.failures[f"internal error in {what}: {describe_bug(error)}"] = None
 
     def _rules_for(self, unit: Unit) -> list[Rule]:
         chunk, checks_all = unit.chunk, self.settings.report_expected
@@ -79,18 +123,12 @@ class _FileRun:
     def _run_on(self, document: Document, rules: Iterable[Rule]) -> None:
         causes = Causes(document)
         for rule in rules:
-            try:
+            with self._guarded(f"rule {rule.name}"):
                 _ = document.previous  # tells each scope of a dump which pass changed it
                 for finding in rule.check(document):
                     is_repeat = self.repeats.is_repeat(rule, finding, document)
                     if not is_repeat and not causes.explain(rule, finding):
                         self._report(rule, finding, document)
-            except DllintError as error:
-                self.failures[str(error)] = None
-            except MemoryError:
-                raise
-            except Exception as error:  # a bug in one rule must not hide the others' findings
-                self.failures[f"internal error in rule {rule.name}: {describe_bug(error)}"] = None
 
     def _report(self, rule: Rule, finding: Finding, document: Document) -> None:
         span = document.source.to_file(finding.span)
@@ -104,13 +142,22 @@ class _FileRun:
             self.reported[key] = Reported(rule, located)
 
 
+def _is_whole_module(unit: Unit) -> bool:
+    return not (
+        unit.embedded or unit.language.is_source or unit.chunk.dump or unit.chunk.is_negative
+    )
+
+
 def _in_file(finding: Finding, unit: Unit) -> Finding:
     is_wrong_on_purpose = unit.chunk.is_negative or unit.chunk.is_xfail
-    repair = None if is_wrong_on_purpose or unit.chunk.dump else finding.repair
+    is_printed = unit.chunk.dump or isinstance(unit.file, PrintedBitcode)
+    repair = None if is_wrong_on_purpose or is_printed else finding.repair
     if repair:
         edits = unit.edits_in_file([*repair.changes])
         rewritten = [unit.to_file(span) for span in repair.rewritten]
         changes = [Change(*edit) for edit in edits or ()]
         repair = repair._replace(changes=changes, rewritten=rewritten) if edits else None
-    notes = [each._replace(span=unit.to_file(each.span)) for each in finding.notes]
+    notes = [
+        each if each.path else each._replace(span=unit.to_file(each.span)) for each in finding.notes
+    ]
     return finding._replace(span=unit.to_file(finding.span), notes=notes, repair=repair, scope=None)

@@ -43,4 +43,5 @@ def _end_with_parent() -> None:
 def _work(path: str) -> FileResult | None:
     """None for a clean file, whose result takes longer to send than to get."""
     result = _check_file(path)
-    return result if result.diagnostics or result.failures or result.hidden else None
+    is_clean = not (result.diagnostics or result.failures or result.hidden or result.modules)
+    return None if is_clean and result.was_read else result

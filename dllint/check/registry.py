@@ -9,8 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from dllint.settings import plugins, rule_names
 
 if TYPE_CHECKING:
+    from dllint.link.program import Program
     from dllint.lint.findings import Finding
     from dllint.model.document import Document
+
+
+def _no_findings(_: object) -> "list[Finding]":
+    return []
 
 
 class Rule(NamedTuple):
@@ -21,6 +26,7 @@ class Rule(NamedTuple):
     check: "Callable[[Document], Iterable[Finding]]"
     runs_last: bool  # it sees which suppressions the other rules used
     checks_xfail: bool  # what it finds is never why a test is marked XFAIL
+    check_program: "Callable[[Program], Iterable[Finding]]" = _no_findings
 
     @property
     def summary(self) -> str:
@@ -56,8 +62,10 @@ def _built_in(name: str) -> Rule:
     module = import_module(f"dllint.rules.{group}.{name.replace('-', '_')}")
     severity: Any = getattr(module, "SEVERITY", "error" if group == "verifier" else "warning")
     page = (module.__doc__ or "").strip()
-    flags = (getattr(module, flag, False) for flag in ("RUNS_LAST", "CHECKS_XFAIL"))
-    return Rule(name, group, severity, page, module.check, *flags)
+    last, xfail = (getattr(module, flag, False) for flag in ("RUNS_LAST", "CHECKS_XFAIL"))
+    check = _no_findings if group == rule_names.LINK else module.check
+    check_program = getattr(module, "check_program", _no_findings)
+    return Rule(name, group, severity, page, check, last, xfail, check_program)
 
 
 def load_all() -> list[Rule]:

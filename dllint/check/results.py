@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from dllint.check.diagnostics import Diagnostic
+    from dllint.check.engine import Linked
+    from dllint.link.summary import Module
     from dllint.settings.baseline import Identity
     from dllint.settings.config import Settings
 
@@ -30,6 +32,14 @@ class FileResult:
         self.data = b""  # kept only if there are diagnostics, to quote from
         self.fixes: FixReport | None = None
         self.hidden: Mapping[Identity, int] = {}  # by the baseline
+        self.modules: list[Module] = []  # of a member of a program
+        self.is_partial = False  # it was read only for the sake of another member
+        self.linked_texts: Mapping[str, bytes] = {}  # of the files that notes lie in
+
+    def named_failures(self, own_path: str | None = None) -> list[str]:
+        """Each with the file's path, unless that goes without saying."""
+        lead = "" if self.path == own_path else f"{self.path}: "
+        return [lead + failure for failure in self.failures]
 
     def identities(self) -> list[Identity]:
         """Of the diagnostics."""
@@ -41,17 +51,32 @@ class FileResult:
         ]
 
 
-def check_data(data: bytes, path: str, settings: Settings) -> FileResult:
+class PassedOver(FileResult):
+    """Input that was not checked, which deserves a warning but fails nothing."""
+
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(path)
+        self.was_read, self.reason = False, reason
+
+
+def check_data(
+    data: bytes, path: str, settings: Settings, linked: Linked | None = None
+) -> FileResult:
     result, words = FileResult(path), WordSearch(data)
+    if linked:
+        result.was_read, result.is_partial = not linked.is_partial, linked.is_partial
+        result.linked_texts = linked.texts
     if not may_have_findings(path, words, settings):
         return result
     from dllint.check import engine
 
-    reported, result.failures = engine.run_rules(words, path, settings)
+    reported, result.failures, result.modules = engine.run_rules(words, path, settings, linked)
     if reported:
         from dllint.check import baseline, diagnose
 
         reported, result.hidden = baseline.without_known(reported, data, path, settings)
-        result.diagnostics = diagnose.to_diagnostics(reported, data, path, settings)
+        result.diagnostics = diagnose.to_diagnostics(
+            reported, {**result.linked_texts, path: data}, path, settings
+        )
         result.data = data if reported else b""
     return result

@@ -5,17 +5,19 @@ from __future__ import annotations
 import os
 import sys
 import time
+from functools import partial
 
 from dllint.base import limits
-from dllint.base.cache import Cache
+from dllint.base.cache import Cache, memoised
 from dllint.base.errors import DllintError, describe_bug
-from dllint.check.results import FileResult, FixReport, check_data
+from dllint.check.results import FileResult, FixReport, PassedOver, check_data
 from dllint.inputs import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
+    from dllint.check.engine import Linked
     from dllint.check.fix import FixMode
     from dllint.settings.config import Settings
 
@@ -23,14 +25,6 @@ if TYPE_CHECKING:
 _SECONDS_WORTH_SHARING = 0.2
 _FILES_PER_SAMPLE = 50
 _MOST_PROCESSES = 8
-
-
-class PassedOver(FileResult):
-    """Input that was not checked, which deserves a warning but fails nothing."""
-
-    def __init__(self, path: str, reason: str) -> None:
-        super().__init__(path)
-        self.was_read, self.reason = False, reason
 
 
 class Job:
@@ -43,35 +37,57 @@ class Job:
         self.cache = Cache(most_bytes=64 * 2**20)
         self.skips_stdin = False  # it is still read, and passed on by a fix
         self.passed_through: bytes | None = None  # standard input, if it has been read already
+        self._members: dict[str, bytes] = {}  # the texts that no file has
 
     def run(self, path: str) -> FileResult:
         """Never raises: a file that cannot be checked must not stop the others."""
         with self.cache:
             return self._run(path)
 
+    def summarise(self, path: str) -> FileResult:
+        """Reads a member of a program for the sake of another."""
+        from dllint.check.engine import Linked
+
+        with self.cache:
+            return self._run(path, Linked(is_partial=True))
+
+    def read_again(self, name: str) -> bytes:
+        return self._members[name] if name in self._members else files.read(name)
+
     def _read(self, path: str) -> bytes:
-        if self.passed_through is None:
+        if self.passed_through is None or path != files.STDIN:
             return files.read(path)
         limits.require("file size", len(self.passed_through))
-        files.require_text(self.passed_through)
-        return self.passed_through
+        return files.as_text(self.passed_through)
 
-    def _run(self, path: str) -> FileResult:
+    def _run(self, path: str, linked: Linked | None = None) -> FileResult:
         name = self.stdin_name if path == files.STDIN else path
         data = b""
         try:
             data = self._read(path)
             is_skipped = path == files.STDIN and self.skips_stdin
-            result = FileResult(name) if is_skipped else check_data(data, name, self.settings)
-            result.was_read = not is_skipped
-            if self.fix_mode:
+            result = (
+                FileResult(name) if is_skipped else check_data(data, name, self.settings, linked)
+            )
+            result.was_read &= not is_skipped
+            if self.fix_mode and not linked:
                 from dllint.check.fix import fix_file
 
                 result = fix_file(result, data, path, self.settings, self.fix_mode)
+            if result.modules and (path == files.STDIN or not os.path.isfile(path)):  # a pipe
+                is_fixed = (
+                    result.fixes
+                    and result.fixes.fixed
+                    and self.fix_mode
+                    and not self.fix_mode.diff_only
+                )
+                self._members[name] = result.fixes.output if result.fixes and is_fixed else data
             result.is_empty_input = path == files.STDIN and not data.strip()
             return result
         except files.Refused as refusal:
-            if self.passed_through is not None:  # a test may well print what is no text
+            if (
+                self.passed_through is not None and not linked
+            ):  # a test may well print what is no text
                 return PassedOver(name, str(refusal))
             failure, data = str(refusal), refusal.data
         except DllintError as error:
@@ -88,15 +104,62 @@ class Job:
         return result
 
 
-def run_all(job: Job, paths: list[str]) -> Iterator[FileResult]:
-    """Results come in the order of `paths`, however many processes make them."""
+def run_all(job: Job, paths: list[str], *, may_share: bool = True) -> Iterator[FileResult]:
+    """Results come in the order of `paths`, but for the members of programs, which come last."""
     # Fixes stay in one process, since two names can lead to one file.
-    may_share = sys.platform == "linux" and not job.fix_mode and files.STDIN not in paths
+    may_share &= sys.platform == "linux" and not job.fix_mode and files.STDIN not in paths
     processes = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) if may_share else 1
+    results = _map(job.run, processes, paths)
+    if not (job.settings.links_all or job.settings.programs):
+        return results
+    from dllint.check.linking import Linker
+
+    summarise = partial(_map, job.summarise, processes)
+    return Linker(job.settings, job.read_again, summarise).link(results)
+
+
+def check_member(data: bytes, path: str, settings: Settings) -> list[FileResult]:
+    """A text's result, and then those of the files in its programs, as they are on disk."""
+    result = check_data(data, path, settings)
+    if not settings.programs_of(path):
+        return [result]
+    from dllint.check.linking import Linker
+
+    def read(name: str) -> bytes:
+        return data if name == path else files.read(name)
+
+    def summarise(others: list[str]) -> list[FileResult]:
+        return [_summary(name, settings) for name in others]
+
+    return list(Linker(settings, read, summarise).link([result]))
+
+
+def _summary(path: str, settings: Settings) -> FileResult:
+    """Kept while the file and what is declared for it stay the same, as between keystrokes."""
+    status = os.stat(path) if os.path.exists(path) else None
+    declared = (
+        settings.release,
+        settings.declared_for(path),
+        settings.definitions,
+        settings.dialects,
+    )
+    kept = _kept(path, status and (status.st_mtime_ns, status.st_size), declared)
+    kept[:] = kept or [Job(settings).summarise(path)]
+    return kept[0]
+
+
+@memoised
+def _kept(*_: object) -> list[FileResult]:
+    return []
+
+
+def _map(
+    run: Callable[[str], FileResult], processes: int, paths: list[str]
+) -> Iterator[FileResult]:
     durations = []
     for done, path in enumerate(paths, 1):
         started = time.perf_counter()
-        result = job.run(path)
+        result = run(path)
         durations.append(time.perf_counter() - started)
         yield result
         if processes > 1 and done % _FILES_PER_SAMPLE == 0:
@@ -106,5 +169,5 @@ def run_all(job: Job, paths: list[str]) -> Iterator[FileResult]:
             if typical * (len(paths) - done) > _SECONDS_WORTH_SHARING:
                 from dllint.check.pool import map_in_processes
 
-                yield from map_in_processes(job.run, paths[done:], processes)
+                yield from map_in_processes(run, paths[done:], processes)
                 return

@@ -20,6 +20,8 @@ def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
     if is_source(path):
         is_tidied = "unused-suppression" in settings.rules and words.has(b"dllint:")
         return may_hold_layout(words.data) or may_hold_wide_layout(words.data) or is_tidied
+    if settings.programs_of(path):
+        return True
     is_declared = any(settings.declared_for(path))
     if triggered(path, words, settings, is_declared) or words.find_in_comments(RUN_OPTION):
         return True
@@ -28,7 +30,7 @@ def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
 
 def triggered(path: str, words: WordSearch, settings: Settings, has_context: bool) -> list[str]:
     """A rule with no triggers always runs."""
-    selected = settings.rules_for(path)
+    selected = settings.rules_for(path) - rule_names.linking()
     return _built_in(selected, words, settings, has_context) + [
         name
         for name, rule in settings.plugin_rules.items()

@@ -20,8 +20,8 @@ class BaselineMatcher:
     def __init__(self, baseline: Baseline, settings: Settings) -> None:
         self.baseline, self.settings = baseline, settings
         self.hidden = 0
-        self.found: _Entries = {}  # in the files that were checked in full
-        self._paths: dict[str, str] = {}
+        self.found: _Entries = {}
+        self._paths: dict[str, str] = {}  # of the files that were checked in full
 
     def watch(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
         for result in results:
@@ -29,8 +29,9 @@ class BaselineMatcher:
             name = self.baseline.name_of(result.path)
             is_checked = result.was_read and not result.failures and not result.is_empty_input
             if is_checked:  # two paths may lead to one file
-                self.found[name] = self.found.get(name, Counter()) | self._take(result)
                 self._paths[name] = result.path
+            if is_checked or result.is_partial:
+                self.found[name] = self.found.get(name, Counter()) | self._take(result)
             yield result
 
     def finish(self) -> str:
@@ -52,7 +53,7 @@ class BaselineMatcher:
         """What was looked for and not found, and all of a file that is gone."""
         stale = {}
         for name, known in baseline.counts.items():
-            if name in self.found:
+            if name in self._paths:
                 rules = self.settings.rules_for(self._paths[name])
                 missed = (known - self.found[name]).items()
                 stale[name] = Counter({each: n for each, n in missed if each.rule in rules})

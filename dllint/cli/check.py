@@ -23,6 +23,7 @@ from dllint.cli.summary import RunSummary
 from dllint.inputs import files
 from dllint.inputs.discovery import discover
 from dllint.output import FORMATS
+from dllint.settings import rule_names
 from dllint.settings.config import load_settings
 
 TYPE_CHECKING = False
@@ -40,6 +41,7 @@ _EPILOG = """rule groups (`dllint rule` lists their rules):
   verifier  what mlir-opt rejects, or crashes on
   hazard    layouts that pass mlir-opt, and later abort or give wrong code
   program   code that contradicts its own layout
+  link      modules of one program that disagree, under --link or [[programs]]
   pedantic  harmless today; the only group that is off by default
   plugin    the project's own rules, under --allow-plugins
 
@@ -84,6 +86,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the name of standard input",
     )
     for flag, purpose in (
+        ("--link", "check the files against each other too, as the modules of one program"),
         ("--sources", "in folders, check the layouts in source code and Markdown too"),
         ("--no-baseline", "show the findings that the settings' baseline hides"),
         ("--prune-baseline", "drop the baseline's entries that no longer match, and add none"),
@@ -123,10 +126,14 @@ def run(arguments: argparse.Namespace) -> int:
         baseline=arguments.baseline,
         no_baseline=arguments.no_baseline or arguments.write_baseline is not None,
         allow_plugins=arguments.allow_plugins,
+        link=arguments.link,
     )
     settings.require_consent()
-    if not settings.rules:
+    is_linking, link_rules = arguments.link or settings.programs, rule_names.linking()
+    if not (settings.rules if is_linking else settings.rules - link_rules):
         complain("no rule is selected, so nothing is checked", level="warning")
+    elif arguments.link and link_rules.isdisjoint(settings.rules):
+        complain("no rule of the group link is selected; add --extend-select link", level="warning")
     reads_stdin = arguments.pass_through or arguments.stdin_filename != _UNNAMED_STDIN
     named = arguments.paths or [files.STDIN if reads_stdin else os.curdir]
     paths, passed_over = discover(named, settings, force_exclude=arguments.force_exclude)
@@ -152,7 +159,7 @@ def run(arguments: argparse.Namespace) -> int:
     if passed_over:
         complain(
             f"passed over {count(passed_over, 'file')} of bytecode or bitcode; "
-            "to check one, print it as text with mlir-opt or llvm-dis",
+            "name a file of bitcode to check it, and print bytecode as text with mlir-opt",
             level="warning",
         )
     if matcher and (line := matcher.finish()):

@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 
 from dllint.base.wording import count, printable
-from dllint.check.runner import PassedOver
+from dllint.check.results import PassedOver
 from dllint.cli.common import complain
 from dllint.cli.progress import Progress
 

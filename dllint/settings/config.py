@@ -43,6 +43,8 @@ class Settings:
         self.per_file_ignores: dict[str, list[str]] = {}
         self.targets: list[tuple[list[str], str | None, str | None]] = []  # paths, triple, layout
         self.definitions: Definitions = ()  # the triples' layouts that hold for every file
+        self.programs: list[list[str]] = []  # the patterns of each one's members
+        self.links_all = False  # the files of a run are one program, in place of those
         self.triple: str | None = None  # from the flags, which outrank `targets`
         self.expected_layout: str | None = None
         self.baseline_path: str | None = None
@@ -97,13 +99,24 @@ class Settings:
             return self.targets[matching[-1]][1:]
         return None, None
 
+    def programs_of(self, path: str) -> list[int]:
+        """The numbers of those that a file is a member of."""
+        if self.links_all or not self.programs:
+            return [0] * self.links_all
+        return self._program_patterns.matching(self.relative(path))
+
     def rules_for(self, path: str) -> set[str]:
+        rules = self.rules if self.programs_of(path) else self.rules - rule_names.linking()
         if not self.per_file_ignores:
-            return self.rules
+            return rules
         ignores = [*self.per_file_ignores.values()]
         matching = self._ignore_patterns.matching(self.relative(path))
         ignored = [name for at in matching for name in ignores[at]]
-        return self.rules - rule_names.expand(ignored, self.plugin_rules)
+        return rules - rule_names.expand(ignored, self.plugin_rules)
+
+    @cached_property
+    def _program_patterns(self) -> PatternLists:
+        return PatternLists(self.programs)
 
     @cached_property
     def _exclude_patterns(self) -> PatternLists:
@@ -143,6 +156,7 @@ def load_settings(
     baseline: str | os.PathLike[str] | None = None,
     no_baseline: bool = False,
     allow_plugins: bool = False,
+    link: bool = False,
 ) -> Settings:
     """The settings in `config`, else the nearest ones at or above `search_from`, else defaults.
 
@@ -163,7 +177,7 @@ def load_settings(
     added, ignored = _known([*(select or ()), *extend_select], settings), _known(ignore, settings)
     enabled = settings.rules if select is None else set()
     settings.rules = rule_names.adjust(enabled, added, ignored, settings.plugin_rules)
-    settings.report_expected = report_expected
+    settings.report_expected, settings.links_all = report_expected, link
     settings.sources |= sources
     settings.files += [os.fspath(each) for each in (settings.baseline_path, baseline) if each]
     if no_baseline:
@@ -244,7 +258,7 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
         _apply_targets(stored.targets, settings)
     settings.release, settings.fail_on = stored.mlir_version, stored.fail_on
     _apply_rules(stored, prefix, settings)
-    settings.sources = stored.sources
+    settings.sources, settings.programs = stored.sources, [each.paths for each in stored.programs]
     if stored.baseline is not None:
         settings.baseline_path = os.path.join(settings.root, stored.baseline)
     settings.exclude, settings.per_file_ignores = stored.exclude, stored.per_file_ignores

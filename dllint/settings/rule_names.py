@@ -6,9 +6,10 @@ from functools import cache
 
 import dllint.rules
 
-GROUPS = ("verifier", "hazard", "program", "pedantic")
+LINK = "link"
+GROUPS = ("verifier", "hazard", "program", LINK, "pedantic")
 PLUGIN = "plugin"  # the group of a project's own rules, whose names the functions take as `own`
-DEFAULT_GROUPS = ("verifier", "hazard", "program", PLUGIN)
+DEFAULT_GROUPS = ("verifier", "hazard", "program", LINK, PLUGIN)
 ALL = "all"
 # Each rule's `TRIGGERS`, as `python -m tests.tools.update_tables` writes them.
 TRIGGER_TABLE = os.path.join(os.path.dirname(__file__), "triggers.tsv")
@@ -23,6 +24,12 @@ def groups() -> dict[str, str]:
         for name in sorted(os.listdir(os.path.join(dllint.rules.__path__[0], group)))
         if name.endswith(".py") and not name.startswith(("_", "."))
     }
+
+
+@cache
+def linking() -> set[str]:
+    """The rules that see only whole programs."""
+    return expand([LINK])
 
 
 @cache

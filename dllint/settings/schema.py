@@ -105,6 +105,12 @@ class TargetTable(Table):
         return self
 
 
+class ProgramTable(Table):
+    """Modules that are linked together. Checking one of them reads the others."""
+
+    paths: list[Pattern] = Field(description="Its files, as .gitignore patterns.")
+
+
 class SettingsTable(Table):
     """Settings for dllint: dllint.toml, or [tool.dllint] in pyproject.toml."""
 
@@ -137,6 +143,7 @@ class SettingsTable(Table):
     )
     dialects: dict[str, DialectTable] = Field({}, description="Out-of-tree dialects, by name.")
     targets: list[TargetTable] = Field([], description="Declared targets. The last match wins.")
+    programs: list[ProgramTable] = Field([], description="Sets of files to check together.")
     entries: dict[str, EntryTable] = Field({}, description="What each string key may hold.")
     plugins: list[str] = Field(
         [],
@@ -200,10 +207,13 @@ def _names(location: tuple[int | str, ...]) -> list[str]:
 def _explain(detail: Any) -> str:
     if detail["type"] == "value_error":
         return str(detail["ctx"]["error"])
+    if detail["type"] == "missing":
+        return "this setting is required"
     if detail["type"] == "extra_forbidden":
         tables: dict[str, type[Table]] = {
             "dialects": DialectTable,
             "targets": TargetTable,
+            "programs": ProgramTable,
             "entries": EntryTable,
         }
         model = tables[detail["loc"][0]] if len(detail["loc"]) > 1 else SettingsTable

@@ -13,7 +13,7 @@ each_rule = pytest.mark.parametrize("rule", registry.load_all(), ids=rule_names.
 
 def flags(rule):
     return [
-        f"--{name.replace('_', '-')}={value}"
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
         for name, value in EXAMPLE_FLAGS.get(rule.name, {}).items()
     ]
 
@@ -70,6 +70,8 @@ def test_the_reference_is_current(matches_file):
         "- **hazard**: MLIR accepts the file, then crashes, ignores a setting or gives wrong code.",
         "- **program**: the code contradicts its own layout. These report only what is certain from"
         " constants, and skip lit tests that never run their code.",
+        "- **link**: the modules of a [program](linking.md) disagree. These run only under `--link`"
+        " or `[[programs]]`. In their examples, `// -----` parts two modules.",
         "- **pedantic**: tidiness. Off by default.\n",
         "| Rule | Group | Severity | Finds |\n|---|---|---|---|",
     ]

@@ -37,7 +37,7 @@ def test_rules_import_few_modules():
                     for each in node.names
                 }
             assert not (isinstance(node, ast.Attribute) and node.attr == "data"), path
-    assert 0 < len(imported) <= 12, sorted(imported)
+    assert 0 < len(imported) <= 13, sorted(imported)
 
 
 def test_the_trigger_table_is_current(matches_file):

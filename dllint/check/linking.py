@@ -1,0 +1,103 @@
+"""Checks files against the other members of their programs."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+
+from dllint.base.errors import DllintError, describe_bug
+from dllint.check import registry
+from dllint.check.engine import Linked, Reported
+from dllint.check.results import FileResult, PassedOver, check_data
+from dllint.inputs.members import members_matching
+from dllint.link.program import Program
+from dllint.settings import rule_names
+from dllint.settings.config import Settings
+
+
+class Linker:
+    def __init__(
+        self,
+        settings: Settings,
+        read: Callable[[str], bytes],
+        summarise: Callable[[list[str]], Iterable[FileResult]],
+    ) -> None:
+        self.settings, self._read, self._summarise = settings, read, summarise
+        self._named: dict[str, FileResult] = {}
+        self._warnings: list[FileResult] = []
+
+    def link(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
+        """Members come last, since they wait for each other. Those that were not named have only
+        the findings that they share with one that was."""
+        named = self._named
+        for result in results:
+            if self.settings.programs_of(result.path):
+                named[result.path] = result
+            else:
+                yield result
+        programs = [[*named]] if self.settings.links_all else [*self._declared_programs()]
+        others = [*{path: None for paths in programs for path in paths if path not in named}]
+        members = named | dict(zip(others, self._summarise(others), strict=True))
+        found: dict[str, list[Reported]] = {}
+        for paths in filter(None, programs):
+            program = Program((each for path in paths for each in members[path].modules), named)
+            for each in self._findings(program, members[paths[0]]):
+                if not _files_of(each).isdisjoint(named):
+                    found.setdefault(each.finding.path or "", []).append(each)
+        for path, result in members.items():
+            yield self._with(found[path], result) if path in found else result
+        yield from self._warnings
+
+    def _declared_programs(self) -> Iterator[list[str]]:
+        """The members of each that has a named one."""
+        settings, named = self.settings, dict[int, list[str]]()
+        for path in self._named:
+            for number in settings.programs_of(path):
+                named.setdefault(number, []).append(path)
+        spellings = {os.path.realpath(path): path for path in self._named}
+        for number, patterns in enumerate(settings.programs):
+            members = named.get(number, [])
+            spell = os.path.abspath if members and os.path.isabs(members[0]) else os.path.relpath
+            for pattern in (each for each in patterns if not each.startswith("!")):
+                matching = members_matching(pattern, settings, named.get(number, ()))
+                if (first := next(matching, None)) is None:
+                    self._complain(f"{pattern} in programs matches no file", members)
+                elif members:
+                    listed = (
+                        each for each in (first, *matching) if number in settings.programs_of(each)
+                    )
+                    members = members + [
+                        spellings.setdefault(os.path.realpath(each), spell(each)) for each in listed
+                    ]
+            yield [*dict.fromkeys(members)]
+
+    def _complain(self, problem: str, members: list[str]) -> None:
+        """It is a failure only if a named file went unchecked because of it."""
+        if members:
+            where = f"not checked against its whole program: {self.settings.origin}"
+            self._named[members[0]].failures.append(f"{where}: {problem}; build it, or mend it")
+        else:
+            self._warnings.append(PassedOver(self.settings.origin, problem))
+
+    def _findings(self, program: Program, first: FileResult) -> Iterator[Reported]:
+        for name in sorted(self.settings.rules & rule_names.expand(["program", rule_names.LINK])):
+            rule = registry.load(name)
+            try:
+                yield from [Reported(rule, each) for each in rule.check_program(program)]
+            except Exception as error:  # a bug in one rule must not hide the others' findings
+                first.failures.append(f"internal error in rule {name}: {describe_bug(error)}")
+
+    def _with(self, found: list[Reported], alone: FileResult) -> FileResult:
+        """Checked again, so that suppressions, the baseline and notes treat all findings alike."""
+        try:
+            texts = {path: self._read(path) for path in set().union(*map(_files_of, found))}
+            linked = Linked(found, texts, alone.is_partial)
+            result = check_data(texts[alone.path], alone.path, self.settings, linked)
+        except DllintError as error:  # a build has removed one meanwhile
+            alone.failures.append(f"cannot read a member of its program again: {error}")
+            return alone
+        result.failures, result.fixes = [*{*alone.failures, *result.failures}], alone.fixes
+        return result
+
+
+def _files_of(reported: Reported) -> set[str]:
+    finding = reported.finding
+    return {*filter(None, [finding.path, *(note.path for note in finding.notes)])}

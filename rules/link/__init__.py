@@ -1,0 +1,1 @@
+"""Modules that are linked into one program disagree."""

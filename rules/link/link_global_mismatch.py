@@ -1,0 +1,69 @@
+"""A global's declaration promises more than its definition in another module keeps.
+
+## What it finds
+A declared global that is larger, more aligned, or in another address space than its definition. A
+smaller one is a prefix, and `[0 x T]` states no size. Not a weak or common definition, which the
+linker may replace.
+
+## What MLIR does
+It verifies each file alone, and no linker compares types. The code then reads or writes whatever
+follows the definition: the example returns 99 in place of 0.
+
+## Example
+```mlir
+llvm.mlir.global external @table() : !llvm.array<4 x i32>
+llvm.func @main() -> i32 {
+  %table = llvm.mlir.addressof @table : !llvm.ptr
+  %third = llvm.getelementptr %table[2] : (!llvm.ptr) -> !llvm.ptr, i32
+  %value = llvm.load %third : !llvm.ptr -> i32
+  llvm.return %value : i32
+}
+// -----
+llvm.mlir.global @table(dense<[5, 6]> : tensor<2xi32>) : !llvm.array<2 x i32>
+llvm.mlir.global @after(99 : i32) : i32
+```
+
+## Use instead
+```mlir
+llvm.mlir.global external @table() : !llvm.array<4 x i32>
+llvm.func @main() -> i32 {
+  %table = llvm.mlir.addressof @table : !llvm.ptr
+  %third = llvm.getelementptr %table[2] : (!llvm.ptr) -> !llvm.ptr, i32
+  %value = llvm.load %third : !llvm.ptr -> i32
+  llvm.return %value : i32
+}
+// -----
+llvm.mlir.global @table(dense<[5, 6, 0, 0]> : tensor<4xi32>) : !llvm.array<4 x i32>
+llvm.mlir.global @after(99 : i32) : i32
+```
+"""
+
+from collections.abc import Iterator
+
+from dllint.lint import Finding, count, series
+from dllint.lint.links import Object, Program, global_excess, note
+
+
+def check_program(program: Program) -> Iterator[Finding]:
+    for declared, defined, _ in program.globals():
+        if excess := global_excess(declared, defined):
+            here, there = _in_words(declared, excess), _in_words(defined, excess)
+            wanted = (
+                f"as {defined.type}" if excess == ["size"] else f"as {defined.type} with {there}"
+            )
+            yield Finding(
+                declared.site.span,
+                f"{declared.name} is declared with {here}, but defined with {there}",
+                f"declare it {wanted}, or change the definition",
+                [note(defined.site, f"{defined.name} is defined as {defined.type}")],
+                path=declared.site.path,
+            )
+
+
+def _in_words(side: Object, properties: list[str]) -> str:
+    words = {
+        "size": count(side.size or 0, "byte"),
+        "alignment": f"alignment {side.alignment}",
+        "space": f"address space {side.space}",
+    }
+    return series(words[name] for name in properties)

@@ -1,0 +1,121 @@
+"""The modules of a program have different layouts or architectures.
+
+## What it finds
+A module whose layout differs from that of most others in any component, or that has none while
+they have one; and a module for another architecture. Two spellings of one layout agree. A module
+that states no layout is left alone if a pass is yet to add one, or if a target is declared for it.
+
+## What MLIR does
+It verifies each file alone. `llvm-link` warns, and then keeps one layout for all the code, so the
+other module's offsets may change. LLVM's JIT refuses the module.
+
+## Example
+```mlir
+module attributes {llvm.data_layout = "e-i64:64-i128:128"} {
+  llvm.func @scale(i128) -> i128
+}
+// -----
+module attributes {llvm.data_layout = "e-i64:64"} {
+  llvm.func @scale(%n: i128) -> i128 {
+    llvm.return %n : i128
+  }
+}
+```
+
+## Use instead
+```mlir
+module attributes {llvm.data_layout = "e-i64:64-i128:128"} {
+  llvm.func @scale(i128) -> i128
+}
+// -----
+module attributes {llvm.data_layout = "e-i64:64-i128:128"} {
+  llvm.func @scale(%n: i128) -> i128 {
+    llvm.return %n : i128
+  }
+}
+```
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from fnmatch import fnmatch
+
+from dllint.lint import Finding, clip, count, quote, series
+from dllint.lint.layouts import Key, LlvmLayout, component_text
+from dllint.lint.links import Module, Program, note
+
+_MOST_COMPONENTS = 6
+# CUDA's library is made to fit either of its layouts. See llvm/lib/Linker/IRMover.cpp.
+_LIBDEVICE = "*libdevice*.10.*"
+
+
+def check_program(program: Program) -> Iterator[Finding]:
+    modules = [each for each in program.modules if not fnmatch(each.site.path or "", _LIBDEVICE)]
+    targeted = [each for each in modules if each.architecture]
+    foreign = set()
+    for odd, usual, number in _odd_ones(targeted, lambda each: each.architecture, program):
+        foreign.add(odd.site)
+        yield Finding(
+            odd.site.span,
+            f"this module is for {clip(odd.triple)}, but {_others(number, 'is', 'are')} for "
+            f"{clip(usual.triple)}",
+            f"compile it for {clip(usual.triple)}",
+            [note(usual.site, f"this module is for {clip(usual.triple)}")],
+            path=odd.site.path,
+        )
+    laid_out = [each for each in modules if each.layout and each.site not in foreign]
+    for odd, usual, number in _odd_ones(laid_out, _settings, program):
+        yield _finding(odd, usual, number)
+
+
+def _settings(module: Module) -> Hashable:
+    return module.layout and frozenset(module.layout.canonical.items())
+
+
+def _odd_ones(
+    modules: list[Module], key: Callable[[Module], Hashable], program: Program
+) -> Iterator[tuple[Module, Module, int]]:
+    """Each with one of the usual modules, and their number."""
+    groups: dict[Hashable, list[Module]] = {}
+    for module in modules:
+        groups.setdefault(key(module), []).append(module)
+    usual = max(groups.values(), key=_standing, default=[])
+    example = min(usual, key=lambda each: each.site.path not in program.named, default=None)
+    for group in groups.values():
+        if example and group is not usual:
+            yield from ((module, example, len(usual)) for module in group)
+
+
+def _standing(group: list[Module]) -> tuple[int, ...]:
+    """Of two groups as large, the one that says more is likelier to be right."""
+    stated = max(len(each.layout.stated) if each.layout else 0 for each in group)
+    return bool(stated), len(group), any(each.is_right_for_target for each in group), stated
+
+
+def _finding(odd: Module, usual: Module, number: int) -> Finding:
+    assert odd.layout
+    assert usual.layout
+    ours, theirs, wanted = odd.layout.canonical, usual.layout.canonical, quote(str(usual.layout))
+    message = f"this module has no layout, but {_others(number, 'has', 'have')} one"
+    if odd.layout.stated:
+        keys = [key for key in {**theirs, **ours} if ours.get(key) != theirs.get(key)]
+        listed = [f"{_text(odd.layout, key)} against {_text(usual.layout, key)}" for key in keys]
+        if len(listed) > _MOST_COMPONENTS:
+            listed[_MOST_COMPONENTS:] = [f"{len(listed) - _MOST_COMPONENTS} more"]
+        others = "another module's" if number == 1 else f"that of {count(number, 'other module')}"
+        message = f"this module's layout differs from {others}: {series(listed)}"
+    return Finding(
+        odd.site.span,
+        message,
+        f"build all the modules with one layout; for this one that is {wanted}",
+        [note(usual.site, "the layout that it is linked with")],
+        path=odd.site.path,
+    )
+
+
+def _text(layout: LlvmLayout, key: Key) -> str:
+    setting = layout.stated.get(key, layout.canonical.get(key))
+    return f"no {key.kind}{key.number or ''}" if setting is None else component_text(key, setting)
+
+
+def _others(number: int, singular: str, plural: str) -> str:
+    return f"another {singular}" if number == 1 else f"{number} others {plural}"
