@@ -17,7 +17,8 @@ _LONGEST_INDENT = 200
 def within(buffer: Buffer, selection: lsp.Range) -> Iterator[lsp.CodeAction]:
     units: list[Unit] = []
     for diagnostic, published in zip(buffer.diagnostics, buffer.published, strict=True):
-        if published.range.end < selection.start or selection.end < published.range.start:
+        is_apart = published.range.end < selection.start or selection.end < published.range.start
+        if is_apart or diagnostic.path != buffer.path:  # its comment belongs in the other file
             continue
         if fix := diagnostic.fix:
             edits = [(Span(edit.start.offset, edit.end.offset), edit.text) for edit in fix.edits]

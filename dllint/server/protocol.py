@@ -83,13 +83,14 @@ class Server(LanguageServer):
         return file.buffer if file else None
 
     def check(self, file: OpenFile) -> None:
-        """Of a large file, only the layout for now."""
+        """Of a large file or a member of a program, only the layout for now."""
         file.cancel()
         started, path = time.perf_counter(), to_fs_path(file.uri) or file.uri
         earlier, splices = file.buffer.diagnostics if file.buffer else [], file.splices
         buffer = Buffer(file.uri, path, file.data, self._settings(path), self.encoding)
         file.buffer, file.splices = buffer, []
-        is_large = len(file.data) > _LARGEST_CHECKED_AT_ONCE
+        is_member = bool(earlier or splices) and buffer.settings.programs_of(path)
+        is_large = len(file.data) > _LARGEST_CHECKED_AT_ONCE or is_member
         check = partial(buffer.check_layout, earlier, splices) if is_large else buffer.check
         self._publish(buffer, self._failures_of(check), file)
         self._last_duration = time.perf_counter() - started
@@ -208,6 +209,14 @@ def create_server(flags: dict[str, Any]) -> Server:
     def settings_changed(_: lsp.DidChangeWatchedFilesParams) -> None:
         for file in server.files.values():
             server.check_soon(file)
+
+    @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
+    def saved(parameters: lsp.DidSaveTextDocumentParams) -> None:
+        """The members of a program see each other as they are on disk."""
+        for file in server.files.values():
+            is_other = file.uri != parameters.text_document.uri
+            if is_other and file.buffer and file.buffer.settings.programs_of(file.buffer.path):
+                server.check_soon(file)
 
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     def hovered(parameters: lsp.HoverParams) -> lsp.Hover | None:
