@@ -2,11 +2,13 @@
 
 ## What it finds
 On an AMD GPU target, an `llvm.alloca` (or an `alloca` in an .ll file) outside address space 5, and
-a `memref.alloca` with no memory space. No other target demands a space, whatever the layout says.
+a `memref.alloca` with no memory space. Also a `stacksave` or a `stackrestore` whose pointer is
+outside that space. No other target demands a space, whatever the layout says.
 
 ## What MLIR does
 It verifies the file. LLVM then refuses the exported module or, if the target is set only after
-export, its AMDGPU back end aborts. Neither gives a source location.
+export, its AMDGPU back end aborts, as it does on such a `stacksave`. Neither gives a source
+location.
 
 ## Example
 ```mlir
@@ -43,6 +45,7 @@ from dllint.lint.accesses import is_layout_map
 
 TRIGGERS = ("amdgcn", "amdgpu", "r600", "rocdl.target")
 SEVERITY = "error"
+_STACK_POINTER = ("llvm.intr.stacksave", "llvm.intr.stackrestore")
 _PRIVATE = 5  # as `Verifier::visitAllocaInst` in llvm/lib/IR/Verifier.cpp demands
 
 
@@ -53,14 +56,20 @@ def check(document: Document) -> Iterator[Finding]:
             continue
         mention = analysis.targets[0][0]
         note = Related(mention.span, f"the alloca space of {clip(mention.triple)} is {_PRIVATE}")
-        for op in analysis.scope.body.ops("llvm.alloca", "memref.alloca"):
+        for op in analysis.scope.body.ops("llvm.alloca", "memref.alloca", *_STACK_POINTER):
             if problem := _problem(op):
                 yield Finding(op.span, *problem, [note])
 
 
 def _problem(op: Op) -> tuple[str, str] | None:
-    result = op.result_type
+    result = op.type(0) if op.name == "llvm.intr.stackrestore" else op.result_type
     if isinstance(result, v.PointerType) and result.space != _PRIVATE:
+        if op.name in _STACK_POINTER:
+            return (
+                f"this {op.name.rpartition('.')[2]} has a pointer in address space {result.space}, "
+                f"but the stack is in {_PRIVATE}",
+                f"give both the stacksave and its stackrestore a pointer in address space {_PRIVATE}",
+            )
         return (
             f"this alloca is in address space {result.space}, but the alloca space is {_PRIVATE}",
             f"allocate it in address space {_PRIVATE}, and addrspacecast it where needed",

@@ -190,7 +190,7 @@ def test_googletest(level, tmp_path):
     if not GOOGLETEST.is_dir() and not os.environ.get("DLLINT_TEST_REQUIRE_TOOLS"):
         pytest.skip("googletest is not installed")
     sources = sorted({*GOOGLETEST.glob("src/*.cc")} - {GOOGLETEST / "src/gtest-all.cc"})
-    quick = [each for each in sources if each.stem in ("gtest-filepath", "gtest-port")]
+    quick = [each for each in sources if each.stem in ("gtest-typed-test", "gtest-port")]
     flags = [level, "-std=c++17", f"-I{GOOGLETEST}", f"-I{GOOGLETEST}/include"]
     paths = [
         compiled(each, *flags, into=tmp_path) for each in (sources if case_count(0) else quick)
