@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dllint.analysis.known_sizes import KnownSizes
 from dllint.syntax import values as v
-from dllint.syntax.printing import show
+from dllint.syntax.printing import label
 
 _MOST_FIELDS = 256  # the rest may be anything
 _MOST_LISTED = 12
@@ -97,9 +97,7 @@ def flatten(
         fields.append(Field(fields[-1].end, rest, "...", _ANY, 1))
     name = struct.name and unnumbered(struct.name)
     is_nameless = not name or name.endswith(".anon")
-    return FlatStruct(
-        show(type_, 80, by_name=True), None if is_nameless else name, size, (*fields,)
-    )
+    return FlatStruct(label(type_), None if is_nameless else name, size, (*fields,))
 
 
 def unnumbered(name: str) -> str:
@@ -120,14 +118,14 @@ def _fields(type_: v.Value, start: int, sizes: KnownSizes, is_initialiser: bool)
         raise _Uncertain
     if not size:
         return
-    label = show(type_, 40, by_name=True)
+    text = label(type_)
     if not isinstance(element, v.StructType):
         is_bytes = element is v.I8 and (is_initialiser or element is not type_)
         kind = "float" if isinstance(element, v.FloatType) else "integer"
         is_open = is_bytes or isinstance(element, v.VectorType)
-        yield Field(start, size, label, _ANY if is_open else kind, stride)
+        yield Field(start, size, text, _ANY if is_open else kind, stride)
     elif _is_storage(element):
-        yield Field(start, size, label, _ANY, 1)
+        yield Field(start, size, text, _ANY, 1)
     else:
         for first in range(start, start + size, stride):
             for member, offset in zip(
@@ -135,7 +133,7 @@ def _fields(type_: v.Value, start: int, sizes: KnownSizes, is_initialiser: bool)
             ):
                 at, member_size = first + (offset or 0), sizes.of(member).stride
                 if is_initialiser and member_size and _is_literal(member):
-                    yield Field(at, member_size, show(member, 40, by_name=True), _ANY, 1)
+                    yield Field(at, member_size, label(member), _ANY, 1)
                 else:
                     yield from _fields(member, at, sizes, is_initialiser)
 

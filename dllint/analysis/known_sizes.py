@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from dllint.analysis.allocators import malloc_alignment
 from dllint.analysis.consistency import ScopeAnalysis
 from dllint.analysis.faults import with_extremes
+from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
 from dllint.base.wording import clip
 from dllint.facts import releases
@@ -45,7 +46,7 @@ class KnownSizes:
         layouts = layouts or _candidates(analysis)
         completed = (each for one in layouts for each in with_extremes(one, analysis.unknown_keys))
         self._models = [llvm_model(layout) for layout in dict.fromkeys(completed)]
-        self._known: dict[v.Value, TypeSize] = {}
+        self._known = _measured(tuple(self._models), self.has_layout)
 
     @staticmethod
     def as_stated_and_as_meant(analysis: ScopeAnalysis) -> list["KnownSizes"]:
@@ -70,6 +71,7 @@ class KnownSizes:
             return TypeSize()
         if type_ not in self._known:
             self._known[type_] = self._measure(type_)
+            charge(1)
         return self._known[type_]
 
     def _measure(self, type_: v.Value) -> TypeSize:
@@ -110,6 +112,12 @@ class KnownSizes:
             mention = analysis.targets[0][0]
             return mention.span, f"the layout of {clip(mention.triple)} says {component}"
         return None
+
+
+@memoised
+def _measured(*_: object) -> dict[v.Value, TypeSize]:
+    """Shared by the scopes that have the same layouts."""
+    return {}
 
 
 def _agreed(numbers: Iterable[T]) -> T | None:

@@ -8,7 +8,7 @@ from dllint.analysis.known_sizes import KnownSizes
 from dllint.base.wording import clip, count
 from dllint.ir.ops import Op
 from dllint.syntax import values as v
-from dllint.syntax.printing import show
+from dllint.syntax.printing import label
 
 _IN_MEMORY = ("byval", "sret")
 _MOST_SCALARS = 64
@@ -67,13 +67,13 @@ def prototype(
                 continue
             for type_ in argument if isinstance(argument, tuple) else [argument]:
                 scalars += _some(_scalars(type_, number, sizes))
-                texts.append(show(type_, 60, by_name=True))
+                texts.append(label(type_))
         returned = _some(each for type_ in results for each in _scalars(type_, 0, sizes))
     except _Unknown:
         return None
     is_variadic = any("variadic" in op.signature.attributes for op in ops)
     listed = ", ".join([*texts, *["..."] * is_variadic])
-    result = "".join(f" -> {show(type_, 60, by_name=True)}" for type_ in results)
+    result = "".join(f" -> {label(type_)}" for type_ in results)
     return Prototype((*scalars,), returned, clip(f"({listed}){result}", 300), is_variadic)
 
 
@@ -82,7 +82,7 @@ def _in_memory(ops: Sequence[Op], number: int, sizes: KnownSizes) -> Scalar | No
         if number < len(op.signature.arguments) and op.signature.arguments[number]:
             for kind in _IN_MEMORY:
                 if type_ := op.attribute(f"llvm.{kind}", number):
-                    text = f"{kind}({show(type_, 60, by_name=True)})"
+                    text = f"{kind}({label(type_)})"
                     return Scalar(kind, sizes.of(type_).stride, text, number)
     return None
 
@@ -116,7 +116,7 @@ def _scalars(
         case _ if size != 0:
             raise _Unknown
     if kind:
-        yield Scalar(kind, size, show(type_, 60, by_name=True), number, is_member)
+        yield Scalar(kind, size, label(type_), number, is_member)
 
 
 def disagreement(

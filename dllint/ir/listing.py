@@ -14,6 +14,9 @@ from dllint.ir.templates import LABEL, Grammar, Statement, Template
 from dllint.syntax import values as v
 
 _SPACE = re.compile(rb"\s*")
+_HEAD = re.compile(
+    rb"(?:\s|(?://|;).*)*(?:%[^=\n]*=\s*)?([^\r\n;/\x80-\xff]{0,139}[^\s;/{\x80-\xff])"
+)
 
 
 class OpReader(ABC):
@@ -144,6 +147,12 @@ class Listing:
     def span(self, position: int) -> Span:
         """With the white space and the comments around it."""
         return Span(self._cut[1][position], self._cut[2][position])
+
+    def head(self, position: int) -> Span:
+        """The start of an op, from its name to a comment or the end of the line. Far cheaper than
+        `Op.span`, for places that may never be shown."""
+        match = _HEAD.match(self.reader.data, *self.span(position))
+        return Span(*match.span(1)) if match else self.span(position)
 
     def position_at(self, offset: int) -> int:
         return max(bisect_right(self._cut[1], offset) - 1, 0)

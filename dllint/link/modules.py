@@ -9,8 +9,9 @@ from operator import itemgetter
 from dllint.analysis import memory_ops
 from dllint.analysis.accesses import Access, Address, Object, Site
 from dllint.analysis.consistency import ScopeAnalysis, analyses
-from dllint.analysis.fields import FlatStruct, flatten
+from dllint.analysis.fields import flatten
 from dllint.analysis.known_sizes import KnownSizes
+from dllint.analysis.memory_ops import Claim, Storage
 from dllint.analysis.parameters import ParameterWalk
 from dllint.analysis.pointers import Memory, demands_of, memories
 from dllint.analysis.prototypes import Prototype, prototype
@@ -33,9 +34,10 @@ from dllint.link.summary import (
 from dllint.llvm.layout import LlvmLayout
 from dllint.model.document import Document
 from dllint.syntax import values as v
-from dllint.syntax.printing import show
+from dllint.syntax.printing import label
 
 _FUNCTIONS = ("llvm.func", "func.func")
+_UNKNOWN = Storage()
 # Each module that uses such a definition has a copy of its own.
 _COPIED = (b"linkonce", b"available_externally")
 
@@ -56,7 +58,7 @@ class _Summariser:
         self.memory: Memory | None = next(found, None)
         self.sizes = self.memory.sizes if self.memory else KnownSizes(analysis)
         self._mentions: dict[Function, Counter[bytes]] = {}
-        self._flat: dict[tuple[v.Value | None, bool], FlatStruct | None] = {}
+        self._objects: dict[int, tuple[Object, Struct | None]] = {}
 
     def module(self) -> Module:
         analysis, functions, declared = self.analysis, dict[str, Definition](), dict[bytes, Op]()
@@ -91,7 +93,7 @@ class _Summariser:
         return Site(self.path, self.analysis.document.source.to_file(span))
 
     def _at(self, position: int) -> Site:
-        return self._site(Op(self.body.listing, position).span)
+        return self._site(self.body.listing.head(position))
 
     def _layout(self) -> LlvmLayout | None:
         analysis, document = self.analysis, self.analysis.document
@@ -113,7 +115,7 @@ class _Summariser:
     # Functions.
 
     def _definitions(self, op: Op) -> Iterator[tuple[str, Definition]]:
-        site, symbol = self._site(op.span), op.symbol or ""
+        site, symbol = self._at(op.position), op.symbol or ""
         lowering = self._lowering(op)
         if lowering is None:
             prototypes = _known(prototype(op.operand_types, op.result_types, self.sizes, [op]))
@@ -152,8 +154,8 @@ class _Summariser:
         }
 
     def _use(self, access: Access) -> Use:
-        address = Address(memory_ops.Storage(), access.address.offset, 0)
-        return Use(Access(address, access.claim._replace(type=None), 0), self._at(access.at))
+        address, (noun, _, *numbers) = Address(_UNKNOWN, access.address.offset, 0), access.claim
+        return Use(Access(address, Claim._make([noun, None, *numbers]), 0), self._at(access.at))
 
     # Calls.
 
@@ -173,7 +175,7 @@ class _Summariser:
         seen = set()
         for address, number, at in self.memory.arguments if self.memory else ():
             passed = by_position.get(at), number, address.storage, address.offset
-            if at in by_position and passed not in seen:
+            if at in by_position and passed not in seen and not self._is_text(address):
                 argument = self._argument(address, number, at)
                 if not argument.is_guarded or (*passed, "guarded") not in seen:
                     calls[by_position[at]].arguments.append(argument)
@@ -181,7 +183,7 @@ class _Summariser:
         return list(calls.values())
 
     def _call(self, op: Op, callee: Op) -> Call:
-        site, symbol = self._site(op.span), callee.symbol or ""
+        site, symbol = self._at(op.position), callee.symbol or ""
         uses_result, lowering = self._is_used(op.position), self._lowering(callee)
         if lowering and has_c_interface(callee):  # its wrapper puts each descriptor in an alloca
             arguments = [
@@ -212,17 +214,30 @@ class _Summariser:
             self._mentions = {function: Counter(chain.from_iterable(map(itemgetter(1), within)))}
         return self._mentions[function][results[0]] > 1
 
+    def _is_text(self, address: Address) -> bool:
+        """Most of the objects that real code passes are string literals."""
+        type_, template = address.storage.element, self.body.listing.templates[address.made_at]
+        is_bytes = isinstance(type_, v.ArrayType) and type_.element is v.I8
+        return is_bytes and template.name in GLOBALS and b"constant" in template.tokens
+
     def _argument(self, address: Address, number: int, at: int) -> Argument:
         assert self.memory
-        storage, maker = address.storage, self.memory.op(address.made_at)
-        site, key = self._site(maker.span), (storage.type, maker.name in GLOBALS)
-        if key not in self._flat:
-            self._flat[key] = flatten(key[0], self.sizes, is_global=key[1])
-        flat = self._flat[key] if storage.size else None
-        whole = self.memory.object_at(address, site)
-        is_guarded = not self.memory.is_unguarded(at)
-        struct = Struct(flat, site) if flat and 0 <= address.offset < flat.size else None
-        return Argument(number, self._at(at), whole, address.offset, struct, is_guarded)
+        storage, offset, made_at, _ = address
+        if made_at not in self._objects:
+            site, is_global = (
+                self._at(made_at),
+                self.body.listing.templates[made_at].name in GLOBALS,
+            )
+            flat = flatten(storage.type, self.sizes, is_global=is_global) if storage.size else None
+            self._objects[made_at] = (
+                self.memory.object_at(address, site),
+                flat and Struct(flat, site),
+            )
+        whole, struct = self._objects[made_at]
+        struct = struct if 0 <= offset < (storage.size or 0) else None
+        return Argument(
+            number, self._at(at), whole, offset, struct, not self.memory.is_unguarded(at)
+        )
 
     # Globals.
 
@@ -239,8 +254,8 @@ class _Summariser:
             storage = memory_ops.global_storage(op, self.sizes)
             size = storage.size if storage and op.has_body else self.sizes.of(type_).stride
             numbers = size, op.integer("alignment"), op.integer("addr_space") or 0
-            text = show(type_ or v.UNREADABLE, 60, by_name=True)
-            found = Object(op.label, self._site(op.span), *numbers, text)
+            text = label(type_ or v.UNREADABLE)
+            found = Object(op.label, self._at(position), *numbers, text)
             if op.has_body:
                 defined[op.symbol or ""] = found if storage else None
             else:

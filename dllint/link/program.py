@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from dllint.analysis.accesses import Access, Object, PlacedAccess
+from dllint.analysis.accesses import Access, Address, Object, PlacedAccess
 from dllint.analysis.fields import FlatStruct
 from dllint.analysis.memory_ops import Storage
 from dllint.analysis.prototypes import Disagreement, disagreement
@@ -76,20 +76,23 @@ class Program:
             if (parameter := link.definition.parameters.get(argument.number))
         ]
 
-    def accesses(self) -> Iterator[PlacedAccess]:
-        """Those that no branch guards, less what a mismatch of declarations explains."""
-        for link, argument, parameter, mismatch in self.arguments:
-            for access, site in () if mismatch or argument.is_guarded else parameter.uses:
-                made = _made_on(argument.object, argument.offset, access)
-                yield PlacedAccess(made, argument.site, argument.object, link.label, site)
-        for declared, defined, uses in self.globals():
-            as_declared = [_made_on(declared, 0, use.access) for use in uses]
-            for (access, site), meant in zip(uses, as_declared, strict=True):
-                is_explained = global_excess(declared, defined) and not (
-                    meant.is_out_of_bounds or meant.is_misaligned
-                )
-                if not is_explained:
-                    yield PlacedAccess(_made_on(defined, 0, access), site, defined)
+    @cached_property
+    def accesses(self) -> list[PlacedAccess]:
+        """The faulty ones that no branch guards, less what a mismatch of declarations explains."""
+        found = [
+            PlacedAccess(made, argument.site, argument.object, link.label, site)
+            for link, argument, parameter, mismatch in self.arguments
+            if not (mismatch or argument.is_guarded)
+            for access, site in parameter.uses
+            if (made := _faulty_on(argument.object, argument.offset, access))
+        ]
+        return found + [
+            PlacedAccess(made, site, defined)
+            for declared, defined, uses in self.globals()
+            for access, site in uses
+            if (made := _faulty_on(defined, 0, access))
+            and (_faulty_on(declared, 0, access) or not global_excess(declared, defined))
+        ]
 
 
 def _disagreement(call: Call, definition: Definition, caller: Module) -> Disagreement | None:
@@ -102,9 +105,10 @@ def _disagreement(call: Call, definition: Definition, caller: Module) -> Disagre
     return found[0] if found and all(found) else None
 
 
-def _made_on(whole: Object, offset: int, access: Access) -> Access:
-    storage = Storage(size=whole.size, alignment=whole.alignment)
-    return access.made_on(access.address._replace(storage=storage, offset=offset), 0)
+def _faulty_on(whole: Object, offset: int, access: Access) -> Access | None:
+    storage = Storage(None, whole.size, whole.alignment)
+    made = Access(Address(storage, offset + access.address.offset, 0), access.claim, 0)
+    return made if made.is_out_of_bounds or made.is_misaligned else None
 
 
 def global_excess(declared: Object, defined: Object) -> list[str]:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from dllint.base import limits
+from dllint.base.cache import memoised
 from dllint.base.source import decode
 from dllint.scan.literals import string_text
 from dllint.scan.llvm_scanning import NAME
@@ -120,6 +121,9 @@ class LlvmTypes:
         return v.POINTER if word == b"ptr" else v.UNREADABLE
 
     def _evaluate(self, text: bytes) -> v.Value:
+        return self._parsed(text) if b"%" in text else _nameless(text)
+
+    def _parsed(self, text: bytes) -> v.Value:
         tokens = [match for match in _TOKEN.finditer(text) if match.lastgroup]
         if len(tokens) < 2:  # spares most files the parser
             return self._leaf(text.strip())
@@ -140,3 +144,9 @@ class LlvmTypes:
         if match["POINTER"]:
             return int(match["space"] or 0)
         return int(match[0]) if match["NUMBER"] else self._leaf(match[0])
+
+
+@memoised
+def _nameless(text: bytes) -> v.Value:
+    """The same in every module."""
+    return LlvmTypes({})._parsed(text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from dllint.base.cache import memoised
 from dllint.base.wording import clip, quote
 from dllint.syntax import values as v
 
@@ -20,6 +21,12 @@ def show(value: v.Value, longest: int = 120, *, by_name: bool = False) -> str:
         if len(text) > longest:
             break
     return clip(text, longest)
+
+
+@memoised
+def label(type_: v.Value) -> str:
+    """Short, with each struct by its name."""
+    return show(type_, 60, by_name=True)
 
 
 def brief(value: v.Value) -> str:

@@ -68,7 +68,7 @@ def _problem(op: Op) -> tuple[str, str] | None:
             return (
                 f"this {op.name.rpartition('.')[2]} has a pointer in address space {result.space}, "
                 f"but the stack is in {_PRIVATE}",
-                f"give both the stacksave and its stackrestore a pointer in address space {_PRIVATE}",
+                f"give the stacksave and its stackrestore a pointer in address space {_PRIVATE}",
             )
         return (
             f"this alloca is in address space {result.space}, but the alloca space is {_PRIVATE}",

@@ -60,7 +60,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def check_program(program: "Program") -> Iterator[Finding]:
-    return (_finding(each, []) for each in program.accesses() if each.access.is_misaligned)
+    return (_finding(each, []) for each in program.accesses if each.access.is_misaligned)
 
 
 def _finding(placed: PlacedAccess, origins: list[Related]) -> Finding:

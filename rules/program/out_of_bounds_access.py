@@ -57,7 +57,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def check_program(program: "Program") -> Iterator[Finding]:
-    return (_finding(each, []) for each in program.accesses() if each.access.is_out_of_bounds)
+    return (_finding(each, []) for each in program.accesses if each.access.is_out_of_bounds)
 
 
 def _finding(placed: PlacedAccess, origins: list[Related]) -> Finding:
