@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 from dllint.analysis.accesses import Access, Address
@@ -61,7 +60,7 @@ class ParameterWalk(PointerWalk):
             and each.address.offset > 0
             and isinstance(each.claim.type, v.IntegerType | v.FloatType | v.PointerType)
         ]
-        uses = self._mentions(self._copying) if loads else Counter()
+        uses = self._function.mentions(self._copying) if loads else Counter()
         results = (Op(self.listing, each.at).results for each in loads)
         return [
             each for each, name in zip(loads, results, strict=True) if name and uses[name[0]] > 1
@@ -96,17 +95,10 @@ class ParameterWalk(PointerWalk):
         """The allocas that one op names, beside loads and markers."""
         listing, within = self.listing, self._function.statements
         allocas = (listing.statements[at] for at in listing.positions(self._allocas, within))
-        mentions = self._mentions(self._reading)
+        mentions = self._function.mentions(self._reading)
         return {
             names[0] for template, names in allocas if template.first and mentions[names[0]] == 2
         }
-
-    def _mentions(self, left_out: set[Template]) -> Counter[bytes]:
-        within = self._function.statements
-        statements = self.listing.statements[within.start : within.stop]
-        return Counter(
-            chain.from_iterable([names for each, names in statements if each not in left_out])
-        )
 
     @cached_property
     def _allocas(self) -> set[Template]:

@@ -1,8 +1,10 @@
 """The functions of a body, and which of their statements no branch can avoid."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Container, Iterator
 from functools import cached_property
+from itertools import chain
 
 from dllint.ir.ops import Op
 from dllint.ir.templates import LABEL, SLOT, Template
@@ -45,7 +47,14 @@ class Function:
     def mentioning(self, name: bytes) -> Iterator[Op]:
         """Each op of its body that defines or uses a value, read or not."""
         statements = self._listing.statements
-        return (Op(self._listing, at) for at in self.statements if name in statements[at][1])
+        near = (at for at in self.statements if name in statements[at][1])
+        return (Op(self._listing, at) for at in near if name in Template.values(*statements[at]))
+
+    def mentions(self, left_out: Container[Template] = ()) -> Counter[bytes]:
+        """How often its body names each value."""
+        statements = self._listing.statements[self.statements.start : self.statements.stop]
+        kept = [each.values(names) for each, names in statements if each not in left_out]
+        return Counter(chain.from_iterable(kept))
 
     def always_reaches(self, position: int) -> bool:
         """Whether every path from the entry to an exit passes a statement."""

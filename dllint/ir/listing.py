@@ -136,7 +136,7 @@ class Listing:
             if each.opens
             or each.closes
             or each.is_terminator
-            or b"^" in each.text
+            or (b"^" in each.text and each.successors)
             or each.name == LABEL
         }
 

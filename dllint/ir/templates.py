@@ -64,6 +64,7 @@ Operand = int | Signature | None
 class Template:
     def __init__(self, text: bytes, grammar: "Grammar") -> None:
         self.text, self.grammar = text, grammar
+        self.has_comment = grammar.comment_mark in text  # whose names have slots too
         self.name = OTHER  # the op's, as MLIR has it
         self.opens = self.closes = False  # a region
         self.goes_on = False  # after its regions, which `Listing.whole` then leaves out
@@ -84,6 +85,10 @@ class Template:
     def successors(self) -> list[int]:
         """The slots of the blocks that it may go to."""
         return self.slots_after(self.grammar.successor)
+
+    def values(self, names: list[bytes]) -> list[bytes]:
+        """Of the texts of a statement's slots, any that may name a value."""
+        return [names[slot] for slot in self.slots_after(b"%")] if self.has_comment else names
 
     def slots_after(self, mark: bytes) -> list[int]:
         """Outside comments. `mark` is a pattern."""
