@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
     from dllint.queries.answers import (
         Answers,
+        Descriptor,
         FieldLayout,
         Origin,
         PropertyAnswer,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Answers",
     "Conversion",
+    "Descriptor",
     "Diagnostic",
     "DllintError",
     "Edit",

@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
-from operator import itemgetter
 
 from dllint.analysis import memory_ops
 from dllint.analysis.accesses import Access, Address, Object, Site
@@ -207,11 +205,11 @@ class _Summariser:
         results = Op(self.body.listing, position).results
         if not results or not function:
             return False
-        if any(results[0] in names for _, names in statements[position + 1 : position + 3]):
+        following = statements[position + 1 : position + 3]
+        if any(results[0] in template.values(names) for template, names in following):
             return True
         if function not in self._mentions:
-            within = statements[function.statements.start : function.statements.stop]
-            self._mentions = {function: Counter(chain.from_iterable(map(itemgetter(1), within)))}
+            self._mentions = {function: function.mentions()}
         return self._mentions[function][results[0]] > 1
 
     def _is_text(self, address: Address) -> bool:
