@@ -17,9 +17,10 @@ from tests.helpers import BACK_END, COMMAND, ROOT, environment, module, rules, r
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These bring their own files, and their commands need a shell and LLVM's tools.
-HOST_AND_DEVICE, COMPILER_OUTPUT = WALKTHROUGHS = [
+HOST_AND_DEVICE, COMPILER_OUTPUT, LINKING = WALKTHROUGHS = [
     ROOT / "docs/host-and-device.md",
     ROOT / "docs/compiler-output.md",
+    ROOT / "docs/linking.md",
 ]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -53,14 +54,17 @@ def test_transcripts(page, matches_file):
 @pytest.fixture
 def shell(page, tmp_path, write):
     """Runs a line among the page's files, each of which is named in its block's first line."""
-    for text in blocks(page, "mlir") + blocks(page, "python"):
-        write(text.split()[1], text)
+    for language in ("mlir", "python", "c", "rust"):
+        for text in blocks(page, language):
+            write(text.split()[1], text)
     programs = {
         "dllint": COMMAND,
         "pytest": [sys.executable, "-m", "pytest"],
         "mlir-opt": [tool("mlir-opt-22")],
         "mlir-translate": [tool("mlir-translate-22")],
     }
+    if page == LINKING:
+        programs |= {"clang": [tool("clang-22")], "rustc": [tool("rustc")]}
     for name, command in programs.items():
         write(f"bin/{name}", f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n').chmod(0o755)
     return lambda line: subprocess.run(
@@ -128,6 +132,12 @@ def test_settings_examples_load(write):
     sample = load_settings(BACK_END)
     assert (own_target.definitions, dialect.dialects) == (sample.definitions, sample.dialects)
     assert entries.entries.items() <= sample.entries.items()
+
+
+def test_the_example_of_a_program_loads(write):
+    (text,) = blocks(LINKING, "toml")
+    settings = load_settings(write("a.toml", text))
+    assert settings.programs_of(os.path.join(settings.root, "build/runtime/a.bc")) == [0]
 
 
 def test_the_steps_of_a_back_end_make_the_sample():

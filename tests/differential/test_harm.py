@@ -11,7 +11,7 @@ from dllint.check import registry
 from dllint.settings import rule_names
 from tests.differential.llvm import call, export, mlir_answers, outcome, output, query_ops, verdict
 from tests.differential.test_sizes import folded
-from tests.helpers import module, rules, spec
+from tests.helpers import X86, module, rules, spec
 
 # No cir-opt is packaged.
 NOT_MLIR = ("outdated-alignment", "unread-text", "unread-op")  # their bad examples
@@ -20,6 +20,7 @@ VERIFIER = [name for name in sorted(rule_names.expand(["verifier"])) if name not
 HAZARDS = [
     name for name in sorted(rule_names.expand(["hazard", "program"])) if name not in NOT_RUNNABLE
 ]
+JOB = "!llvm.struct<(i32, i64)>"
 FIRST_BYTE = """
 llvm.func @first_byte() -> i8 {
   %one = llvm.mlir.constant(1 : i32) : i32
@@ -241,6 +242,87 @@ def test_the_program_goes_wrong(name, statuses, tmp_path):
         return subprocess.run([program]).returncode
 
     assert on_examples(name, status) == statuses
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it runs x86-64 code")
+@pytest.mark.parametrize(
+    ("allocation", "is_found"), [("malloc(i64 32)", True), ("aligned_alloc(i64 32, i64 32)", False)]
+)
+def test_malloc_keeps_only_its_promise(allocation, is_found, tmp_path):
+    """Without AVX no store faults, so the program adds up the blocks' low bits."""
+    steps = "".join(
+        f"%p{n} = call ptr @{allocation}\nstore <8 x float> zeroinitializer, ptr %p{n}\n"
+        f"%a{n} = ptrtoint ptr %p{n} to i32\n%s{n + 1} = or i32 %s{n}, %a{n}\n"
+        for n in range(4)
+    )
+    text = f"""target datalayout = "{X86}"\ntarget triple = "x86_64-linux-gnu"
+    declare ptr @{allocation.replace(" 32", "")}
+    define i32 @main(i32 %n) {{\n%s0 = and i32 %n, 0\n{steps}%r = and i32 %s4, 31\nret i32 %r\n}}"""
+    output("clang-22", "-w", "-xir", "-", "-o", tmp_path / "program", text=text)
+    assert subprocess.run([tmp_path / "program"]).returncode == 16 * is_found
+    assert rules(text, "a.ll") == ["misaligned-access"] * 4 * is_found
+    assert "vmovaps\t%ymm0" in output("llc-22", "-mattr=+avx", text=text)
+
+
+@pytest.mark.parametrize(("space", "is_found"), [("", True), ("<5>", False)])
+def test_the_back_end_aborts_on_a_stacksave(space, is_found):
+    body = f"""llvm.func @fill(!llvm.ptr<5>)
+    llvm.func @f(%n: i32) {{
+      %top = llvm.intr.stacksave : !llvm.ptr{space}
+      %slot = llvm.alloca %n x i32 : (i32) -> !llvm.ptr<5>
+      llvm.call @fill(%slot) : (!llvm.ptr<5>) -> ()
+      llvm.intr.stackrestore %top : !llvm.ptr{space}
+      llvm.return
+    }}"""
+    text = module('llvm.target_triple = "amdgcn-amd-amdhsa"', body=body)
+    assert bool(call("llc-22", "-mcpu=gfx90a", text=llvm_ir(text)).returncode) == is_found
+    for each, path in ((text, "a.mlir"), (llvm_ir(text), "a.ll")):
+        assert rules(each, path) == ["alloca-address-space"] * 2 * is_found
+
+
+def test_a_count_of_64_bits_wraps_to_nothing():
+    text = """func.func @f() -> memref<4294967296x4294967296xi8> {
+      %all = memref.alloc() : memref<4294967296x4294967296xi8>
+      return %all : memref<4294967296x4294967296xi8>
+    }"""
+    lowered = llvm_ir(output("mlir-opt-22", "--convert-to-llvm", text=text))
+    assert "@malloc(i64 0)" in output("opt-22", "-O1", "-S", text=lowered)
+    assert rules(text) == ["index-too-narrow"]
+
+
+def test_the_payload_is_lost():
+    def keeps_it(text):
+        return "ret i16 55" in output("opt-22", "-O2", "-S", text=llvm_ir(text))
+
+    assert on_examples("data-in-padding", keeps_it) == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("given", "taken", "packed", "read"),
+    [
+        ("i32", "i64", "alloca { i32 }", r"\.param \.u64"),
+        (JOB, f"!llvm.ptr {{llvm.byval = {JOB}}}", "alloca { { i32, i64 } }", r"_0\[16\]"),
+    ],
+)
+def test_the_kernel_reads_more_than_the_host_packs(given, taken, packed, read):
+    """The host's i64 is aligned to 4 bytes, so its struct has 12."""
+    kernel = f"llvm.func @run(%a: {taken}) attributes {{gpu.kernel, nvvm.kernel}} {{ llvm.return }}"
+    host = f"""llvm.func @f(%n: i64, %a: {given}) {{
+      gpu.launch_func @k::@run blocks in (%n, %n, %n) threads in (%n, %n, %n) : i64
+        args(%a : {given})
+      llvm.return
+    }}"""
+    device = module('llvm.data_layout = "e-i64:64"', body=kernel, op="gpu.module @k [#nvvm.target]")
+    text = module("gpu.container_module", 'llvm.data_layout = "e"', body=device + host)
+    assert rules(text, select=["program"]) == ["launch-layout-mismatch"]
+    compiled = output("mlir-opt-22", "--gpu-module-to-binary=format=isa", text=text)
+    assert re.search(read, compiled)
+    assert packed in re.sub(r"alloca (%\d+)", _inline_types(llvm_ir(compiled)), llvm_ir(compiled))
+
+
+def _inline_types(text):
+    types = dict(re.findall(r"(?m)^(%\d+) = type (.*)", text))
+    return lambda match: f"alloca {types[match[1]]}"
 
 
 def test_the_declared_malloc_is_asked_for_nothing():

@@ -86,6 +86,20 @@ def test_a_descriptor_from_c(integer, length, expected, write, tmp_path):
         assert [each.rule for each in linked([caller, stage])] == expected
 
 
+@pytest.mark.parametrize("memref", ["f32", "?xi8", "2x?x4xf64", "*xf32"])
+@pytest.mark.parametrize("index", [32, 64])
+def test_a_query_gives_the_descriptor_that_lowering_makes(memref, index):
+    text = f"""module attributes {{dlti.dl_spec = #dlti.dl_spec<index = {index}>}} {{
+      func.func private @f() -> memref<{memref}>
+    }}"""
+    struct = re.search(
+        r"-> (!llvm.struct<.*>)", output("mlir-opt-22", "--convert-func-to-llvm", text=text)
+    )[1]
+    asked, lowered = dllint.query(text, [f"memref<{memref}>", struct]).types
+    assert asked.descriptor.size == lowered.llvm.size
+    assert [each.type for each in asked.descriptor.fields] == [each.type for each in lowered.fields]
+
+
 # Each setting, in the ways that it can be spelled.
 SETTINGS = [
     [["", "e"], ["E"]],

@@ -112,6 +112,18 @@ RUST_PROGRAMS = [
         let (_, middle, _) = unsafe { bytes.align_to::<u64>() };
         middle.iter().sum::<u64>() + words.iter().filter_map(|w| w.parse::<u64>().ok()).sum::<u64>()
     }""",
+    """#[derive(Clone, Copy)] #[repr(C)] pub struct Tagged { tag: u8, wide: u64 }
+    #[derive(Clone, Copy)] #[repr(C)] pub union Any { small: (u8, u16), large: Tagged, real: f32 }
+    #[derive(Clone, Copy)] #[repr(C, u8)] pub enum Token { Short(u16), Long(u64), End }
+    #[derive(Clone)] #[repr(align(64))] pub struct Line([f32; 16]);
+    #[no_mangle] pub extern "C" fn small(n: u16) -> Any { Any { small: (1, n) } }
+    #[no_mangle] pub extern "C" fn next(token: Token, any: Any) -> Token {
+        match token { Token::Long(n) => Token::Short(n as u16), Token::End => token,
+                      Token::Short(n) => Token::Long(n as u64 + unsafe { any.large.wide }) }
+    }
+    pub fn lines(n: Option<Result<u16, i64>>) -> (Box<Line>, Option<Result<u8, i64>>) {
+        (Box::new(Line([1.0; 16])), n.map(|each| each.map(|n| n as u8)))
+    }""",
 ]
 FORTRAN_ARRAYS = """
 module fields
@@ -142,6 +154,30 @@ contains
       write (line, *) trim(copy%name) // "!", copy%centre, maxloc(grid), rank(anything)
     end select
   end subroutine
+end module
+"""
+FORTRAN_UNIONS = """
+module variants
+  use iso_c_binding
+  type, bind(c) :: tagged
+    integer(c_int8_t) :: tag
+    integer(c_int64_t) :: wide
+  end type
+  type :: small
+    sequence
+    integer(1) :: tag
+    integer(2) :: payload
+  end type
+contains
+  type(tagged) function widened(item, n) bind(c)
+    type(tagged), value :: item
+    integer(2), value :: n
+    type(small) :: narrow
+    integer(1) :: bytes(4)
+    narrow = small(item%tag, n)
+    bytes = transfer(narrow, bytes)
+    widened = transfer([bytes, bytes, bytes, bytes], item)
+  end function
 end module
 """
 LEVELS = pytest.mark.parametrize("level", ["-O0", "-O2"])
@@ -225,7 +261,7 @@ def test_cpp(number, level):
 
 
 @pytest.mark.parametrize("level", [0, 2])
-@pytest.mark.parametrize("number", range(len(RUST_PROGRAMS))[: case_count(1)])
+@pytest.mark.parametrize("number", [2, 0, 1][: case_count(2)])
 def test_rust(number, level, tmp_path):
     flags = [f"-Copt-level={level}", "--edition=2021", "--crate-type=lib", "--emit=llvm-ir"]
     output("rustc", *flags, "-o", tmp_path / "a.ll", "-", text=RUST_PROGRAMS[number])
@@ -234,9 +270,9 @@ def test_rust(number, level, tmp_path):
 
 
 @LEVELS
-@pytest.mark.parametrize("number", range(3)[: case_count(1)])
+@pytest.mark.parametrize("number", range(4)[: case_count(2)])
 def test_fortran(number, level, tmp_path):
-    (tmp_path / "a.f90").write_text([FORTRAN_ARRAYS, *FORTRAN_PROGRAMS][number])
+    (tmp_path / "a.f90").write_text([FORTRAN_ARRAYS, FORTRAN_UNIONS, *FORTRAN_PROGRAMS][number])
     assert_silent(output("flang-22", level, "-S", "-emit-llvm", "-o", "-", "a.f90", cwd=tmp_path))
 
 

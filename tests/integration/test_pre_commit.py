@@ -66,6 +66,11 @@ def test_hooks(repository, git, write, tmp_path):
     assert (failed.returncode, failed.stdout.count(": error: ")) == (1, 1)
     assert "width -1" in failed.stdout
 
+    write("project/dllint.toml", '[[programs]]\npaths = ["kernel.mlir", "caller.ll"]')
+    for each in (ROOT / "samples/link").iterdir():
+        write(f"project/{each.name}", each.read_text())
+    assert hook("dllint", "kernel.mlir").stdout.count("[link-struct-mismatch]") == 1
+
     write("project/dllint.toml", 'plugins = ["tools/rules.py"]')
     write("project/tools/rules.py", DMA_PLUGIN)
     write("project/dma.mlir", dma(4))

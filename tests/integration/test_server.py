@@ -10,6 +10,7 @@ from lsprotocol import types as lsp
 
 from dllint.server import buffer, edits
 from dllint.server.protocol import create_server
+from tests.cli.test_link import CALLEE, CALLER
 from tests.helpers import (
     COMMAND,
     DMA_PLUGIN,
@@ -175,6 +176,23 @@ async def test_settings_and_completion(editor, write):
     assert editor.text.endswith('<"dlti.endianness"')
     await editor.type(editor.text + ', "')
     assert [item.label for item in await editor.complete(len(editor.text))] == ["little", "big"]
+
+
+async def test_a_finding_between_members_shows_in_both(client, write):
+    write("dllint.toml", '[[programs]]\npaths = ["*.ll"]')
+    paths = write("caller.ll", CALLER), write("callee.ll", CALLEE)
+    caller, callee = (Editor(client, path) for path in paths)
+    for editor, text, other in ((caller, CALLER, callee), (callee, CALLEE, caller)):
+        (found,) = await editor.type(text)
+        assert found.code == "link-struct-mismatch"
+        assert other.uri in [each.location.uri for each in found.related_information]
+    assert found.range.start == callee.at("getelementptr")
+    assert not await callee.actions(found)
+
+    paths[1].write_text(CALLEE.replace("i32, i64, i32", "i32, i32, i64"))
+    client.text_document_did_save(lsp.DidSaveTextDocumentParams(callee.document))
+    while client.diagnostics[caller.uri]:
+        await client.wait_for_notification(PUBLISH)
 
 
 async def test_bad_settings_are_shown(editor, write):

@@ -223,6 +223,7 @@ RELOADED = ["%r = load ptr, ptr %slot", *(each.replace("%p", "%r") for each in f
         ([*SPILLED, *RELOADED], {}, STRUCT),
         ([*SPILLED, *guarded("store ptr null, ptr %slot"), *RELOADED], {}, []),
         ([*SPILLED, "call void @h(ptr %slot)", *RELOADED], {}, []),
+        ([*SPILLED, "; call void @h(ptr %slot)", *RELOADED], {}, STRUCT),
         (guarded("\n".join(field(1))), {}, []),
         (field(1), {"is_guarded": True}, []),  # a cast after a test of the tag
         (field(1), {"offset": 8}, []),

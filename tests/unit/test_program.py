@@ -285,6 +285,151 @@ def test_launches(type_, help):
     assert [help in each.help for each in found] == [True] * bool(help)
 
 
+def launching(given, taken, host="", kernel="", layout="e-i64:64"):
+    """The host has x86-64's layout, whose i128 is aligned otherwise."""
+    kernel = f"llvm.func @run(%a: {taken}) attributes {{gpu.kernel}} {{\n{kernel}\nllvm.return\n}}"
+    device = module(f'llvm.data_layout = "{layout}"', body=kernel, op="gpu.module @k")
+    launch = f"gpu.launch_func @k::@run {GRID} : i64 args(%a : {given})"
+    parameter = "" if "%a =" in host else f", %a: {given}"
+    caller = f"llvm.func @f(%n: i64{parameter}) {{\n{host}\n{launch}\nllvm.return\n}}"
+    return module("gpu.container_module", STRING, body=device + caller)
+
+
+def second_field(struct):
+    return (
+        f"%p = llvm.getelementptr %a[0, 1] : (!llvm.ptr) -> !llvm.ptr, {struct}\n"
+        "%v = llvm.load %p : !llvm.ptr -> i32"
+    )
+
+
+WIDE_JOB, JOB, OTHER_JOB = (
+    f"!llvm.struct<({members})>" for members in ("i64, i128", "i64, i64, i32", "i32, i32, i64")
+)
+PTR = "!llvm.ptr"
+
+
+def slot_of(struct):
+    return f"%a = llvm.alloca %n x {struct} : (i64) -> {PTR}"
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (launching("i32", "i64"), "i32 (4 bytes) on the host, but i64 (8 bytes)"),
+        (launching("f64", "i64"), "f64 (8 bytes) on the host"),
+        (launching("i64", "i64"), None),
+        (launching("i64", PTR), None),
+        (launching("index", "i32"), None),  # its width is yet to be chosen
+        (launching(WIDE_JOB, f"{PTR} {{llvm.byval = {WIDE_JOB}}}"), "offsets 0, 16"),
+        (launching(JOB, f"{PTR} {{llvm.byval = {JOB}}}"), None),
+        (launching(JOB, OTHER_JOB), "has i64 at 0 on the host"),
+        (launching(PTR, PTR, slot_of(WIDE_JOB), second_field(WIDE_JOB)), "offsets 0, 8"),
+        (launching(PTR, PTR, second_field(WIDE_JOB), second_field(WIDE_JOB)), "offsets 0, 8"),
+        (launching(PTR, PTR, slot_of(JOB), second_field(JOB)), None),
+        (launching(PTR, PTR, slot_of(JOB), second_field(OTHER_JOB)), "it has i32 at 0"),
+        (launching(PTR, PTR, slot_of(WIDE_JOB)), None),
+    ],
+)
+def test_launch_arguments(text, says):
+    found = check(text, select=["program"])
+    assert [says in each.message for each in found] == [True] * bool(says)
+
+
+@pytest.mark.parametrize(
+    ("triple", "allocation", "claimed", "expected"),
+    [
+        ("x86_64-linux-gnu", "malloc(i64 64)", 32, MISALIGNED),
+        ("x86_64-linux-gnu", "malloc(i64 64)", 16, []),
+        ("x86_64-linux-gnu", "malloc(i64 %n)", 32, MISALIGNED),
+        ("x86_64-linux-gnu", "_Znwm(i64 64)", 32, MISALIGNED),
+        ("x86_64-linux-gnu", "_ZnwmSt11align_val_t(i64 64, i64 32)", 32, []),
+        ("x86_64-linux-gnu", "aligned_alloc(i64 32, i64 64)", 64, MISALIGNED),
+        ("x86_64-linux-gnu", "aligned_alloc(i64 4, i64 64)", 16, []),
+        ("x86_64-linux-gnu", "aligned_alloc(i64 %n, i64 64)", 64, []),
+        ("s390x-linux-gnu", "malloc(i64 64)", 16, MISALIGNED),
+        ("i686-pc-windows-msvc", "malloc(i32 64)", 16, MISALIGNED),
+        ("i686-linux-gnu", "malloc(i32 64)", 16, []),
+        ("kestrel-acme-none", "malloc(i64 64)", 32, []),
+    ],
+)
+def test_what_the_heap_promises(triple, allocation, claimed, expected):
+    lines = f"%p = call ptr @{allocation}", f"store i8 0, ptr %p, align {claimed}"
+    text = llvm_ir(*lines, top=f'target triple = "{triple}"', layout="")
+    assert rules(text, "a.ll", select=["misaligned-access"]) == expected
+    own = (
+        f"define ptr @{allocation.replace('64)', '%a)').replace(' 64,', ',')} {{\nret ptr null\n}}"
+    )
+    assert rules(text + own, "a.ll", select=["misaligned-access"]) == []
+
+
+@pytest.mark.parametrize(
+    ("attributes", "space", "expected"),
+    [("", "", MISALIGNED), ("{alignment = 32}", "", []), ("", ", 1", [])],
+)
+def test_what_memref_alloc_promises(attributes, space, expected):
+    type_ = f"memref<8xf32{space}>"
+    body = f"""func.func @f() {{
+      %i = arith.constant 0 : index
+      %m = memref.alloc() {attributes} : {type_}
+      %v = vector.load %m[%i] {{alignment = 32}} : {type_}, vector<8xf32>
+      return
+    }}"""
+    assert rules(module(LINUX, STRING, body=body)) == expected
+
+
+PADDING = ["data-in-padding"]
+VARIANT = ["%q = getelementptr i8, ptr %p, i64 2", "store i16 55, ptr %q"]
+COPY = ["%v = load { i8, i64 }, ptr %p", "store { i8, i64 } %v, ptr null"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ([*VARIANT, *COPY], PADDING),
+        (["store { i8, [9 x i8] } %x, ptr %p", *COPY], PADDING),
+        (["store { i64, i64 } %x, ptr %p", *COPY], []),  # as it came in registers
+        (["store i64 %n, ptr %p", *COPY], []),
+        ([VARIANT[0], "store i16 0, ptr %q", *COPY], []),
+        ([*VARIANT, "store i64 %n, ptr %p", *COPY], []),
+        ([*guarded("\n".join(VARIANT)), *COPY], []),
+        ([*VARIANT, COPY[0], "%tag = extractvalue { i8, i64 } %v, 0"], []),
+        ([*COPY, *VARIANT], []),
+    ],
+)
+def test_data_in_padding(lines, expected):
+    assert rules(llvm_ir("%p = alloca { i8, i64 }", *lines), "a.ll") == expected
+
+
+@pytest.mark.parametrize(
+    ("shape", "is_found"), [("4294967296x2147483648", True), ("4294967296x2147483647", False)]
+)
+def test_a_count_past_64_bits(shape, is_found):
+    text = f"func.func private @f(memref<{shape}xi8>)"
+    assert rules(text) == ["index-too-narrow"] * is_found
+
+
+def test_a_narrow_index_of_a_gep_is_signed():
+    lines = SLOT, "%q = getelementptr i8, ptr %p, i8 255", "load i8, ptr %q"
+    assert "at offset -1," in check(llvm_ir(*lines), "a.ll")[0].message
+
+
+def test_a_constant_ends_with_its_region():
+    access = "%q = llvm.getelementptr %p[%i] : (!llvm.ptr, i64) -> !llvm.ptr, i8"
+    body = f"""llvm.func @f() {{
+      %one = llvm.mlir.constant(1 : i64) : i64
+      %p = llvm.alloca %one x i8 : (i64) -> !llvm.ptr
+      "acme.region"() ({{
+        %i = llvm.mlir.constant(9 : i64) : i64
+      }}) : () -> ()
+      %i = DEFINITION : i64
+      {access}
+      %v = llvm.load %q : !llvm.ptr -> i8
+      llvm.return
+    }}"""
+    assert rules(body.replace("DEFINITION", "acme.unknown")) == []
+    assert rules(body.replace("DEFINITION", "llvm.mlir.constant(9 : i64)")) == OUTSIDE
+
+
 PAIR = using("i8, i64")
 
 

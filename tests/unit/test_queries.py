@@ -77,7 +77,7 @@ def test_properties(question, value):
 @pytest.mark.parametrize(
     ("question", "error"),
     [
-        ("memref<4xf32>", "has no layout"),
+        ("tensor<4xf32>", "has no layout"),
         ("!acme.thing", "its own dialect"),
         (f"array<{2**62} x i64>", "overflows"),
         ("!nowhere", "not defined"),
