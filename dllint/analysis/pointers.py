@@ -19,7 +19,7 @@ from dllint.base.wording import clip
 from dllint.ir.functions import Function, is_replaceable
 from dllint.ir.mlir.table import CALLS, GLOBALS
 from dllint.ir.ops import Op
-from dllint.ir.templates import filled
+from dllint.ir.templates import Signature, filled
 from dllint.model.document import Document
 
 _OBJECTS = ("llvm.alloca", "memref.alloca", "memref.alloc", *GLOBALS, *CALLS)
@@ -48,6 +48,7 @@ class Memory:
         self.body, self.sizes = analysis.scope.body, sizes
         self._under_target = meant and Memory(analysis, meant)
         self._walk = PointerWalk(self.body, sizes)
+        self._stated: dict[tuple[Signature, int], Claim] = {}  # by `align` on an argument
         self._demands: dict[bytes, list[Access]] = {}
         self._detailed: dict[range | None, tuple[dict[int, list[Access]], set[int]]] = {}
         self._walk.run()
@@ -131,8 +132,10 @@ class Memory:
         call = template.signature
         assert call
         if "llvm.align" in (call.arguments[number] if number < len(call.arguments) else ()):
-            alignment = self.op(at).integer("llvm.align", number)
-            yield Access(address, Claim("argument", None, None, alignment), at)
+            if (call, number) not in self._stated:
+                alignment = self.op(at).integer("llvm.align", number)
+                self._stated[call, number] = Claim("argument", None, None, alignment)
+            yield Access(address, self._stated[call, number], at)
         symbol = filled(call.symbol or b"", names)
         if symbol not in self._demands:
             callee = self.body.function(symbol)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # In a larger text, looking for a word that is absent costs more than loading its rule.
 _LARGEST_SIFTED = 2**21
+_OF_MODELS = {b"dl_spec", b"target_device", b"cir.record_layout"}  # triggers
 
 
 def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
@@ -58,5 +59,11 @@ def _built_in(
         return not triggers or any(map(words.has, triggers))
 
     if len(words.data) > _LARGEST_SIFTED:
-        return names if any(map(can_fire, names)) else []
+        kept = [name for name in names if not _needs_pydantic(name) or can_fire(name)]
+        return kept if any(map(can_fire, kept)) else []
     return list(filter(can_fire, names))
+
+
+def _needs_pydantic(name: str) -> bool:
+    """Which takes longer to load than any search takes."""
+    return not _OF_MODELS.isdisjoint(rule_names.triggers().get(name, ()))

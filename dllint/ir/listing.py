@@ -170,7 +170,10 @@ class Listing:
         if names not in self._symbols:
             found = self._symbols[names] = {}
             for position in self.positions_of(names):
-                for text in self.whole(position)[1]:
+                last = self.region_ends.get(position) if self.templates[position].goes_on else None
+                for text in self.statements[position][1] + (
+                    self.statements[last][1] if last else []
+                ):
                     found.setdefault(text, []).append(position)
         return self._symbols[names]
 

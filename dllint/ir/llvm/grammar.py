@@ -45,7 +45,7 @@ _INTRINSIC = re.compile(rb"@(%s)(?:\.p\d.*)?" % b"|".join(map(re.escape, INTRINS
 
 class LlvmGrammar(Grammar):
     slots = re.compile(
-        rb'(%"?|@"?(?:llvm\.[\w.]*)?|"|!(?=\d)|\#(?=\d)|\n(?=[\w$.-]+:))'
+        rb'(%"?|\$"?|@"?(?:llvm\.[\w.]*)?|"|!(?=\d)|\#(?=\d)|\n(?=[\w$.-]+:))'
         rb'((?<=")[^"\n\r]*(?=")|(?<!")[\w$.-]*|)"?'
     )
     lines = re.compile(
