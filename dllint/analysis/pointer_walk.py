@@ -248,7 +248,7 @@ class PointerWalk:
         numbers = [self._number(at, operand, names) or 0 for operand in signature.operands]
         factors = [numbers[each] for each in allocator.factors]
         wanted = 1 if allocator.alignment is None else numbers[allocator.alignment]
-        is_own = (callee := self.body.function(symbol)) and callee.statements
+        is_own = (callee := self.body.function(symbol)) and callee.op.has_body
         alignment = None if is_own else memory_ops.heap_alignment(wanted, self.sizes)
         size = prod(factors) if min(factors) > 0 else None
         return Address(Storage(None, size, alignment), 0, at) if size or alignment else None

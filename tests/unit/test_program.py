@@ -377,6 +377,17 @@ def test_what_memref_alloc_promises(attributes, space, expected):
     assert rules(module(LINUX, STRING, body=body)) == expected
 
 
+def test_malloc_is_declared_in_generic_form():
+    body = """"llvm.func"() <{function_type = !llvm.func<ptr (i64)>, sym_name = "malloc"}> ({
+    }) : () -> ()
+    llvm.func @f(%n: i64) {
+      %p = llvm.call @malloc(%n) : (i64) -> !llvm.ptr
+      %v = llvm.load %p : !llvm.ptr -> vector<8xf32>
+      llvm.return
+    }"""
+    assert rules(module(LINUX, STRING, body=body)) == MISALIGNED
+
+
 PADDING = ["data-in-padding"]
 VARIANT = ["%q = getelementptr i8, ptr %p, i64 2", "store i16 55, ptr %q"]
 COPY = ["%v = load { i8, i64 }, ptr %p", "store { i8, i64 } %v, ptr null"]
