@@ -36,14 +36,18 @@ class Linker:
         programs = [[*named]] if self.settings.links_all else [*self._declared_programs()]
         others = [*{path: None for paths in programs for path in paths if path not in named}]
         members = named | dict(zip(others, self._summarise(others), strict=True))
-        found: dict[str, list[Reported]] = {}
+        found, incomplete = dict[str, list[Reported]](), set[str]()
         for paths in filter(None, programs):
             program = Program((each for path in paths for each in members[path].modules), named)
+            if any(members[path].failures for path in paths):
+                incomplete.update(paths)
             for each in self._findings(program, members[paths[0]]):
                 if not _files_of(each).isdisjoint(named):
                     found.setdefault(each.finding.path or "", []).append(each)
         for path, result in members.items():
-            yield self._with(found[path], result) if path in found else result
+            whole = self._with(found[path], result) if path in found else result
+            whole.is_partial |= path in incomplete  # so that its baseline's entries stay
+            yield whole
         yield from self._warnings
 
     def _declared_programs(self) -> Iterator[list[str]]:

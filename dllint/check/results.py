@@ -33,7 +33,7 @@ class FileResult:
         self.fixes: FixReport | None = None
         self.hidden: Mapping[Identity, int] = {}  # by the baseline
         self.modules: list[Module] = []  # of a member of a program
-        self.is_partial = False  # it was read only for the sake of another member
+        self.is_partial = False  # some of its findings were not looked for
         self.linked_texts: Mapping[str, bytes] = {}  # of the files that notes lie in
 
     def named_failures(self, own_path: str | None = None) -> list[str]:

@@ -28,7 +28,7 @@ class BaselineMatcher:
             self.hidden += sum(result.hidden.values())
             name = self.baseline.name_of(result.path)
             is_checked = result.was_read and not result.failures and not result.is_empty_input
-            if is_checked:  # two paths may lead to one file
+            if is_checked and not result.is_partial:  # two paths may lead to one file
                 self._paths[name] = result.path
             if is_checked or result.is_partial:
                 self.found[name] = self.found.get(name, Counter()) | self._take(result)

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator
 
+from dllint.base.wording import printable
+from dllint.check.diagnostics import Diagnostic
 from dllint.check.results import FileResult
 from dllint.output.ci import relative_path, with_fingerprints
 
@@ -12,7 +14,7 @@ _SEVERITIES = {"error": "major", "warning": "minor"}
 def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
     issues = [
         {
-            "description": diagnostic.message,
+            "description": diagnostic.message + _other_files(diagnostic),
             "check_name": diagnostic.rule,
             "fingerprint": fingerprint,
             "severity": _SEVERITIES[diagnostic.severity],
@@ -24,3 +26,12 @@ def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
         for diagnostic, fingerprint in with_fingerprints(results)
     ]
     yield json.dumps(issues, indent=2) + "\n"
+
+
+def _other_files(diagnostic: Diagnostic) -> str:
+    """The format has no notes, and a finding between modules is half told without them."""
+    return "".join(
+        f"; {printable(relative_path(note.path))}:{note.start.line}: {note.message}"
+        for note in diagnostic.notes
+        if note.path
+    )

@@ -44,6 +44,7 @@ class Settings:
         self.targets: list[tuple[list[str], str | None, str | None]] = []  # paths, triple, layout
         self.definitions: Definitions = ()  # the triples' layouts that hold for every file
         self.programs: list[list[str]] = []  # the patterns of each one's members
+        self._programs_of: dict[str, list[int]] = {}
         self.links_all = False  # the files of a run are one program, in place of those
         self.triple: str | None = None  # from the flags, which outrank `targets`
         self.expected_layout: str | None = None
@@ -103,7 +104,11 @@ class Settings:
         """The numbers of those that a file is a member of."""
         if self.links_all or not self.programs:
             return [0] * self.links_all
-        return self._program_patterns.matching(self.relative(path))
+        if path not in self._programs_of:
+            spellings = map(self.relative, (os.path.realpath(path), path))
+            found = {each for name in spellings for each in self._program_patterns.matching(name)}
+            self._programs_of[path] = sorted(found)
+        return self._programs_of[path]
 
     def rules_for(self, path: str) -> set[str]:
         rules = self.rules if self.programs_of(path) else self.rules - rule_names.linking()
@@ -258,7 +263,11 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
         _apply_targets(stored.targets, settings)
     settings.release, settings.fail_on = stored.mlir_version, stored.fail_on
     _apply_rules(stored, prefix, settings)
-    settings.sources, settings.programs = stored.sources, [each.paths for each in stored.programs]
+    settings.sources = stored.sources
+    settings.programs = [
+        [path[1:] if path.startswith("./") else path for path in each.paths]
+        for each in stored.programs
+    ]
     if stored.baseline is not None:
         settings.baseline_path = os.path.join(settings.root, stored.baseline)
     settings.exclude, settings.per_file_ignores = stored.exclude, stored.per_file_ignores

@@ -42,7 +42,7 @@ def test_the_two_structs_are_drawn(cli, write, matches_file):
     matches_file("tests/cli/snapshots/link.txt", cli("--link")[1])
 
 
-@pytest.mark.parametrize("name", ["full", "concise", "json", "sarif", "github"])
+@pytest.mark.parametrize("name", ["full", "concise", "json", "sarif", "github", "gitlab"])
 def test_a_note_names_the_other_file(cli, project, name):
     status, out, _ = cli("--format", name, "host/caller.ll")
     assert status == 1
@@ -94,6 +94,20 @@ def test_a_baseline(cli, project, write, tmp_path):
         status, _, err = cli("--baseline=known.json", "--prune-baseline", *flags)
         assert (status, "no longer" in err) == (0, False)
     assert (tmp_path / "known.json").read_text() == before
+
+
+def test_a_member_that_cannot_be_read_costs_the_baseline_nothing(cli, project, write, tmp_path):
+    cli("--write-baseline=known.json", "host")
+    before = (tmp_path / "known.json").read_text()
+    write("build/runtime/callee.ll", b"\0\0")
+    assert cli("--baseline=known.json", "--prune-baseline", "host")[0] == 2
+    assert (tmp_path / "known.json").read_text() == before
+
+
+def test_other_spellings_of_a_member(cli, project, write, tmp_path):
+    (tmp_path / "linked").symlink_to("host")
+    write("dllint.toml", PROGRAM.replace('"host', '"./host'))
+    assert len(diagnostics(cli("--format=json", "linked/caller.ll")[1])) == 1
 
 
 def test_a_pattern_that_matches_nothing_says_so(cli, project, tmp_path):
