@@ -46,6 +46,10 @@ class FlatStruct(NamedTuple):
         listed = [f"{each.type} at {each.offset}" for each in self.fields[:_MOST_LISTED]]
         return ", ".join([*listed, *["..."] * (len(self.fields) > _MOST_LISTED)])
 
+    @property
+    def scalars(self) -> list[Field]:
+        return [each for each in self.fields if each.kind != _ANY]
+
     def from_offset(self, start: int) -> "FlatStruct":
         """As a pointer into it sees it."""
         if not start:
@@ -67,7 +71,14 @@ class FlatStruct(NamedTuple):
     def first_missing(self, expected: "FlatStruct", used: int, compared: int) -> int | None:
         """The first offset at which it lacks one of another's fields, within `compared` bytes.
         It may end before the other does, but not within `used` bytes."""
-        for wanted in (each for each in expected.fields if each.kind != _ANY):
+        for wanted in expected.scalars:
+            is_filler = wanted.size > wanted.stride or wanted.type.startswith("array")
+            if (
+                is_filler
+                and wanted.end <= self.size
+                and not self.overlapping(wanted.offset, wanted.end)
+            ):
+                continue  # rustc writes its padding as arrays of integers
             reached, end = wanted.offset, min(wanted.end, max(used, min(compared, self.size)))
             for given in self.overlapping(reached, end) if reached < end else ():
                 if given.offset > reached or not given.agrees_with(wanted):
@@ -142,7 +153,7 @@ def _is_storage(struct: v.StructType) -> bool:
     """A union, or a lone array, which is how a library hides what it keeps there."""
     members = struct.members or ()
     is_lone_array = len(members) == 1 and isinstance(members[0], v.ArrayType)
-    return is_lone_array or (struct.name or "").startswith("union.")
+    return is_lone_array or (struct.name or "").startswith(("union.", "struct.max_align_t"))
 
 
 def _is_literal(type_: v.Value) -> bool:

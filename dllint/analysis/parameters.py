@@ -27,6 +27,7 @@ class View(NamedTuple):
     struct: FlatStruct
     used: int  # bytes, up to the end of the last field that it is sure to touch
     at: int  # the position of an op that names the struct
+    is_read: bool  # and not only written
 
 
 class ParameterWalk(PointerWalk):
@@ -39,6 +40,7 @@ class ParameterWalk(PointerWalk):
 
     def views(self, parameter: int) -> list[View]:
         found: dict[v.Value, tuple[int, int]] = {}
+        read = set()
         for address, claim, at, _ in self.accesses:
             struct, named_at = address.storage.element, address.made_at
             if struct is None and not address.offset and _is_view(claim.type):
@@ -46,8 +48,12 @@ class ParameterWalk(PointerWalk):
             if address.parameter == parameter and struct and address.offset >= 0:
                 end = address.offset + (claim.size or 1) - claim.padding
                 found[struct] = max(found.get(struct, (0, 0)), (end, named_at))
-        flat = ((flatten(struct, self.sizes), use) for struct, use in found.items())
-        return [View(struct, *use) for struct, use in flat if struct]
+                read |= {struct} if claim.noun not in ("store", "memset") else set()
+        return [
+            View(flat, *use, struct in read)
+            for struct, use in found.items()
+            if (flat := flatten(struct, self.sizes))
+        ]
 
     def field_loads(self, parameter: int) -> list[Access]:
         """Those of a scalar that is put to use, so that it is no part of a copy."""

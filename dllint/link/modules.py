@@ -79,6 +79,7 @@ class _Summariser:
         return Module(
             self._site(self._layout_span()),
             self._layout(),
+            analysis.states_layout and not analysis.has_string,
             mention.triple if mention else "",
             target.architecture if target else None,
             bool(analysis.targets) and not analysis.against_target,
@@ -143,7 +144,10 @@ class _Summariser:
         demands = demands_of(function, walk)
         return {
             number: Parameter(
-                tuple(Struct(flat, self._at(at), used) for flat, used, at in walk.views(number)),
+                tuple(
+                    Struct(each.struct, self._at(each.at), each.used, "", each.is_read)
+                    for each in walk.views(number)
+                ),
                 tuple(self._use(each) for each in demands if each.address.parameter == number),
                 tuple(map(self._use, walk.field_loads(number))),
             )

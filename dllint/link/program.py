@@ -7,21 +7,11 @@ from typing import NamedTuple
 from dllint.analysis.accesses import Access, Address, Object, PlacedAccess
 from dllint.analysis.fields import FlatStruct
 from dllint.analysis.memory_ops import Storage
-from dllint.analysis.prototypes import Disagreement, disagreement
+from dllint.analysis.prototypes import Disagreement, Prototype, disagreement
 from dllint.base.wording import clip
 from dllint.link.summary import Argument, Call, Definition, Module, Parameter, Struct, Use
 
-
-class Link(NamedTuple):
-    """A call, and the definition that it reaches."""
-
-    call: Call
-    definition: Definition
-    disagreement: Disagreement | None  # of their prototypes
-
-    @property
-    def label(self) -> str:
-        return clip(f"@{self.call.symbol}")
+_MOST_DEFINITIONS = 8  # more are those of unrelated programs, such as tests
 
 
 class StructMismatch(NamedTuple):
@@ -31,6 +21,19 @@ class StructMismatch(NamedTuple):
     expected: Struct | Use  # only an access, where the callee's types are optimised away
 
 
+class Link(NamedTuple):
+    """A call, and the definition that it reaches."""
+
+    call: Call
+    definition: Definition
+    disagreement: Disagreement | None  # of their prototypes
+    arguments: list[tuple[Argument, Parameter, StructMismatch | None]]  # if those agree
+
+    @property
+    def label(self) -> str:
+        return clip(f"@{self.call.symbol}")
+
+
 class Program:
     def __init__(self, modules: Iterable[Module], named: Collection[str] = ()) -> None:
         """`named` are the files that the user asked about."""
@@ -38,7 +41,7 @@ class Program:
 
     @cached_property
     def links(self) -> list[Link]:
-        """A symbol with two strong definitions belongs to two programs, and is left alone."""
+        """Of several definitions, a call is taken to reach the one that fits it best."""
         definitions: dict[str, list[Definition]] = {}
         for module in self.modules:
             for symbol, definition in module.functions.items():
@@ -46,42 +49,39 @@ class Program:
         chosen = {
             symbol: [each for each in found if not each.is_weak] or found
             for symbol, found in definitions.items()
+            if len(found) <= _MOST_DEFINITIONS
         }
         return [
-            Link(call, found[0], _disagreement(call, found[0], module))
+            min((_link(call, each, module) for each in chosen[call.symbol]), key=_faults)
             for module in self.modules
             for call in module.calls
-            if len(found := chosen.get(call.symbol, [])) == 1
+            if call.symbol in chosen
         ]
 
     def globals(self) -> Iterator[tuple[Object, Object, list[Use]]]:
-        """Each declaration, with its definition and its accesses."""
-        definitions: dict[str, Object | None] = {}
+        """Each declaration, with the definition that fits it best, and its accesses."""
+        definitions: dict[str, list[Object | None]] = {}
         for module in self.modules:
             for symbol, definition in module.globals.items():
-                definitions[symbol] = None if symbol in definitions else definition
+                definitions.setdefault(symbol, []).append(definition)
         for module in self.modules:
             for symbol, (declared, uses) in module.declared_globals.items():
-                if defined := definitions.get(symbol):
-                    yield declared, defined, uses
-
-    @cached_property
-    def arguments(self) -> list[tuple[Link, Argument, Parameter, StructMismatch | None]]:
-        """Of the calls whose arguments arrive where they were meant to."""
-        return [
-            (link, argument, parameter, struct_mismatch(argument, parameter))
-            for link in self.links
-            if not link.disagreement
-            for argument in link.call.arguments
-            if (parameter := link.definition.parameters.get(argument.number))
-        ]
+                found = definitions.get(symbol, [])
+                if 0 < len(found) <= _MOST_DEFINITIONS and all(found):
+                    fits = (
+                        (len(global_excess(declared, each)), -(each.size or 0), each)
+                        for each in found
+                        if each
+                    )
+                    yield declared, min(fits, key=lambda each: each[:2])[2], uses
 
     @cached_property
     def accesses(self) -> list[PlacedAccess]:
         """The faulty ones that no branch guards, less what a mismatch of declarations explains."""
         found = [
             PlacedAccess(made, argument.site, argument.object, link.label, site)
-            for link, argument, parameter, mismatch in self.arguments
+            for link in self.links
+            for argument, parameter, mismatch in link.arguments
             if not (mismatch or argument.is_guarded)
             for access, site in parameter.uses
             if (made := _faulty_on(argument.object, argument.offset, access))
@@ -95,14 +95,42 @@ class Program:
         ]
 
 
-def _disagreement(call: Call, definition: Definition, caller: Module) -> Disagreement | None:
+def _link(call: Call, definition: Definition, caller: Module) -> Link:
     uses_stack = caller.architecture in ("i386", None)
     found = [
-        disagreement(called, defined, uses_result=call.uses_result, uses_stack=uses_stack)
+        disagreement(
+            _less_lengths(call, called, defined),
+            defined,
+            uses_result=call.uses_result,
+            uses_stack=uses_stack,
+        )
         for called in call.prototypes
         for defined in definition.prototypes
     ]
-    return found[0] if found and all(found) else None
+    if found and all(found):
+        return Link(call, definition, found[0], [])
+    arguments = [
+        (argument, parameter, struct_mismatch(argument, parameter))
+        for argument in call.arguments
+        if (parameter := definition.parameters.get(argument.number))
+    ]
+    return Link(call, definition, None, arguments)
+
+
+def _faults(link: Link) -> tuple[bool, int, int]:
+    mismatches = sum(bool(mismatch) for _, _, mismatch in link.arguments)
+    return bool(link.disagreement), mismatches, len(link.arguments)
+
+
+def _less_lengths(call: Call, called: Prototype, defined: Prototype) -> Prototype:
+    """Fortran appends the length of each string, which a function in C is free to leave out."""
+    own, surplus = (
+        called.arguments[: len(defined.arguments)],
+        called.arguments[len(defined.arguments) :],
+    )
+    is_fortran = call.symbol.endswith("_") and all(each.kind == "pointer" for each in own)
+    are_lengths = len(surplus) <= len(own) and all(each.kind == "integer" for each in surplus)
+    return called._replace(arguments=own) if is_fortran and are_lengths else called
 
 
 def _faulty_on(whole: Object, offset: int, access: Access) -> Access | None:
@@ -121,14 +149,23 @@ def global_excess(declared: Object, defined: Object) -> list[str]:
     return larger + ["space"] * (declared.space != defined.space)
 
 
+def _may_be_cast(argument: Argument, given: Struct, expected: Struct) -> bool:
+    """Between two named types there was one. It is fine after a test of a tag, from a block of
+    storage, to a struct that wraps one value, or where C puts a new object in an old one."""
+    names = given.flat.name or "", expected.flat.name or ""
+    is_wrapper = min(len(given.flat.scalars), len(expected.flat.scalars)) < 2
+    is_from_clang = all(each.startswith(("struct.", "class.")) for each in names)
+    is_reused = is_from_clang and not expected.is_read and expected.used <= given.flat.size
+    return all(names) and (argument.is_guarded or is_wrapper or is_reused)
+
+
 def struct_mismatch(argument: Argument, parameter: Parameter) -> StructMismatch | None:
     if (given := argument.struct) is None:
         return None
     seen = given.flat.from_offset(argument.offset)
     for expected in parameter.structs:
         is_one_type = bool(seen.name and seen.name == expected.flat.name) or bool(given.in_c)
-        # Between two named types there was a cast, and a branch before it may have tested a tag.
-        if argument.is_guarded and given.flat.name and expected.flat.name and not is_one_type:
+        if not is_one_type and _may_be_cast(argument, given, expected):
             continue
         # Past what it uses, a C++ class has virtual bases, which lie elsewhere in a derived one.
         compared = expected.flat.size if is_one_type else expected.used

@@ -15,6 +15,7 @@ class Struct(NamedTuple):
     site: Site
     used: int = 0  # bytes from its start, which a callee is sure to touch
     in_c: str = ""  # for a memref's descriptor
+    is_read: bool = True  # by a callee, and not only written
 
 
 class Use(NamedTuple):
@@ -63,6 +64,7 @@ class Call(NamedTuple):
 class Module(NamedTuple):
     site: Site  # of its layout, else of its name
     layout: LlvmLayout | None  # empty if it has none; None if it is faulty, or yet to come
+    is_from_spec: bool  # the layout
     triple: str
     architecture: str | None
     is_right_for_target: bool

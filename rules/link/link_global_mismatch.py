@@ -3,7 +3,8 @@
 ## What it finds
 A declared global that is larger, more aligned, or in another address space than its definition. A
 smaller one is a prefix, and `[0 x T]` states no size. Not a weak or common definition, which the
-linker may replace.
+linker may replace. The x86-64 ABI aligns a global array of 16 bytes or more to 16, and clang's
+vector code relies on that, so a definition from another compiler must keep to it.
 
 ## What MLIR does
 It verifies each file alone, and no linker compares types. The code then reads or writes whatever

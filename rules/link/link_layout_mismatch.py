@@ -40,10 +40,11 @@ from collections.abc import Callable, Hashable, Iterator
 from fnmatch import fnmatch
 
 from dllint.lint import Finding, clip, count, quote, series
-from dllint.lint.layouts import Key, LlvmLayout, component_text
+from dllint.lint.layouts import Alignment, Key, Kind, LlvmLayout, component_text
 from dllint.lint.links import Module, Program, note
 
 _MOST_COMPONENTS = 6
+_I1 = Key(Kind.INTEGER, 1), Alignment(8, 8)
 # CUDA's library is made to fit either of its layouts. See llvm/lib/Linker/IRMover.cpp.
 _LIBDEVICE = "*libdevice*.10.*"
 
@@ -63,8 +64,16 @@ def check_program(program: Program) -> Iterator[Finding]:
             path=odd.site.path,
         )
     laid_out = [each for each in modules if each.layout and each.site not in foreign]
+    if any(each.is_from_spec for each in laid_out):
+        laid_out = [*map(_as_before_import, laid_out)]
     for odd, usual, number in _odd_ones(laid_out, _settings, program):
         yield _finding(odd, usual, number)
+
+
+def _as_before_import(module: Module) -> Module:
+    """MLIR's importer adds `i1:8`, which LLVM once had among its defaults."""
+    stated = module.layout.stated.items() if module.layout else ()
+    return module._replace(layout=LlvmLayout(dict(each for each in stated if each != _I1)))
 
 
 def _settings(module: Module) -> Hashable:

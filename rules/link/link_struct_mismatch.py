@@ -62,11 +62,12 @@ from dllint.lint.links import Argument, Link, Program, Struct, StructMismatch, n
 
 def check_program(program: Program) -> Iterator[Finding]:
     reported = set()
-    for link, argument, _, mismatch in program.arguments:
-        key = link.call.site, argument.number, mismatch and mismatch.seen
-        if mismatch and key not in reported:
-            reported.add(key)
-            yield _finding(link, argument, mismatch)
+    for link in program.links:
+        for argument, _, mismatch in link.arguments:
+            key = link.call.site, argument.number, mismatch and mismatch.seen
+            if mismatch and key not in reported:
+                reported.add(key)
+                yield _finding(link, argument, mismatch)
 
 
 def _finding(link: Link, argument: Argument, mismatch: StructMismatch) -> Finding:

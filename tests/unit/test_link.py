@@ -113,7 +113,7 @@ def test_a_result_counts_if_it_is_used(linked, use, expected):
     [
         ("(i64)", ["weak void"], SIGNATURE),
         ("(i64)", ["internal void"], []),
-        ("(i64)", ["void", "void"], []),  # of two programs
+        ("(i64)", ["void", "void"], SIGNATURE),
         ("(...)", ["void"], []),
     ],
 )
@@ -121,6 +121,32 @@ def test_which_definition_a_call_reaches(linked, declaration, definitions, expec
     call = function("@f()", f"call void {declaration} @g(i64 1)")
     others = [ll(f"define {each} @g(double %x) {{\nret void\n}}") for each in definitions]
     assert names(linked(ll(f"declare void @g{declaration}", call), *others)) == expected
+
+
+def test_of_several_definitions_one_may_fit(linked):
+    caller = ll("declare void @g(i64)", function("@f()", "call void @g(i64 1)"))
+    assert names(linked(caller, ll(function("@g(i32)")), ll(function("@g(i64)")))) == []
+
+
+@pytest.mark.parametrize(("name", "expected"), [("g_", []), ("g", SIGNATURE)])
+def test_fortran_appends_the_length_of_a_string(linked, name, expected):
+    call = function("@f()", f"call void @{name}(ptr null, i64 5)")
+    caller = ll(f"declare void @{name}(ptr, i64)", call)
+    assert names(linked(caller, ll(function(f"@{name}(ptr %text)")))) == expected
+
+
+def test_an_imported_spec_is_the_layout_that_it_came_from(linked):
+    imported = module(f"dlti.dl_spec = {dllint.convert('spec', string=X86).text}")
+    assert names(linked(imported, ll(), ll(layout=f"{X86}-i1:8"))) == []
+    assert names(linked(imported, ll(layout=OLD_X86, triple=""))) == LAYOUT
+
+
+@pytest.mark.parametrize(("access", "expected"), [("load i8,", STRUCT), ("store i8 0,", [])])
+def test_c_may_make_a_new_object_in_an_old_one(linked, access, expected):
+    caller = passing("%struct.item", "%struct.item = type { i32, i32, i64 }")
+    lines = field(1)[0].replace("%s", "%struct.node"), f"{access} ptr %f"
+    callee = taking(*lines, types=["%struct.node = type { ptr, i64 }"])
+    assert names(linked(caller, callee)) == expected
 
 
 def test_a_call_reaches_a_function_through_its_alias(linked):
@@ -196,6 +222,9 @@ def field(number, type_="i8"):
         ("{ i32, i64 }", "{ i32, i64, double }", 2, STRUCT),
         ("{ i32, [12 x i8] }", "{ i32, i32, double }", 2, []),
         ("{ i32, %union.u }", "{ i32, double }", 1, []),
+        ("{ double, [24 x i8] }", "{ i32, i32, double }", 2, []),  # aligned storage
+        ("{ i32, i32 }", "<{ i64 }>", 0, []),  # for an unaligned access
+        ("{ i16, i64 }", "{ i16, [3 x i16], i64 }", 2, []),  # rustc's padding
         ("{ [2 x i64] }", "{ i32, i32, double }", 2, []),
         ("{ i32, i32, i32 }", "{ i32, i32, float }", 1, []),  # as with a virtual base
         ("{ i32, [100 x i32], i64 }", "{ i32, [102 x i32], i64 }", 2, STRUCT),
