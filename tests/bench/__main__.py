@@ -1,24 +1,27 @@
 """Times dllint against mlir-opt-22, as whole processes in turn: python -m tests.bench [PART...]
 
-The parts are `compare`, `growth`, `sources` and `server`. Linux only. Install dllint as users do,
-not with -e, so that it has bytecode; $DLLINT names the command.
+The parts are `compare`, `start`, `link`, `growth`, `sources` and `server`. Linux only. Install
+dllint as users do, not with -e, so that it has bytecode; $DLLINT names the command.
 """
 
-import asyncio
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from statistics import median
 
 from dllint.scan.prefilter import may_hold_layout
 from tests.bench import inputs
+from tests.bench.server import keystroke_seconds
 
 DLLINT = os.environ.get("DLLINT", str(Path(sys.executable).with_name("dllint")))
 MLIR_OPT = ["mlir-opt-22", "--emit-bytecode", "-o", os.devnull]
+OPT_LINT = ["opt-22", "-passes=lint", "-disable-output"]
+DUMPED_PASSES = ["--sroa", "--mem2reg", "--canonicalize", "--cse", "--mlir-print-ir-after-all"]
 MB = 10**6
 
 
@@ -46,51 +49,91 @@ def written(name, text):
     return name
 
 
+def paired(rounds, *measures):
+    """The median of each, taken in turn, since a shared machine's speed drifts."""
+    times = [[measure() for measure in measures] for _ in range(rounds)]
+    return [median(column) for column in zip(*times, strict=True)]
+
+
+def _large_inputs():
+    varied = inputs.varied_ops(42_000)
+    yield "varied ops", written("varied.mlir", varied)
+    yield "the same in generic form", written("generic.mlir", inputs.generic(varied))
+    yield "hex constants", written("hex.mlir", inputs.hex_constants(100 * MB))
+    for language, make in (("C", inputs.real_c), ("C++", inputs.real_cpp)):
+        for level in ("-O0", "-O2"):
+            llvm_ir = make(level)
+            yield f"{language} at {level}, imported", written("real.mlir", inputs.imported(llvm_ir))
+            yield f"{language} at {level}, as `.ll`", written("real.ll", llvm_ir)
+
+
 def compare():
-    small = inputs.functions(2000)
-    large = written("ops.mlir", inputs.ops(20 * MB))
-    source = written("source.mlir", inputs.ops(13 * MB))  # the generic form is longer
-    subprocess.run(
-        ["mlir-opt-22", "--mlir-print-op-generic", source, "-o", "generic.mlir"], check=True
-    )
-    specs, body = [inputs.compiler_spec(n) for n in range(50)], inputs.functions(7000)
-    many = [written(f"{n}.mlir", inputs.module(specs[n % 50], body)) for n in range(1000)]
-    rows = [
-        ("small, no layout and no memory ops", [written("sums.mlir", inputs.sums(40))], 40),
-        ("small, no layout", [written("plain.mlir", small)], 40),
-        ("small, 18-entry spec", [written("spec.mlir", inputs.module(specs[0], small))], 30),
-        (
-            "the same, with settings",
-            ["spec.mlir"],
-            30,
-            "--config",
-            written("s.toml", "mlir-version = 22"),
-        ),
-        ("ops with a spec, a triple and structs", [large], 5),
-        ("the same in generic form", ["generic.mlir"], 5),
-        ("real C, imported at -O0", [written("c.mlir", inputs.real_c())], 5),
-        ("hex constants", [written("hex.mlir", inputs.hex_constants(100 * MB))], 9),
-        ("1,000 files, 50 specs", many, 1),
-    ]
     print(
-        "| Input | Largest file | dllint | mlir-opt | Ratio | Peak memory "
-        "|\n|---|---|---|---|---|---|"
+        "| Input | Size | dllint | LLVM's tool | Ratio | Peak memory |\n|---|---|---|---|---|---|"
     )
-    for name, files, rounds, *flags in rows:
-        command = [DLLINT, "check", *flags, *files]
+
+    def row(name, files, reference, rounds=5):
+        command = [DLLINT, "check", *files]
         memory = peak_megabytes(command)  # this run also warms the caches
-        times = [
-            (seconds(command), sum(seconds([*MLIR_OPT, file]) for file in files))
-            for _ in range(rounds)
-        ]
-        ours, theirs = (median(column) for column in zip(*times, strict=True))
-        size = max(map(os.path.getsize, files))
-        shown = f"{size / MB:.0f} MB" if size > MB else f"{size / 1000:.0f} KB"
+        ours, theirs = paired(rounds, partial(seconds, command), reference)
         print(
-            f"| {name} | {shown} | {ours:.3f} s | {theirs:.3f} s | {ours / theirs:.2g}x | "
-            f"{memory:.0f} MB |",
+            f"| {name} | {sum(map(os.path.getsize, files)) / MB:.0f} MB | {ours:.2f} s | "
+            f"{theirs:.2f} s | {ours / theirs:.2g}x | {memory:.0f} MB |",
             flush=True,
         )
+
+    for name, file in _large_inputs():
+        row(
+            name,
+            [file],
+            partial(seconds, [*(OPT_LINT if file.endswith(".ll") else MLIR_OPT), file]),
+        )
+    dumping = [*MLIR_OPT, *DUMPED_PASSES, written("c.mlir", inputs.imported(inputs.real_c("-O0")))]
+    dump = written("dump.log", subprocess.run(dumping, capture_output=True, text=True).stderr)
+    row("a dump of four passes on the C at -O0", [dump], partial(seconds, dumping), 3)
+    specs, body = [inputs.compiler_spec(n) for n in range(50)], inputs.functions(7000)
+    many = [written(f"{n}.mlir", inputs.module(specs[n % 50], body)) for n in range(1000)]
+    row("1,000 files, 50 specs", many, lambda: sum(seconds([*MLIR_OPT, each]) for each in many), 1)
+
+
+LIBRARIES_ALONE = """
+import lark, pydantic
+class Entry(pydantic.BaseModel):
+    width: int
+Entry(width=1)
+"""
+
+
+def start():
+    print("| A file of 3 KB | dllint | To mlir-opt | To the libraries |\n|---|---|---|---|")
+    small = inputs.functions(2000)
+    for name, text in (
+        ("With no layout and no memory ops", inputs.sums(60)),
+        ("With no layout", small),
+        ("With an 18-entry spec", inputs.module(inputs.compiler_spec(), small)),
+    ):
+        file = written("small.mlir", text)
+        commands = (
+            [DLLINT, "check", file],
+            [*MLIR_OPT, file],
+            [sys.executable, "-c", LIBRARIES_ALONE],
+        )
+        ours, *others = paired(20, *(partial(seconds, each) for each in commands))
+        print(f"| {name} | {ours:.3f} s | {' | '.join(f'{ours / each:.2g}x' for each in others)} |")
+
+
+def link():
+    os.makedirs("tiny"), os.makedirs("real")
+    for number in range(1000):
+        written(f"tiny/{number}.ll", inputs.linked_module(number, 1000))
+    root = Path("/usr/src/googletest/googletest")
+    sources = {*root.glob("src/*.cc")} - {root / "src/gtest-all.cc"}
+    flags = ["-w", "-S", "-emit-llvm", f"-I{root}", f"-I{root}/include"]
+    subprocess.run(["clang-22", *flags, *sources], cwd="real", check=True)
+    for name, folder in (("1,000 tiny modules", "tiny"), ("googletest at -O0", "real")):
+        commands = ([DLLINT, "check", *more, folder] for more in ([], ["--link"]))
+        apart, linked = paired(5, *(partial(seconds, each) for each in commands))
+        print(f"{name}: {apart:.2f} s apart, and {linked / apart:.2f}x that linked")
 
 
 def growth():
@@ -127,66 +170,21 @@ def sources():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text)
     commands = [DLLINT, "check", "--sources", "tree"], [sys.executable, "-c", READ_ALL]
-    times = [[*map(seconds, commands)] for _ in range(15)]
-    ours, theirs = (median(column) for column in zip(*times, strict=True))
+    ours, theirs = paired(15, *(partial(seconds, each) for each in commands))
     size = sum(path.stat().st_size for path in Path("tree").glob("*/*")) / MB
     print(f"10,000 source files, {size:.0f} MB: {ours:.2f} s, {ours / theirs:.1f}x reading them")
 
 
-def edits(text):
-    """Each makes a spec that is new, so that nothing about it is cached."""
-    return [text.replace("dl_spec<", f"dl_spec<index = {width}, ") for width in range(8, 108)]
-
-
-def _recheck_times(text):
-    from dllint import load_settings
-    from dllint.base.cache import Cache
-    from dllint.server.buffer import Buffer
-
-    cache = Cache()  # as the server keeps one
-    for edited in edits(text):
-        started = time.perf_counter()
-        with cache:
-            Buffer("", "edited.mlir", edited.encode(), load_settings(), "utf-16").check()
-        yield 1000 * (time.perf_counter() - started)
-
-
-async def _round_trips(text):
-    from lsprotocol import types as lsp
-    from pytest_lsp import make_test_lsp_client
-
-    client, uri = make_test_lsp_client(), Path("edited.mlir").absolute().as_uri()
-    await client.start_io(DLLINT, "server")
-    await client.initialize_session(lsp.InitializeParams(lsp.ClientCapabilities()))
-    client.text_document_did_open(
-        lsp.DidOpenTextDocumentParams(lsp.TextDocumentItem(uri, "mlir", 0, text))
-    )
-    await client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
-    latencies = []
-    for version, edited in enumerate(edits(text), 1):
-        change = lsp.TextDocumentContentChangeWholeDocument(edited)
-        document = lsp.VersionedTextDocumentIdentifier(version=version, uri=uri)
-        started = time.perf_counter()
-        client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, [change]))
-        await client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
-        latencies.append(1000 * (time.perf_counter() - started))
-        assert not client.diagnostics[uri]
-    await client.shutdown_session()
-    await client.stop()
-    return latencies
-
-
 def server():
-    text = inputs.ops(141_000)
-    recheck, round_trip = median(_recheck_times(text)), median(asyncio.run(_round_trips(text)))
-    print(
-        f"Server, {len(text.splitlines()):,} lines: re-check {recheck:.0f} ms, round trip "
-        f"{round_trip:.0f} ms"
-    )
+    small, large = inputs.ops(141_000), inputs.imported(inputs.real_c("-O2"))
+    parsing = partial(seconds, [*MLIR_OPT, written("large.mlir", large)])
+    ours, theirs = paired(3, partial(keystroke_seconds, large), parsing)
+    print(f"A keystroke in {len(small.splitlines()):,} lines: {keystroke_seconds(small):.3f} s")
+    print(f"In {len(large) / MB:.0f} MB: {ours:.2f} s, {ours / theirs:.2f}x mlir-opt")
 
 
 def main():
-    parts = {part.__name__: part for part in (compare, growth, sources, server)}
+    parts = {part.__name__: part for part in (compare, start, link, growth, sources, server)}
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in sys.argv[1:] or parts:

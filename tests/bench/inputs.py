@@ -62,16 +62,73 @@ def ops(size):
     return module(f"#dlti.dl_spec<{SHORT_SPEC}>", functions(size))
 
 
-def real_c():
-    """Debian's stb libraries in one unit, compiled at -O0 and imported."""
+def varied_ops(count):
+    """Each function has a name, a string and a slot's size of its own, as in real code."""
+    function = """llvm.func @fN(%p: !llvm.ptr, %i: i64) -> i64 attributes {acme.origin = "fN"} {
+  %n = llvm.mlir.constant(N : i64) : i64
+  %slot = llvm.alloca %n x i64 {alignment = 8 : i64} : (i64) -> !llvm.ptr
+  %at = llvm.getelementptr inbounds %p[%i, 2] : (!llvm.ptr, i64) -> !llvm.ptr, STRUCT
+  %old = llvm.load %at {alignment = 8 : i64} : !llvm.ptr -> i64
+  %new = llvm.mul %old, %n : i64
+  llvm.store %new, %slot {alignment = 8 : i64} : i64, !llvm.ptr
+  llvm.return %new : i64
+}
+""".replace("STRUCT", "!llvm.struct<(ptr, i32, i64)>")
+    return module(compiler_spec(), "".join(function.replace("N", str(n + 1)) for n in range(count)))
+
+
+def _output(*command, text=None):
+    return subprocess.check_output(command, input=text, text=True, stderr=subprocess.DEVNULL)
+
+
+def real_c(level):
+    """Debian's stb libraries in one unit, as LLVM IR."""
     names = ("image", "image_write", "truetype", "image_resize", "sprintf", "vorbis")
     source = "".join(
         f"#define STB_{name.upper()}_IMPLEMENTATION\n#include <stb/stb_{name}.h>\n"
         for name in names
     )
-    compile_c = ["clang-22", "-O0", "-w", "-S", "-emit-llvm", "-xc", "-o-", "-"]
-    llvm_ir = subprocess.check_output(compile_c, input=source, text=True)
-    return subprocess.check_output(["mlir-translate-22", "--import-llvm"], input=llvm_ir, text=True)
+    return _output("clang-22", level, "-S", "-emit-llvm", "-xc", "-o-", "-", text=source)
+
+
+def real_cpp(level):
+    """The largest file of Debian's googletest."""
+    root = "/usr/src/googletest/googletest"
+    flags = [level, "-S", "-emit-llvm", f"-I{root}", f"-I{root}/include"]
+    return _output("clang-22", *flags, "-o-", f"{root}/src/gtest.cc")
+
+
+def imported(llvm_ir):
+    return _output("mlir-translate-22", "--import-llvm", text=llvm_ir)
+
+
+def generic(text):
+    return _output("mlir-opt-22", "--mlir-print-op-generic", text=text)
+
+
+def linked_module(number, count):
+    """As small as one can be while it takes a struct, passes one, and uses another's global."""
+
+    def struct(index):
+        members = random.Random(index).choices(("i8", "i32", "i64", "double", "ptr"), k=4)
+        return f"%struct.s{index} = type {{ {', '.join(members)} }}"
+
+    other = (number + 1) % count
+    return f"""target datalayout = "{dllint.convert("string", triple=TRIPLE).text}"
+{struct(number)}
+{struct(other)}
+@g{number} = global [4 x i64] zeroinitializer, align 16
+@g{other} = external global [4 x i64], align 16
+declare i8 @f{other}(ptr, i64)
+define i8 @f{number}(ptr %p, i64 %n) {{
+  %own = alloca %struct.s{other}, align 8
+  %at = getelementptr inbounds %struct.s{number}, ptr %p, i32 0, i32 2
+  %field = load i8, ptr %at
+  %first = load i64, ptr @g{other}, align 8
+  %result = call i8 @f{other}(ptr %own, i64 %first)
+  ret i8 %result
+}}
+"""
 
 
 def hex_constants(size):
@@ -157,7 +214,11 @@ def _gep_chain(count):
 # Each makes an input from a count, and gives the smaller of the two counts to measure.
 # Any flags follow.
 GROWTH = {
-    "ops (KB)": (lambda count: ops(1000 * count), 5000),
+    "varied functions": (varied_ops, 10_000),
+    "spaces in an operand (.ll)": (
+        lambda count: f"define void @f() {{\n%p = alloca i8\nstore i8 0, ptr{' ' * count}%p\n}}",
+        40_000,
+    ),
     "entries": (
         lambda count: _spec_of(", ".join(f'"acme.k{n}" = {n}' for n in range(count))),
         3000,
