@@ -1,17 +1,15 @@
 """Applies the repairs of findings to a file."""
 
 import re
-from bisect import bisect_left, insort
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dllint.base.source import Span, decode, locate
+from dllint.base.source import decode, locate
 from dllint.base.wording import clip, printable
-from dllint.check.draft import Draft
+from dllint.check.draft import Draft, disjoint
 from dllint.check.results import FileResult, FixReport, check_data
 from dllint.check.writing import replace_file
 from dllint.inputs import files
-from dllint.lint.findings import Repair
 from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
 
@@ -60,34 +58,13 @@ def _settle(draft: Draft, path: str, settings: Settings, unsafe: bool) -> tuple[
         reported = run_rules(WordSearch(draft.data), path, settings).reported
         reported, _ = without_known(reported, draft.data, path, settings)
         found = (each.finding.repair for each in reported)
-        repairs = _disjoint([each for each in found if each and (each.is_safe or unsafe)])
+        repairs = disjoint([each for each in found if each and (each.is_safe or unsafe)])
         for repair in repairs:
             spans = repair.rewritten or [change.span for change in repair.changes]
             old_texts |= {draft.data[start:end] for start, end in spans}
         draft.apply([change for repair in repairs for change in repair.changes])
         applied += len(repairs)
     return applied, old_texts
-
-
-def _disjoint(repairs: list[Repair]) -> list[Repair]:
-    chosen: list[Repair] = []
-    taken: list[Span] = []
-    for repair in repairs:
-        if not any(_collides(change.span, taken) for change in repair.changes):
-            chosen.append(repair)
-            for change in repair.changes:
-                insort(taken, change.span)
-    return chosen
-
-
-def _collides(span: Span, taken: list[Span]) -> bool:
-    index = bisect_left(taken, span)
-    for other in taken[max(index - 1, 0) : index + 1]:
-        shared = min(span.end, other.end) - max(span.start, other.start)
-        is_insertion = span.start == span.end or other.start == other.end
-        if shared > 0 or (shared == 0 and is_insertion):
-            return True
-    return False
 
 
 def _stale_checks(data: bytes, old_texts: set[bytes]) -> Iterator[str]:
