@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from dllint.queries.conversion import Conversion
     from dllint.queries.diff.changes import LayoutChange, StructLayout
     from dllint.queries.overview import ScopeEntry, ScopeInfo
-    from dllint.settings.config import Settings, load_settings
+    from dllint.settings.config import Settings
+    from dllint.settings.loading import load_settings
 
 __all__ = [
     "Answers",
@@ -58,7 +59,7 @@ __all__ = [
 ]
 _MODULES = (
     "base.errors",
-    "settings.config",
+    "settings.loading",
     "base.source",
     "check.diagnostics",
     "api",

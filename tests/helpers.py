@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import dllint
-from dllint.settings.config import load_settings
+from dllint.settings.loading import load_settings
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "dllint"]

@@ -24,7 +24,7 @@ from dllint.inputs import files
 from dllint.inputs.discovery import discover
 from dllint.output import FORMATS
 from dllint.settings import rule_names
-from dllint.settings.config import load_settings
+from dllint.settings.loading import load_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

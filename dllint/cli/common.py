@@ -10,7 +10,7 @@ from dllint.base.errors import DllintError
 from dllint.base.wording import printable
 from dllint.facts import releases
 from dllint.inputs import files
-from dllint.settings.config import load_settings
+from dllint.settings.loading import load_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from dllint.base.errors import DllintError, did_you_mean
 from dllint.check import registry
 from dllint.cli.common import add_plugins_flag, print_lines
 from dllint.settings import rule_names
-from dllint.settings.config import Settings, load_settings
+from dllint.settings.config import Settings
+from dllint.settings.loading import load_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from dllint.base.errors import DllintError
 from dllint.cli.common import add_plugins_flag, add_target_flags
 from dllint.facts import releases
-from dllint.settings.config import load_settings
+from dllint.settings.loading import load_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import pytest
 
 from dllint.api import check_text
-from dllint.settings.config import load_settings
+from dllint.settings.loading import load_settings
 
 __all__ = ["examples"]
 _BLOCK = r"(?ms)^```(mlir|fir|cir|llvm|ll)\n(.*?)^```"

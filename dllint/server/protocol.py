@@ -21,7 +21,8 @@ from dllint.base.version import __version__
 from dllint.facts import releases
 from dllint.server import actions, completion, edits, hover, markup
 from dllint.server.buffer import Buffer
-from dllint.settings.config import Settings, load_settings
+from dllint.settings.config import Settings
+from dllint.settings.loading import load_settings
 
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.004, 0.25  # seconds
 _LARGEST_CHECKED_AT_ONCE = 2**18  # bytes
