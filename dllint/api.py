@@ -12,6 +12,7 @@ from dllint.base.source import encode
 from dllint.base.wording import clip
 from dllint.check import runner
 from dllint.check.diagnostics import Diagnostic
+from dllint.check.texts import check_member
 from dllint.inputs import files
 from dllint.inputs.discovery import discover, names_a_file
 from dllint.queries import answers, asking, conversion, overview
@@ -45,7 +46,7 @@ def check_text(
     settings = settings or Settings()
     settings.require_consent(_CONSENT)
     with Cache():
-        results = runner.check_member(_as_bytes(text), path, settings)
+        results = check_member(_as_bytes(text), path, settings)
     if failures := [failure for each in results for failure in each.named_failures(path)]:
         raise DllintError(*failures)
     return [diagnostic for each in results for diagnostic in each.diagnostics]
