@@ -158,9 +158,11 @@ class Listing:
         return max(bisect_right(self._cut[1], offset) - 1, 0)
 
     def positions(self, templates: Collection[Template], within: range | None = None) -> list[int]:
+        if not templates:  # and the body need not be cut for that
+            return []
         listed = self.templates if within is None else self.templates[within.start : within.stop]
         start = 0 if within is None else within.start
-        return [*compress(count(start), map(templates.__contains__, listed))] if templates else []
+        return [*compress(count(start), map(templates.__contains__, listed))]
 
     def positions_of(self, names: Collection[str]) -> list[int]:
         return self.positions({each for each in self.distinct if each.name in names})
