@@ -11,7 +11,7 @@ from dllint.analysis.pointer_walk import PointerWalk
 from dllint.ir.functions import Function
 from dllint.ir.mlir.table import GLOBALS
 from dllint.ir.ops import Op, defining
-from dllint.ir.templates import Signature, Template, filled
+from dllint.ir.templates import Names, Signature, Template, filled
 from dllint.syntax import values as v
 
 # What an optimiser makes of a struct's copy, in which it loads the padding too.
@@ -72,7 +72,7 @@ class ParameterWalk(PointerWalk):
             each for each, name in zip(loads, results, strict=True) if name and uses[name[0]] > 1
         ]
 
-    def _gep(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+    def _gep(self, at: int, signature: Signature, names: Names) -> Address | None:
         base, result = self._pointer(at, signature, names, 0), super()._gep(at, signature, names)
         if base and result and base.parameter is not None and base[:2] == (Storage(), 0):
             struct = Op(self.listing, at, signature).attribute("elem_type")
@@ -80,7 +80,7 @@ class ParameterWalk(PointerWalk):
                 return result._replace(storage=Storage(struct), made_at=at)
         return result
 
-    def _access(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+    def _access(self, at: int, signature: Signature, names: Names) -> Address | None:
         super()._access(at, signature, names)
         slot = signature.operands[-1]
         if not isinstance(slot, int):
@@ -100,11 +100,9 @@ class ParameterWalk(PointerWalk):
     def _lone_stores(self) -> set[bytes]:
         """The allocas that one op names, beside loads and markers."""
         listing, within = self.listing, self._function.statements
-        allocas = (listing.statements[at] for at in listing.positions(self._allocas, within))
+        allocas = listing.outlined(listing.positions(self._allocas, within))
         mentions = self._function.mentions(self._reading)
-        return {
-            names[0] for template, names in allocas if template.first and mentions[names[0]] == 2
-        }
+        return {names[0] for _, each, names in allocas if each.first and mentions[names[0]] == 2}
 
     @cached_property
     def _allocas(self) -> set[Template]:

@@ -25,7 +25,7 @@ from dllint.ir.body import Body
 from dllint.ir.functions import Function
 from dllint.ir.mlir.table import CALLS, FUNCTIONS, GLOBALS
 from dllint.ir.ops import Op, defining
-from dllint.ir.templates import Operand, Signature, Template, filled
+from dllint.ir.templates import Names, Operand, Signature, Template, filled
 from dllint.syntax import values as v
 
 _NEVER_WRAPS, _MAY_WRAP = 2**15, 2**31  # offsets, where the width of pointers is not known
@@ -34,7 +34,7 @@ _ADDRESSES = ("llvm.mlir.addressof", "memref.get_global")
 _SLOTS = ("llvm.alloca", "memref.alloca", "memref.alloc")
 _CASTS = ("llvm.bitcast", "llvm.addrspacecast", "llvm.intr.threadlocal.address")
 # Takes an op's position, its signature and the texts of its slots. Gives its result, if known.
-_Step = Callable[[int, Signature, list[bytes]], Address | None]
+_Step = Callable[[int, Signature, Names], Address | None]
 
 
 class PointerWalk:
@@ -79,7 +79,7 @@ class PointerWalk:
         self._walk(positions, self._names_of_interest, ())
 
     def _is_brace(self, at: int) -> bool:
-        template = self.listing.templates[at]
+        template = self.listing.outlines[at]
         return template.opens or template.closes
 
     @cached_property
@@ -94,19 +94,18 @@ class PointerWalk:
         return {*self.listing.mentioning(GLOBALS), *ALLOCATORS}
 
     def _walk(self, positions: list[int], symbols: set[bytes], makers: tuple[str, ...]) -> None:
-        statements, steps, keeps_all = self.listing.statements, self._steps, self._keeps_all
+        signature_at, steps, keeps_all = self.listing.signature, self._steps, self._keeps_all
         pointers, constants = self._pointers, self._constants
         names_no_pointer, names_no_symbol = pointers.keys().isdisjoint, symbols.isdisjoint
         outer: list[tuple[int, int]] = []  # how many of the two there were as a region opened
-        for at in positions:
-            template, names = statements[at]
+        for at, template, names in self.listing.outlined(positions):
             name = template.name
             if name in _CONSTANTS:
                 constants[names[0] if template.first else b""] = at
             elif template.opens or template.closes:
                 self._cross_region(template, outer)
             elif name in makers or not (names_no_pointer(names) and names_no_symbol(names)):
-                signature = template.signature if name in steps else None
+                signature = signature_at(at) if name in steps else None
                 if keeps_all:
                     self._note_inspection(template, signature, names)
                 if (
@@ -131,7 +130,7 @@ class PointerWalk:
             outer.append((len(pointers), len(constants)))
 
     def _note_inspection(
-        self, template: Template, signature: Signature | None, names: list[bytes]
+        self, template: Template, signature: Signature | None, names: Names
     ) -> None:
         """Any op that has a pointer, other than as its address, may have looked at it."""
         if b"lifetime" in template.text or template.name in (*GLOBALS, *_ADDRESSES):
@@ -149,20 +148,18 @@ class PointerWalk:
 
     # Operands.
 
-    def _pointer(
-        self, at: int, signature: Signature, names: list[bytes], number: int
-    ) -> Address | None:
+    def _pointer(self, at: int, signature: Signature, names: Names, number: int) -> Address | None:
         operand = signature.operands[number] if number < len(signature.operands) else None
         if isinstance(operand, int):
             return self._pointers.get(names[operand])
         step = operand and self._steps.get(operand.name)
         return step(at, operand, names) if operand and step else None
 
-    def _number(self, at: int, operand: Operand, names: list[bytes]) -> int | None:
+    def _number(self, at: int, operand: Operand, names: Names) -> int | None:
         if isinstance(operand, int):
             if (at := self._constants.get(names[operand], -1)) < 0:
                 return None
-            template, names = self.listing.statements[at]
+            template, names = self.listing.statement(at)
             operand = template.signature
         if operand is None:
             return None
@@ -177,7 +174,7 @@ class PointerWalk:
         self,
         at: int,
         signature: Signature,
-        names: list[bytes],
+        names: Names,
         find: Callable[[Op, KnownSizes], Any],
     ) -> Any:
         slots = signature.type_slots
@@ -188,14 +185,14 @@ class PointerWalk:
 
     # Objects, and pointers into them.
 
-    def _alloca(self, at: int, signature: Signature, names: list[bytes]) -> Address:
+    def _alloca(self, at: int, signature: Signature, names: Names) -> Address:
         storage = self._answer(at, signature, names, memory_ops.slot)
         if signature.name == "llvm.alloca" and signature.operands:
             length = self._number(at, signature.operands[0], names)
             storage = storage if length == 1 else memory_ops.repeated(storage, length, self.sizes)
         return Address(storage, 0, at)
 
-    def _address_of(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+    def _address_of(self, at: int, signature: Signature, names: Names) -> Address | None:
         return self._global(filled(signature.symbol or b"", names))
 
     def _global(self, symbol: bytes) -> Address | None:
@@ -206,7 +203,7 @@ class PointerWalk:
         address: Address | None = self._answers[symbol]
         return address
 
-    def _gep(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+    def _gep(self, at: int, signature: Signature, names: Names) -> Address | None:
         base = self._pointer(at, signature, names, 0)
         if base is None:
             return None
@@ -232,10 +229,10 @@ class PointerWalk:
         is_inside = offset < (base.storage.size or 0)
         return offset if is_inside or offset < 1 << (width - 1) else offset - (1 << width)
 
-    def _cast(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+    def _cast(self, at: int, signature: Signature, names: Names) -> Address | None:
         return self._pointer(at, signature, names, 0)
 
-    def _call(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+    def _call(self, at: int, signature: Signature, names: Names) -> Address | None:
         if signature.symbol is None:
             return None
         for number in range(len(signature.operands)):
@@ -255,7 +252,7 @@ class PointerWalk:
 
     # Uses.
 
-    def _access(self, at: int, signature: Signature, names: list[bytes]) -> Address | None:
+    def _access(self, at: int, signature: Signature, names: Names) -> Address | None:
         if address := self._pointer(at, signature, names, ACCESSES[signature.name][0]):
             claim = self._answer(at, signature, names, memory_ops.claim)
             (_, size, alignment, _, _), offset, _, _ = address
@@ -273,7 +270,7 @@ class PointerWalk:
                 self.accesses.append(Access(address, claim, at))
         return None
 
-    def _memref_access(self, at: int, signature: Signature, names: list[bytes]) -> None:
+    def _memref_access(self, at: int, signature: Signature, names: Names) -> None:
         number = MEMREF_ACCESSES[signature.name]
         address = self._pointer(at, signature, names, number)
         indices = [self._number(at, each, names) for each in signature.operands[number + 1 :]]
@@ -283,7 +280,7 @@ class PointerWalk:
                 offset = sum(stride * (n or 0) for stride, n in zip(found[1], indices, strict=True))
                 self.accesses.append(Access(address._replace(offset=offset), found[0], at))
 
-    def _intrinsic(self, at: int, signature: Signature, names: list[bytes]) -> None:
+    def _intrinsic(self, at: int, signature: Signature, names: Names) -> None:
         op, length = Op(self.listing, at), None
         if signature.name.endswith(".inline") and "len" in signature.attributes:
             length = op.integer("len")

@@ -128,7 +128,7 @@ class Memory:
         return accesses + [each for argument in arguments for each in self._in_call(*argument)]
 
     def _in_call(self, address: Address, number: int, at: int) -> Iterator[Access]:
-        template, names = self.body.listing.statements[at]
+        template, names = self.body.listing.statement(at)
         call = template.signature
         assert call
         if "llvm.align" in (call.arguments[number] if number < len(call.arguments) else ()):

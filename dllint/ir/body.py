@@ -55,7 +55,7 @@ class Body:
         distinct = listing.distinct if self.may_have(*names) else ()
         wanted = {each for each in distinct if each.opens or each.closes or each.name in names}
         for position in listing.positions(wanted):
-            template = listing.templates[position]
+            template = listing.outlines[position]
             if template.closes:
                 regions = regions[1:] or regions
             if template.name in names and (op := Op(listing, position)).is_read:

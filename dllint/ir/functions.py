@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from dllint.ir.ops import Op
-from dllint.ir.templates import LABEL, SLOT, Template
+from dllint.ir.templates import LABEL, SLOT, Names, Template
 
 # Another definition may take the place of one with such a linkage, or it is only a declaration.
 _REPLACEABLE = (b'"weak"', b'"linkonce"', b'"common"', b'"extern_weak"', b'"appending"')
@@ -46,14 +46,14 @@ class Function:
 
     def mentioning(self, name: bytes) -> Iterator[Op]:
         """Each op of its body that defines or uses a value, read or not."""
-        statements = self._listing.statements
-        near = (at for at in self.statements if name in statements[at][1])
-        return (Op(self._listing, at) for at in near if name in Template.values(*statements[at]))
+        body = self._listing.outlined(self.statements)
+        found = (at for at, each, names in body if name in names and name in each.values(names))
+        return (Op(self._listing, at) for at in found)
 
     def mentions(self, left_out: Container[Template] = ()) -> Counter[bytes]:
         """How often its body names each value."""
-        statements = self._listing.statements[self.statements.start : self.statements.stop]
-        kept = [each.values(names) for each, names in statements if each not in left_out]
+        body = self._listing.outlined(self.statements)
+        kept = [each.values(names) for _, each, names in body if each not in left_out]
         return Counter(chain.from_iterable(kept))
 
     def always_reaches(self, position: int) -> bool:
@@ -84,8 +84,8 @@ class Function:
         """Each run of statements with its block, and each block's successors."""
         listing, runs, start = self._listing, list[tuple[range, int]](), self.statements.start
         numbers, branches, depth = dict[bytes, int](), [list[bytes]()], 0
-        for at in listing.positions(listing.control_flow, self.statements):
-            template, names = listing.statements[at]
+        flow = listing.positions(listing.control_flow, self.statements)
+        for at, template, names in listing.outlined(flow):
             is_label = template.name == LABEL
             if depth == 0 and start < at + (not is_label):
                 runs.append((range(start, at + (not is_label)), len(branches) - 1))
@@ -98,7 +98,7 @@ class Function:
                 continue
             branches[-1] += [names[slot] for slot in template.successors]
             if template.is_terminator and start < self.statements.stop - 1:
-                following = listing.templates[start]
+                following = listing.outlines[start]
                 if following.name != LABEL:  # a block of LLVM IR needs no label
                     numbers[b"%d" % self._number_at(start)] = len(branches)
                     branches.append([])
@@ -117,7 +117,7 @@ class Function:
         number, numbers, starts_block = 0, [], True
         for name in self.parameters:
             number = _next_number(name, number)
-        for template, names in map(self._listing.statements.__getitem__, self.statements):
+        for _, template, names in self._listing.outlined(self.statements):
             numbers.append(number)
             number += starts_block and template.name != LABEL
             if template.name == LABEL or template.tokens[1:2] == [b"="]:
@@ -147,7 +147,7 @@ class Function:
         return unavoidable
 
 
-def _first_name(template: Template, names: list[bytes]) -> bytes:
+def _first_name(template: Template, names: Names) -> bytes:
     slot = SLOT.search(template.tokens[0])
     return names[int(slot[1])] if slot else template.tokens[0]
 

@@ -3,14 +3,16 @@
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, compress, count, filterfalse, islice, pairwise
-from operator import itemgetter
+from itertools import accumulate, chain, compress, count, islice, pairwise, repeat
+from operator import attrgetter
+from struct import Struct
 
-from dllint.base.cache import charge, memoised
+from dllint.base.cache import memoised
 from dllint.base.source import Span
-from dllint.ir.templates import LABEL, Grammar, Statement, Template
+from dllint.ir.shapes import ZEROS, Shape, Shapes
+from dllint.ir.templates import LABEL, Grammar, Names, Signature, Statement, Template
 from dllint.syntax import values as v
 
 _SPACE = re.compile(rb"\s*")
@@ -43,32 +45,9 @@ class OpReader(ABC):
         """Types that may hold a struct, each at its first mention by any op, known or not."""
 
 
-class _Statements(dict[bytes, Statement]):
-    """By their texts. Dumps and edits repeat most of them."""
-
-    def __init__(self, grammar: Grammar) -> None:
-        self._grammar = grammar
-        self._templates: dict[bytes, Template] = {}
-
-    def of(self, texts: list[bytes]) -> list[Statement]:
-        split, templates, join = self._grammar.slots.split, self._templates, b"".join
-        new = [*filterfalse(self.__contains__, dict.fromkeys(texts))]
-        for text in new:  # the hottest loop of all
-            parts = split(text)
-            names = parts[2::3]
-            del parts[2::3]
-            key = join(parts)
-            if key not in templates:
-                templates[key] = self._grammar.template(text)
-                charge(8)
-            self[text] = templates[key], names
-        charge(len(new) + sum(map(len, new)) // 150)
-        return [*map(self.__getitem__, texts)]
-
-
 @memoised
-def _statements_of(grammar: Grammar) -> _Statements:
-    return _Statements(grammar)
+def _shapes_of(grammar: Grammar) -> Shapes:
+    return Shapes(grammar)
 
 
 class Listing:
@@ -76,30 +55,30 @@ class Listing:
 
     def __init__(self, reader: OpReader, ranges: list[Span]) -> None:
         self.reader, self.ranges = reader, ranges
-        self._known = _statements_of(reader.grammar)
+        self._known = _shapes_of(reader.grammar)
         self._symbols: dict[tuple[str, ...], dict[bytes, list[int]]] = {}
 
     @cached_property
-    def _cut(self) -> tuple[list[Statement], list[int], list[int]]:
-        """The statements, and where each starts and ends."""
-        statements, starts, ends = [], [], []
-        for span in self.ranges:
-            texts = self.reader.grammar.lines.findall(self.reader.data, *span)
-            found, edges = self._known.of(texts), [*accumulate(map(len, texts), initial=span.start)]
-            found, edges = self._recut(found, edges)
-            statements += found
+    def _cut(self) -> tuple[list[Shape], list[int], list[int]]:
+        """The shapes of the statements, and where each starts and ends."""
+        shapes, starts, ends = [], [], []
+        for start, end in self.ranges:
+            texts = self.reader.grammar.lines.findall(self.reader.data[start:end].translate(ZEROS))
+            edges = [*accumulate(map(len, texts), initial=start)]
+            found, edges = self._recut([*map(self._known.__getitem__, texts)], edges)
+            shapes += found
             starts += edges[:-1]
             ends += edges[1:]
-        return statements, starts, ends
+        return shapes, starts, ends
 
-    def _recut(self, found: list[Statement], edges: list[int]) -> tuple[list[Statement], list[int]]:
+    def _recut(self, found: list[Shape], edges: list[int]) -> tuple[list[Shape], list[int]]:
         """Goes by tokens from each line that is not one statement, until the lines agree again."""
         data, grammar = self.reader.data, self.reader.grammar
-        statements: list[Statement] = []
+        statements: list[Shape] = []
         starts: list[int] = []
-        partial = {each for each in set(map(itemgetter(0), found)) if not each.is_whole}
+        partial = {each for each in set(found) if not each.outline.is_whole}
         line = 0
-        for first in compress(count(), map(partial.__contains__, map(itemgetter(0), found))):
+        for first in compress(count(), map(partial.__contains__, found)) if partial else ():
             if first < line:
                 continue
             statements += found[line:first]
@@ -112,20 +91,40 @@ class Listing:
                     break
                 exact.append(start)
             starts += exact
-            statements += self._known.of([data[a:b] for a, b in pairwise([*exact, edges[line]])])
+            statements += (self._known.of(data[a:b]) for a, b in pairwise([*exact, edges[line]]))
         return statements + found[line:], starts + edges[line:]
 
-    @cached_property
-    def statements(self) -> list[Statement]:
-        return self._cut[0]
+    def statement(self, position: int) -> Statement:
+        shapes, starts, _ = self._cut
+        return shapes[position].statement(self.reader.data, starts[position])
+
+    def signature(self, position: int) -> Signature | None:
+        shapes, starts, _ = self._cut
+        return shapes[position].template(self.reader.data, starts[position]).signature
+
+    def names(self, positions: Sequence[int]) -> Iterator[Names]:
+        """The texts of each statement's slots."""
+        shapes, starts, _ = self._cut
+        structs = map(attrgetter("names"), map(shapes.__getitem__, positions))
+        offsets = map(starts.__getitem__, positions)
+        return map(Struct.unpack_from, structs, repeat(self.reader.data), offsets)
+
+    def outlined(self, positions: Sequence[int]) -> Iterator[tuple[int, Template, Names]]:
+        outlines = map(self.outlines.__getitem__, positions)
+        return zip(positions, outlines, self.names(positions), strict=True)
 
     @cached_property
-    def templates(self) -> list[Template]:
-        return [*map(itemgetter(0), self.statements)]
+    def outlines(self) -> list[Template]:
+        """They tell all of a statement but its types and its numbers."""
+        outlines = [*map(attrgetter("outline"), self._cut[0])]
+        if numbered := {each for each in set(outlines) if "0" in each.name}:  # such as `conv2d`
+            for position in [*compress(count(), map(numbered.__contains__, outlines))]:
+                outlines[position] = self.statement(position)[0]
+        return outlines
 
     @cached_property
     def distinct(self) -> set[Template]:
-        return set(self.templates)
+        return set(self.outlines)
 
     @cached_property
     def control_flow(self) -> set[Template]:
@@ -160,7 +159,7 @@ class Listing:
     def positions(self, templates: Collection[Template], within: range | None = None) -> list[int]:
         if not templates:  # and the body need not be cut for that
             return []
-        listed = self.templates if within is None else self.templates[within.start : within.stop]
+        listed = self.outlines if within is None else self.outlines[within.start : within.stop]
         start = 0 if within is None else within.start
         return [*compress(count(start), map(templates.__contains__, listed))]
 
@@ -172,20 +171,18 @@ class Listing:
         if names not in self._symbols:
             found = self._symbols[names] = {}
             for position in self.positions_of(names):
-                last = self.region_ends.get(position) if self.templates[position].goes_on else None
-                for text in self.statements[position][1] + (
-                    self.statements[last][1] if last else []
-                ):
+                last = self.region_ends.get(position) if self.outlines[position].goes_on else None
+                for text in chain(*self.names((position, last) if last else (position,))):
                     found.setdefault(text, []).append(position)
         return self._symbols[names]
 
     def whole(self, position: int) -> Statement:
         """An op with what follows its regions, which are left out."""
-        last = self.region_ends.get(position) if self.templates[position].goes_on else None
+        last = self.region_ends.get(position) if self.outlines[position].goes_on else None
         if last is None:
-            return self.statements[position]
-        parts = (self.reader.data[slice(*self.span(each))] for each in (position, last))
-        return self._known.of([b"\n".join(parts)])[0]
+            return self.statement(position)
+        text = b"\n".join(self.reader.data[slice(*self.span(each))] for each in (position, last))
+        return self._known.of(text).statement(text, 0)
 
     @cached_property
     def region_ends(self) -> dict[int, int]:
@@ -194,7 +191,7 @@ class Listing:
         for position in self.positions(
             {each for each in self.distinct if each.opens ^ each.closes}
         ):
-            if self.templates[position].opens:
+            if self.outlines[position].opens:
                 opened.append(position)
             elif opened:
                 ends[opened.pop()] = position
@@ -202,4 +199,7 @@ class Listing:
 
     def first_of_each(self, positions: Iterable[int]) -> list[int]:
         """Of statements with the same text, the first."""
-        return [*{id(self.statements[at]): at for at in reversed([*positions])}.values()][::-1]
+        first: dict[bytes, int] = {}
+        for position in positions:
+            first.setdefault(self.reader.data[slice(*self.span(position))], position)
+        return [*first.values()]

@@ -31,7 +31,7 @@ class Locations(ABC):
     def of_op(self, listing: Listing, offset: int) -> Origin | None:
         """Of the op whose text holds the offset."""
         position = listing.position_at(offset)
-        if not listing.statements or not listing.span(position).covers(offset):
+        if not listing.outlines or not listing.span(position).covers(offset):
             return None
         return self.within(self._statement(listing, position))
 

@@ -28,7 +28,7 @@ class Op:
 
     def __init__(self, listing: Listing, position: int, constant: Signature | None = None) -> None:
         """`constant` is one that the op at this position has in place of an operand."""
-        template, self.names = listing.statements[position] if constant else listing.whole(position)
+        template, self.names = listing.statement(position) if constant else listing.whole(position)
         signature = constant or template.signature
         self.listing, self.position, self.is_read = listing, position, signature is not None
         self.signature = signature or Signature(template.name)
@@ -42,7 +42,7 @@ class Op:
         """From its name on."""
         (start, end), reader = self.listing.span(self.position), self.listing.reader
         spans = reader.grammar.token_spans(reader.data, start, min(end, start + 2**16))
-        spans = spans[self.listing.templates[self.position].first :] or [Span(start, end)]
+        spans = spans[self.listing.outlines[self.position].first :] or [Span(start, end)]
         texts = [reader.data[slice(*each)] for each in spans]
         last = max(reader.grammar.own_length(self.name, texts), 1) - 1
         return Span(spans[0].start, min(spans[last].end, spans[0].start + _LONGEST_SPAN))

@@ -19,6 +19,7 @@ SLOT = re.compile(rb"\x01(\d+)")
 # Statements that are no ops.
 LABEL, CLOSE, OTHER = "label", "}", ""
 RESULT = "result"
+Names = tuple[bytes, ...]  # the text of each of a statement's slots
 _IS_OPEN = methodcaller("endswith", (b"(", b"<", b"[", b"{"))
 
 
@@ -86,7 +87,7 @@ class Template:
         """The slots of the blocks that it may go to."""
         return self.slots_after(self.grammar.successor)
 
-    def values(self, names: list[bytes]) -> list[bytes]:
+    def values(self, names: Names) -> Sequence[bytes]:
         """Of the texts of a statement's slots, any that may name a value."""
         return [names[slot] for slot in self.slots_after(b"%")] if self.has_comment else names
 
@@ -96,14 +97,13 @@ class Template:
         return [*map(int, re.findall(mark + SLOT.pattern, code))]
 
 
-# A template, and the text of each of its slots.
-Statement = tuple[Template, list[bytes]]
+Statement = tuple[Template, Names]
 
 
 class Grammar(ABC):
     """Of one language."""
 
-    # Group 1 stays in a template, and group 2 becomes a slot. What follows them is dropped.
+    # Group 1 stays in a template, group 2 becomes a slot, and group 3 is dropped.
     # `re` skips ahead quickly only if each alternative starts with one plain character.
     slots: re.Pattern[bytes]
     # A line with those that continue it. Printers put one statement there, but others need not.

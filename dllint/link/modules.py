@@ -62,7 +62,7 @@ class _Summariser:
         analysis, functions, declared = self.analysis, dict[str, Definition](), dict[bytes, Op]()
         listing = self.body.listing
         for position in listing.positions_of(_FUNCTIONS):
-            if any(word in listing.templates[position].text for word in _COPIED):
+            if any(word in listing.outlines[position].text for word in _COPIED):
                 continue
             op = Op(listing, position)
             if op.is_read and not op.has_body:
@@ -163,9 +163,8 @@ class _Summariser:
 
     def _calls(self, declared: dict[bytes, Op]) -> list[Call]:
         listing, calls, by_position = self.body.listing, dict[object, Call](), dict[int, object]()
-        for position in listing.positions_of(CALLS) if declared else ():
-            template, names = listing.statements[position]
-            signature = None if declared.keys().isdisjoint(names) else template.signature
+        for position, _, names in listing.outlined(listing.positions_of(CALLS) if declared else ()):
+            signature = None if declared.keys().isdisjoint(names) else listing.signature(position)
             symbol = filled(signature.symbol or b"", names) if signature else b""
             if not signature or symbol not in declared:
                 continue
@@ -205,12 +204,12 @@ class _Summariser:
 
     def _is_used(self, position: int) -> bool:
         """The result of a call."""
-        statements, function = self.body.listing.statements, self.body.function_at(position)
+        function = self.body.function_at(position)
         results = Op(self.body.listing, position).results
         if not results or not function:
             return False
-        following = statements[position + 1 : position + 3]
-        if any(results[0] in template.values(names) for template, names in following):
+        following = self.body.listing.outlined(range(position + 1, function.statements.stop)[:2])
+        if any(results[0] in outline.values(names) for _, outline, names in following):
             return True
         if function not in self._mentions:
             self._mentions = {function: function.mentions()}
@@ -218,7 +217,7 @@ class _Summariser:
 
     def _is_text(self, address: Address) -> bool:
         """Most of the objects that real code passes are string literals."""
-        type_, template = address.storage.element, self.body.listing.templates[address.made_at]
+        type_, template = address.storage.element, self.body.listing.outlines[address.made_at]
         is_bytes = isinstance(type_, v.ArrayType) and type_.element is v.I8
         return is_bytes and template.name in GLOBALS and b"constant" in template.tokens
 
@@ -228,7 +227,7 @@ class _Summariser:
         if made_at not in self._objects:
             site, is_global = (
                 self._at(made_at),
-                self.body.listing.templates[made_at].name in GLOBALS,
+                self.body.listing.outlines[made_at].name in GLOBALS,
             )
             flat = flatten(storage.type, self.sizes, is_global=is_global) if storage.size else None
             self._objects[made_at] = (
@@ -247,7 +246,7 @@ class _Summariser:
         listing, defined = self.body.listing, dict[str, Object | None]()
         declared: dict[int, tuple[str, Object, list[Use]]] = {}
         for position in listing.positions_of(GLOBALS):
-            if b"private" in listing.templates[position].text:  # most are strings
+            if b"private" in listing.outlines[position].text:  # most are strings
                 continue
             op = Op(listing, position)
             if not op.is_read or is_local(op):

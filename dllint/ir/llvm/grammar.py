@@ -46,7 +46,7 @@ _INTRINSIC = re.compile(rb"@(%s)(?:\.p\d.*)?" % b"|".join(map(re.escape, INTRINS
 class LlvmGrammar(Grammar):
     slots = re.compile(
         rb'(%"?|\$"?|@"?(?:llvm\.[\w.]*)?|"|!(?=\d)|\#(?=\d)|\n(?=[\w$.-]+:))'
-        rb'((?<=")[^"\n\r]*(?=")|(?<!")[\w$.-]*|)"?'
+        rb'((?<=")[^"\n\r]*(?=")|(?<!")[\w$.-]*|)("?)'
     )
     lines = re.compile(
         rb"(?s:.).*(?:\n(?![ \t]*(?:[%%@$!]%(name)s =|%(name)s:|\}|#dbg_"

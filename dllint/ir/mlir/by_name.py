@@ -63,7 +63,7 @@ class OpsByName:
     def _definitions(self) -> list[_Definitions]:
         """For each statement."""
         found, region = [], _Definitions()
-        for position, (template, names) in enumerate(self._listing.statements):
+        for position, template, names in self._listing.outlined(range(len(self._listing.outlines))):
             if template.closes:
                 region = region.parents
             found.append(region)
@@ -91,7 +91,7 @@ def _signature(template: Template, op: Op) -> Signature:
             if symbol := signature.attributes.get("sym_name"):
                 signature.symbol = symbol.strip(b'"')
         else:
-            _read_custom(template, rest, signature, op.listing.templates[op.position].opens)
+            _read_custom(template, rest, signature, op.listing.outlines[op.position].opens)
     except (Unreadable, LimitError):
         return Signature(op.name)
     signature.attributes = {

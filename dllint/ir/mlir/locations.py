@@ -59,7 +59,7 @@ class MlirLocations(Locations):
         )
 
     def _statement(self, listing: Listing, position: int) -> Span:
-        opens = listing.templates[position].opens
+        opens = listing.outlines[position].opens
         return listing.span(listing.region_ends.get(position, position) if opens else position)
 
     def _find(self, tokens: list[Span]) -> Span | None:
