@@ -1,11 +1,14 @@
 """Skips simple text many times faster than a regular expression can.
 
-In compiler output, long runs have no comments, and no braces or quotes inside strings. Deleting
-all but braces and quotes proves that, and shows which braces stay open, without a loop in Python.
+In compiler output, long runs have no braces or quotes inside strings or comments. Deleting all
+but braces and quotes proves that, and shows which braces stay open, without a loop in Python.
 """
+
+import re
 
 WINDOW_BYTES = 2**14
 _NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"{}\n\r')
+_MARK_IN_COMMENT = re.compile(rb'//[^\n\r"{}/]*["{}/]')  # a slash too, so that this stays linear
 _DEEPEST = 16
 
 
@@ -19,7 +22,7 @@ def fast_skip(data: bytes, start: int) -> int:
     # The searches for one byte are far quicker, and settle most windows.
     if (
         not window
-        or (b"/" in window and b"//" in window)
+        or (b"/" in window and _MARK_IN_COMMENT.search(window))
         or (b"\\" in window and _has_escaped_mark(window))
     ):
         return start
