@@ -5,6 +5,7 @@ from typing import NamedTuple
 from dllint.analysis.memory_ops import Claim, Storage
 from dllint.base.source import Span
 from dllint.sizes.measures import round_up
+from dllint.syntax import values as v
 
 
 class Address(NamedTuple):
@@ -42,6 +43,16 @@ class Access(NamedTuple):
     def is_misaligned(self) -> bool:
         claimed = self.claim.alignment or 0
         return claimed > (self.alignment or claimed)
+
+    @property
+    def is_plain(self) -> bool:
+        """In bounds and aligned, and of a type that has neither padding nor packed bits."""
+        type_ = self.claim.type
+        if isinstance(type_, v.VectorType) and isinstance(type_.element, v.IntegerType):
+            is_dense = type_.element.width >= 8
+        else:
+            is_dense = not isinstance(type_, v.StructType | v.ArrayType)
+        return is_dense and not (self.is_out_of_bounds or self.is_misaligned)
 
     def made_on(self, address: Address, call: int) -> "Access":
         """A callee's access of its parameter, where a call passes an address for that."""

@@ -121,6 +121,7 @@ class PointerWalk:
         if template.name in FUNCTIONS or (template.closes and outer[-1:] in ([], [(0, 0)])):
             pointers.clear()
             constants.clear()
+            outer.clear()  # so a walk may start at any function
         if template.closes and outer:
             both: tuple[dict[bytes, Any], ...] = pointers, constants
             for known, before in zip(both, outer.pop(), strict=True):

@@ -1,6 +1,10 @@
 """The accesses whose object and offset are certain, in a function or one call away."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cached_property, partial
+from itertools import pairwise
 
 from dllint.analysis.accesses import Access, Address, Object, PlacedAccess, Site
 from dllint.analysis.consistency import ScopeAnalysis, analyses
@@ -14,16 +18,18 @@ from dllint.analysis.memory_ops import (
     Storage,
 )
 from dllint.analysis.pointer_walk import PointerWalk
+from dllint.base.forking import PROCESSES, forked
 from dllint.base.source import decode
 from dllint.base.wording import clip
 from dllint.ir.functions import Function, is_replaceable
-from dllint.ir.mlir.table import CALLS, GLOBALS
+from dllint.ir.mlir.table import CALLS, FUNCTIONS, GLOBALS
 from dllint.ir.ops import Op
 from dllint.ir.templates import Signature, filled
 from dllint.model.document import Document
 
 _OBJECTS = ("llvm.alloca", "memref.alloca", "memref.alloc", *GLOBALS, *CALLS)
 _USES = (*ACCESSES, *MEMREF_ACCESSES, *INTRINSICS, *CALLS)
+_LEAST_SHARE = 10_000  # the statements that are worth a process
 
 
 def memories(document: Document) -> list["Memory"]:
@@ -51,16 +57,52 @@ class Memory:
         self._stated: dict[tuple[Signature, int], Claim] = {}  # by `align` on an argument
         self._demands: dict[bytes, list[Access]] = {}
         self._detailed: dict[range | None, tuple[dict[int, list[Access]], set[int]]] = {}
+
+    @cached_property
+    def _whole(self) -> tuple[list[Access], list[tuple[Address, int, int]]]:
         self._walk.run()
-        self.arguments = self._walk.arguments
-        self._suspects = self._found()
+        arguments = self._walk.arguments
+        return self._found(), arguments
+
+    @property
+    def arguments(self) -> list[tuple[Address, int, int]]:
+        """Each address that a call passes, with its number and the call."""
+        return self._whole[1]
+
+    @cached_property
+    def _suspects(self) -> list[Access]:
+        """Other processes only tell which functions of their shares have any."""
+        listing = self.body.listing
+        size = len(listing.outlines)
+        count = min(PROCESSES.get(), size // _LEAST_SHARE)
+        if count < 2:
+            return [each for each in self._whole[0] if not each.is_plain]
+        starts = (at for at in listing.positions_of(FUNCTIONS) if listing.outlines[at].opens)
+        edges = [0, *starts, size]
+
+        def suspects_in(start: int, stop: int) -> list[Access]:
+            self._walk.run(range(edges[start], edges[stop]))
+            return [each for each in self._found() if not each.is_plain]
+
+        def screen(start: int, stop: int) -> list[int]:
+            return sorted({bisect_right(edges, each.at) - 1 for each in suspects_in(start, stop)})
+
+        own, *others = pairwise(bisect_left(edges, size * n // count) for n in range(count + 1))
+        with ExitStack() as children:
+            results = [children.enter_context(forked(partial(screen, *each))) for each in others]
+            found = suspects_in(*own)
+            for share, result in zip(others, results, strict=True):
+                indices = result()
+                for each in [share] if indices is None else [(n, n + 1) for n in indices]:
+                    found += suspects_in(*each)
+        return found
 
     def op(self, position: int) -> Op:
         return Op(self.body.listing, position)
 
     def accesses(self, is_faulty: Callable[[Access], object]) -> list[Access]:
-        """In source order, and one for each op and object. A scalar that lies within its object and
-        is aligned is never offered. Where the layout is not its target's, both must find it."""
+        """In source order, and one for each op and object. One that `is_plain` is never offered.
+        Where the layout is not its target's, both must find it."""
         found = {
             (each.at, each.address.made_at): each
             for each in reversed(self._suspects)
@@ -96,7 +138,7 @@ class Memory:
     def declared_accesses(self) -> list[Access]:
         """Of the unguarded ones to each global that another module defines, the strongest."""
         found: dict[int, list[Access]] = {}
-        for each in self._suspects:
+        for each in self._whole[0]:
             is_direct = each.address.storage is DECLARED and each.claimed_at is None
             if is_direct and self.is_unguarded(each.at):
                 found.setdefault(each.address.made_at, []).append(each)

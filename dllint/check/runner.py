@@ -10,6 +10,7 @@ from functools import partial
 from dllint.base import limits
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
+from dllint.base.forking import PROCESSES
 from dllint.check.results import FileResult, FixReport, PassedOver, check_data
 from dllint.inputs import files
 
@@ -109,22 +110,23 @@ def run_all(job: Job, paths: list[str], *, may_share: bool = True) -> Iterator[F
     # Fixes stay in one process, since two names can lead to one file.
     may_share &= sys.platform == "linux" and not job.fix_mode and files.STDIN not in paths
     processes = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) if may_share else 1
-    results = _map(job.run, processes, paths)
     if not (job.settings.links_all or job.settings.programs):
-        return results
+        return _map(job.run, processes, paths, shares_files=True)
     from dllint.check.linking import Linker
 
     summarise = partial(_map, job.summarise, processes)
-    return Linker(job.settings, job.read_again, summarise).link(results)
+    return Linker(job.settings, job.read_again, summarise).link(_map(job.run, processes, paths))
 
 
 def _map(
-    run: Callable[[str], FileResult], processes: int, paths: list[str]
+    run: Callable[[str], FileResult], processes: int, paths: list[str], shares_files: bool = False
 ) -> Iterator[FileResult]:
     durations = []
     for done, path in enumerate(paths, 1):
         started = time.perf_counter()
+        before = PROCESSES.set(processes if shares_files else 1)
         result = run(path)
+        PROCESSES.reset(before)
         durations.append(time.perf_counter() - started)
         yield result
         if processes > 1 and done % _FILES_PER_SAMPLE == 0:

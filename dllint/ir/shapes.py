@@ -11,29 +11,36 @@ from dllint.base.cache import charge
 from dllint.ir.templates import Grammar, Statement, Template
 
 ZEROS = bytes.maketrans(b"123456789", b"000000000")
-# The templates of one outline, by their pieces that have digits.
-_Variants = dict[tuple[bytes, ...], Template]
+
+
+class _Variants(dict[tuple[bytes, ...], Template]):
+    """The templates of one outline, by their parts that have digits."""
+
+    def __init__(self, outline: Template, parts: list[bytes]) -> None:
+        super().__init__({(): outline})
+        self.outline, self._parts = outline, parts
+
+    @cached_property
+    def format(self) -> str:
+        """For a `Struct` that unpacks those parts, once it has the length of each."""
+        is_kept = (index % 4 < 2 and b"0" in part for index, part in enumerate(self._parts))
+        return "".join("%ds" if each else "%dx" for each in is_kept)
 
 
 class Shape:
-    def __init__(self, parts: list[bytes], outline: Template, variants: _Variants) -> None:
+    def __init__(self, parts: list[bytes], variants: _Variants) -> None:
         """`parts` is its text as `Grammar.slots` splits it."""
-        self.outline = outline  # a template whose digits are zeros, so that it has no signature
-        self._parts, self._variants = parts, variants
+        self.outline = variants.outline  # a template whose digits are all zeros
+        self._lengths, self._variants = (*map(len, parts),), variants
 
     @cached_property
     def names(self) -> Struct:
         """Unpacks the texts of a statement's slots."""
-        parts = self._parts
-        return Struct("%dx%dx%ds%dx" * (len(parts) // 4) % (*map(len, parts[:-1]),))
+        return Struct(("%dx%dx%ds%dx" * (len(self._lengths) // 4) + "%dx") % self._lengths)
 
     @cached_property
     def _digits(self) -> Struct:
-        formats = (
-            f"{len(part)}{'s' if index % 4 < 2 and b'0' in part else 'x'}"
-            for index, part in enumerate(self._parts)
-        )
-        return Struct("".join(formats))
+        return Struct(self._variants.format % self._lengths)
 
     def template(self, data: bytes, start: int) -> Template:
         """Of the statement of this shape that starts there."""
@@ -53,17 +60,16 @@ class Shapes(dict[bytes, Shape]):
 
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
-        self._outlines: dict[tuple[object, ...], tuple[Template, _Variants]] = {}
+        self._outlines: dict[tuple[object, ...], _Variants] = {}
 
     def __missing__(self, text: bytes) -> Shape:
         parts = self._grammar.slots.split(text)
         key = *parts[::4], *parts[1::4], *map(bool, parts[2::4] + parts[3::4])
-        if key not in self._outlines:
-            outline = self._grammar.template(text)
-            self._outlines[key] = outline, {(): outline}
-            charge(8)
+        if (variants := self._outlines.get(key)) is None:
+            variants = self._outlines[key] = _Variants(self._grammar.template(text), parts)
+            charge(10)
         charge(3 + len(text) // 150)
-        shape = self[text] = Shape(parts, *self._outlines[key])
+        shape = self[text] = Shape(parts, variants)
         return shape
 
     def of(self, text: bytes) -> Shape:
