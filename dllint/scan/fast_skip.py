@@ -12,12 +12,20 @@ _MARK_IN_COMMENT = re.compile(rb'//[^\n\r"{}/]*["{}/]')  # a slash too, so that 
 _DEEPEST = 16
 
 
-def fast_skip(data: bytes, start: int) -> int:
+def fast_skip(data: bytes, start: int, stop: int) -> int:
     """An offset ahead of `start` and at its depth of braces, or `start` if the text is not simple.
 
     Like `start`, it lies outside strings and comments.
     """
-    end = data.rfind(b"\n", start, start + WINDOW_BYTES) + 1
+    for size in (WINDOW_BYTES, 4 * WINDOW_BYTES, 16 * WINDOW_BYTES):  # for a long function
+        landing = _landing(data, start, min(start + size, stop))
+        if landing is None or landing - start > size // 2:
+            break
+    return landing or start
+
+
+def _landing(data: bytes, start: int, stop: int) -> int | None:
+    end = data.rfind(b"\n", start, stop) + 1
     window = data[start:end] if end else b""
     # The searches for one byte are far quicker, and settle most windows.
     if (
@@ -25,12 +33,12 @@ def fast_skip(data: bytes, start: int) -> int:
         or (b"/" in window and _MARK_IN_COMMENT.search(window))
         or (b"\\" in window and _has_escaped_mark(window))
     ):
-        return start
+        return None
     braces = window.translate(None, _NOT_STRUCTURE).replace(b'""', b"").translate(None, b"\n\r")
     for _ in range(_DEEPEST):
         braces = braces.replace(b"{}", b"")
     if braces.strip(b"{"):  # a brace in a string, or the end of the current block
-        return start
+        return None
     still_open, closing = len(braces), end
     while still_open:  # back to the first brace that stays open
         opening = data.rfind(b"{", start, closing)

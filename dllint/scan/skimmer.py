@@ -91,7 +91,7 @@ class _Skimmer:
         if self.block.wants_braces:
             return scanning.match_end(_SWALLOW_FLAT, self.data, start, stop)
         if self.next_fast_skip <= start < stop - 2 * WINDOW_BYTES:
-            landing = fast_skip(self.data, start)
+            landing = fast_skip(self.data, start, stop)
             if landing - start < WINDOW_BYTES // 2:  # this part of the file is not simple enough
                 self.next_fast_skip = start + WINDOW_BYTES
             if landing > start:

@@ -53,11 +53,12 @@ def test_skipping_over_long_bodies_changes_no_nesting():
     simple = [
         '"a.b"() <{c = "d/e"}> ({\n"a.b"() {f = {}}\n}) : () -> ()\n',
         "a.b {\n" * 20 + "}" * 20 + "\n",
+        "a.b {  // pred: ^bb1\n}\n",
     ]
-    tricky = ['a.b "}"\n', 'a.b "{" "}" "{"\n', "// {\n", 'a.b "\\"{"\n']
+    tricky = ['a.b "}"\n', 'a.b "{" "}" "{"\n', "// {\n", 'a.b "\\"{"\n', "/// a/b }\n"]
     for seed in range(10):
         rng = random.Random(seed)
-        noise = "".join(rng.choices(simple + tricky, [6000, 2, 1, 1, 1, 1], k=6000))
+        noise = "".join(rng.choices(simple + tricky, [6000, 2, 600, 1, 1, 1, 1, 1], k=6000))
         assert rules(module(BIG, body=f"{noise}a.b {{{noise}{INNER}}}")) == ["nested-conflict"]
         assert rules(f'"builtin.module"() ({{{INNER}{noise}}}) {{{BIG}}} : () -> ()') == [
             "nested-conflict"
