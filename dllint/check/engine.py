@@ -8,7 +8,6 @@ from dllint.base.errors import DllintError, describe_bug
 from dllint.base.source import Span
 from dllint.check import registry
 from dllint.check.causes import Causes
-from dllint.check.context import with_context
 from dllint.check.registry import Rule
 from dllint.check.repeats import Repeats, pass_notes
 from dllint.check.suppression import Suppressions
@@ -131,6 +130,8 @@ class _FileRun:
                         self._report(rule, finding, document)
 
     def _report(self, rule: Rule, finding: Finding, document: Document) -> None:
+        from dllint.check.context import with_context  # a clean file need not load it
+
         span = document.source.to_file(finding.span)
         key = (span, rule.name, finding.message)
         unit = document.source

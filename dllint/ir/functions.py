@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from dllint.ir.ops import Op
-from dllint.ir.templates import LABEL, SLOT, Names, Template
+from dllint.ir.templates import LABEL, Names, Template
 
 # Another definition may take the place of one with such a linkage, or it is only a declaration.
 _REPLACEABLE = (b'"weak"', b'"linkonce"', b'"common"', b'"extern_weak"', b'"appending"')
@@ -148,8 +148,8 @@ class Function:
 
 
 def _first_name(template: Template, names: Names) -> bytes:
-    slot = SLOT.search(template.tokens[0])
-    return names[int(slot[1])] if slot else template.tokens[0]
+    slot = template.first_slot
+    return template.tokens[0] if slot is None else names[slot]
 
 
 def _next_number(name: bytes, number: int) -> int:

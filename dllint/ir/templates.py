@@ -87,6 +87,12 @@ class Template:
         """The slots of the blocks that it may go to."""
         return self.slots_after(self.grammar.successor)
 
+    @cached_property
+    def first_slot(self) -> int | None:
+        """That of a label, or of a result."""
+        match = SLOT.search(self.tokens[0])
+        return int(match[1]) if match else None
+
     def values(self, names: Names) -> Sequence[bytes]:
         """Of the texts of a statement's slots, any that may name a value."""
         return [names[slot] for slot in self.slots_after(b"%")] if self.has_comment else names

@@ -45,6 +45,12 @@ def in_function(body):
     return scope.ops("npu.dma")
 
 
+def test_ops_whose_names_differ_in_a_digit():
+    (scope,) = scopes('"npu.conv2d"() : () -> ()\n"npu.conv3d"() : () -> ()\nnpu.conv0d\n')
+    for name in ("npu.conv0d", "npu.conv2d", "npu.conv3d"):
+        assert [op.name for op in scope.ops(name)] == [name]
+
+
 def test_the_members_are_the_documented_ones():
     page = (ROOT / "docs/back-end.md").read_text(encoding="utf-8")
     assert len(dllint.plugin.__all__) == 8
