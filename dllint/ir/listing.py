@@ -1,4 +1,4 @@
-"""A body's statements in order, each as a template and the texts of its slots."""
+"""A body's statements in order. Each has a shape, which gives its template and its slots."""
 
 import re
 from abc import ABC, abstractmethod
