@@ -35,6 +35,14 @@ def test_an_alias_answers_for_the_scope_that_uses_it(definition, used):
     assert "12 bytes" not in hovered(text)
 
 
+@pytest.mark.parametrize(
+    ("type_", "size"), [("mem|ref<?x4xf32>", 56), ("mem|ref<f32>", 24), ("mem|ref<*xf32>", 16)]
+)
+def test_a_memref_is_answered_with_its_descriptor(type_, size):
+    said = hovered(module(WIDE, LINUX, body=f"func.func private @f({type_})"))
+    assert f"its descriptor in LLVM: {size} bytes" in said
+
+
 def test_an_alias_with_several_users_gives_each_answer_once():
     users = module(body=use("!s")) * 2 + module(WIDE, body=use("!s"))
     said = hovered("!|s = !llvm.struct<(i8, i64)>\n" + users)
