@@ -46,10 +46,11 @@ def _built_in(
     """All of them run where more is known than the text says."""
     # A rule that runs last keeps its document until then, so this one must not run on every dump.
     is_unread = words.data == UNREAD
+    is_elided = words.has(DUMP) and words.has(b"__elided__> : vector")
     names = [
         name
         for name in rule_names.groups()
-        if name in selected and (name == "unread-text") == is_unread
+        if name in selected and (is_unread or is_elided if name == "unread-text" else not is_unread)
     ]
     if has_context or any(map(words.has, settings.own_triggers)):
         return names

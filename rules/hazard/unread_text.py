@@ -3,8 +3,9 @@
 ## What it finds
 A layout string or a DLTI attribute in a language that dllint does not know, in source code that is
 UTF-16 or whose strings the lexer cannot follow, or in a log that has only diagnostics. Also a pass
-dump that other text cuts into, as when several threads print at once. Each cause is reported once
-in a file. Comments never count, nor does anything else that dllint leaves alone on purpose.
+dump that other text cuts into, as when several threads print at once, or in which the printer
+elided a spec's values. Each cause is reported once in a file. Comments never count, nor does
+anything else that dllint leaves alone on purpose.
 
 ## What MLIR does
 Nothing: the layout may well be right. Without this finding, exit code 0 would say that it is.
@@ -26,7 +27,8 @@ from collections.abc import Iterator
 
 from dllint.lint import Document, Finding, Span
 
-TRIGGERS = ("<unread>",)  # the whole text of a unit that stands for some
+# The first is the whole text of a unit that stands for some.
+TRIGGERS = ("<unread>", "__elided__> : vector")
 RUNS_LAST = True  # no other kind of rule runs on what is not IR
 
 
@@ -34,3 +36,10 @@ def check(document: Document) -> Iterator[Finding]:
     if unread := document.source.unread:
         span = Span(0, document.source.chunk.span.end)
         yield Finding(span, f"{unread.what} was not checked: {unread.why}", unread.help)
+    elif document.source.chunk.dump:  # anywhere else, an elided value is invalid
+        for entry in [each for each in document.entries if each.is_elided][:1]:
+            yield Finding(
+                entry.value_term.span,
+                f"{entry.label} was not checked: the printer elided its value",
+                "print the dump again, with --mlir-elide-elementsattrs-if-larger at 4 or more",
+            )

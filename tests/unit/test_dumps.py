@@ -226,10 +226,21 @@ def test_a_pass_that_has_kept_the_layout_is_on_another_input():
     assert rules(dump(cse=with_, lower=with_) + dump(lower=without)) == []
 
 
-def test_an_elided_value_is_a_fault_only_outside_a_dump():
-    text = module(spec("i64 = dense_resource<__elided__> : vector<2xi64>"))
-    assert rules(dump(first=text, second=text) + f"\n{text}") == []
-    assert "--mlir-elide-elementsattrs-if-larger" in check(text)[0].help
+def test_an_elided_value_is_unread_in_a_dump_and_invalid_outside():
+    elided = "dense_resource<__elided__> : vector<2xi64>"
+    text = module(spec(f"i64 = {elided}, i32 = {elided}"))
+    (found,) = check(dump(first=text, second=text) + f"\n{text}")
+    assert (found.rule, found.message) == (
+        "unread-text",
+        "i64 was not checked: the printer elided its value",
+    )
+    assert rules(text) == ["invalid-value"] * 2
+    assert all("-if-larger at 4 or more" in each.help for each in [found, *check(text)])
+
+
+def test_an_elided_constant_hides_no_layout():
+    constant = "%0 = arith.constant dense_resource<__elided__> : vector<8xi64>"
+    assert rules(dump(first=module(SPEC, body=constant))) == []
 
 
 def test_a_string_that_leaves_only_its_target_is_a_change():
