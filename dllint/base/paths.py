@@ -21,3 +21,11 @@ def path_within(path: str, folder: str) -> str | None:
         else:
             return None
     return path.removeprefix(start).replace(os.sep, "/")
+
+
+def path_in_repository(path: str) -> str | None:
+    folder = os.path.abspath(path)
+    while folder != (folder := os.path.dirname(folder)):
+        if os.path.exists(os.path.join(folder, ".git")):
+            return path_within(path, folder)
+    return None

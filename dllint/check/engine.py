@@ -55,7 +55,7 @@ class _FileRun:
         self.path, self.settings, self.linked = path, settings, linked
         self.modules: list[Module] = []
         self.selected = settings.rules_for(path)
-        self.units = list(units_of(words, settings.relative(path)))
+        self.units = list(units_of(words, settings.in_own_tree(path)))
         self.suppressions = Suppressions(words, self.units, settings)
         self.history, self.repeats = History(), Repeats()
         self.first_dump = next((unit for unit in self.units if unit.chunk.dump), None)

@@ -25,7 +25,9 @@ def within(buffer: Buffer, selection: lsp.Range) -> Iterator[lsp.CodeAction]:
             title = fix.message[:1].upper() + fix.message[1:] + ("" if fix.safe else " (unsafe)")
             yield _action(buffer, title, edits, published, is_preferred=fix.safe)
         # By the name that the check gave it, so that the cache has a source file's literals.
-        units = units or [*units_of(WordSearch(buffer.data), buffer.settings.relative(buffer.path))]
+        units = units or [
+            *units_of(WordSearch(buffer.data), buffer.settings.in_own_tree(buffer.path))
+        ]
         if comment := _suppression(buffer, diagnostic, units):
             title = f"Ignore {diagnostic.rule} here"
             yield _action(buffer, title, [comment], published, is_preferred=False)

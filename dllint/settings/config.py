@@ -6,7 +6,7 @@ import os
 from functools import cached_property
 
 from dllint.base.errors import DllintError
-from dllint.base.paths import path_within
+from dllint.base.paths import path_in_repository, path_within
 from dllint.facts import releases
 from dllint.settings import rule_names
 from dllint.settings.patterns import PatternLists
@@ -142,3 +142,8 @@ class Settings:
             relative = within or os.path.basename(path)
             self._last_relative = path, relative
         return relative
+
+    def in_own_tree(self, path: str) -> str:
+        """As `relative`, but a file of another repository keeps its folders: some hold tests."""
+        within = path_within(path, self.root) or path_within(path, os.curdir)
+        return within or path_in_repository(path) or os.path.basename(path)

@@ -97,3 +97,13 @@ def test_a_folder_run_counts_the_bitcode_that_it_passes_over(cli, write, in_git)
     assert (status, out, "passed over 2 files of bytecode or bitcode" in err) == (0, "", True)
     assert cli("ir/a.mlir") == (0, "", "")
     assert dllint.check_paths(["ir"]).passed_over == 1
+
+
+@pytest.mark.parametrize(("path", "status"), [("tests/a.py", 0), ("src/a.py", 1)])
+def test_only_the_test_folders_within_another_repository_count(
+    cli, write, monkeypatch, path, status
+):
+    write("tests/other/.git", "")
+    file = write(f"tests/other/{path}", 'make("x86_64-unknown-linux-gnu", "e-m:e-i64:64")\n')
+    monkeypatch.chdir(write("project/dllint.toml", "").parent)
+    assert cli(file)[0] == status
