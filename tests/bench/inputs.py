@@ -4,6 +4,7 @@ import random
 import subprocess
 
 import dllint
+from tests.differential.test_real_code import RUST_PROGRAMS
 
 TRIPLE = "x86_64-unknown-linux-gnu"
 # A short spec makes dllint read every struct in the body; a compiler's full one need not.
@@ -96,6 +97,12 @@ def real_cpp(level):
     root = "/usr/src/googletest/googletest"
     flags = [level, "-S", "-emit-llvm", f"-I{root}", f"-I{root}/include"]
     return _output("clang-22", *flags, "-o-", f"{root}/src/gtest.cc")
+
+
+def real_rust():
+    """A debug build, with the instances of the standard library's generics that it needs."""
+    flags = ["-g", "--edition=2021", "--crate-type=lib", "--emit=llvm-ir=-"]
+    return _output("rustc", *flags, "-", text="\n".join(RUST_PROGRAMS))
 
 
 def imported(llvm_ir):
