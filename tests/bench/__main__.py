@@ -65,7 +65,8 @@ def _large_inputs():
             llvm_ir = make(level)
             yield f"{language} at {level}, imported", written("real.mlir", inputs.imported(llvm_ir))
             yield f"{language} at {level}, as `.ll`", written("real.ll", llvm_ir)
-    yield "Rust with debug info, as `.ll`", written("real.ll", inputs.real_rust())
+    yield "Rust, as `.ll`", written("real.ll", inputs.real_rust())
+    yield "the same with `-g`", written("real.ll", inputs.real_rust("-g"))
 
 
 def compare():

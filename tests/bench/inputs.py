@@ -99,9 +99,9 @@ def real_cpp(level):
     return _output("clang-22", *flags, "-o-", f"{root}/src/gtest.cc")
 
 
-def real_rust():
-    """A debug build, with the instances of the standard library's generics that it needs."""
-    flags = ["-g", "--edition=2021", "--crate-type=lib", "--emit=llvm-ir=-"]
+def real_rust(*flags):
+    """Not optimised, with the instances of the standard library's generics that it needs."""
+    flags = [*flags, "--edition=2021", "--crate-type=lib", "--emit=llvm-ir=-"]
     return _output("rustc", *flags, "-", text="\n".join(RUST_PROGRAMS))
 
 
