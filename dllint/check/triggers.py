@@ -8,6 +8,8 @@ from dllint.settings import rule_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
     from dllint.scan.prefilter import WordSearch
     from dllint.settings.config import Settings
 
@@ -24,25 +26,23 @@ def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
     if settings.programs_of(path):
         return True
     is_declared = any(settings.declared_for(path))
-    if triggered(path, words, settings, is_declared) or words.find_in_comments(RUN_OPTION):
+    if any(triggered(path, words, settings, is_declared)) or words.find_in_comments(RUN_OPTION):
         return True
     return words.has(DUMP) or (not is_ir(path) and may_hold_layout(words.data))
 
 
-def triggered(path: str, words: WordSearch, settings: Settings, has_context: bool) -> list[str]:
+def triggered(path: str, words: WordSearch, settings: Settings, has_context: bool) -> Iterator[str]:
     """A rule with no triggers always runs."""
     selected = settings.rules_for(path) - rule_names.linking()
-    return _built_in(selected, words, settings, has_context) + [
-        name
-        for name, rule in settings.plugin_rules.items()
-        if name in selected and words.data != UNREAD
-        if not rule.triggers or any(map(words.has, rule.triggers))
-    ]
+    yield from _built_in(selected, words, settings, has_context)
+    for name, rule in settings.plugin_rules.items() if words.data != UNREAD else ():
+        if name in selected and (not rule.triggers or any(map(words.has, rule.triggers))):
+            yield name
 
 
 def _built_in(
     selected: set[str], words: WordSearch, settings: Settings, has_context: bool
-) -> list[str]:
+) -> Iterable[str]:
     """All of them run where more is known than the text says."""
     # A rule that runs last keeps its document until then, so this one must not run on every dump.
     is_unread = words.data == UNREAD
@@ -62,7 +62,7 @@ def _built_in(
     if len(words.data) > _LARGEST_SIFTED:
         kept = [name for name in names if not _needs_pydantic(name) or can_fire(name)]
         return kept if any(map(can_fire, kept)) else []
-    return list(filter(can_fire, names))
+    return filter(can_fire, names)
 
 
 def _needs_pydantic(name: str) -> bool:

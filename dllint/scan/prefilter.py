@@ -70,7 +70,9 @@ class WordSearch:
 
     def has(self, word: bytes) -> bool:
         if word not in self._has:
-            self._has[word] = any(self.data.find(word, *each) >= 0 for each in self._stretches)
+            self._has[word] = False
+            for start, end in self._stretches:
+                self._has[word] = self._has[word] or self.data.find(word, start, end) >= 0
         return self._has[word]
 
     def find_in_comments(self, word: bytes) -> list[int]:
