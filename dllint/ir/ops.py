@@ -128,9 +128,8 @@ class Op:
         if text is None:
             return self._implied_attribute(name) if argument is None else None
         if literal := _INTEGER.fullmatch(text):  # spares most files the parser
-            width = int(literal[2] or 64)
-            number = as_signed(int(literal[1], 16 if b"x" in literal[1] else 10), width)
-            return v.IntegerAttr(number, v.INDEX if text.endswith(b"x") else v.signless(width))
+            type_ = v.INDEX if text.endswith(b"x") else v.signless(int(literal[2] or 64))
+            return v.IntegerAttr(_number(literal), type_)
         if text in _BOOLEANS:
             return v.IntegerAttr(_BOOLEANS[text], v.I1)
         if text[:1] == text[-1:] == b'"':
@@ -139,7 +138,9 @@ class Op:
 
     def integer(self, name: str, argument: int | None = None) -> int | None:
         text = self.attribute_text(name, argument)
-        if text is None or not (_INTEGER.fullmatch(text) or text[:1] in b"#tf"):
+        if literal := text and _INTEGER.fullmatch(text):
+            return _number(literal)
+        if text is None or text[:1] not in b"#tf":
             return None  # it may be a constant of megabytes
         value = self.attribute(name, argument)
         return value.number if isinstance(value, v.IntegerAttr) else None
@@ -161,6 +162,10 @@ class Op:
             length = len(string_text(text).encode(errors="surrogateescape"))
             return v.ArrayType(length, v.I8) if text[:1] == b'"' else None
         return None
+
+
+def _number(literal: re.Match[bytes]) -> int:
+    return as_signed(int(literal[1], 16 if b"x" in literal[1] else 10), int(literal[2] or 64))
 
 
 def symbol_text(name: bytes) -> str:

@@ -16,6 +16,7 @@ from dllint.base.source import Span
 
 SLOT_MARK = b"\x01"
 SLOT = re.compile(rb"\x01(\d+)")
+_BARE_NAME = re.compile(rb"[\w$.-]+")
 # Statements that are no ops.
 LABEL, CLOSE, OTHER = "label", "}", ""
 RESULT = "result"
@@ -196,10 +197,11 @@ def group_pattern(comment_start: bytes, depth: int) -> bytes:
 
 def filled(text: bytes, names: Sequence[bytes]) -> bytes:
     """With each slot's text in its place."""
-
-    def name(match: re.Match[bytes]) -> bytes:
-        own = names[int(match[1])]
-        is_name = text.endswith((b"%", b"@"), 0, match.start())
-        return b'"%s"' % own if is_name and not re.fullmatch(rb"[\w$.-]+", own) else own
-
-    return SLOT.sub(name, text) if SLOT_MARK in text else text
+    if SLOT_MARK not in text:
+        return text
+    parts = SLOT.split(text)
+    for at in range(1, len(parts), 2):
+        own = names[int(parts[at])]
+        is_name = parts[at - 1].endswith((b"%", b"@"))
+        parts[at] = b'"%s"' % own if is_name and not _BARE_NAME.fullmatch(own) else own
+    return b"".join(parts)
