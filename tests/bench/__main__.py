@@ -95,7 +95,8 @@ def compare():
     row("a dump of four passes on the C at -O0", [dump], partial(seconds, dumping), 3)
     specs, body = [inputs.compiler_spec(n) for n in range(50)], inputs.functions(7000)
     many = [written(f"{n}.mlir", inputs.module(specs[n % 50], body)) for n in range(1000)]
-    row("1,000 files, 50 specs", many, lambda: sum(seconds([*MLIR_OPT, each]) for each in many), 1)
+    commands = [[*MLIR_OPT, each] for each in many[:100]]  # which have each spec twice
+    row("1,000 files, 50 specs", many, lambda: 10 * sum(map(seconds, commands)))
 
 
 LIBRARIES_ALONE = """
