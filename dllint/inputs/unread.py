@@ -8,6 +8,7 @@ from dllint.base.wording import clip
 from dllint.inputs import languages
 from dllint.inputs.embedded import Embedded, Run, Unread
 from dllint.inputs.sources.contents import Text, is_layout_string
+from dllint.scan.llvm_scanning import TRIVIA
 from dllint.scan.prefilter import UNREAD, layout_hints
 from dllint.scan.run_lines import text_before
 
@@ -16,6 +17,7 @@ _NAME = re.compile(rb"[\w:-]*")
 _ATTRIBUTE = re.compile(rb"#dlti\.(?:dl_spec|map|target_system_spec)(?=<)")
 _COMMENT = re.compile(rb"(?:\A|\s)(?://|/\*|#\s|--\s)|\A\s*[;*]")
 _STATES_LAYOUT = re.compile(rb'data_layout"?\s*=\s*"\Z')
+_STATES_LLVM_LAYOUT = re.compile(TRIVIA.join([b"target", b"datalayout", b"=", rb'"\Z']))
 
 
 def _text(span: Span, unread: Unread) -> Text:
@@ -63,7 +65,8 @@ def beside_ir(data: bytes, language: languages.Language) -> list[Text]:
     def is_read(span: Span) -> bool:
         before = text_before(data, span.start)
         if language is languages.LLVM_IR:
-            return before.lstrip().startswith((b"@", b"!", b"target"))
+            is_stated = _STATES_LLVM_LAYOUT.search(data, max(span.start - 2**10, 0), span.start)
+            return bool(is_stated) or before.lstrip().startswith((b"@", b"!", b"target"))
         is_attribute = data.startswith(b"#", span.start)
         return before.count(b'"') % 2 == 0 if is_attribute else bool(_STATES_LAYOUT.search(before))
 
