@@ -225,6 +225,39 @@ def test_memrefs(release, flags):
     assert records(reprinted(MEMREFS, release, flags)) == records(MEMREFS)
 
 
+def variants():
+    """A statement for each keyword that LLVM has in some place of an op."""
+    on_integers = "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond"
+    on_floats = "fadd fsub fmax fmin fmaximum fminimum"
+    body = [f"atomicrmw {each} ptr %p, i32 1 monotonic" for each in on_integers.split()]
+    body += [f"atomicrmw {each} ptr %p, float 1.0 acq_rel" for each in on_floats.split()]
+    body += [f"load atomic i32, ptr %p {each}, align 4" for each in ("unordered", "acquire")]
+    body += [f"getelementptr {each} i8, ptr %p, i64 1" for each in ("nusw", "nuw", "inbounds nuw")]
+    conventions = """fastcc coldcc ghccc anyregcc preserve_mostcc preserve_allcc swiftcc swifttailcc
+    cxx_fast_tlscc tailcc cfguard_checkcc x86_stdcallcc x86_vectorcallcc x86_64_sysvcc win64cc
+    arm_aapcs_vfpcc aarch64_vector_pcs aarch64_sve_vector_pcs msp430_intrcc avr_signalcc ptx_device
+    spir_func intel_ocl_bicc amdgpu_gfx"""
+    linkages = "private internal available_externally linkonce weak linkonce_odr weak_odr"
+    places = [
+        "thread_local(initialexec)", "hidden unnamed_addr", "protected local_unnamed_addr",
+        "dso_local", "externally_initialized", "dllexport", *linkages.split(),
+    ]  # fmt: skip
+    top = [f"@g{n} = {each} global i32 0" for n, each in enumerate(places)]
+    top += [f"define {each} void @l_{each}() {{\nret void\n}}" for each in linkages.split()]
+    for each in conventions.split():
+        top.append(f"declare {each} void @c_{each}()")
+        body.append(f"call {each} void @c_{each}()")
+    return "\n".join([*top, "define void @f(ptr %p) {", *body, "ret void\n}\n"])
+
+
+@pytest.mark.parametrize("release", [22, 24])
+def test_every_keyword_is_read(release):
+    text = variants()
+    printed = reprinted(output("mlir-translate-22", "--import-llvm", text=text), release, [])
+    assert findings(text, "a.ll") == findings(printed, "a.mlir") == []
+    assert printed.count("llvm.atomicrmw") == text.count("atomicrmw")
+
+
 LLVM_TOKEN = r';.*|[%@!c]?"[^"]*":?|[%@!#]?[\w$.-]+:?|\S'
 # Inside a dialect's type or attribute, MLIR has its own rules for comments.
 MLIR_TOKEN = (
@@ -245,7 +278,8 @@ def findings(text, path):
     return [(each.rule, each.message) for each in found]
 
 
-@pytest.mark.parametrize("seed", range(case_count(24)))
+# The last two have a comment among affine indices, and a line break in `target datalayout =`.
+@pytest.mark.parametrize("seed", dict.fromkeys([*range(case_count(24)), 218, 267]))
 def test_respacing_changes_nothing(seed):
     rng, generic = random.Random(seed), ["--mlir-print-op-generic"] * (seed % 2)
     text, path, tool = PROGRAM, "a.ll", ("opt-22", "-S")

@@ -118,7 +118,8 @@ class CustomParser(_Parser):
         return False
 
     def keyword(self) -> bool:
-        return self.take()[:1].isalpha()
+        """An enum's case has an underscore first where its name is C++'s own, as `_or` has."""
+        return self.take().removeprefix(b"_")[:1].isalpha()
 
     def convention(self) -> bool:
         """LLVM's calling conventions are many, and each release adds some."""
@@ -168,7 +169,8 @@ class CustomParser(_Parser):
         """Each value of the expressions once, as the generic form has them."""
         if not self.opens(b"["):
             return False
-        self.signature.operands += map(int, SLOT.findall(self.take()))
+        code = re.sub(rb"//[^\n\r]*", b"", self.take())
+        self.signature.operands += map(int, SLOT.findall(code))
         return True
 
     def indices(self) -> bool:
