@@ -525,3 +525,17 @@ def test_a_dumped_function_is_not_held_to_the_modules_layout():
 def test_a_note_shows_what_made_the_access_too_long():
     text = llvm_ir("%p = alloca [12 x i8], align 4", "load { i32, i64 }, ptr %p, align 4")
     assert "i64:64" in [marked(text, note) for note in check(text, "a.ll")[0].notes]
+
+
+@pytest.mark.parametrize(
+    "following", ["acme.wait<%f : i32>", "acme.wait[%f]", "call_indirect %f() : () -> ()"]
+)
+def test_an_op_without_results_ends_the_one_before_it(following):
+    body = f"""func.func @f(%f: () -> ()) {{
+      %one = llvm.mlir.constant(1 : i64) : i64
+      %p = llvm.alloca %one x i32 : (i64) -> !llvm.ptr
+      llvm.store %one, %p {{alignment = 1 : i64}} : i64, !llvm.ptr
+      {following}
+      return
+    }}"""
+    assert rules(module(LINUX, body=body), extend_select=["unread-op"]) == OUTSIDE

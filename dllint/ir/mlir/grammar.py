@@ -32,7 +32,7 @@ _PARTS = {
 # A dotted word is an attribute's name before `=`, and a file's in a pretty location.
 _OP_NAME = (
     rb'(?:"[\w$]+\.[\w$.]+"(?=%(trivia)s\(%(trivia)s[%%)])'
-    rb"|(?>[A-Za-z_]\w*\.[\w$.]+|(?:%(short)s)\b)(?!%(trivia)s=|[<\x01]|[\w/.-]*:\d+:\d))" % _PARTS
+    rb"|(?>[A-Za-z_]\w*\.[\w$.]+|(?:%(short)s)\b)(?!%(trivia)s=|\x01|[\w/.-]*:\d+:\d))" % _PARTS
 )
 _IS_OP_NAME = re.compile(_OP_NAME)
 _DICTIONARY = re.compile(

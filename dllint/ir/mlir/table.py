@@ -96,6 +96,7 @@ ARGUMENT_SEGMENTS = {
 # The names that an op may have inside its own dialect's regions.
 SHORT_NAMES = {
     b"call": "func.call",
+    b"call_indirect": "func.call_indirect",
     b"module": "builtin.module",
     b"return": "func.return",
     b"unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
