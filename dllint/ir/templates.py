@@ -146,7 +146,8 @@ class Grammar(ABC):
             if not match[2]:
                 return kept + closing
             if len(kept) > 1 and kept.endswith(b'"'):  # quotes around a name change nothing
-                kept, closing = kept[:-1], b""
+                is_touched = _BARE_NAME.match(match.string, match.end())
+                kept, closing = kept[:-1], b" " if is_touched else b""
             return b"%s%s%d%s" % (kept, SLOT_MARK, number, closing)
 
         template = Template(self.slots.sub(numbered, text.replace(SLOT_MARK, b"\x02")), self)

@@ -539,3 +539,10 @@ def test_an_op_without_results_ends_the_one_before_it(following):
       return
     }}"""
     assert rules(module(LINUX, body=body), extend_select=["unread-op"]) == OUTSIDE
+
+
+def test_a_quoted_name_ends_at_its_quote():
+    lines = '%"p" = alloca i8', '%q = bitcast ptr %"p"to ptr', "store i16 0, ptr %q, align 1"
+    assert rules(llvm_ir(*lines), "a.ll", extend_select=["unread-op"]) == OUTSIDE
+    broken = llvm_ir('%p = alloca %"s"8', "store i16 0, ptr %p", top='%t = type { %"s"8 }')
+    assert "unread-op" in rules(broken, "a.ll", extend_select=["unread-op"])
