@@ -40,8 +40,7 @@ def _symbol_notes(document: Document, offset: int) -> list[Related]:
     """Bitcode has no lines of its own to go by."""
     if not isinstance(document.source.file, PrintedBitcode):
         return []
-    body = document.implicit_module.body
-    function = body.function_at(body.listing.position_at(offset))
+    function = document.function_at(offset)
     return [Related(function.op.span, f"in {function.op.label}")] if function else []
 
 

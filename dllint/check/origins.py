@@ -32,9 +32,7 @@ def _origin_at(document: Document, offset: int) -> Origin | None:
     scope = document.scope_at(offset)
     if scope and not scope.body_holds(offset):
         return locations.after(scope.span.end) if isinstance(locations, MlirLocations) else None
-    while scope and not scope.stands_alone:
-        scope = scope.parent
-    return locations.of_op((scope or document.implicit_module).body.listing, offset)
+    return locations.of_op(document.body_at(offset).listing, offset)
 
 
 def _locations(document: Document) -> Locations:

@@ -22,17 +22,9 @@ class Repeats:
 def _identity(finding: Finding, document: Document) -> object:
     """Passes rename values and lower ops, and a symptom's message quotes the code that shows it."""
     if finding.subject is not None and not finding.is_symptom:
-        return _function_at(document, finding.span.start), finding.subject
+        function = document.function_at(finding.span.start)
+        return function and function.op.symbol, finding.subject
     return b"".join(document.text(finding.span).split()), finding.is_symptom or finding.message
-
-
-def _function_at(document: Document, offset: int) -> str | None:
-    scope = document.scope_at(offset)
-    while scope and not scope.stands_alone:
-        scope = scope.parent
-    body = (scope or document.implicit_module).body
-    function = body.function_at(body.listing.position_at(offset))
-    return function.op.symbol if function else None
 
 
 def pass_notes(finding: Finding, document: Document, is_first: bool) -> list[Related]:

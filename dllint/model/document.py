@@ -11,6 +11,7 @@ from dllint.facts.dialects import MODULE, Dialects, with_declared
 from dllint.facts.dlti import DL_SPEC
 from dllint.inputs.units import Unit
 from dllint.ir.body import Body
+from dllint.ir.functions import Function
 from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
 from dllint.model import dlti_property
 from dllint.model.attached_targets import refused_strings, with_attached_targets
@@ -191,6 +192,17 @@ class Document(ParsedUnit):
         while scope and not scope.span.covers(offset):
             scope = None if scope.is_out_of_context else scope.parent
         return scope
+
+    def body_at(self, offset: int) -> Body:
+        """That of the nearest scope that answers for its own."""
+        scope = self.scope_at(offset)
+        while scope and not scope.stands_alone:
+            scope = scope.parent
+        return (scope or self.implicit_module).body
+
+    def function_at(self, offset: int) -> Function | None:
+        body = self.body_at(offset)
+        return body.function_at(body.listing.position_at(offset))
 
     def scope_using(self, offset: int) -> Scope | None:
         """The scope around an offset or, inside an alias, the one around its first use."""
