@@ -39,9 +39,8 @@ class SpecFaults:
     def __init__(self, scope: Scope, outer: "SpecFaults | None") -> None:
         self._scope, spec, dialects = scope, scope.spec, scope.unit.dialects
         entries = spec.entries if spec else []
-        has_all_keys = not (scope.spec_attributes or scope.attribute("dlti.dl_spec"))
-        if spec:
-            has_all_keys = len(spec.items) == sum(entry.key.is_whole for entry in entries)
+        is_stated = scope.spec_attributes or scope.attribute("dlti.dl_spec")
+        has_all_keys = spec.has_all_keys if spec else not is_stated
         self.is_legible: bool = has_all_keys and (outer is None or outer.is_legible)
         firsts = {entry.key: entry.value for entry in reversed(entries)}
         own = {

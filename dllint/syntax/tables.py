@@ -81,6 +81,11 @@ class Table:
     def is_system(self) -> bool:
         return self.name in (SYSTEM, DRAFT_SYSTEM)
 
+    @property
+    def has_all_keys(self) -> bool:
+        """False if a fault hides one, so that no key can be said to be missing."""
+        return len(self.items) == sum(entry.key.is_whole for entry in self.entries)
+
     def get(self, name: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.name == name), None)
 

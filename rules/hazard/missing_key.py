@@ -75,8 +75,7 @@ def _is_outermost(scope: Scope) -> bool:
 def _lack(
     document: Document, declared: DeclaredEntry, table: Table, label: str, scope: Scope | None
 ) -> Iterator[Finding]:
-    has_all_keys = len(table.items) == sum(entry.key.is_whole for entry in table.entries)
-    if not has_all_keys or table.get(declared.key):
+    if not table.has_all_keys or table.get(declared.key):
         return
     key = quote(declared.key)
     message = f"{label} lacks {clip(key)}, which the settings require"
