@@ -31,10 +31,12 @@ class Body:
             return not self._names.isdisjoint(names)
         return any(self.reader.may_have(name, self.ranges) for name in names)
 
+    def _positions(self, names: tuple[str, ...]) -> list[int]:
+        return self.listing.positions_of(names) if self.may_have(*names) else []
+
     def all_ops(self, *names: str) -> Iterator[Op]:
         """The ops of these names, in order, whether they can be read or not."""
-        positions = self.listing.positions_of(names) if self.may_have(*names) else []
-        return (Op(self.listing, position) for position in positions)
+        return (Op(self.listing, position) for position in self._positions(names))
 
     def ops(self, *names: str) -> Iterator[Op]:
         """Those that can be read. Without a row in the table, only a generic form gives all."""
@@ -42,8 +44,8 @@ class Body:
 
     def distinct_ops(self, *names: str) -> Iterator[Op]:
         """Of ops with the same text, only the first."""
-        positions = self.listing.positions_of(names) if self.may_have(*names) else []
-        return (Op(self.listing, position) for position in self.listing.first_of_each(positions))
+        firsts = self.listing.first_of_each(self._positions(names))
+        return (Op(self.listing, position) for position in firsts)
 
     def first(self, *names: str) -> Op | None:
         """Read or not."""
@@ -81,7 +83,7 @@ class Body:
 
     @cached_property
     def _function_starts(self) -> list[int]:
-        return self.listing.positions_of(FUNCTIONS) if self.may_have(*FUNCTIONS) else []
+        return self._positions(FUNCTIONS)
 
     @cached_property
     def _types(self) -> dict[v.Value, Span]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from dllint.base.arithmetic import as_signed
-from dllint.base.source import Span, decode
+from dllint.base.source import Span, decode, encode
 from dllint.base.wording import clip
 from dllint.ir.implied_types import with_implied_types
 from dllint.ir.listing import Listing
@@ -159,7 +159,7 @@ class Op:
             pointer = next(iter(results if self.name == "llvm.alloca" else operands), None)
             return pointer.pointee if isinstance(pointer, v.PointerType) else None
         if name == "global_type" and (text := self.attribute_text("value")):
-            length = len(string_text(text).encode(errors="surrogateescape"))
+            length = len(encode(string_text(text)))
             return v.ArrayType(length, v.I8) if text[:1] == b'"' else None
         return None
 
@@ -174,10 +174,9 @@ def symbol_text(name: bytes) -> str:
 
 
 def _opaque(type_: v.Value) -> v.Value:
-    is_typed = isinstance(type_, v.PointerType) and type_.pointee
-    return (
-        v.PointerType(type_.space, None) if isinstance(type_, v.PointerType) and is_typed else type_
-    )
+    if isinstance(type_, v.PointerType) and type_.pointee:
+        return v.PointerType(type_.space, None)
+    return type_
 
 
 def defining(listing: Listing, names: tuple[str, ...], symbol: bytes) -> Op | None:

@@ -21,7 +21,8 @@ _BARE_NAME = re.compile(rb"[\w$.-]+")
 LABEL, CLOSE, OTHER = "label", "}", ""
 RESULT = "result"
 Names = tuple[bytes, ...]  # the text of each of a statement's slots
-_IS_OPEN = methodcaller("endswith", (b"(", b"<", b"[", b"{"))
+OPENERS = (b"(", b"<", b"[", b"{")
+_IS_OPEN = methodcaller("endswith", OPENERS)
 
 
 class Unreadable(Exception):
@@ -173,11 +174,7 @@ class Grammar(ABC):
         tokens: list[bytes] = self.token.findall(text)
         if self.comment_mark not in text and not any(map(_IS_OPEN, tokens)):
             return tokens
-        tokens, position, end = [], 0, len(text)
-        while match := self.token.match(text, position):
-            position = self.token_end(text, match, end)
-            tokens.append(text[match.start(1) : position])
-        return tokens
+        return [text[start:end] for start, end in self.token_spans(text, 0, len(text))]
 
     def token_end(self, data: bytes, match: re.Match[bytes], end: int) -> int:
         """A token that ends in an opening bracket takes that bracket's whole group."""

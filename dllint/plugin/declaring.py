@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from dllint import lint
 from dllint.base.source import encode
-from dllint.ir.mlir.table import SHORT_NAMES
+from dllint.ir.mlir.table import SHORT_NAME_OF
 from dllint.plugin.results import Finding, translated
 from dllint.plugin.views import Scope, scopes_of
 from dllint.settings import plugins
@@ -40,8 +40,7 @@ def rule(name: str, *, ops: Iterable[str] = (), keys: Iterable[str] = ()) -> Cal
 
 def _op_trigger(name: str) -> bytes:
     """None for the LLVM dialect, whose ops LLVM IR spells in its own words."""
-    short = (word for word, full in SHORT_NAMES.items() if full == name)
-    return b"" if name.startswith("llvm.") else next(short, encode(name))
+    return b"" if name.startswith("llvm.") else SHORT_NAME_OF.get(name, encode(name))
 
 
 def _key_trigger(key: str) -> bytes:

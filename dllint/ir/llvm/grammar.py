@@ -12,6 +12,7 @@ from dllint.ir.llvm.table import FLAGS, FORMATS, INTRINSICS, OPCODES, TERMINATOR
 from dllint.ir.templates import (
     CLOSE,
     LABEL,
+    OPENERS,
     SLOT,
     Grammar,
     Signature,
@@ -33,8 +34,7 @@ _TAILS = (b"tail", b"musttail", b"notail")
 _TOP_LEVEL = (b"define", b"declare", b"attributes", b"source_filename", b"module", b"uselistorder")
 _KEYWORDS = {*OPCODES, *_TAILS, *_TOP_LEVEL, b"target", b"uselistorder_bb"}
 _GOES_ON = {b"=", b",", b"atomicrmw", b"volatile", b"elementwise", *_TAILS}
-_OPENERS = (b"(", b"<", b"[", b"{")
-_SUSPECTS = {*_KEYWORDS, *_OPENERS, b"}", b"=", b":"}  # they may start a second statement
+_SUSPECTS = {*_KEYWORDS, *OPENERS, b"}", b"=", b":"}  # they may start a second statement
 _DEFINES = re.compile(rb"%s[=:]" % TRIVIA)
 # What tells a constant expression, or the type `target(...)`, from an instruction.
 _EXPRESSION = re.compile(
@@ -71,7 +71,7 @@ class LlvmGrammar(Grammar):
         while match := self.token.match(data, position, end):
             token, at, position = match[1], match.start(1), match.end()
             is_body = token == b"{" and groups_to_body == 0
-            if token in _OPENERS and not is_body:
+            if token in OPENERS and not is_body:
                 position = self.group_end(data, at, end)
                 token = data[at:position]
             mark = token[:1]
@@ -105,7 +105,7 @@ class LlvmGrammar(Grammar):
             return
         template.opens, template.closes = tokens[-1] == b"{", tokens[0] == b"}"
         template.is_whole = is_plain and not (
-            any(map(tokens[: len(tokens) - template.opens].__contains__, _OPENERS))
+            any(map(tokens[: len(tokens) - template.opens].__contains__, OPENERS))
             or tokens[-1] in _GOES_ON
             or template.opens != (tokens[0] == b"define")
         )

@@ -12,6 +12,7 @@ from dllint.ir.mlir.table import FORMATS, FUNCTIONS, GLOBALS, SHORT_NAMES
 from dllint.ir.templates import (
     CLOSE,
     LABEL,
+    OPENERS,
     SLOT,
     Grammar,
     Signature,
@@ -43,7 +44,6 @@ _LABEL_END = re.compile(rb"%s:" % TRIVIA)
 _ALIAS_END = re.compile(rb"%s=" % TRIVIA)
 # No statement ends with one of these.
 _GOES_ON = (b"=", b",", b":", b"->", b"unwind", b"attributes", b"llvm.call_intrinsic")
-_OPENERS = (b"(", b"<", b"[", b"{")
 _HAS_REGIONS = (*FUNCTIONS, *GLOBALS)
 
 
@@ -149,7 +149,7 @@ class MlirGrammar(Grammar):
         closed = tokens[: len(tokens) - template.opens - (before_brace == b"(")]
         template.is_whole = not (
             any(begins for _, _, begins in scanned[1:])
-            or any(token.endswith(_OPENERS) for token in closed)
+            or any(token.endswith(OPENERS) for token in closed)
             or (tokens[-1] in _GOES_ON and template.name != LABEL)
             or before_brace in (b"attributes", b")")
             or (has_no_region and before_brace not in (None, b"("))

@@ -6,6 +6,7 @@ from dllint.ir.formats import OpParser
 from dllint.ir.mlir.table import ARGUMENT_SEGMENTS, FUNCTIONS, GLOBALS, SYMBOL_ATTRIBUTES
 from dllint.ir.templates import SLOT, Unreadable
 from dllint.scan.literals import string_text
+from dllint.scan.scanning import COMMENT
 
 _DYNAMIC_INDEX = -(2**31)  # `GEPOp::kDynamicIndex`
 _WITHOUT_PREFIX = (b"ptr", b"struct", b"array", b"vec", b"func", b"target")
@@ -169,7 +170,7 @@ class CustomParser(_Parser):
         """Each value of the expressions once, as the generic form has them."""
         if not self.opens(b"["):
             return False
-        code = re.sub(rb"//[^\n\r]*", b"", self.take())
+        code = re.sub(COMMENT, b"", self.take())
         self.signature.operands += map(int, SLOT.findall(code))
         return True
 
@@ -246,11 +247,9 @@ class GenericParser(_Parser):
             attributes["linkage"] = b'"%s"' % (linkage[1] or linkage[2])
         if indices := attributes.pop("rawConstantIndices", attributes.pop("position", None)):
             signature.indices = [None if n == _DYNAMIC_INDEX else n for n in self._array(indices)]
-        if name in GLOBALS and (attributes.pop("initial_value", None), "value" in attributes) != (
-            None,
-            False,
-        ):
-            signature.has_body = True
+        if name in GLOBALS:
+            initial = attributes.pop("initial_value", attributes.get("value"))
+            signature.has_body |= initial is not None
         if name in FUNCTIONS:
             self._function_type(attributes.pop("function_type", b""))
         self._keep_arguments_only()

@@ -6,7 +6,7 @@ from dllint.base.source import Span
 from dllint.ir.listing import Listing, OpReader
 from dllint.ir.mlir import mentions
 from dllint.ir.mlir.grammar import MlirGrammar
-from dllint.ir.mlir.table import SHORT_NAMES
+from dllint.ir.mlir.table import SHORT_NAME_OF
 from dllint.scan.prefilter import WordSearch
 from dllint.syntax import values as v
 from dllint.syntax.reader import Reader
@@ -23,7 +23,7 @@ class MlirReader(OpReader):
         return self._reader.peek(text)
 
     def may_have(self, name: str, ranges: list[Span]) -> bool:
-        word = next((short for short, full in SHORT_NAMES.items() if full == name), name.encode())
+        word = SHORT_NAME_OF.get(name) or name.encode()
         dialect = word.partition(b".")[0]  # most are absent, and one pass tells that for all ops
         if not self._words.has(dialect) or not self._words.has(word):
             return False

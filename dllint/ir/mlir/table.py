@@ -102,6 +102,7 @@ SHORT_NAMES = {
     b"unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
     b"yield": "yield",
 }
+SHORT_NAME_OF = {full: short for short, full in SHORT_NAMES.items()}
 FUNCTIONS = ("llvm.func", "func.func", "gpu.func")
 GLOBALS = ("llvm.mlir.global", "memref.global")
 CALLS = ("llvm.call", "llvm.invoke", "func.call")
