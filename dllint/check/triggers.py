@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # In a larger text, looking for a word that is absent costs more than loading its rule.
 _LARGEST_SIFTED = 2**21
+_UNREAD_TEXT = "unread-text"
 _OF_MODELS = {b"dl_spec", b"target_device", b"cir.record_layout"}  # triggers
 
 
@@ -44,21 +45,19 @@ def _built_in(
     selected: set[str], words: WordSearch, settings: Settings, has_context: bool
 ) -> Iterable[str]:
     """All of them run where more is known than the text says."""
-    # A rule that runs last keeps its document until then, so this one must not run on every dump.
-    is_unread = words.data == UNREAD
-    is_elided = words.has(DUMP) and words.has(b"__elided__> : vector")
-    names = [
-        name
-        for name in rule_names.groups()
-        if name in selected and (is_unread or is_elided if name == "unread-text" else not is_unread)
-    ]
-    if has_context or any(map(words.has, settings.own_triggers)):
-        return names
 
     def can_fire(name: str) -> bool:
         triggers = rule_names.triggers().get(name)
         return not triggers or any(map(words.has, triggers))
 
+    names = [name for name in rule_names.groups() if name in selected]
+    if words.data == UNREAD:
+        return [name for name in names if name == _UNREAD_TEXT]
+    # A rule that runs last keeps its document until then, so this one must not run on every dump.
+    if not (words.has(DUMP) and can_fire(_UNREAD_TEXT)):
+        names = [name for name in names if name != _UNREAD_TEXT]
+    if has_context or any(map(words.has, settings.own_triggers)):
+        return names
     if len(words.data) > _LARGEST_SIFTED:
         kept = [name for name in names if not _needs_pydantic(name) or can_fire(name)]
         return kept if any(map(can_fire, kept)) else []
