@@ -50,7 +50,8 @@ class Settings:
         self.allows_plugins = False  # only a flag or an argument can say so, never a file
         self.plugins: list[str] = []
         self.plugin_rules: dict[str, DeclaredRule] = {}
-        self._last_relative = "", ""  # each file is asked about several times in a row
+        # Each file is asked about several times in a row.
+        self._last_within: tuple[str, str | None] = "", None
 
     @cached_property
     def baseline(self) -> Baseline | None:
@@ -135,15 +136,17 @@ class Settings:
 
     def relative(self, path: str) -> str:
         """Folders above the project must not match, or a checkout under build/ is all skipped."""
-        path = os.path.abspath(path)
-        last, relative = self._last_relative
-        if path != last:
-            within = path_within(path, self.root) or path_within(path, os.curdir)
-            relative = within or os.path.basename(path)
-            self._last_relative = path, relative
-        return relative
+        return self._within(path) or os.path.basename(os.path.abspath(path))
 
     def in_own_tree(self, path: str) -> str:
         """As `relative`, but a file of another repository keeps its folders: some hold tests."""
-        within = path_within(path, self.root) or path_within(path, os.curdir)
-        return within or path_in_repository(path) or os.path.basename(path)
+        return self._within(path) or path_in_repository(path) or os.path.basename(path)
+
+    def _within(self, path: str) -> str | None:
+        """The path from the project or the working folder."""
+        path = os.path.abspath(path)
+        last, within = self._last_within
+        if path != last:
+            within = path_within(path, self.root) or path_within(path, os.curdir)
+            self._last_within = path, within
+        return within
