@@ -1,7 +1,7 @@
 """The modules that are linked together, and each use of a symbol with its definition."""
 
-from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Collection, Iterable
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from dllint.analysis.accesses import Access, Address, Object, PlacedAccess
@@ -58,22 +58,19 @@ class Program:
             if call.symbol in chosen
         ]
 
-    def globals(self) -> Iterator[tuple[Object, Object, list[Use]]]:
+    @cached_property
+    def globals(self) -> list[tuple[Object, Object, list[Use]]]:
         """Each declaration, with the definition that fits it best, and its accesses."""
         definitions: dict[str, list[Object | None]] = {}
         for module in self.modules:
             for symbol, definition in module.globals.items():
                 definitions.setdefault(symbol, []).append(definition)
-        for module in self.modules:
-            for symbol, (declared, uses) in module.declared_globals.items():
-                found = definitions.get(symbol, [])
-                if 0 < len(found) <= _MOST_DEFINITIONS and all(found):
-                    fits = (
-                        (len(global_excess(declared, each)), -(each.size or 0), each)
-                        for each in found
-                        if each
-                    )
-                    yield declared, min(fits, key=lambda each: each[:2])[2], uses
+        return [
+            (declared, min(filter(None, found), key=partial(_misfit, declared)), uses)
+            for module in self.modules
+            for symbol, (declared, uses) in module.declared_globals.items()
+            if 0 < len(found := definitions.get(symbol, [])) <= _MOST_DEFINITIONS and all(found)
+        ]
 
     @cached_property
     def accesses(self) -> list[PlacedAccess]:
@@ -88,7 +85,7 @@ class Program:
         ]
         return found + [
             PlacedAccess(made, site, defined)
-            for declared, defined, uses in self.globals()
+            for declared, defined, uses in self.globals
             for access, site in uses
             if (made := _faulty_on(defined, 0, access))
             and (_faulty_on(declared, 0, access) or not global_excess(declared, defined))
@@ -120,6 +117,10 @@ def _link(call: Call, definition: Definition, caller: Module) -> Link:
 def _faults(link: Link) -> tuple[bool, int, int]:
     mismatches = sum(bool(mismatch) for _, _, mismatch in link.arguments)
     return bool(link.disagreement), mismatches, len(link.arguments)
+
+
+def _misfit(declared: Object, defined: Object) -> tuple[int, int]:
+    return len(global_excess(declared, defined)), -(defined.size or 0)
 
 
 def _less_lengths(call: Call, called: Prototype, defined: Prototype) -> Prototype:

@@ -46,7 +46,7 @@ from dllint.lint.links import Object, Program, global_excess, note
 
 
 def check_program(program: Program) -> Iterator[Finding]:
-    for declared, defined, _ in program.globals():
+    for declared, defined, _ in program.globals:
         if excess := global_excess(declared, defined):
             here, there = _in_words(declared, excess), _in_words(defined, excess)
             wanted = (
