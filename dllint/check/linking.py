@@ -98,7 +98,8 @@ class Linker:
         except DllintError as error:  # a build has removed one meanwhile
             alone.failures.append(f"cannot read a member of its program again: {error}")
             return alone
-        result.failures, result.fixes = [*{*alone.failures, *result.failures}], alone.fixes
+        result.failures = [*dict.fromkeys(alone.failures + result.failures)]
+        result.fixes = alone.fixes
         return result
 
 
