@@ -32,7 +32,7 @@ from dllint.link.summary import (
 from dllint.llvm.layout import LlvmLayout
 from dllint.model.document import Document
 from dllint.syntax import values as v
-from dllint.syntax.printing import label
+from dllint.syntax.printing import show
 
 _FUNCTIONS = ("llvm.func", "func.func")
 _UNKNOWN = Storage()
@@ -255,7 +255,7 @@ class _Summariser:
             storage = memory_ops.global_storage(op, self.sizes)
             size = storage.size if storage and op.has_body else self.sizes.of(type_).stride
             numbers = size, op.integer("alignment"), op.integer("addr_space") or 0
-            text = label(type_ or v.UNREADABLE)
+            text = show(type_ or v.UNREADABLE, 200)  # whole, since the help has it to be copied
             found = Object(op.label, self._at(position), *numbers, text)
             if op.has_body:
                 defined[op.symbol or ""] = found if storage else None

@@ -12,8 +12,9 @@ import pytest
 import dllint
 from dllint.check import registry
 from tests.differential.llvm import call, output
-from tests.helpers import X86, case_count, settings
+from tests.helpers import LINUX, X86, case_count, module, settings
 
+DEFINED = "llvm.mlir.global @g() : {0} {{\n%0 = llvm.mlir.zero : {0}\nllvm.return %0 : {0}\n}}"
 GOOGLETEST = Path("/usr/src/googletest/googletest")
 runs_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it runs x86-64 code")
 
@@ -33,6 +34,21 @@ def exported(name, write):
         ]
         for side, example in zip(("bad", "good"), registry.load(name).examples(), strict=True)
     ]
+
+
+@pytest.mark.parametrize(
+    "defined", ["!llvm.array<2 x i32>", '!llvm.struct<"s", (i32, i32)>', "!llvm.ptr"]
+)
+def test_the_help_gives_a_global_a_type_that_mlir_takes(defined, write):
+    user = "llvm.mlir.global external @g() : {}\n"
+    paths = [
+        write("a.mlir", module(LINUX, body=user.format('!llvm.struct<"s", (i64, i64)>'))),
+        write("b.mlir", module(LINUX, body=DEFINED.format(defined))),
+    ]
+    (found,) = linked(paths)
+    wanted = re.fullmatch("declare it as (.*), or change the definition", found.help)[1]
+    output("mlir-opt-22", write("a.mlir", module(LINUX, body=user.format(wanted))))
+    assert linked(paths) == ()
 
 
 def status(paths, tmp_path, *flags):
