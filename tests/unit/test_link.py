@@ -128,6 +128,21 @@ def test_of_several_definitions_one_may_fit(linked):
     assert names(linked(caller, ll(function("@g(i32)")), ll(function("@g(i64)")))) == []
 
 
+def test_a_strong_definition_replaces_a_weak_one_that_would_fit(linked):
+    caller = ll("declare void @g(i64)", function("@f()", "call void @g(i64 1)"))
+    weak = ll("define weak void @g(i64 %x) {\nret void\n}")
+    assert names(linked(caller, weak)) == []
+    assert names(linked(caller, weak, ll(function("@g(double %x)")))) == SIGNATURE
+
+
+@pytest.mark.parametrize("surplus", [["i64", "i64"], ["double"]])
+def test_fortran_appends_no_more_than_one_integer_for_each_string(linked, surplus):
+    values = ", ".join(f"{type_} undef" for type_ in ["ptr", *surplus])
+    call = function("@f()", f"call void @g_({values})")
+    caller = ll(f"declare void @g_(ptr, {', '.join(surplus)})", call)
+    assert names(linked(caller, ll(function("@g_(ptr %text)")))) == SIGNATURE
+
+
 @pytest.mark.parametrize(("name", "expected"), [("g_", []), ("g", SIGNATURE)])
 def test_fortran_appends_the_length_of_a_string(linked, name, expected):
     call = function("@f()", f"call void @{name}(ptr null, i64 5)")

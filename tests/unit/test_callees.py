@@ -1,0 +1,35 @@
+"""An object is checked against what its callee does with it."""
+
+import pytest
+
+from tests.helpers import X86, rules
+
+
+def program(passed_offset, *accesses):
+    loads = "".join(
+        f"%q{number} = getelementptr i8, ptr %p, i64 {offset}\n"
+        f"%v{number} = load {type_}, ptr %q{number}, align 1\n"
+        for number, (offset, type_) in enumerate(accesses)
+    )
+    return (
+        f'target datalayout = "{X86}"\n'
+        f"define void @callee(ptr %p) {{\n{loads}ret void\n}}\n"
+        "define void @caller() {\n%slot = alloca [16 x i8], align 1\n"
+        f"%inside = getelementptr i8, ptr %slot, i64 {passed_offset}\n"
+        "call void @callee(ptr %inside)\nret void\n}\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("passed_offset", "expected"),
+    [(3, ["out-of-bounds-access"]), (4, []), (8, []), (9, ["out-of-bounds-access"])],
+)
+@pytest.mark.parametrize(
+    "accesses",
+    [
+        [(0, "i8"), (-4, "i8"), (7, "i8")],
+        [(-4, "i32"), (0, "i8"), (4, "i32")],
+    ],
+)
+def test_the_lowest_and_the_highest_access_both_count(passed_offset, accesses, expected):
+    assert rules(program(passed_offset, *accesses), "test.ll") == expected
