@@ -10,8 +10,7 @@ from dllint.analysis.register_only import StructUses
 from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import count
-from dllint.ir.body import Body, parts_of
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     AGGREGATE,
     DEFAULTS,
     ELEMENT_ALIGNED,
@@ -25,7 +24,8 @@ from dllint.llvm.layout import (
     Pointer,
     Setting,
 )
-from dllint.llvm.targets import Target, Variant, owners_of
+from dllint.facts.llvm.targets import Target, Variant, owners_of
+from dllint.ir.body import Body, parts_of
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.measures import Measure, Model, NoLayout, place, round_up
 from dllint.syntax import values as v

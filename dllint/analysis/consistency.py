@@ -13,10 +13,10 @@ from dllint.analysis.compare import (
 )
 from dllint.analysis.faults import SpecFaults, unknown_components
 from dllint.analysis.register_only import StructUses
+from dllint.facts.llvm.history import Outdated, misplaced_c_type, outdated
+from dllint.facts.llvm.layout import TYPE_KINDS, Key, LlvmLayout
+from dllint.facts.llvm.targets import Target
 from dllint.ir.mlir.table import FORMATS
-from dllint.llvm.history import Outdated, misplaced_c_type, outdated
-from dllint.llvm.layout import TYPE_KINDS, Key, LlvmLayout
-from dllint.llvm.targets import Target
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.model.statements import AttachedTarget, LayoutString, TargetMention

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from dllint.facts import releases
-from dllint.llvm.layout import TYPE_KINDS, Key, Kind, LlvmLayout, extremes
+from dllint.facts.llvm.layout import TYPE_KINDS, Key, Kind, LlvmLayout, extremes
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString
 from dllint.schemas.entries import DenseKey, PointerKey, stock_key

@@ -12,7 +12,6 @@ from typing import Any
 
 from dllint.analysis import memory_ops
 from dllint.analysis.accesses import Access, Address
-from dllint.analysis.allocators import ALLOCATORS
 from dllint.analysis.known_sizes import KnownSizes
 from dllint.analysis.memory_ops import (
     ACCESSES,
@@ -21,6 +20,7 @@ from dllint.analysis.memory_ops import (
     Claim,
     Storage,
 )
+from dllint.facts.allocators import ALLOCATORS
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
 from dllint.ir.mlir.table import CALLS, FUNCTIONS, GLOBALS

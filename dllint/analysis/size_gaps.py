@@ -7,7 +7,7 @@ from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.analysis.faults import is_decided_by
 from dllint.facts import releases
 from dllint.facts.dlti import DL_SPEC
-from dllint.llvm.layout import LlvmLayout
+from dllint.facts.llvm.layout import LlvmLayout
 from dllint.model.document import Document
 from dllint.sizes.llvm_model import llvm_model
 from dllint.sizes.mlir_model import mlir_model

@@ -8,8 +8,8 @@ import sys
 from dllint import api
 from dllint.base.errors import DllintError
 from dllint.cli import common
+from dllint.facts.llvm.targets import Definitions, find_target
 from dllint.inputs.files import STDIN
-from dllint.llvm.targets import Definitions, find_target
 from dllint.output.changes import change_lines
 from dllint.output.json import VERSION, fields
 

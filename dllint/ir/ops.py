@@ -8,12 +8,12 @@ import re
 from collections.abc import Sequence
 
 from dllint.base.arithmetic import as_signed
+from dllint.base.literals import string_text
 from dllint.base.source import Span, decode, encode
 from dllint.base.wording import clip
 from dllint.ir.implied_types import with_implied_types
 from dllint.ir.listing import Listing
 from dllint.ir.templates import Operand, Signature, filled
-from dllint.scan.literals import string_text
 from dllint.syntax import values as v
 
 _INTEGER = re.compile(rb"(-?(?:0x[\dA-Fa-f]{1,32}|\d{1,40}))(?: : (?:[su]?i(\d{1,4})|index))?")

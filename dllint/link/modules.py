@@ -15,6 +15,7 @@ from dllint.analysis.pointers import Memory, demands_of, memories
 from dllint.analysis.prototypes import Prototype, prototype
 from dllint.base.source import Span
 from dllint.facts.dialects import GPU_MODULE
+from dllint.facts.llvm.layout import LlvmLayout
 from dllint.ir.functions import Function, is_local, is_replaceable
 from dllint.ir.mlir.table import CALLS, GLOBALS
 from dllint.ir.ops import Op
@@ -29,7 +30,6 @@ from dllint.link.summary import (
     Struct,
     Use,
 )
-from dllint.llvm.layout import LlvmLayout
 from dllint.model.document import Document
 from dllint.syntax import values as v
 from dllint.syntax.printing import show

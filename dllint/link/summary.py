@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dllint.analysis.accesses import Access, Object, Site
 from dllint.analysis.fields import FlatStruct
 from dllint.analysis.prototypes import Prototype
-from dllint.llvm.layout import LlvmLayout
+from dllint.facts.llvm.layout import LlvmLayout
 
 
 class Struct(NamedTuple):

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from dllint.analysis.consistency import ScopeAnalysis
 from dllint.base.wording import clip, count
-from dllint.lint.findings import Finding, Related, Repair
-from dllint.lint.repairs import entry_removal, value_replacement
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     Alignment,
     Key,
     LlvmLayout,
@@ -14,6 +12,8 @@ from dllint.llvm.layout import (
     Setting,
     setting_in_words,
 )
+from dllint.lint.findings import Finding, Related, Repair
+from dllint.lint.repairs import entry_removal, value_replacement
 from dllint.model.statements import DECLARED, LayoutString, TargetMention
 from dllint.sizes.translate import as_entry, entry_text
 from dllint.syntax import values as v

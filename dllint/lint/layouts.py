@@ -1,6 +1,6 @@
 """LLVM's layouts and targets, the sizes of types, and the entries that state them."""
 
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     ALLOCA_SPACE,
     ENDIANNESS,
     POINTER,
@@ -11,8 +11,8 @@ from dllint.llvm.layout import (
     component_text,
     setting_in_words,
 )
-from dllint.llvm.string import Component, parse_string
-from dllint.llvm.triples import normalise
+from dllint.facts.llvm.string import Component, parse_string
+from dllint.facts.llvm.triples import normalise
 from dllint.model.records import (
     RECORD_LAYOUT,
     TABLE_NAME,

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from dllint.base.source import Span
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
+from dllint.facts.llvm.targets import Variant
 from dllint.lint.findings import Change, Repair, replace
-from dllint.llvm.targets import Variant
 from dllint.model.document import Document
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope

@@ -9,8 +9,8 @@ from functools import cache
 
 from dllint.base.source import Span, decode
 from dllint.facts import releases
-from dllint.llvm.string import parse_string
-from dllint.llvm.triples import names_a_target
+from dllint.facts.llvm.string import parse_string
+from dllint.facts.llvm.triples import names_a_target
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.model.statements import DECLARED, AttachedTarget, LayoutString

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from dllint.base.source import Span
 from dllint.facts.dialects import MODULE, Dialects
+from dllint.facts.llvm.string import parse_dxc_string, parse_string
+from dllint.facts.llvm.targets import DXC, is_dxc_string
+from dllint.facts.llvm.triples import names_a_target
 from dllint.inputs.units import Unit
 from dllint.ir.listing import OpReader
-from dllint.llvm.string import parse_dxc_string, parse_string
-from dllint.llvm.targets import DXC, is_dxc_string
-from dllint.llvm.triples import names_a_target
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, string_at

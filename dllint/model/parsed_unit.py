@@ -7,9 +7,9 @@ from functools import cached_property
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
+from dllint.facts.llvm.targets import Definitions
 from dllint.inputs.units import Unit
 from dllint.ir.listing import OpReader
-from dllint.llvm.targets import Definitions
 from dllint.model.statements import LayoutString, TargetMention, string_at
 from dllint.scan import assembly, dictionaries, scanning
 from dllint.scan.blocks import Block, Owner, Role

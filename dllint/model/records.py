@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from dllint.base.literals import string_text
 from dllint.base.source import Span
 from dllint.facts.dialects import MODULE
 from dllint.ir.body import without
@@ -14,7 +15,6 @@ from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.scan import scanning
 from dllint.scan.dictionaries import Attribute
-from dllint.scan.literals import string_text
 from dllint.syntax import values as v
 
 TABLE_NAME, RECORD_LAYOUT = "cir.record_layouts", "cir.record_layout"

@@ -10,8 +10,8 @@ from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
+from dllint.facts.llvm.triples import names_a_target
 from dllint.ir.body import Body
-from dllint.llvm.triples import names_a_target
 from dllint.model.combine import Combination, Placed, combine, surely_combines
 from dllint.model.misspellings import intended_key
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit

@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
+from dllint.base.literals import string_text
 from dllint.base.source import Span
 from dllint.base.wording import quote
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     Key,
     LlvmLayout,
 )
-from dllint.llvm.string import Component, ParsedString, parse_string
-from dllint.llvm.targets import Definitions, Target, find_target, intended_triple
+from dllint.facts.llvm.string import Component, ParsedString, parse_string
+from dllint.facts.llvm.targets import Definitions, Target, find_target, intended_triple
 from dllint.scan import scanning
-from dllint.scan.literals import string_text
 
 DECLARED = "--target"  # or the `targets` setting
 

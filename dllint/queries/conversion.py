@@ -7,12 +7,12 @@ from dllint.base.errors import DllintError
 from dllint.base.wording import clip
 from dllint.facts import releases
 from dllint.facts.dialects import Dialects
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     Kind,
     component_text,
 )
-from dllint.llvm.string import parse_string
-from dllint.llvm.targets import Definitions, require_target
+from dllint.facts.llvm.string import parse_string
+from dllint.facts.llvm.targets import Definitions, require_target
 from dllint.model.scopes import Scope
 from dllint.queries.problems import require_answers
 from dllint.schemas.entries import DenseKey, stock_key

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from dllint.facts.dialects import GPU_MODULE
-from dllint.llvm.layout import Key, LlvmLayout, component_text
+from dllint.facts.llvm.layout import Key, LlvmLayout, component_text
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.queries.answers import Origin

@@ -3,9 +3,9 @@
 from dllint.base.errors import DllintError
 from dllint.base.source import encode
 from dllint.base.wording import clip, quote
+from dllint.facts.llvm.string import parse_string
+from dllint.facts.llvm.targets import require_target
 from dllint.inputs.units import units_of
-from dllint.llvm.string import parse_string
-from dllint.llvm.targets import require_target
 from dllint.model.document import Document
 from dllint.model.history import History
 from dllint.model.llvm_ir import LlvmIrDocument

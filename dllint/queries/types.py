@@ -7,7 +7,7 @@ from functools import cached_property
 from dllint.base.errors import DllintError
 from dllint.facts import releases
 from dllint.facts.dialects import GPU_MODULE
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     Key,
     LlvmLayout,
 )

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from dllint.base.literals import string_text
 from dllint.base.source import Span
 from dllint.scan import scanning
 from dllint.scan.blocks import Block
-from dllint.scan.literals import string_text
 
 _NAME = re.compile(rb"[A-Za-z_][\w$.]*|" + scanning.STRING)
 _VALUE_TOKEN = re.compile(rb'[-=]>|[<>]=|//|\\.|[#"<>()\[\]{},]')

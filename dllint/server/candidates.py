@@ -8,8 +8,16 @@ from dllint.base.arithmetic import power_of_two_above
 from dllint.base.wording import quote
 from dllint.facts.dialects import with_declared
 from dllint.facts.dlti import ATTRIBUTES, MANGLING_MODES, PROPERTIES, ValueKind
-from dllint.llvm.layout import POINTER, Alignment, FunctionAlignment, Key, Kind, Pointer, Setting
-from dllint.llvm.targets import Definitions, table
+from dllint.facts.llvm.layout import (
+    POINTER,
+    Alignment,
+    FunctionAlignment,
+    Key,
+    Kind,
+    Pointer,
+    Setting,
+)
+from dllint.facts.llvm.targets import Definitions, table
 from dllint.model.statements import TargetMention
 from dllint.schemas.declared import declared_violations, literal, wanted
 from dllint.server.markup import Code, Paragraph

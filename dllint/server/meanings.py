@@ -6,9 +6,9 @@ from dllint.base.errors import DllintError
 from dllint.base.wording import count, series
 from dllint.facts.dlti import MANGLING_MODES, PROPERTIES
 from dllint.facts.entries import DeclaredEntry
-from dllint.llvm.layout import Key, Kind, LlvmLayout, setting_in_words
-from dllint.llvm.string import Component
-from dllint.llvm.targets import unknown_target
+from dllint.facts.llvm.layout import Key, Kind, LlvmLayout, setting_in_words
+from dllint.facts.llvm.string import Component
+from dllint.facts.llvm.targets import unknown_target
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.output.answers import type_lines

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from dllint.facts.dialects import Dialect
     from dllint.facts.entries import DeclaredEntry
-    from dllint.llvm.targets import Definitions
+    from dllint.facts.llvm.targets import Definitions
     from dllint.settings.baseline import Baseline
     from dllint.settings.plugins import DeclaredRule
 

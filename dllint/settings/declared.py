@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from dllint.base.errors import DllintError
 from dllint.base.wording import clip, quote
-from dllint.llvm.string import parse_string
-from dllint.llvm.targets import Definitions, find_target, unknown_target
+from dllint.facts.llvm.string import parse_string
+from dllint.facts.llvm.targets import Definitions, find_target, unknown_target
 
 
 def require_triple(origin: str, triple: str | None, defined: Definitions) -> None:

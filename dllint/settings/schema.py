@@ -51,7 +51,7 @@ def _pattern(text: str) -> str:
 
 
 def _triple(text: str) -> str:
-    from dllint.llvm.triples import names_a_target
+    from dllint.facts.llvm.triples import names_a_target
 
     if not names_a_target(text):
         raise ValueError(f"expected a triple that names an architecture, found {clip(text)!r}")

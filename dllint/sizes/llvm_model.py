@@ -2,7 +2,7 @@
 
 from dllint.base.cache import memoised
 from dllint.facts import releases
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     AGGREGATE,
     ELEMENT_ALIGNED,
     Key,

@@ -7,7 +7,7 @@ from dllint.base.cache import memoised
 from dllint.facts import releases
 from dllint.facts.dialects import Dialects
 from dllint.facts.dlti import FUNCTION_POINTER, PROPERTIES, ValueKind, property_with_key
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     DEFAULTS,
     ENDIANNESS,
     POINTER,

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 
 from dllint.base.errors import nearest
+from dllint.base.literals import integer, string_text
 from dllint.base.source import Span, encode
 from dllint.base.wording import clip
 from dllint.facts import releases
 from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
-from dllint.scan.literals import integer, string_text
 from dllint.syntax import numbers
 from dllint.syntax import values as v
 from dllint.syntax.nodes import Node, SyntaxFault

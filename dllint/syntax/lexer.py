@@ -12,13 +12,13 @@ from lark import Token
 
 from dllint.base import limits
 from dllint.base.errors import nearest
+from dllint.base.literals import unknown_escape
 from dllint.base.source import Span, decode, encode
 from dllint.base.wording import clip
 from dllint.facts import releases
 from dllint.facts.dialects import FIELD_ATTRIBUTES
 from dllint.facts.dlti import ATTRIBUTES
 from dllint.scan import scanning
-from dllint.scan.literals import unknown_escape
 from dllint.syntax.nodes import SyntaxFault
 
 _TOKEN = re.compile(

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from dllint.base import limits
 from dllint.base.cache import memoised
+from dllint.base.literals import string_text
 from dllint.base.source import decode
-from dllint.scan.literals import string_text
 from dllint.scan.llvm_scanning import NAME
 from dllint.syntax import values as v
 

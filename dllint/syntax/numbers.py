@@ -5,10 +5,10 @@ import re
 import struct
 from contextlib import suppress
 
+from dllint.base.literals import integer
 from dllint.base.source import Span
 from dllint.base.wording import clip, count
 from dllint.facts import releases
-from dllint.scan.literals import integer
 from dllint.syntax import values as v
 from dllint.syntax.nodes import Node, SyntaxFault
 from dllint.syntax.printing import show

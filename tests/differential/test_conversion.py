@@ -4,8 +4,8 @@ import random
 import re
 
 import dllint
-from dllint.llvm.string import parse_string
-from dllint.llvm.targets import table
+from dllint.facts.llvm.string import parse_string
+from dllint.facts.llvm.targets import table
 from tests.differential import generators
 from tests.differential.llvm import call, export, output
 from tests.helpers import case_count, module, rules

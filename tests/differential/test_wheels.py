@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import dllint
-from dllint.llvm.targets import find_target
+from dllint.facts.llvm.targets import find_target
 from tests.differential import generators
 from tests.differential.llvm import WHEEL_RELEASES, ask_wheel, wheel_python
 from tests.helpers import case_count, module, rules, settings, spec

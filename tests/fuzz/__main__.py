@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["dllint"], enable_loader_override=False
 
     RULES = registry.load_all()
 
-from dllint.llvm.targets import table
+from dllint.facts.llvm.targets import table
 from tests.differential import generators
 from tests.differential.test_ops import PROGRAM, printed_forms
 from tests.fuzz import targets

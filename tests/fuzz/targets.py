@@ -8,7 +8,7 @@ import dllint
 from dllint.base.limits import LimitError
 from dllint.base.source import decode, encode
 from dllint.check.results import check_data
-from dllint.llvm.string import parse_string
+from dllint.facts.llvm.string import parse_string
 from tests.helpers import settings
 
 

@@ -1,4 +1,4 @@
-"""Regenerates dllint/llvm/targets.tsv: python -m tests.tools.update_targets CLANG...
+"""Regenerates dllint/facts/llvm/targets.tsv: python -m tests.tools.update_targets CLANG...
 
 Name one clang of each release up to 22 that the table should cover. Later releases come from the
 wheels that DLLINT_TEST_MLIR_23 and DLLINT_TEST_MLIR_24 name.
@@ -10,8 +10,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from dllint.llvm.targets import DXC, TABLE
-from dllint.llvm.triples import normalise
+from dllint.facts.llvm.targets import DXC, TABLE
+from dllint.facts.llvm.triples import normalise
 from tests.differential.llvm import WHEEL_RELEASES, ask_wheel
 
 # One triple for each layout that `normalise` tells apart.

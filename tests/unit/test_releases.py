@@ -3,7 +3,7 @@
 import pytest
 
 import dllint
-from dllint.llvm.targets import find_target
+from dllint.facts.llvm.targets import find_target
 from tests.helpers import check, module, nest, rules, run, settings, spec
 
 

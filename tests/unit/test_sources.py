@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 import dllint
+from dllint.facts.llvm.targets import table
 from dllint.inputs import languages
-from dllint.llvm.targets import table
 from tests.helpers import OLD_X86, ROOT, X86, case_count, check, marked, nest, rules, run
 from tests.unit.source_forms import RV32, STYLES, TYPO, filled, hide
 

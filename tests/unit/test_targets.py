@@ -3,7 +3,7 @@
 import pytest
 
 import dllint
-from dllint.llvm.targets import DXC, find_target, table
+from dllint.facts.llvm.targets import DXC, find_target, table
 from tests.helpers import LINUX, OLD_X86, X86, check, dense, module, rules, settings, spec, using
 
 ROWS = [row for rows in table().values() for row in rows if row.triple != DXC]

@@ -3,10 +3,10 @@
 import re
 
 from dllint.base.source import decode
+from dllint.facts.llvm.targets import find_target
 from dllint.inputs.sources.code import REACH, Code
 from dllint.inputs.sources.contents import is_layout_string
 from dllint.inputs.sources.tokens import Kind
-from dllint.llvm.targets import find_target
 
 # No field of a triple is a number; Halide's `arm-64-linux` is another scheme.
 _TRIPLE = re.compile(rb"[a-z][\w.]*(?:-(?:[a-z][\w.]*)?){0,4}")

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from dllint.base.source import decode
 from dllint.facts import releases
+from dllint.facts.llvm.history import is_update_of
+from dllint.facts.llvm.string import parse_string
 from dllint.inputs import languages
 from dllint.inputs.embedded import Run, text_of
 from dllint.inputs.sources.code import Code
@@ -13,8 +15,6 @@ from dllint.inputs.sources.failures import Failures
 from dllint.inputs.sources.pairing import triple_for
 from dllint.inputs.sources.syntax import SYNTAXES
 from dllint.inputs.sources.usage import StringUse, Usage
-from dllint.llvm.history import is_update_of
-from dllint.llvm.string import parse_string
 
 _TEST_PATH = re.compile(r"(?:^|[/\\])(?:tests?|unittests?|testdata)[/\\]|_test\.go$")
 _MENTIONS_LAYOUT = re.compile(rb"dlti|data_?layout|triple")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
+from dllint.base.literals import string_text
 from dllint.base.source import Span
 from dllint.ir.listing import OpReader
 from dllint.ir.locations import MOST_STEPS, Locations, Place
-from dllint.scan.literals import string_text
 from dllint.scan.llvm_scanning import COMMENT, STRING, TRIVIA
 
 _DEFINITION = re.compile(rb"%s|%s|(!\d+)%s=" % (STRING, COMMENT, TRIVIA))

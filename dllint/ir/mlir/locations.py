@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from dllint.base.literals import string_text
 from dllint.base.source import Span, decode
 from dllint.ir.listing import Listing, OpReader
 from dllint.ir.locations import MOST_STEPS, Locations, Origin, Place
 from dllint.scan import scanning
-from dllint.scan.literals import string_text
 
 _PARTS = {
     b"_": scanning.TRIVIA,

@@ -2,10 +2,10 @@
 
 import re
 
+from dllint.base.literals import string_text
 from dllint.ir.formats import OpParser
 from dllint.ir.mlir.table import ARGUMENT_SEGMENTS, FUNCTIONS, GLOBALS, SYMBOL_ATTRIBUTES
 from dllint.ir.templates import SLOT, Unreadable
-from dllint.scan.literals import string_text
 from dllint.scan.scanning import COMMENT
 
 _DYNAMIC_INDEX = -(2**31)  # `GEPOp::kDynamicIndex`

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dllint.facts.dlti import PROPERTIES
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     AGGREGATE,
     DEFAULTS,
     ENDIANNESS,

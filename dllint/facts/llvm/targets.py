@@ -9,9 +9,9 @@ from dllint.base.cache import memoised
 from dllint.base.errors import DllintError
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
-from dllint.llvm.layout import LlvmLayout
-from dllint.llvm.string import parse_dxc_string, parse_string
-from dllint.llvm.triples import Triple, corrected, is_slip_for, normalise, significant_fields
+from dllint.facts.llvm.layout import LlvmLayout
+from dllint.facts.llvm.string import parse_dxc_string, parse_string
+from dllint.facts.llvm.triples import Triple, corrected, is_slip_for, normalise, significant_fields
 
 TABLE = os.path.join(os.path.dirname(__file__), "targets.tsv")
 DXC = "dxil-ms-dx"

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dllint.facts import releases
-from dllint.llvm.layout import DEFAULTS, POINTER, Key, Kind, LlvmLayout, Setting
-from dllint.llvm.targets import DXC, Target, Variant, table
+from dllint.facts.llvm.layout import DEFAULTS, POINTER, Key, Kind, LlvmLayout, Setting
+from dllint.facts.llvm.targets import DXC, Target, Variant, table
 
 I128, F80 = Key(Kind.INTEGER, 128), Key(Kind.FLOAT, 80)
 _C_TYPES = (

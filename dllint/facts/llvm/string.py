@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from dllint.base.arithmetic import LARGEST_ALIGNMENT, is_power_of_two
 from dllint.base.cache import memoised
+from dllint.base.literals import integer
 from dllint.base.source import Span
 from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.facts.dlti import MANGLING_MODES
-from dllint.llvm.layout import (
+from dllint.facts.llvm.layout import (
     AGGREGATE,
     ELEMENT_ALIGNED,
     ENDIANNESS,
@@ -25,7 +26,6 @@ from dllint.llvm.layout import (
     Setting,
     component_text,
 )
-from dllint.scan.literals import integer
 
 _LARGEST_NUMBER = 2**24 - 1
 _LAX_LARGEST_ALIGNMENT = 262144

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dllint.llvm.targets import Target
+from dllint.facts.llvm.targets import Target
 
 
 class Allocator(NamedTuple):
