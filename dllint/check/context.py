@@ -12,7 +12,7 @@ from dllint.inputs.files import PrintedBitcode
 from dllint.lint.findings import Change, Finding, Related
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
-from dllint.scan.scanning import COMMENT, STRING
+from dllint.syntax.scanning import COMMENT, STRING
 
 _LONGEST_ALIAS_TRAIL = 5
 _MOST_ENCLOSING = 8  # the nearest

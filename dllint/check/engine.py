@@ -18,8 +18,8 @@ from dllint.lint.findings import Change, Finding
 from dllint.model.document import Document
 from dllint.model.history import History
 from dllint.model.reading import declared_for, read_document
-from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
+from dllint.syntax.word_search import WordSearch
 
 if TYPE_CHECKING:
     from dllint.link.summary import Module

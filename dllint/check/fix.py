@@ -10,8 +10,8 @@ from dllint.check.draft import Draft, disjoint
 from dllint.check.results import FileResult, FixReport, check_data
 from dllint.check.writing import replace_file
 from dllint.inputs import files
-from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
+from dllint.syntax.word_search import WordSearch
 
 _MOST_ROUNDS = 100
 _SHORTEST_QUOTE = 4

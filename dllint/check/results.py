@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dllint.check.triggers import may_have_findings
-from dllint.scan.prefilter import WordSearch
+from dllint.syntax.word_search import WordSearch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from dllint.base.errors import nearest
 from dllint.base.source import Span, decode, line_start, text_start
 from dllint.inputs.units import Unit
 from dllint.model.document import UnusedSuppression
-from dllint.scan import scanning
-from dllint.scan.prefilter import WordSearch
 from dllint.settings import rule_names
 from dllint.settings.config import Settings
+from dllint.syntax import scanning
+from dllint.syntax.word_search import WordSearch
 
 _DIRECTIVE = rb"dllint:[ \t]*ignore(-file)?\[([^\]\r\n]*)\]"
 _LOOKBACK = 200

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from dllint.inputs.languages import is_ir, is_source
-from dllint.scan.prefilter import DUMP, RUN_OPTION, UNREAD, may_hold_layout, may_hold_wide_layout
 from dllint.settings import rule_names
+from dllint.syntax.word_search import (
+    DUMP,
+    RUN_OPTION,
+    UNREAD,
+    may_hold_layout,
+    may_hold_wide_layout,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from dllint.scan.prefilter import WordSearch
     from dllint.settings.config import Settings
+    from dllint.syntax.word_search import WordSearch
 
 # In a larger text, looking for a word that is absent costs more than loading its rule.
 _LARGEST_SIFTED = 2**21

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from dllint.inputs import dumps
 from dllint.inputs.languages import (
     LLVM_IR,
     MLIR,
@@ -10,11 +11,10 @@ from dllint.inputs.languages import (
     language_shown,
     starts_like_mlir,
 )
-from dllint.scan import dumps
-from dllint.scan.logs import without_diagnostics
-from dllint.scan.prefilter import DUMP, WordSearch, may_hold_layout
-from dllint.scan.run_lines import RunLines
-from dllint.scan.streams import Stream, prefixes_of_modules, streams
+from dllint.inputs.logs import without_diagnostics
+from dllint.inputs.run_lines import RunLines
+from dllint.inputs.streams import Stream, prefixes_of_modules, streams
+from dllint.syntax.word_search import DUMP, WordSearch, may_hold_layout
 
 if TYPE_CHECKING:
     from dllint.inputs.sources.contents import Text

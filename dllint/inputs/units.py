@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
+from dllint.inputs import lit
 from dllint.inputs.compiler_output import Part, parts_of
 from dllint.inputs.embedded import Embedded, Unread
 from dllint.inputs.languages import LLVM_IR, MARKDOWN, MLIR, Language, is_ir, language_named
-from dllint.scan import lit
-from dllint.scan.prefilter import RUN_OPTION, WordSearch, may_hold_layout, may_hold_wide_layout
+from dllint.syntax.word_search import RUN_OPTION, WordSearch, may_hold_layout, may_hold_wide_layout
 
 if TYPE_CHECKING:
     from dllint.inputs.sources.contents import Text

@@ -7,10 +7,10 @@ from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.inputs import languages
 from dllint.inputs.embedded import Embedded, Run, Unread
+from dllint.inputs.run_lines import text_before
 from dllint.inputs.sources.contents import Text, is_layout_string
-from dllint.scan.llvm_scanning import TRIVIA
-from dllint.scan.prefilter import UNREAD, layout_hints
-from dllint.scan.run_lines import text_before
+from dllint.syntax.llvm_scanning import TRIVIA
+from dllint.syntax.word_search import UNREAD, layout_hints
 
 _LONGEST = 200
 _NAME = re.compile(rb"[\w:-]*")

@@ -20,9 +20,9 @@ from dllint.model.parsed_unit import LAYOUT_STRING
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, TargetMention
 from dllint.model.surroundings import unexpected_text
-from dllint.scan.blocks import Role
-from dllint.scan.dictionaries import Attribute
 from dllint.syntax import values
+from dllint.syntax.blocks import Role
+from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.printing import brief, show
 from dllint.syntax.reader import Fragment, Term
 from dllint.syntax.tables import Entry, Table, field_span, repeats

@@ -11,10 +11,10 @@ from dllint.model.document import Document
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString
-from dllint.scan import scanning
-from dllint.scan.blocks import Role
 from dllint.sizes.translate import entry_text
+from dllint.syntax import scanning
 from dllint.syntax import values as v
+from dllint.syntax.blocks import Role
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry, Table
 

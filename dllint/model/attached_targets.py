@@ -14,9 +14,9 @@ from dllint.facts.llvm.triples import names_a_target
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
 from dllint.model.statements import DECLARED, AttachedTarget, LayoutString
-from dllint.scan import scanning
-from dllint.scan.blocks import Owner, Role
-from dllint.scan.skimmer import owners_at
+from dllint.syntax import scanning
+from dllint.syntax.blocks import Owner, Role
+from dllint.syntax.skimmer import owners_at
 
 _LAYOUT, _TRIPLE = "data_layout", "target_triple"
 # No braces follow such a use, as in `util.global @device = #target`, which most dumps have.

@@ -8,9 +8,9 @@ from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import PROPERTY_NAME
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
-from dllint.scan import dictionaries, scanning
-from dllint.scan.blocks import Block, Role
-from dllint.scan.dictionaries import Attribute
+from dllint.syntax import dictionaries, scanning
+from dllint.syntax.blocks import Block, Role
+from dllint.syntax.dictionaries import Attribute
 
 _NAME = re.compile(rb"(dlti)%s=%s" % (scanning.TRIVIA, scanning.TRIVIA))
 _PLACES = {

@@ -19,13 +19,13 @@ from dllint.model.history import History
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.scopes import Scope, build_scopes
 from dllint.model.statements import DECLARED, LayoutString, is_misspelt
-from dllint.scan.blocks import Owner
-from dllint.scan.dictionaries import Attribute
-from dllint.scan.prefilter import WordSearch
-from dllint.scan.skimmer import Skim, skim
 from dllint.settings.config import Settings
+from dllint.syntax.blocks import Owner
+from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.reader import Term
+from dllint.syntax.skimmer import Skim, skim
 from dllint.syntax.tables import Entry, Table
+from dllint.syntax.word_search import WordSearch
 
 T = TypeVar("T")
 _LONGEST_ALIAS_TRAIL = 16

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dllint.inputs.dumps import Dump
 from dllint.ir.body import without
 from dllint.model.scopes import Scope
-from dllint.scan.dumps import Dump
-from dllint.scan.scanning import SYMBOL
+from dllint.syntax.scanning import SYMBOL
 
 # The custom form and the generic one, which a pass that failed prints. Apart, they are quicker.
 _SYMBOLS = [re.compile(b"%s(%s)" % (lead, SYMBOL)) for lead in (b"@", b"sym_name = ")]

@@ -13,10 +13,10 @@ from dllint.ir.listing import OpReader
 from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.model.statements import LayoutString, string_at
-from dllint.scan import llvm_scanning
-from dllint.scan.blocks import Owner
-from dllint.scan.skimmer import Skim, skim
 from dllint.settings.config import Settings
+from dllint.syntax import llvm_scanning
+from dllint.syntax.blocks import Owner
+from dllint.syntax.skimmer import Skim, skim
 
 
 class LlvmIrDocument(Document):

@@ -11,12 +11,12 @@ from dllint.facts.llvm.targets import Definitions
 from dllint.inputs.units import Unit
 from dllint.ir.listing import OpReader
 from dllint.model.statements import LayoutString, TargetMention, string_at
-from dllint.scan import assembly, dictionaries, scanning
-from dllint.scan.blocks import Block, Owner, Role
-from dllint.scan.dictionaries import Attribute
-from dllint.scan.skimmer import Skim
+from dllint.syntax import assembly, dictionaries, scanning
 from dllint.syntax import values as v
+from dllint.syntax.blocks import Block, Owner, Role
+from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.reader import Fragment, Reader, Term
+from dllint.syntax.skimmer import Skim
 from dllint.syntax.tables import Table
 
 LAYOUT_STRING = "llvm.data_layout"

@@ -5,8 +5,8 @@ from dllint.inputs.units import Unit
 from dllint.model.document import Document
 from dllint.model.history import History
 from dllint.model.llvm_ir import LlvmIrDocument
-from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
+from dllint.syntax.word_search import WordSearch
 
 
 def read_document(unit: Unit, path: str, settings: Settings, history: History) -> Document:

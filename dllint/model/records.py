@@ -13,9 +13,9 @@ from dllint.ir.mlir import mentions
 from dllint.model.document import Document
 from dllint.model.parsed_unit import ParsedUnit
 from dllint.model.scopes import Scope
-from dllint.scan import scanning
-from dllint.scan.dictionaries import Attribute
+from dllint.syntax import scanning
 from dllint.syntax import values as v
+from dllint.syntax.dictionaries import Attribute
 
 TABLE_NAME, RECORD_LAYOUT = "cir.record_layouts", "cir.record_layout"
 # The start of a complete, named record, in every spelling that has been used.

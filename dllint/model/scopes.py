@@ -16,11 +16,11 @@ from dllint.model.combine import Combination, Placed, combine, surely_combines
 from dllint.model.misspellings import intended_key
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.model.statements import DECLARED, AttachedTarget, LayoutString, TargetMention, string_at
-from dllint.scan import scanning
-from dllint.scan.blocks import Block, Owner, Role
-from dllint.scan.dictionaries import Attribute
 from dllint.sizes.mlir_model import MlirModel, Pairs, mlir_model
+from dllint.syntax import scanning
 from dllint.syntax import values as v
+from dllint.syntax.blocks import Block, Owner, Role
+from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.tables import Table
 
 # Attributes that name a target, and the triple that each means if it gives none.

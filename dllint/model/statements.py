@@ -11,7 +11,7 @@ from dllint.facts.llvm.layout import (
 )
 from dllint.facts.llvm.string import Component, ParsedString, parse_string
 from dllint.facts.llvm.targets import Definitions, Target, find_target, intended_triple
-from dllint.scan import scanning
+from dllint.syntax import scanning
 
 DECLARED = "--target"  # or the `targets` setting
 

@@ -10,9 +10,9 @@ from dllint.base.limits import LimitError
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip, quote
 from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
-from dllint.scan import dictionaries, scanning
-from dllint.scan.blocks import Block, Role
-from dllint.scan.dictionaries import Attribute
+from dllint.syntax import dictionaries, scanning
+from dllint.syntax.blocks import Block, Role
+from dllint.syntax.dictionaries import Attribute
 
 # What can start neither an op nor an alias.
 _NO_STATEMENT = re.compile(rb"[>,)\]=<\[(\d]|[#!]\w+\.[\w.]*|(?:\w+|%s)(?=\s*=)" % scanning.STRING)

@@ -5,7 +5,7 @@ import unicodedata
 from dllint.base.source import decode, encode, line_start, text_start
 from dllint.base.wording import printable
 from dllint.check.diagnostics import Fix
-from dllint.scan import scanning
+from dllint.syntax import scanning
 
 _WIDTH = 110
 _CONTEXT = 30

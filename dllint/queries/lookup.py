@@ -10,7 +10,7 @@ from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.queries.llvm_side import llvm_side
 from dllint.queries.origins import line_of
-from dllint.scan import scanning
+from dllint.syntax import scanning
 
 _MOST_LISTED = 4
 

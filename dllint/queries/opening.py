@@ -11,8 +11,8 @@ from dllint.model.history import History
 from dllint.model.llvm_ir import LlvmIrDocument
 from dllint.model.reading import read_document
 from dllint.model.scopes import Scope
-from dllint.scan.prefilter import WordSearch
 from dllint.settings.config import Settings
+from dllint.syntax.word_search import WordSearch
 
 
 def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:

@@ -8,8 +8,8 @@ from lsprotocol import types as lsp
 from dllint.base.source import Span, decode, line_start, text_start
 from dllint.check.diagnostics import Diagnostic
 from dllint.inputs.units import Unit, units_of
-from dllint.scan.prefilter import WordSearch
 from dllint.server.buffer import Buffer
+from dllint.syntax.word_search import WordSearch
 
 _LONGEST_INDENT = 200
 

@@ -8,10 +8,10 @@ from dllint.base.errors import DllintError
 from dllint.base.source import Span, decode, line_start
 from dllint.facts.dialects import with_declared
 from dllint.model.statements import TargetMention
-from dllint.scan import scanning
 from dllint.server import candidates
 from dllint.server.buffer import Buffer
 from dllint.server.candidates import Candidate
+from dllint.syntax import scanning
 
 _LOOKBACK, _LONGEST_KEY = 100_000, 200
 _TYPED = re.compile(rb'(?:"[\w.:-]*|#?[\w.]*)\Z')

@@ -9,12 +9,12 @@ from dllint.model.document import Document
 from dllint.model.scopes import Scope
 from dllint.model.statements import DECLARED
 from dllint.queries.type_names import WITHOUT_PREFIX
-from dllint.scan import scanning
-from dllint.scan.llvm_scanning import NAME
 from dllint.server import meanings
 from dllint.server.buffer import Buffer
 from dllint.server.markup import Paragraph
+from dllint.syntax import scanning
 from dllint.syntax import values as v
+from dllint.syntax.llvm_scanning import NAME
 
 _DIMENSIONS = rb"(?:\d*x)+(?=[a-z])"
 Hover = tuple[Span, Iterable[Paragraph]]

@@ -18,7 +18,7 @@ from dllint.base.wording import clip
 from dllint.facts import releases
 from dllint.facts.dialects import FIELD_ATTRIBUTES
 from dllint.facts.dlti import ATTRIBUTES
-from dllint.scan import scanning
+from dllint.syntax import scanning
 from dllint.syntax.nodes import SyntaxFault
 
 _TOKEN = re.compile(

@@ -9,8 +9,8 @@ from dllint.base import limits
 from dllint.base.cache import memoised
 from dllint.base.literals import string_text
 from dllint.base.source import decode
-from dllint.scan.llvm_scanning import NAME
 from dllint.syntax import values as v
+from dllint.syntax.llvm_scanning import NAME
 
 if TYPE_CHECKING:
     import lark

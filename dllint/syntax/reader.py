@@ -10,9 +10,9 @@ from dllint.base import limits
 from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import clip
-from dllint.scan import scanning
-from dllint.scan.blocks import Block, statement_tokens
+from dllint.syntax import scanning
 from dllint.syntax import values as v
+from dllint.syntax.blocks import Block, statement_tokens
 from dllint.syntax.evaluate import Evaluation
 from dllint.syntax.nodes import Node, SyntaxFault
 

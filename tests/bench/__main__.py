@@ -14,7 +14,7 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 
-from dllint.scan.prefilter import may_hold_layout
+from dllint.syntax.word_search import may_hold_layout
 from tests.bench import inputs
 from tests.bench.server import keystroke_seconds
 

@@ -3,8 +3,8 @@
 import pytest
 
 import dllint
-from dllint.scan.dumps import dumps_in
-from dllint.scan.prefilter import WordSearch
+from dllint.inputs.dumps import dumps_in
+from dllint.syntax.word_search import WordSearch
 from tests.helpers import LINUX, X86, check, dense, dump, marked, module, rules, spec, using
 
 SPEC, STRING = spec("index = 32"), f'llvm.data_layout = "{X86}"'

@@ -10,7 +10,7 @@ from dllint.inputs.sources import strings
 from dllint.inputs.sources.code import Code
 from dllint.inputs.sources.syntax import SYNTAXES
 from dllint.inputs.units import units_of
-from dllint.scan.prefilter import WordSearch
+from dllint.syntax.word_search import WordSearch
 from tests.helpers import check, marked, rules
 from tests.unit.source_forms import RV64, TYPO
 

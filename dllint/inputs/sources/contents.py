@@ -8,7 +8,7 @@ from dllint.base.limits import LimitError
 from dllint.base.source import Span
 from dllint.inputs import languages
 from dllint.inputs.embedded import Embedded, Run, Unread, enclosed
-from dllint.scan import scanning
+from dllint.syntax import scanning
 
 _LONGEST = 2000
 _TELLING = re.compile(rb"m:[a-z]|p[a-z]*\d*(?::\d+)+|[ifva]\d*(?::\d+)+|ni?\d*(?::\d+)+|S\d{1,3}")

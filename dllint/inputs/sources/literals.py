@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dllint.base.source import Span, decode, encode
 from dllint.inputs.embedded import Piece, Run
 from dllint.inputs.sources.syntax import LiteralSyntax
-from dllint.scan.prefilter import may_hold_layout
+from dllint.syntax.word_search import may_hold_layout
 
 _LONGEST_MAPPED = 2**16  # a longer literal with no layout is not worth a run for each escape
 _NAMED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dllint.base.source import Span
 from dllint.inputs import languages
 from dllint.inputs.embedded import Piece, Run
+from dllint.inputs.run_lines import RunLines
 from dllint.inputs.sources.contents import Text, as_header
-from dllint.scan.prefilter import WordSearch
-from dllint.scan.run_lines import RunLines
+from dllint.syntax.word_search import WordSearch
 
 # A value with a substitution or a variable in it does not match.
 _OPTION = re.compile(rb"""(?<!\w)data-layout=(?:\\?["'])?([\w:-]+)(?=\\?["']|[\s},]|\Z)""")

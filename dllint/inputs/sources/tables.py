@@ -3,7 +3,7 @@
 import re
 from functools import reduce
 
-from dllint.scan.prefilter import layout_hints
+from dllint.syntax.word_search import layout_hints
 
 _MARGIN = 4096  # in bytes, on each side of a layout
 _SHORTEST = 2048

@@ -20,8 +20,8 @@ from dllint.ir.templates import (
     Unreadable,
     group_pattern,
 )
-from dllint.scan import llvm_scanning
-from dllint.scan.llvm_scanning import COMMENT, NAME, STRING, TRIVIA
+from dllint.syntax import llvm_scanning
+from dllint.syntax.llvm_scanning import COMMENT, NAME, STRING, TRIVIA
 
 TYPE_DEFINITION = "type"
 _PARTS = {

@@ -9,7 +9,7 @@ from dllint.base.literals import string_text
 from dllint.base.source import Span
 from dllint.ir.listing import OpReader
 from dllint.ir.locations import MOST_STEPS, Locations, Place
-from dllint.scan.llvm_scanning import COMMENT, STRING, TRIVIA
+from dllint.syntax.llvm_scanning import COMMENT, STRING, TRIVIA
 
 _DEFINITION = re.compile(rb"%s|%s|(!\d+)%s=" % (STRING, COMMENT, TRIVIA))
 # A reference to a node, or one that is written in place, up to its parenthesis.

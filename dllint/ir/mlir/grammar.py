@@ -20,8 +20,8 @@ from dllint.ir.templates import (
     Unreadable,
     group_pattern,
 )
-from dllint.scan import scanning
-from dllint.scan.scanning import STRING, TRIVIA
+from dllint.syntax import scanning
+from dllint.syntax.scanning import STRING, TRIVIA
 
 _PARTS = {
     b"trivia": TRIVIA,

@@ -11,7 +11,7 @@ from dllint.base.literals import string_text
 from dllint.base.source import Span, decode
 from dllint.ir.listing import Listing, OpReader
 from dllint.ir.locations import MOST_STEPS, Locations, Origin, Place
-from dllint.scan import scanning
+from dllint.syntax import scanning
 
 _PARTS = {
     b"_": scanning.TRIVIA,

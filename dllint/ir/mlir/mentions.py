@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from dllint.base.source import Span
-from dllint.scan import scanning
+from dllint.syntax import scanning
 from dllint.syntax import values as v
 from dllint.syntax.reader import Reader
 

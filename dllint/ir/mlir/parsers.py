@@ -6,7 +6,7 @@ from dllint.base.literals import string_text
 from dllint.ir.formats import OpParser
 from dllint.ir.mlir.table import ARGUMENT_SEGMENTS, FUNCTIONS, GLOBALS, SYMBOL_ATTRIBUTES
 from dllint.ir.templates import SLOT, Unreadable
-from dllint.scan.scanning import COMMENT
+from dllint.syntax.scanning import COMMENT
 
 _DYNAMIC_INDEX = -(2**31)  # `GEPOp::kDynamicIndex`
 _WITHOUT_PREFIX = (b"ptr", b"struct", b"array", b"vec", b"func", b"target")

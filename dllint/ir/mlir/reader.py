@@ -7,9 +7,9 @@ from dllint.ir.listing import Listing, OpReader
 from dllint.ir.mlir import mentions
 from dllint.ir.mlir.grammar import MlirGrammar
 from dllint.ir.mlir.table import SHORT_NAME_OF
-from dllint.scan.prefilter import WordSearch
 from dllint.syntax import values as v
 from dllint.syntax.reader import Reader
+from dllint.syntax.word_search import WordSearch
 
 
 class MlirReader(OpReader):

@@ -14,9 +14,9 @@ from dllint.model.records import TABLE_NAME, RecordTable
 from dllint.model.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.origins import line_of
-from dllint.scan import scanning
-from dllint.scan.dictionaries import Attribute
+from dllint.syntax import scanning
 from dllint.syntax import values as v
+from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.printing import brief, show
 
 _SYSTEMS = (f"#{SYSTEM}", f"#{DRAFT_SYSTEM}")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
-from dllint.scan import scanning
-from dllint.scan.prefilter import DUMP, WordSearch
-from dllint.scan.run_lines import text_before
-from dllint.scan.streams import prefix_pattern
+from dllint.inputs.run_lines import text_before
+from dllint.inputs.streams import prefix_pattern
+from dllint.syntax import scanning
+from dllint.syntax.word_search import DUMP, WordSearch
 
 _MLIR, _MACHINE_CODE = b"// -----//", b"# ***"
 _LEADERS = (_MLIR, b"// ***", b"; ***", b"***", _MACHINE_CODE)

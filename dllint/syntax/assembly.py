@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from dllint.base.source import Span
-from dllint.scan import scanning
-from dllint.scan.blocks import Owner, statement_tokens
+from dllint.syntax import scanning
+from dllint.syntax.blocks import Owner, statement_tokens
 
 
 def attribute_starts(data: bytes, op: Owner) -> Iterator[int]:

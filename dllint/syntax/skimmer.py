@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from dllint.base import limits
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
-from dllint.scan import scanning
-from dllint.scan.blocks import FLAT_TEXT, NESTED_BRACES, Block, Owner, Role
-from dllint.scan.fast_skip import WINDOW_BYTES, fast_skip
+from dllint.syntax import scanning
+from dllint.syntax.blocks import FLAT_TEXT, NESTED_BRACES, Block, Owner, Role
+from dllint.syntax.fast_skip import WINDOW_BYTES, fast_skip
 
 # Bounded repeats: the matcher keeps state for each round, and owners are looked for by stretch.
 _SWALLOW_ALL = re.compile(rb"(?:%s|%s){0,64}" % (FLAT_TEXT, NESTED_BRACES))

@@ -3,8 +3,8 @@
 import re
 
 from dllint.base.source import Span, line_start, text_start
-from dllint.scan import scanning
-from dllint.scan.prefilter import WordSearch
+from dllint.syntax import scanning
+from dllint.syntax.word_search import WordSearch
 
 DEFAULT_MARKER = b"// -----"
 _SPLITS = rb"""split[-_]input[-_]file(?:=(?:"([^"]+)"|'([^']+)'|([^\s"']+)))?"""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from dllint.base.literals import string_text
 from dllint.base.source import Span
-from dllint.scan import scanning
-from dllint.scan.blocks import Block
+from dllint.syntax import scanning
+from dllint.syntax.blocks import Block
 
 _NAME = re.compile(rb"[A-Za-z_][\w$.]*|" + scanning.STRING)
 _VALUE_TOKEN = re.compile(rb'[-=]>|[<>]=|//|\\.|[#"<>()\[\]{},]')

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from dllint.base.source import Span
 from dllint.facts.dialects import MODULE
-from dllint.scan.scanning import COMMENT, STRING, TRIVIA, code_before
+from dllint.syntax.scanning import COMMENT, STRING, TRIVIA, code_before
 
 # Text without braces, long strings, or a `//` that might lie inside a dialect's attribute.
 FLAT_TEXT = (

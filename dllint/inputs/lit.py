@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dllint.base.source import Span, decode, text_start
-from dllint.scan import scanning
-from dllint.scan.dumps import Dump, dumps_in
-from dllint.scan.logs import Log
-from dllint.scan.prefilter import WordSearch
-from dllint.scan.run_lines import DEFAULT_MARKER, RunLines, text_before
+from dllint.inputs.dumps import Dump, dumps_in
+from dllint.inputs.logs import Log
+from dllint.inputs.run_lines import DEFAULT_MARKER, RunLines, text_before
+from dllint.syntax import scanning
+from dllint.syntax.word_search import WordSearch
 
 _CHECKED_ERROR = re.compile(rb"(?://|;|#)\s*[A-Z][\w-]*:")
 

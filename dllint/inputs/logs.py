@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 
 from dllint.base.source import Span, text_start
-from dllint.scan.dumps import Dump
-from dllint.scan.prefilter import WordSearch
-from dllint.scan.run_lines import DEFAULT_MARKER
+from dllint.inputs.dumps import Dump
+from dllint.inputs.run_lines import DEFAULT_MARKER
+from dllint.syntax.word_search import WordSearch
 
 _SEVERITIES = (b": error: ", b": warning: ", b": remark: ", b": note: ")
 _DIAGNOSTIC = rb'(?!\s|//|;)(?:[^\n"]*:\d+|loc\([^\n]*\))(?:%s)' % b"|".join(_SEVERITIES)

@@ -1,1 +1,0 @@
-"""Bytes to places: finds words, braces, dictionaries and lit directives without parsing."""
