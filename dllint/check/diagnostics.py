@@ -7,7 +7,7 @@ from dllint.base.source import Position
 from dllint.base.wording import place
 
 if TYPE_CHECKING:
-    from dllint.analysis.fields import FlatStruct
+    from dllint.memory.fields import FlatStruct
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ from dllint.settings.config import Settings
 from dllint.syntax.word_search import WordSearch
 
 if TYPE_CHECKING:
-    from dllint.link.summary import Module
+    from dllint.memory.link.summary import Module
 
 
 class Reported(NamedTuple):
@@ -82,7 +82,7 @@ class _FileRun:
 
     def _link(self, document: Document) -> None:
         """Summarises it, or reports what the summaries have shown."""
-        from dllint.link.modules import summarise
+        from dllint.memory.link.modules import summarise
 
         if not self.linked.reported:
             with self._guarded("the summary of a module"):

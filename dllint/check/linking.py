@@ -8,7 +8,7 @@ from dllint.check import registry
 from dllint.check.engine import Linked, Reported
 from dllint.check.results import FileResult, PassedOver, check_data
 from dllint.inputs.members import members_matching
-from dllint.link.program import Program
+from dllint.memory.link.program import Program
 from dllint.settings import rule_names
 from dllint.settings.config import Settings
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from dllint.settings import plugins, rule_names
 
 if TYPE_CHECKING:
-    from dllint.link.program import Program
     from dllint.lint.findings import Finding
+    from dllint.memory.link.program import Program
     from dllint.model.document import Document
 
 

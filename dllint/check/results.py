@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from dllint.check.diagnostics import Diagnostic
     from dllint.check.engine import Linked
-    from dllint.link.summary import Module
+    from dllint.memory.link.summary import Module
     from dllint.settings.baseline import Identity
     from dllint.settings.config import Settings
 

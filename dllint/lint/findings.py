@@ -9,7 +9,7 @@ from dllint.model.scopes import Scope
 from dllint.syntax.reader import Fragment
 
 if TYPE_CHECKING:
-    from dllint.analysis.fields import FlatStruct
+    from dllint.memory.fields import FlatStruct
 
 
 class Related(NamedTuple):

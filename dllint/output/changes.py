@@ -6,8 +6,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from dllint.analysis.fields import FlatStruct
 from dllint.base.wording import clip, count, printable
+from dllint.memory.fields import FlatStruct
 from dllint.output.answers import MOST_DRAWN_BYTES, after_pass
 from dllint.output.concise import paint
 from dllint.queries.diff.changes import LayoutChange, StructLayout

@@ -6,10 +6,10 @@ import random
 
 import pytest
 
-from dllint.analysis import pointers
 from dllint.base.forking import PROCESSES
 from dllint.check.results import check_data
 from dllint.ir.listing import Listing
+from dllint.memory import pointers
 from tests.helpers import LINUX, X86, check, marked, module, rules, settings, spec
 
 FAULTS = (

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
-from dllint.analysis.fields import unnumbered
+from dllint.memory.fields import unnumbered
 from dllint.model.document import Document
 from dllint.model.records import records_in
 from dllint.model.scopes import Scope

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from dllint.analysis.fields import unnumbered
 from dllint.base.cache import memoised
 from dllint.base.errors import DllintError
 from dllint.base.wording import count
 from dllint.facts.llvm.layout import LlvmLayout
+from dllint.memory.fields import unnumbered
 from dllint.queries.diff.changes import LayoutChange, StructLayout
 from dllint.queries.origins import line_of
 from dllint.queries.structs import mlir_remark, name_of, own_rows, padding_in

@@ -10,22 +10,22 @@ from functools import cached_property
 from math import prod
 from typing import Any
 
-from dllint.analysis import memory_ops
-from dllint.analysis.accesses import Access, Address
 from dllint.analysis.known_sizes import KnownSizes
-from dllint.analysis.memory_ops import (
-    ACCESSES,
-    INTRINSICS,
-    MEMREF_ACCESSES,
-    Claim,
-    Storage,
-)
 from dllint.facts.allocators import ALLOCATORS
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
 from dllint.ir.mlir.table import CALLS, FUNCTIONS, GLOBALS
 from dllint.ir.ops import Op, defining
 from dllint.ir.templates import Names, Operand, Signature, Template, filled
+from dllint.memory import memory_ops
+from dllint.memory.accesses import Access, Address
+from dllint.memory.memory_ops import (
+    ACCESSES,
+    INTRINSICS,
+    MEMREF_ACCESSES,
+    Claim,
+    Storage,
+)
 from dllint.syntax import values as v
 
 _NEVER_WRAPS, _MAY_WRAP = 2**15, 2**31  # offsets, where the width of pointers is not known

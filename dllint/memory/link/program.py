@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from dllint.analysis.accesses import Access, Address, Object, PlacedAccess
-from dllint.analysis.fields import FlatStruct
-from dllint.analysis.memory_ops import Storage
-from dllint.analysis.prototypes import Disagreement, Prototype, disagreement
 from dllint.base.wording import clip
-from dllint.link.summary import Argument, Call, Definition, Module, Parameter, Struct, Use
+from dllint.memory.accesses import Access, Address, Object, PlacedAccess
+from dllint.memory.fields import FlatStruct
+from dllint.memory.link.summary import Argument, Call, Definition, Module, Parameter, Struct, Use
+from dllint.memory.memory_ops import Storage
+from dllint.memory.prototypes import Disagreement, Prototype, disagreement
 
 _MOST_DEFINITIONS = 8  # more are those of unrelated programs, such as tests
 

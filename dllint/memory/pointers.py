@@ -6,18 +6,8 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import pairwise
 
-from dllint.analysis.accesses import Access, Address, Object, PlacedAccess, Site
 from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.analysis.known_sizes import KnownSizes
-from dllint.analysis.memory_ops import (
-    ACCESSES,
-    DECLARED,
-    INTRINSICS,
-    MEMREF_ACCESSES,
-    Claim,
-    Storage,
-)
-from dllint.analysis.pointer_walk import PointerWalk
 from dllint.base.forking import PROCESSES, forked
 from dllint.base.source import decode
 from dllint.base.wording import clip
@@ -25,6 +15,16 @@ from dllint.ir.functions import Function, is_replaceable
 from dllint.ir.mlir.table import CALLS, FUNCTIONS, GLOBALS
 from dllint.ir.ops import Op
 from dllint.ir.templates import Signature, filled
+from dllint.memory.accesses import Access, Address, Object, PlacedAccess, Site
+from dllint.memory.memory_ops import (
+    ACCESSES,
+    DECLARED,
+    INTRINSICS,
+    MEMREF_ACCESSES,
+    Claim,
+    Storage,
+)
+from dllint.memory.pointer_walk import PointerWalk
 from dllint.model.document import Document
 
 _OBJECTS = ("llvm.alloca", "memref.alloca", "memref.alloc", *GLOBALS, *CALLS)

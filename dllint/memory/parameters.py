@@ -4,14 +4,14 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
-from dllint.analysis.accesses import Access, Address
-from dllint.analysis.fields import FlatStruct, flatten
-from dllint.analysis.memory_ops import Storage
-from dllint.analysis.pointer_walk import PointerWalk
 from dllint.ir.functions import Function
 from dllint.ir.mlir.table import GLOBALS
 from dllint.ir.ops import Op, defining
 from dllint.ir.templates import Names, Signature, Template, filled
+from dllint.memory.accesses import Access, Address
+from dllint.memory.fields import FlatStruct, flatten
+from dllint.memory.memory_ops import Storage
+from dllint.memory.pointer_walk import PointerWalk
 from dllint.syntax import values as v
 
 # What an optimiser makes of a struct's copy, in which it loads the padding too.

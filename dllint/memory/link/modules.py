@@ -4,15 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from dllint.analysis import memory_ops
-from dllint.analysis.accesses import Access, Address, Object, Site
 from dllint.analysis.consistency import ScopeAnalysis, analyses
-from dllint.analysis.fields import flatten
 from dllint.analysis.known_sizes import KnownSizes
-from dllint.analysis.memory_ops import Claim, Storage
-from dllint.analysis.parameters import ParameterWalk
-from dllint.analysis.pointers import Memory, demands_of, memories
-from dllint.analysis.prototypes import Prototype, prototype
 from dllint.base.source import Span
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.llvm.layout import LlvmLayout
@@ -20,8 +13,11 @@ from dllint.ir.functions import Function, is_local, is_replaceable
 from dllint.ir.mlir.table import CALLS, GLOBALS
 from dllint.ir.ops import Op
 from dllint.ir.templates import filled
-from dllint.link.lowering import C_INTERFACE, Lowering, has_c_interface
-from dllint.link.summary import (
+from dllint.memory import memory_ops
+from dllint.memory.accesses import Access, Address, Object, Site
+from dllint.memory.fields import flatten
+from dllint.memory.link.lowering import C_INTERFACE, Lowering, has_c_interface
+from dllint.memory.link.summary import (
     Argument,
     Call,
     Definition,
@@ -30,6 +26,10 @@ from dllint.link.summary import (
     Struct,
     Use,
 )
+from dllint.memory.memory_ops import Claim, Storage
+from dllint.memory.parameters import ParameterWalk
+from dllint.memory.pointers import Memory, demands_of, memories
+from dllint.memory.prototypes import Prototype, prototype
 from dllint.model.document import Document
 from dllint.syntax import values as v
 from dllint.syntax.printing import show

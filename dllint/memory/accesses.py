@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from dllint.analysis.memory_ops import Claim, Storage
 from dllint.base.source import Span
+from dllint.memory.memory_ops import Claim, Storage
 from dllint.sizes.measures import round_up
 from dllint.syntax import values as v
 

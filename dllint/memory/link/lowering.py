@@ -1,9 +1,9 @@
 """What a `func.func` becomes in LLVM. As in mlir/lib/Conversion/FuncToLLVM/FuncToLLVM.cpp."""
 
-from dllint.analysis.fields import FlatStruct, flatten
 from dllint.analysis.known_sizes import KnownSizes
-from dllint.analysis.prototypes import Prototype, prototype
 from dllint.ir.ops import Op
+from dllint.memory.fields import FlatStruct, flatten
+from dllint.memory.prototypes import Prototype, prototype
 from dllint.model.scopes import Scope
 from dllint.sizes.descriptors import descriptor, descriptor_in_c
 from dllint.sizes.measures import NoLayout

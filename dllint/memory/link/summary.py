@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from dllint.analysis.accesses import Access, Object, Site
-from dllint.analysis.fields import FlatStruct
-from dllint.analysis.prototypes import Prototype
 from dllint.facts.llvm.layout import LlvmLayout
+from dllint.memory.accesses import Access, Object, Site
+from dllint.memory.fields import FlatStruct
+from dllint.memory.prototypes import Prototype
 
 
 class Struct(NamedTuple):

@@ -1,0 +1,1 @@
+"""Follows pointers and calls, in a module and between modules."""
