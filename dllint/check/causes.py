@@ -11,9 +11,9 @@ from dllint.base.source import Span
 from dllint.check import registry
 from dllint.check.draft import changed, disjoint
 from dllint.check.registry import Rule
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
 from dllint.lint.findings import Finding
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
 
 # Faults that leave a scope without some of the layout that it was meant to have.
 _LOST_SETTINGS = ("misspelled-name", "invalid-attribute", "repeated-component", "unexpected-layout")

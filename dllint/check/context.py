@@ -9,9 +9,9 @@ from dllint.base.source import decode
 from dllint.base.wording import clip
 from dllint.check.origins import origin_notes
 from dllint.inputs.files import PrintedBitcode
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
 from dllint.lint.findings import Change, Finding, Related
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
 from dllint.syntax.scanning import COMMENT, STRING
 
 _LONGEST_ALIAS_TRAIL = 5

@@ -14,10 +14,10 @@ from dllint.check.suppression import Suppressions
 from dllint.check.triggers import triggered
 from dllint.inputs.files import PrintedBitcode
 from dllint.inputs.units import Unit, units_of
+from dllint.layout.document import Document
+from dllint.layout.history import History
+from dllint.layout.reading import declared_for, read_document
 from dllint.lint.findings import Change, Finding
-from dllint.model.document import Document
-from dllint.model.history import History
-from dllint.model.reading import declared_for, read_document
 from dllint.settings.config import Settings
 from dllint.syntax.word_search import WordSearch
 

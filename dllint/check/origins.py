@@ -3,8 +3,8 @@
 from dllint.base.wording import clip
 from dllint.ir.locations import Locations, Origin
 from dllint.ir.mlir.locations import MlirLocations
+from dllint.layout.document import Document
 from dllint.lint.findings import Related
-from dllint.model.document import Document
 
 _MOST_PLACES = 16
 _LONGEST_PATH = 400

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from dllint.settings import plugins, rule_names
 
 if TYPE_CHECKING:
+    from dllint.layout.document import Document
     from dllint.lint.findings import Finding
     from dllint.memory.link.program import Program
-    from dllint.model.document import Document
 
 
 def _no_findings(_: object) -> "list[Finding]":

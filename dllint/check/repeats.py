@@ -2,8 +2,8 @@
 
 from dllint.base.source import Span
 from dllint.check.registry import Rule
+from dllint.layout.document import Document
 from dllint.lint.findings import Finding, Related
-from dllint.model.document import Document
 
 
 class Repeats:

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from dllint.base.errors import nearest
 from dllint.base.source import Span, decode, line_start, text_start
 from dllint.inputs.units import Unit
-from dllint.model.document import UnusedSuppression
+from dllint.layout.document import UnusedSuppression
 from dllint.settings import rule_names
 from dllint.settings.config import Settings
 from dllint.syntax import scanning

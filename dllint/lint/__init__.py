@@ -13,13 +13,13 @@ from dllint.ir.body import parts_of
 from dllint.ir.mlir.table import FORMATS as OPS
 from dllint.ir.mlir.table import FUNCTIONS
 from dllint.ir.ops import Op
+from dllint.layout.document import Document
+from dllint.layout.misspellings import intended_attribute, intended_key
+from dllint.layout.parsed_unit import LAYOUT_STRING
+from dllint.layout.scopes import Scope
+from dllint.layout.statements import LayoutString, TargetMention
+from dllint.layout.surroundings import unexpected_text
 from dllint.lint.findings import Change, Finding, Related, Repair, replace, syntax_findings
-from dllint.model.document import Document
-from dllint.model.misspellings import intended_attribute, intended_key
-from dllint.model.parsed_unit import LAYOUT_STRING
-from dllint.model.scopes import Scope
-from dllint.model.statements import LayoutString, TargetMention
-from dllint.model.surroundings import unexpected_text
 from dllint.syntax import values
 from dllint.syntax.blocks import Role
 from dllint.syntax.dictionaries import Attribute

@@ -1,12 +1,12 @@
 """What the `program` rules import: the accesses of a scope, known sizes, and their wording."""
 
-from dllint.analysis.known_sizes import KnownSizes
+from dllint.layout.known_sizes import KnownSizes
+from dllint.layout.sizes.descriptors import is_layout_map
 from dllint.lint.findings import Related
 from dllint.memory.accesses import Access, PlacedAccess, Site
 from dllint.memory.fields import Field, FlatStruct, flatten
 from dllint.memory.memory_ops import largest_memref
 from dllint.memory.pointers import Memory, memories
-from dllint.sizes.descriptors import is_layout_map
 from dllint.syntax import values as v
 
 __all__ = [

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from dllint.analysis.consistency import ScopeAnalysis
 from dllint.base.wording import clip, count
 from dllint.facts.llvm.layout import (
     Alignment,
@@ -12,10 +11,11 @@ from dllint.facts.llvm.layout import (
     Setting,
     setting_in_words,
 )
+from dllint.layout.consistency import ScopeAnalysis
+from dllint.layout.sizes.translate import as_entry, entry_text
+from dllint.layout.statements import DECLARED, LayoutString, TargetMention
 from dllint.lint.findings import Finding, Related, Repair
 from dllint.lint.repairs import entry_removal, value_replacement
-from dllint.model.statements import DECLARED, LayoutString, TargetMention
-from dllint.sizes.translate import as_entry, entry_text
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dllint.base.errors import nearest
 from dllint.base.wording import printable
 from dllint.facts.entries import DeclaredEntry
-from dllint.model.document import Document
+from dllint.layout.document import Document
 from dllint.syntax.tables import Entry, Table
 
 

@@ -7,9 +7,15 @@ from dllint.base.arithmetic import (
     power_of_two_above,
 )
 from dllint.facts.entries import DeclaredEntry
+from dllint.layout.combine import CRASHES, Cause, Clash, Placed, combine
+from dllint.layout.devices import DRAFT_ID, DRAFT_TYPE, Device, devices
+from dllint.layout.sizes.entry_limits import (
+    alignment_problem,
+    is_usable,
+    unread_entries,
+    width_problem,
+)
 from dllint.lint.declared import keyed_entries, known_keys, nearest_key, with_description
-from dllint.model.combine import CRASHES, Cause, Clash, Placed, combine
-from dllint.model.devices import DRAFT_ID, DRAFT_TYPE, Device, devices
 from dllint.schemas.declared import declared_violations, literal, plain, wanted
 from dllint.schemas.entries import (
     DenseKey,
@@ -26,7 +32,6 @@ from dllint.schemas.entries import (
     value_violations,
 )
 from dllint.schemas.validation import BELOW_ABI, Violation, description, violations
-from dllint.sizes.entry_limits import alignment_problem, is_usable, unread_entries, width_problem
 
 __all__ = [
     "BELOW_ABI",

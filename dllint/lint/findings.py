@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.base.source import Span
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
 from dllint.syntax.reader import Fragment
 
 if TYPE_CHECKING:

@@ -13,18 +13,25 @@ from dllint.facts.llvm.layout import (
 )
 from dllint.facts.llvm.string import Component, parse_string
 from dllint.facts.llvm.triples import normalise
-from dllint.model.records import (
+from dllint.layout.records import (
     RECORD_LAYOUT,
     TABLE_NAME,
     RecordTable,
     record_tables,
     stated_alignment,
 )
-from dllint.sizes.cir_model import CirModel
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.measures import NoLayout
-from dllint.sizes.mlir_model import DEFAULT_INDEX_BITS, mlir_model
-from dllint.sizes.translate import as_entry, entry_text, export, import_layout, llvm_key, spec_text
+from dllint.layout.sizes.cir_model import CirModel
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.measures import NoLayout
+from dllint.layout.sizes.mlir_model import DEFAULT_INDEX_BITS, mlir_model
+from dllint.layout.sizes.translate import (
+    as_entry,
+    entry_text,
+    export,
+    import_layout,
+    llvm_key,
+    spec_text,
+)
 
 __all__ = [
     "ALLOCA_SPACE",

@@ -6,12 +6,12 @@ from dllint.base.source import Span
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
 from dllint.facts.llvm.targets import Variant
+from dllint.layout.document import Document
+from dllint.layout.parsed_unit import ParsedUnit
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.translate import entry_text
+from dllint.layout.statements import LayoutString
 from dllint.lint.findings import Change, Repair, replace
-from dllint.model.document import Document
-from dllint.model.parsed_unit import ParsedUnit
-from dllint.model.scopes import Scope
-from dllint.model.statements import LayoutString
-from dllint.sizes.translate import entry_text
 from dllint.syntax import scanning
 from dllint.syntax import values as v
 from dllint.syntax.blocks import Role

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from dllint.base.source import Span
+from dllint.layout.sizes.measures import round_up
 from dllint.memory.memory_ops import Claim, Storage
-from dllint.sizes.measures import round_up
 from dllint.syntax import values as v
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from dllint.analysis.known_sizes import KnownSizes
+from dllint.layout.known_sizes import KnownSizes
 from dllint.syntax import values as v
 from dllint.syntax.printing import label
 

@@ -7,11 +7,11 @@ import math
 import re
 from typing import NamedTuple
 
-from dllint.analysis.known_sizes import KnownSizes
 from dllint.ir.functions import is_local, is_replaceable
 from dllint.ir.ops import Op
-from dllint.model.document import Document
-from dllint.sizes.descriptors import is_layout_map
+from dllint.layout.document import Document
+from dllint.layout.known_sizes import KnownSizes
+from dllint.layout.sizes.descriptors import is_layout_map
 from dllint.syntax import values as v
 
 # The operand that is the address, and the one whose type is accessed (None for the result's).

@@ -10,13 +10,13 @@ from functools import cached_property
 from math import prod
 from typing import Any
 
-from dllint.analysis.known_sizes import KnownSizes
 from dllint.facts.allocators import ALLOCATORS
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
 from dllint.ir.mlir.table import CALLS, FUNCTIONS, GLOBALS
 from dllint.ir.ops import Op, defining
 from dllint.ir.templates import Names, Operand, Signature, Template, filled
+from dllint.layout.known_sizes import KnownSizes
 from dllint.memory import memory_ops
 from dllint.memory.accesses import Access, Address
 from dllint.memory.memory_ops import (

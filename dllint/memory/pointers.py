@@ -6,8 +6,6 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import pairwise
 
-from dllint.analysis.consistency import ScopeAnalysis, analyses
-from dllint.analysis.known_sizes import KnownSizes
 from dllint.base.forking import PROCESSES, forked
 from dllint.base.source import decode
 from dllint.base.wording import clip
@@ -15,6 +13,9 @@ from dllint.ir.functions import Function, is_replaceable
 from dllint.ir.mlir.table import CALLS, FUNCTIONS, GLOBALS
 from dllint.ir.ops import Op
 from dllint.ir.templates import Signature, filled
+from dllint.layout.consistency import ScopeAnalysis, analyses
+from dllint.layout.document import Document
+from dllint.layout.known_sizes import KnownSizes
 from dllint.memory.accesses import Access, Address, Object, PlacedAccess, Site
 from dllint.memory.memory_ops import (
     ACCESSES,
@@ -25,7 +26,6 @@ from dllint.memory.memory_ops import (
     Storage,
 )
 from dllint.memory.pointer_walk import PointerWalk
-from dllint.model.document import Document
 
 _OBJECTS = ("llvm.alloca", "memref.alloca", "memref.alloc", *GLOBALS, *CALLS)
 _USES = (*ACCESSES, *MEMREF_ACCESSES, *INTRINSICS, *CALLS)

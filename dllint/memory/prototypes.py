@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from dllint.analysis.known_sizes import KnownSizes
 from dllint.base.wording import clip, count
 from dllint.ir.ops import Op
+from dllint.layout.known_sizes import KnownSizes
 from dllint.syntax import values as v
 from dllint.syntax.printing import label
 

@@ -11,8 +11,8 @@ from dllint.base.source import encode
 from dllint.facts.dlti import MAP
 from dllint.ir.body import Body
 from dllint.ir.mlir.by_name import LONGEST_TEXT, OpsByName
+from dllint.layout.devices import devices, system_in_force
 from dllint.lint import values as v
-from dllint.model.devices import devices, system_in_force
 from dllint.plugin.results import Location
 from dllint.queries.answers import TypeAnswer
 from dllint.queries.types import TypeOracle

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from dllint.model.scopes import Scope
+from dllint.layout.scopes import Scope
 from dllint.queries.answers import Answers
 from dllint.queries.origins import line_of
 from dllint.queries.properties import about_property

@@ -13,13 +13,13 @@ from dllint.facts.llvm.layout import (
 )
 from dllint.facts.llvm.string import parse_string
 from dllint.facts.llvm.targets import Definitions, require_target
-from dllint.model.scopes import Scope
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.entry_limits import is_usable
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.mlir_model import DEFAULT_INDEX_BITS, Pairs, mlir_model
+from dllint.layout.sizes.translate import entry_text, export, import_layout, spec_text
 from dllint.queries.problems import require_answers
 from dllint.schemas.entries import DenseKey, stock_key
-from dllint.sizes.entry_limits import is_usable
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.mlir_model import DEFAULT_INDEX_BITS, Pairs, mlir_model
-from dllint.sizes.translate import entry_text, export, import_layout, spec_text
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.llvm.layout import Key, LlvmLayout, component_text
-from dllint.model.scopes import Scope
-from dllint.model.statements import LayoutString, TargetMention
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.translate import export
+from dllint.layout.statements import LayoutString, TargetMention
 from dllint.queries.answers import Origin
 from dllint.queries.origins import line_of, origin_in_force
-from dllint.sizes.translate import export
 
 
 class LlvmSide(NamedTuple):

@@ -6,8 +6,8 @@ from itertools import islice
 from dllint.base.errors import DllintError, did_you_mean
 from dllint.base.source import encode, line_span
 from dllint.base.wording import clip, series
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
 from dllint.queries.llvm_side import llvm_side
 from dllint.queries.origins import line_of
 from dllint.syntax import scanning

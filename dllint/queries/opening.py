@@ -6,11 +6,11 @@ from dllint.base.wording import clip, quote
 from dllint.facts.llvm.string import parse_string
 from dllint.facts.llvm.targets import require_target
 from dllint.inputs.units import units_of
-from dllint.model.document import Document
-from dllint.model.history import History
-from dllint.model.llvm_ir import LlvmIrDocument
-from dllint.model.reading import read_document
-from dllint.model.scopes import Scope
+from dllint.layout.document import Document
+from dllint.layout.history import History
+from dllint.layout.llvm_ir import LlvmIrDocument
+from dllint.layout.reading import read_document
+from dllint.layout.scopes import Scope
 from dllint.settings.config import Settings
 from dllint.syntax.word_search import WordSearch
 

@@ -5,8 +5,8 @@ from itertools import accumulate
 
 from dllint.base.cache import memoised
 from dllint.base.source import Span
-from dllint.model.parsed_unit import ParsedUnit
-from dllint.model.scopes import Scope
+from dllint.layout.parsed_unit import ParsedUnit
+from dllint.layout.scopes import Scope
 from dllint.queries.answers import Origin
 from dllint.syntax import values as v
 from dllint.syntax.printing import show

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from dllint.base.wording import series
 from dllint.facts.dlti import SYSTEM
-from dllint.model.devices import devices, system_in_force
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
+from dllint.layout.devices import devices, system_in_force
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE, StructAnswer
 from dllint.queries.origins import line_of
 from dllint.queries.problems import own_problem

@@ -2,7 +2,7 @@
 
 from dllint.base.errors import DllintError
 from dllint.base.source import Span
-from dllint.model.scopes import Scope
+from dllint.layout.scopes import Scope
 from dllint.queries.origins import line_of
 from dllint.schemas.entries import is_sound
 from dllint.syntax.tables import repeats

@@ -3,10 +3,10 @@
 from dllint.base.errors import DllintError, did_you_mean, nearest
 from dllint.base.wording import clip, series
 from dllint.facts.dlti import PROPERTIES, ValueKind, property_with_key
-from dllint.model.combine import Placed
-from dllint.model.devices import devices, system_in_force
-from dllint.model.parsed_unit import ParsedUnit
-from dllint.model.scopes import Scope
+from dllint.layout.combine import Placed
+from dllint.layout.devices import devices, system_in_force
+from dllint.layout.parsed_unit import ParsedUnit
+from dllint.layout.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE, PropertyAnswer
 from dllint.queries.origins import origin_of
 from dllint.queries.types import TypeOracle

@@ -8,14 +8,14 @@ from dllint.base.cache import memoised
 from dllint.base.errors import DllintError
 from dllint.base.wording import clip, count
 from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
-from dllint.model.document import Document
-from dllint.model.records import records_in
-from dllint.model.scopes import Scope
+from dllint.layout.document import Document
+from dllint.layout.records import records_in
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.cir_model import as_record
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.measures import Model, NoLayout
 from dllint.queries.answers import LONGEST_VALUE, Row, StructAnswer
 from dllint.queries.types import TypeOracle
-from dllint.sizes.cir_model import as_record
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.measures import Model, NoLayout
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 

@@ -7,9 +7,9 @@ from dllint.base.source import encode
 from dllint.base.wording import clip
 from dllint.facts.dlti import PROPERTIES
 from dllint.ir.mlir.table import GLOBALS
-from dllint.model.records import records_in
-from dllint.model.scopes import Scope
-from dllint.sizes.cir_model import as_record
+from dllint.layout.records import records_in
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.cir_model import as_record
 from dllint.syntax import values as v
 from dllint.syntax.llvm_types import LlvmTypes, name_text
 

@@ -11,19 +11,19 @@ from dllint.facts.llvm.layout import (
     Key,
     LlvmLayout,
 )
-from dllint.model.records import TABLE_NAME, RecordTable
-from dllint.model.scopes import Scope
+from dllint.layout.records import TABLE_NAME, RecordTable
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.cir_model import CirModel, as_record
+from dllint.layout.sizes.descriptors import descriptor_fields, descriptor_in_c
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.measures import Measure, NoLayout
+from dllint.layout.sizes.mlir_model import mlir_model
+from dllint.layout.sizes.translate import import_layout, llvm_key
 from dllint.queries.answers import Descriptor, FieldLayout, Origin, Sizes, TypeAnswer
 from dllint.queries.llvm_side import llvm_side
 from dllint.queries.origins import origin_in_force
 from dllint.queries.problems import require_answers
 from dllint.queries.type_names import read_type
-from dllint.sizes.cir_model import CirModel, as_record
-from dllint.sizes.descriptors import descriptor_fields, descriptor_in_c
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.measures import Measure, NoLayout
-from dllint.sizes.mlir_model import mlir_model
-from dllint.sizes.translate import import_layout, llvm_key
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 

@@ -11,7 +11,7 @@ from lsprotocol import types as lsp
 from dllint.base.source import Position, Span, locate, text_start
 from dllint.check.diagnostics import Diagnostic, Note
 from dllint.check.texts import check_member
-from dllint.model.document import Document
+from dllint.layout.document import Document
 from dllint.queries.opening import open_documents
 from dllint.server import edits
 from dllint.settings import rule_names

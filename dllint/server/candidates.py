@@ -18,11 +18,11 @@ from dllint.facts.llvm.layout import (
     Setting,
 )
 from dllint.facts.llvm.targets import Definitions, table
-from dllint.model.statements import TargetMention
+from dllint.layout.sizes.translate import as_entry, property_value
+from dllint.layout.statements import TargetMention
 from dllint.schemas.declared import declared_violations, literal, wanted
 from dllint.server.markup import Code, Paragraph
 from dllint.settings.config import Settings
-from dllint.sizes.translate import as_entry, property_value
 from dllint.syntax.printing import show
 
 _USUAL: dict[ValueKind, tuple[Setting, ...]] = {

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dllint.base.errors import DllintError
 from dllint.base.source import Span, decode, line_start
 from dllint.facts.dialects import with_declared
-from dllint.model.statements import TargetMention
+from dllint.layout.statements import TargetMention
 from dllint.server import candidates
 from dllint.server.buffer import Buffer
 from dllint.server.candidates import Candidate

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from dllint.base.source import Span, line_start
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
+from dllint.layout.statements import DECLARED
 from dllint.lint.declared import keyed_entries
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
-from dllint.model.statements import DECLARED
 from dllint.queries.type_names import WITHOUT_PREFIX
 from dllint.server import meanings
 from dllint.server.buffer import Buffer

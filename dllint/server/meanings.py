@@ -9,8 +9,8 @@ from dllint.facts.entries import DeclaredEntry
 from dllint.facts.llvm.layout import Key, Kind, LlvmLayout, setting_in_words
 from dllint.facts.llvm.string import Component
 from dllint.facts.llvm.targets import unknown_target
-from dllint.model.scopes import Scope
-from dllint.model.statements import LayoutString, TargetMention
+from dllint.layout.scopes import Scope
+from dllint.layout.statements import LayoutString, TargetMention
 from dllint.output.answers import type_lines
 from dllint.queries.types import TypeOracle
 from dllint.schemas.declared import wanted

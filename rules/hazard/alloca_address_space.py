@@ -38,7 +38,7 @@ module attributes {llvm.target_triple = "amdgcn-amd-amdhsa"} {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import analyses
+from dllint.layout.consistency import analyses
 from dllint.lint import Document, Finding, Op, Related, clip
 from dllint.lint import values as v
 from dllint.lint.accesses import is_layout_map

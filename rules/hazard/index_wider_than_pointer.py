@@ -34,7 +34,7 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import ScopeAnalysis, analyses
+from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.lint import Document, Finding, Related, Repair, Scope, Span, show
 from dllint.lint import values as v
 from dllint.lint.layouts import POINTER, entry_text

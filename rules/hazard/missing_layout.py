@@ -41,9 +41,9 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import Difference, ScopeAnalysis, analyses
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.dlti import DL_SPEC
+from dllint.layout.consistency import Difference, ScopeAnalysis, analyses
 from dllint.lint import Document, Finding, Related, Repair, Span, clip
 from dllint.lint import values as v
 from dllint.lint.layouts import ENDIANNESS, entry_text, import_layout

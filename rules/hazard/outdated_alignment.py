@@ -26,7 +26,7 @@ module.setDataLayout(
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import analyses
+from dllint.layout.consistency import analyses
 from dllint.lint import Document, Finding, LayoutString, Repair, Span, replace, series
 from dllint.lint.advice import target_note
 from dllint.lint.layouts import Key, component_text, normalise

@@ -29,7 +29,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.analysis.size_gaps import Gap, size_gaps
+from dllint.layout.size_gaps import Gap, size_gaps
 from dllint.lint import Document, Finding, Related, count, show
 from dllint.lint import values as v
 from dllint.lint.layouts import entry_text

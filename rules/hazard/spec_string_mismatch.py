@@ -25,8 +25,8 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import analyses
-from dllint.analysis.size_gaps import size_gaps
+from dllint.layout.consistency import analyses
+from dllint.layout.size_gaps import size_gaps
 from dllint.lint import Document, Finding, Related, show
 from dllint.lint.advice import entry_contradictions, string_note
 from dllint.lint.layouts import entry_text, llvm_model

@@ -48,7 +48,8 @@ module attributes {
 import re
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import (
+from dllint.facts.dialects import GPU_MODULE
+from dllint.layout.consistency import (
     Difference,
     Match,
     ScopeAnalysis,
@@ -56,7 +57,6 @@ from dllint.analysis.consistency import (
     loose_pairs,
     match_target,
 )
-from dllint.facts.dialects import GPU_MODULE
 from dllint.lint import (
     Document,
     Finding,

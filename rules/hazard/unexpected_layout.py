@@ -21,7 +21,7 @@ module attributes {llvm.data_layout = "E-i64:64-v128:64"} {}
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import ScopeAnalysis, analyses
+from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.lint import Document, Finding, LayoutString, clip, count, replace
 from dllint.lint.layouts import Key, LlvmLayout, component_text
 from dllint.lint.repairs import string_addition

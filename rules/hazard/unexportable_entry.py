@@ -27,9 +27,9 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import analyses
 from dllint.facts.dialects import MODULE
 from dllint.facts.dlti import DL_SPEC
+from dllint.layout.consistency import analyses
 from dllint.lint import Document, Entry, Finding, Repair, Table, intended_key, show
 from dllint.lint import values as v
 from dllint.lint.entries import takes_entry, unread_entries

@@ -31,8 +31,8 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.stack_alignment" = 128>} {
 import re
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import ScopeAnalysis, analyses
 from dllint.facts.dialects import UPSTREAM
+from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.lint import Document, Entry, Finding, replace, show
 from dllint.lint import values as v
 from dllint.lint.entries import property_model, stock_key, value_violations

@@ -24,7 +24,7 @@ module attributes {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import analyses, loose_pairs
+from dllint.layout.consistency import analyses, loose_pairs
 from dllint.lint import Document, Finding, clip
 from dllint.lint.advice import target_note
 from dllint.lint.repairs import string_replacement

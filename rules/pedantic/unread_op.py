@@ -27,7 +27,7 @@ llvm.func @get(%p: !llvm.ptr) -> i32 {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import analyses
+from dllint.layout.consistency import analyses
 from dllint.lint import OPS, Document, Finding, Op
 
 

@@ -35,7 +35,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 64>} {
 import math
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import ScopeAnalysis, analyses
+from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.lint import FUNCTIONS, OPS, Document, Finding, Op, Related, show
 from dllint.lint import values as v
 from dllint.lint.accesses import largest_memref

@@ -48,7 +48,7 @@ module attributes {gpu.container_module, llvm.data_layout = "e-i64:64-i128:128"}
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dllint.analysis.consistency import ScopeAnalysis, analyses
+from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.lint import (
     FUNCTIONS,
     Document,

@@ -30,7 +30,7 @@ llvm.func @twice(%count: i32) -> i32 {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import analyses
+from dllint.layout.consistency import analyses
 from dllint.lint import Document, Finding, Op, Related
 from dllint.lint import values as v
 

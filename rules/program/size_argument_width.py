@@ -35,7 +35,7 @@ module attributes {llvm.target_triple = "powerpc-unknown-linux-gnu"} {
 
 from collections.abc import Iterator
 
-from dllint.analysis.consistency import ScopeAnalysis, analyses
+from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.lint import FUNCTIONS, Document, Finding, Op, Related
 from dllint.lint import values as v
 from dllint.lint.advice import target_note

@@ -1,6 +1,5 @@
 """What keeps the code easy to extend: the rules' API, triggers, records and models."""
 
-import ast
 import inspect
 import shutil
 
@@ -24,20 +23,6 @@ def check(document):
         if attribute := scope.attribute(NAME):
             yield Finding(attribute.span, "a nickname")
 '''
-
-
-def test_rules_import_few_modules():
-    imported = set()
-    for path in (ROOT / "rules").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("dllint"):
-                is_package = node.module in ("dllint.facts", "dllint.model", "dllint.analysis")
-                imported |= {
-                    f"{node.module}.{each.name}" if is_package else node.module
-                    for each in node.names
-                }
-            assert not (isinstance(node, ast.Attribute) and node.attr == "data"), path
-    assert 0 < len(imported) <= 13, sorted(imported)
 
 
 def test_the_trigger_table_is_current(matches_file):

@@ -1,12 +1,12 @@
 """What a `func.func` becomes in LLVM. As in mlir/lib/Conversion/FuncToLLVM/FuncToLLVM.cpp."""
 
-from dllint.analysis.known_sizes import KnownSizes
 from dllint.ir.ops import Op
+from dllint.layout.known_sizes import KnownSizes
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.descriptors import descriptor, descriptor_in_c
+from dllint.layout.sizes.measures import NoLayout
 from dllint.memory.fields import FlatStruct, flatten
 from dllint.memory.prototypes import Prototype, prototype
-from dllint.model.scopes import Scope
-from dllint.sizes.descriptors import descriptor, descriptor_in_c
-from dllint.sizes.measures import NoLayout
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from dllint.analysis.consistency import ScopeAnalysis, analyses
-from dllint.analysis.known_sizes import KnownSizes
 from dllint.base.source import Span
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.llvm.layout import LlvmLayout
@@ -13,6 +11,9 @@ from dllint.ir.functions import Function, is_local, is_replaceable
 from dllint.ir.mlir.table import CALLS, GLOBALS
 from dllint.ir.ops import Op
 from dllint.ir.templates import filled
+from dllint.layout.consistency import ScopeAnalysis, analyses
+from dllint.layout.document import Document
+from dllint.layout.known_sizes import KnownSizes
 from dllint.memory import memory_ops
 from dllint.memory.accesses import Access, Address, Object, Site
 from dllint.memory.fields import flatten
@@ -30,7 +31,6 @@ from dllint.memory.memory_ops import Claim, Storage
 from dllint.memory.parameters import ParameterWalk
 from dllint.memory.pointers import Memory, demands_of, memories
 from dllint.memory.prototypes import Prototype, prototype
-from dllint.model.document import Document
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
+from dllint.layout.document import Document
+from dllint.layout.records import records_in
+from dllint.layout.scopes import Scope
 from dllint.memory.fields import unnumbered
-from dllint.model.document import Document
-from dllint.model.records import records_in
-from dllint.model.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.diff.properties import has_loose_tables
 from dllint.queries.diff.scopes import compare, compare_contents, lone_layout

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dllint.base.errors import DllintError
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.diff.files import own_structs, paired_structs
 from dllint.queries.diff.scopes import compare, compare_contents, lone_layout, under_both

@@ -8,10 +8,10 @@ from dllint.base.cache import memoised
 from dllint.base.errors import DllintError
 from dllint.base.source import decode
 from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, MAP, SYSTEM
-from dllint.model.devices import DRAFT_ID
-from dllint.model.document import Document
-from dllint.model.records import TABLE_NAME, RecordTable
-from dllint.model.scopes import Scope
+from dllint.layout.devices import DRAFT_ID
+from dllint.layout.document import Document
+from dllint.layout.records import TABLE_NAME, RecordTable
+from dllint.layout.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.origins import line_of
 from dllint.syntax import scanning

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from dllint.base.wording import clip
-from dllint.model.scopes import Scope
+from dllint.layout.scopes import Scope
 from dllint.queries.answers import LONGEST_VALUE
 from dllint.queries.diff import settings
 from dllint.queries.diff.changes import LayoutChange

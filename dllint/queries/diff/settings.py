@@ -17,12 +17,12 @@ from dllint.facts.llvm.layout import (
     component_text,
     setting_in_words,
 )
-from dllint.model.scopes import Scope
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.measures import NoLayout
+from dllint.layout.sizes.translate import export, llvm_key
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.diff.properties import canonical, value_text
 from dllint.schemas.entries import stock_key
-from dllint.sizes.measures import NoLayout
-from dllint.sizes.translate import export, llvm_key
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 

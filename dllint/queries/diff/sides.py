@@ -1,8 +1,8 @@
 """Tells from its sides which comparison `dllint diff` is asked for."""
 
 from dllint.base.errors import DllintError
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.diff.files import between_files, paired_structs
 from dllint.queries.diff.passes import across_passes

@@ -6,14 +6,14 @@ from dllint.base.cache import memoised
 from dllint.base.errors import DllintError
 from dllint.base.wording import count
 from dllint.facts.llvm.layout import LlvmLayout
+from dllint.layout.sizes.cir_model import as_record
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.measures import NoLayout
 from dllint.memory.fields import unnumbered
 from dllint.queries.diff.changes import LayoutChange, StructLayout
 from dllint.queries.origins import line_of
 from dllint.queries.structs import mlir_remark, name_of, own_rows, padding_in
 from dllint.queries.types import TypeOracle
-from dllint.sizes.cir_model import as_record
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.measures import NoLayout
 from dllint.syntax import values as v
 
 StructPair = tuple[v.Value | None, v.Value | None]

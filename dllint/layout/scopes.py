@@ -12,11 +12,17 @@ from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
 from dllint.facts.llvm.triples import names_a_target
 from dllint.ir.body import Body
-from dllint.model.combine import Combination, Placed, combine, surely_combines
-from dllint.model.misspellings import intended_key
-from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
-from dllint.model.statements import DECLARED, AttachedTarget, LayoutString, TargetMention, string_at
-from dllint.sizes.mlir_model import MlirModel, Pairs, mlir_model
+from dllint.layout.combine import Combination, Placed, combine, surely_combines
+from dllint.layout.misspellings import intended_key
+from dllint.layout.parsed_unit import LAYOUT_STRING, ParsedUnit
+from dllint.layout.sizes.mlir_model import MlirModel, Pairs, mlir_model
+from dllint.layout.statements import (
+    DECLARED,
+    AttachedTarget,
+    LayoutString,
+    TargetMention,
+    string_at,
+)
 from dllint.syntax import scanning
 from dllint.syntax import values as v
 from dllint.syntax.blocks import Block, Owner, Role

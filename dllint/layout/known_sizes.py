@@ -8,8 +8,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from dllint.analysis.consistency import ScopeAnalysis
-from dllint.analysis.faults import with_extremes
 from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
 from dllint.base.wording import clip
@@ -17,8 +15,10 @@ from dllint.facts import releases
 from dllint.facts.allocators import malloc_alignment
 from dllint.facts.llvm.layout import Key, Kind, LlvmLayout, component_text
 from dllint.facts.llvm.string import parse_string
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.measures import NoLayout
+from dllint.layout.consistency import ScopeAnalysis
+from dllint.layout.faults import with_extremes
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.measures import NoLayout
 from dllint.syntax import values as v
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from dllint.facts import releases
 from dllint.facts.dlti import DL_SPEC
+from dllint.layout.sizes.mlir_model import DEFAULT_SPACE
 from dllint.schemas.entries import Numbers, is_sound, numbers
-from dllint.sizes.mlir_model import DEFAULT_SPACE
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry, Table
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dllint.base.limits import LimitError
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip, quote
-from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
+from dllint.layout.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.syntax import dictionaries, scanning
 from dllint.syntax.blocks import Block, Role
 from dllint.syntax.dictionaries import Attribute

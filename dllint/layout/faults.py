@@ -5,13 +5,13 @@ from functools import cached_property
 
 from dllint.facts import releases
 from dllint.facts.llvm.layout import TYPE_KINDS, Key, Kind, LlvmLayout, extremes
-from dllint.model.scopes import Scope
-from dllint.model.statements import LayoutString
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.entry_limits import is_usable
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.mlir_model import mlir_model
+from dllint.layout.sizes.translate import export, llvm_key
+from dllint.layout.statements import LayoutString
 from dllint.schemas.entries import DenseKey, PointerKey, stock_key
-from dllint.sizes.entry_limits import is_usable
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.mlir_model import mlir_model
-from dllint.sizes.translate import export, llvm_key
 from dllint.syntax import values as v
 
 # A component whose letter and number can be told, whatever is wrong with its fields.

@@ -7,8 +7,8 @@ from bisect import bisect_left
 from dllint.base.arithmetic import power_of_two_above
 from dllint.base.cache import memoised
 from dllint.facts import releases
+from dllint.layout.sizes.measures import Measure, Model, deciders_of, no_layout, place, round_up
 from dllint.schemas.entries import Numbers, numbers
-from dllint.sizes.measures import Measure, Model, deciders_of, no_layout, place, round_up
 from dllint.syntax import values as v
 
 DEFAULT_INDEX_BITS = 64

@@ -6,8 +6,16 @@ from typing import NamedTuple
 from dllint.base.arithmetic import power_of_two_above
 from dllint.base.literals import integer, string_text
 from dllint.base.source import encode
-from dllint.sizes.measures import Measure, Member, Model, deciders_of, no_layout, place, round_up
-from dllint.sizes.mlir_model import MlirModel
+from dllint.layout.sizes.measures import (
+    Measure,
+    Member,
+    Model,
+    deciders_of,
+    no_layout,
+    place,
+    round_up,
+)
+from dllint.layout.sizes.mlir_model import MlirModel
 from dllint.syntax import values as v
 
 # Bits. The 80-bit float is stored in 128.

@@ -10,7 +10,7 @@ from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.facts.llvm.targets import Definitions
 from dllint.inputs.units import Unit
 from dllint.ir.listing import OpReader
-from dllint.model.statements import LayoutString, TargetMention, string_at
+from dllint.layout.statements import LayoutString, TargetMention, string_at
 from dllint.syntax import assembly, dictionaries, scanning
 from dllint.syntax import values as v
 from dllint.syntax.blocks import Block, Owner, Role

@@ -10,9 +10,9 @@ from dllint.base.source import Span
 from dllint.facts.dialects import MODULE
 from dllint.ir.body import without
 from dllint.ir.mlir import mentions
-from dllint.model.document import Document
-from dllint.model.parsed_unit import ParsedUnit
-from dllint.model.scopes import Scope
+from dllint.layout.document import Document
+from dllint.layout.parsed_unit import ParsedUnit
+from dllint.layout.scopes import Scope
 from dllint.syntax import scanning
 from dllint.syntax import values as v
 from dllint.syntax.dictionaries import Attribute

@@ -13,12 +13,12 @@ from dllint.inputs.units import Unit
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
 from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
-from dllint.model import dlti_property
-from dllint.model.attached_targets import refused_strings, with_attached_targets
-from dllint.model.history import History
-from dllint.model.parsed_unit import LAYOUT_STRING, ParsedUnit
-from dllint.model.scopes import Scope, build_scopes
-from dllint.model.statements import DECLARED, LayoutString, is_misspelt
+from dllint.layout import dlti_property
+from dllint.layout.attached_targets import refused_strings, with_attached_targets
+from dllint.layout.history import History
+from dllint.layout.parsed_unit import LAYOUT_STRING, ParsedUnit
+from dllint.layout.scopes import Scope, build_scopes
+from dllint.layout.statements import DECLARED, LayoutString, is_misspelt
 from dllint.settings.config import Settings
 from dllint.syntax.blocks import Owner
 from dllint.syntax.dictionaries import Attribute

@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from dllint.analysis.compare import Difference, difference, lay_out_alike, may_differ
-from dllint.analysis.consistency import ScopeAnalysis, analyses
-from dllint.analysis.faults import is_decided_by
 from dllint.facts import releases
 from dllint.facts.dlti import DL_SPEC
 from dllint.facts.llvm.layout import LlvmLayout
-from dllint.model.document import Document
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.mlir_model import mlir_model
-from dllint.sizes.translate import as_entry, export
+from dllint.layout.compare import Difference, difference, lay_out_alike, may_differ
+from dllint.layout.consistency import ScopeAnalysis, analyses
+from dllint.layout.document import Document
+from dllint.layout.faults import is_decided_by
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.mlir_model import mlir_model
+from dllint.layout.sizes.translate import as_entry, export
 from dllint.syntax import values as v
 
 

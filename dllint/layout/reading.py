@@ -2,9 +2,9 @@
 
 from dllint.inputs.languages import MLIR
 from dllint.inputs.units import Unit
-from dllint.model.document import Document
-from dllint.model.history import History
-from dllint.model.llvm_ir import LlvmIrDocument
+from dllint.layout.document import Document
+from dllint.layout.history import History
+from dllint.layout.llvm_ir import LlvmIrDocument
 from dllint.settings.config import Settings
 from dllint.syntax.word_search import WordSearch
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dllint.inputs.dumps import Dump
 from dllint.ir.body import without
-from dllint.model.scopes import Scope
+from dllint.layout.scopes import Scope
 from dllint.syntax.scanning import SYMBOL
 
 # The custom form and the generic one, which a pass that failed prints. Apart, they are quicker.

@@ -6,7 +6,6 @@ A contradiction counts if it can change the code. An omission counts if the code
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dllint.analysis.register_only import StructUses
 from dllint.base.cache import memoised
 from dllint.base.source import Span
 from dllint.base.wording import count
@@ -26,8 +25,9 @@ from dllint.facts.llvm.layout import (
 )
 from dllint.facts.llvm.targets import Target, Variant, owners_of
 from dllint.ir.body import Body, parts_of
-from dllint.sizes.llvm_model import llvm_model
-from dllint.sizes.measures import Measure, Model, NoLayout, place, round_up
+from dllint.layout.register_only import StructUses
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.measures import Measure, Model, NoLayout, place, round_up
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 

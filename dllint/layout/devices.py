@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from dllint.facts.dlti import DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
-from dllint.model.parsed_unit import ParsedUnit
-from dllint.model.scopes import Scope
+from dllint.layout.parsed_unit import ParsedUnit
+from dllint.layout.scopes import Scope
 from dllint.syntax import values as v
 from dllint.syntax.printing import brief
 from dllint.syntax.reader import Term

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dllint.base.source import Span
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import PROPERTY_NAME
-from dllint.model.parsed_unit import ParsedUnit
-from dllint.model.scopes import Scope
+from dllint.layout.parsed_unit import ParsedUnit
+from dllint.layout.scopes import Scope
 from dllint.syntax import dictionaries, scanning
 from dllint.syntax.blocks import Block, Role
 from dllint.syntax.dictionaries import Attribute

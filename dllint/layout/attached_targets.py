@@ -11,9 +11,9 @@ from dllint.base.source import Span, decode
 from dllint.facts import releases
 from dllint.facts.llvm.string import parse_string
 from dllint.facts.llvm.triples import names_a_target
-from dllint.model.parsed_unit import ParsedUnit
-from dllint.model.scopes import Scope
-from dllint.model.statements import DECLARED, AttachedTarget, LayoutString
+from dllint.layout.parsed_unit import ParsedUnit
+from dllint.layout.scopes import Scope
+from dllint.layout.statements import DECLARED, AttachedTarget, LayoutString
 from dllint.syntax import scanning
 from dllint.syntax.blocks import Owner, Role
 from dllint.syntax.skimmer import owners_at

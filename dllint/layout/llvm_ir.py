@@ -10,9 +10,9 @@ from dllint.facts.llvm.targets import DXC, is_dxc_string
 from dllint.facts.llvm.triples import names_a_target
 from dllint.inputs.units import Unit
 from dllint.ir.listing import OpReader
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
-from dllint.model.statements import LayoutString, string_at
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
+from dllint.layout.statements import LayoutString, string_at
 from dllint.settings.config import Settings
 from dllint.syntax import llvm_scanning
 from dllint.syntax.blocks import Owner

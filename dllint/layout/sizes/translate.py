@@ -19,9 +19,9 @@ from dllint.facts.llvm.layout import (
     Pointer,
     Setting,
 )
+from dllint.layout.sizes.entry_limits import is_usable
+from dllint.layout.sizes.mlir_model import Pairs
 from dllint.schemas.entries import numbers, stock_key
-from dllint.sizes.entry_limits import is_usable
-from dllint.sizes.mlir_model import Pairs
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 

@@ -9,7 +9,7 @@ from dllint.facts.llvm.layout import (
     Kind,
     LlvmLayout,
 )
-from dllint.sizes.measures import Measure, Model, deciders_of, no_layout, place, round_up
+from dllint.layout.sizes.measures import Measure, Model, deciders_of, no_layout, place, round_up
 from dllint.syntax import values as v
 
 _LLVM_FLOATS = {"f16", "bf16", "f32", "f64", "f80", "f128", "!llvm.ppc_fp128"}

@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from dllint.analysis.compare import (
+from dllint.facts.llvm.history import Outdated, misplaced_c_type, outdated
+from dllint.facts.llvm.layout import TYPE_KINDS, Key, LlvmLayout
+from dllint.facts.llvm.targets import Target
+from dllint.ir.mlir.table import FORMATS
+from dllint.layout.compare import (
     Difference,
     Match,
     contradictions,
@@ -11,16 +15,12 @@ from dllint.analysis.compare import (
     lay_out_alike,
     match_target,
 )
-from dllint.analysis.faults import SpecFaults, unknown_components
-from dllint.analysis.register_only import StructUses
-from dllint.facts.llvm.history import Outdated, misplaced_c_type, outdated
-from dllint.facts.llvm.layout import TYPE_KINDS, Key, LlvmLayout
-from dllint.facts.llvm.targets import Target
-from dllint.ir.mlir.table import FORMATS
-from dllint.model.document import Document
-from dllint.model.scopes import Scope
-from dllint.model.statements import AttachedTarget, LayoutString, TargetMention
-from dllint.sizes.translate import ALWAYS_IMPORTED, Exported, export
+from dllint.layout.document import Document
+from dllint.layout.faults import SpecFaults, unknown_components
+from dllint.layout.register_only import StructUses
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.translate import ALWAYS_IMPORTED, Exported, export
+from dllint.layout.statements import AttachedTarget, LayoutString, TargetMention
 from dllint.syntax import values as v
 from dllint.syntax.tables import Entry
 

@@ -1,1 +1,0 @@
-"""Conclusions from the model that several rules share."""

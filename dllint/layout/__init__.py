@@ -1,0 +1,1 @@
+"""Works out which layout holds in a scope, and how big a type is there."""

@@ -1,1 +1,0 @@
-"""What a unit says: its scopes, specs, devices, records and ops."""
