@@ -1,1 +1,1 @@
-"""Offsets, errors, limits, caches and wording, which every other folder uses."""
+"""Utilities that know nothing of layouts: offsets, errors, limits, caches and wording."""

@@ -1,6 +1,6 @@
-"""Memoised results, owned by a run or a server and bounded in bytes.
+"""A cache of function results that belongs to one run or server, and has a size limit.
 
-Compilers print the same spec in every file, and the same struct on every line.
+It pays because compilers print the same spec in every file, and the same struct on every line.
 """
 
 from __future__ import annotations
@@ -22,9 +22,10 @@ _ACTIVE: ContextVar[Cache | None] = ContextVar("cache", default=None)
 
 
 class Cache:
-    """Serves `memoised` functions inside `with cache:`. Outside any, nothing is kept.
+    """Holds the results of `memoised` functions that are called inside `with cache:`.
 
-    It is emptied only as the block ends, so that the work on one file stays linear.
+    A cache that has outgrown `most_bytes` is emptied when the block ends and never sooner, so that
+    the work on one file stays linear.
     """
 
     def __init__(self, most_bytes: int = 8 * 2**20) -> None:
@@ -42,6 +43,8 @@ class Cache:
 
 
 def memoised(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments], Result]:
+    """Make a function keep its results in the active `Cache`. With none active, nothing is kept."""
+
     @wraps(function)
     def look_up(*arguments: *Arguments) -> Result:
         cache = _ACTIVE.get()
@@ -58,12 +61,13 @@ def memoised(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments],
 
 
 def _weight(argument: object) -> int:
+    """Estimate how many bytes an argument, and what was parsed from it, take up in the cache."""
     if isinstance(argument, bytes | str):
         return _BYTES_PER_CHARACTER * len(argument)
     return _BYTES_PER_ITEM * len(argument) if isinstance(argument, tuple) else 0
 
 
 def charge(items: int) -> None:
-    """Accounts for the growth of an object that the cache holds."""
+    """Tell the active cache that an object which it holds has grown by this many items."""
     if cache := _ACTIVE.get():
         cache.estimated_bytes += _BYTES_PER_ITEM * items

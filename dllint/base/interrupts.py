@@ -12,23 +12,24 @@ _STOPPING = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")  # no system 
 
 
 def handle_with(stop: Callable[[], object]) -> None:
+    """Call `stop` on Ctrl-C, unless the process was started with that signal ignored."""
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # as a shell starts a background job
         signal.signal(signal.SIGINT, lambda *_: stop())
 
 
 @contextmanager
 def deferred() -> Iterator[None]:
-    """For work that must not stop half-way. A signal to stop takes effect after it."""
+    """Hold back signals to stop until the block ends, for work that must not stop half-way."""
     pending: list[int] = []
     handlers = {
-        each: signal.signal(each, lambda number, _: pending.append(number))
-        for each in signal.Signals
-        if each.name in _STOPPING
+        stopping: signal.signal(stopping, lambda number, _: pending.append(number))
+        for stopping in signal.Signals
+        if stopping.name in _STOPPING
     }
     try:
         yield
     finally:
-        for each, handler in handlers.items():
-            signal.signal(each, handler)
+        for stopping, handler in handlers.items():
+            signal.signal(stopping, handler)
         for number in pending:
             signal.raise_signal(number)

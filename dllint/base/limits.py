@@ -13,14 +13,16 @@ LIMITS = {
 
 
 class LimitError(DllintError):
-    pass
+    """Raised when the input is over one of the `LIMITS`."""
 
 
 def bound(name: str) -> int:
+    """Return the largest amount that the named limit allows."""
     return LIMITS[name][0]
 
 
 def require(name: str, amount: int) -> None:
+    """Raise `LimitError` if `amount` is over the named limit."""
     most, unit = LIMITS[name]
     if amount > most:
         raise LimitError(f"over the {name} limit of {most:,} {unit}")

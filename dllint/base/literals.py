@@ -1,4 +1,4 @@
-"""The meaning of string and integer literals."""
+"""Turns the string and integer literals of MLIR and LLVM IR into Python values."""
 
 import re
 
@@ -10,6 +10,7 @@ _NAMED_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
 
 
 def string_text(literal: bytes) -> str:
+    """Return the text of a string literal, without its quotes and with its escapes resolved."""
     body = literal[1:-1]
     if b"\\" in body:
         body = re.sub(_ESCAPE, _unescape, body)
@@ -21,7 +22,7 @@ def _unescape(match: re.Match[bytes]) -> bytes:
 
 
 def unknown_escape(literal: bytes) -> int | None:
-    """The offset of the first escape that MLIR does not know."""
+    """Return the offset of the first escape that MLIR does not know, or None."""
     if b"\\" not in literal:
         return None
     escapes = re.finditer(_ESCAPE + rb"|\\", literal)
@@ -29,5 +30,6 @@ def unknown_escape(literal: bytes) -> int | None:
 
 
 def integer(digits: str) -> int:
+    """Return the value of a decimal or hexadecimal literal, or raise `LimitError`."""
     limits.require("number length", len(digits))
     return int(digits, 16 if "x" in digits else 10)

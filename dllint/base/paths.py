@@ -1,13 +1,13 @@
-"""Paths that may be spelled through symlinks."""
+"""Makes paths relative to a folder, even where one of the two is spelled through a symlink."""
 
 import os
 
 
 def path_within(path: str, folder: str) -> str | None:
-    """The path from `folder`, with forward slashes. None if the file is not below it.
+    """Return the path from `folder` with forward slashes, or None if it is not below `folder`.
 
-    A shell's $PWD keeps the links that `os.getcwd` resolves, so either may be spelled with them.
-    Links below the folder stay, since patterns and repositories know them by their own names.
+    A shell's $PWD keeps the links that `os.getcwd` resolves, so either argument may be spelled with
+    them. Links below the folder stay, since patterns and repositories know them by their own names.
     """
     path, start = os.path.abspath(path), os.path.join(os.path.abspath(folder), "")
     if not path.startswith(start):
@@ -24,6 +24,7 @@ def path_within(path: str, folder: str) -> str | None:
 
 
 def path_in_repository(path: str) -> str | None:
+    """Return the path from the root of the enclosing Git repository, or None outside one."""
     folder = os.path.abspath(path)
     while folder != (folder := os.path.dirname(folder)):
         if os.path.exists(os.path.join(folder, ".git")):

@@ -1,4 +1,4 @@
-"""A file's bytes, spans as offsets, and lines and columns on demand."""
+"""Spans of a file as byte offsets, and their conversion to lines and columns."""
 
 import re
 from codecs import BOM_UTF8
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 
 class Span(NamedTuple):
-    """Byte offsets into a file; `end` is exclusive."""
+    """A range of a file, as byte offsets. `end` is exclusive."""
 
     start: int
     end: int
@@ -20,7 +20,10 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Position:
-    """`line` and `column` count characters from 1; `offset` counts bytes from 0."""
+    """A place in a file. `line` and `column` count from 1, and `offset` counts bytes from 0.
+
+    A column counts characters, not bytes.
+    """
 
     line: int
     column: int
@@ -28,7 +31,7 @@ class Position:
 
 
 def decode(data: bytes) -> str:
-    """Text in which each stray byte is one character, and survives being encoded again."""
+    """Decode UTF-8. Each invalid byte becomes one character, which `encode` turns back."""
     return data.decode("utf-8", "surrogateescape")
 
 
@@ -37,23 +40,28 @@ def encode(text: str) -> bytes:
 
 
 def text_start(data: bytes) -> int:
+    """Return the offset of the first character, which is past any byte order mark."""
     return len(BOM_UTF8) if data.startswith(BOM_UTF8) else 0
 
 
 def line_start(data: bytes, offset: int, floor: int = 0) -> int:
-    """Where the line holding `offset` starts, looking no further back than `floor`."""
+    """Return the start of the line that holds `offset`, looking no further back than `floor`."""
     start = max(data.rfind(b"\n", floor, offset) + 1, floor)
     return max(data.rfind(b"\r", start, offset) + 1, start)
 
 
 def characters(data: bytes) -> int:
+    """Return the number of characters in these bytes."""
     return len(data) if data.isascii() else len(decode(data))
 
 
 def locate(
     data: bytes, offsets: Iterable[int], width: Callable[[bytes], int] = characters
 ) -> dict[int, Position]:
-    """The position of each offset. One sweep, so that many findings on one line stay cheap."""
+    """Return the position of each offset. `width` says how many columns some bytes take.
+
+    The file is swept once for all offsets, so that many findings on one long line stay cheap.
+    """
     positions = {}
     line, column, previous = 1, 1, text_start(data)
     for offset in sorted(set(offsets)):
@@ -73,7 +81,7 @@ def locate(
 
 
 def line_span(data: bytes, line: int) -> Span | None:
-    """The text of a line, counted from 1, without its line break."""
+    """Return the span of a line, counted from 1, without its break. None means there is none."""
     lines = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)").finditer(data, text_start(data))
     match = next(islice(lines, line - 1, None), None) if 0 < line <= len(data) + 1 else None
     return Span(*match.span(1)) if match else None

@@ -10,7 +10,7 @@ _LONGEST_QUOTE = 120
 
 
 def printable(text: str) -> str:
-    """The text with line breaks, terminal escapes and stray bytes spelled out."""
+    """Return the text with its line breaks, terminal escapes and invalid bytes as hex escapes."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else _escaped(char) for char in text)
@@ -22,25 +22,28 @@ def _escaped(char: str) -> str:
 
 
 def clip(text: str, longest: int = _LONGEST_QUOTE) -> str:
+    """Return the text, cut short with an ellipsis if it is longer than `longest`."""
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
 
 
 def quote(text: str) -> str:
-    """The text as an MLIR string literal."""
+    """Return the text as an MLIR string literal."""
     return '"' + printable(text.replace("\\", "\\\\").replace('"', "\\22")) + '"'
 
 
 def count(number: int, noun: str) -> str:
+    """Return the number with its noun, such as "1 byte" or "4 bytes"."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def series(words: Iterable[str], conjunction: str = "and") -> str:
+    """Join words as prose does: "a, b and c"."""
     *first, last = words
     return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
 def place(path: str, line: int, column: int) -> str:
-    """As a line of the concise format starts."""
+    """Return `path:line:column:`, which starts a line of the concise format."""
     shown = printable(path)
     if shown.lstrip().startswith("::"):  # a CI runner would obey such a line
         shown = f"./{shown}"

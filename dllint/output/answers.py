@@ -1,4 +1,4 @@
-"""The answers of `dllint query` as text."""
+"""Prints the answers of `dllint query` as text."""
 
 from collections.abc import Iterator
 
@@ -10,15 +10,17 @@ _DEFAULTS = {"endianness": "MLIR's passes assume little", "memory_space": "space
 
 
 def answer_lines(answers: Answers) -> Iterator[str]:
+    """Yield the lines for all that was asked of one scope, less the questions that failed."""
     yield f"In {answers.scope}{_line(answers.line)}{after_pass(answers.pass_)}:"
     for type_answer in answers.types:
         if not type_answer.error:
             yield from ("", *type_lines(type_answer))
-    if properties := [each for each in answers.properties if not each.error]:
+    if properties := [answer for answer in answers.properties if not answer.error]:
         yield from ("", *map(_property_line, properties))
 
 
 def type_lines(answer: TypeAnswer) -> Iterator[str]:
+    """Yield a type's name, then how MLIR lays it out, and how LLVM does if that is known."""
     yield answer.type
     if descriptor := answer.descriptor:
         yield "  MLIR: no layout; it cannot size a memref, and aborts if a pass asks"
@@ -49,6 +51,7 @@ def _summary(sizes: Sizes) -> str:
 
 
 def _details(sizes: Sizes) -> Iterator[str]:
+    """Yield the entries that decided the sizes, then a table of the fields if there are any."""
     for origin in sizes.decided_by:
         yield f"    decided by {_origin(origin)}"
     if not sizes.decided_by:
@@ -71,6 +74,7 @@ def _padding(start: int, end: int) -> Iterator[str]:
 
 
 def padding_dots(size: int) -> str:
+    """Draw padding as a dot for each byte."""
     return f"{'.' * min(size, MOST_DRAWN_BYTES)} padding"
 
 
@@ -83,6 +87,7 @@ def _line(number: int) -> str:
 
 
 def after_pass(name: str | None) -> str:
+    """Return the words that say which pass's dump is meant, or nothing outside a dump."""
     return f", after the pass {name}" if name else ""
 
 

@@ -1,4 +1,4 @@
-"""The changes of `dllint diff` as text, and two structs side by side."""
+"""Prints the changes of `dllint diff` as text, and draws two versions of a struct together."""
 
 from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
@@ -12,7 +12,7 @@ from dllint.output.answers import MOST_DRAWN_BYTES, after_pass
 from dllint.output.concise import paint
 from dllint.queries.diff.changes import LayoutChange, StructLayout
 
-_MOST_UNCHANGED_FIELDS = 6  # in a row; a longer run is folded
+_MOST_UNCHANGED_FIELDS = 6  # a longer run of unchanged fields is folded into one row
 _WIDEST_COLUMN = 40
 
 
@@ -20,20 +20,22 @@ class _Field(NamedTuple):
     type: str
     offset: int
     size: int
-    padding: int = 0  # after it
+    padding: int = 0  # the bytes of padding that follow the field
 
 
 class _Pair(NamedTuple):
+    """A field of the old struct and its counterpart in the new one."""
+
     old: _Field
     new: _Field
-    only_in: str = ""
+    only_in: str = ""  # "old" or "new", if the other side lacks the field
 
     def is_unchanged(self) -> bool:
         return self.old == self.new and not self.only_in
 
 
 class _Cell(NamedTuple):
-    """Its width is that of the text without colour."""
+    """A cell of a table. `width` is that of the text on screen, without its colour codes."""
 
     painted: str
     width: int
@@ -42,6 +44,7 @@ class _Cell(NamedTuple):
 def change_lines(
     changes: list[LayoutChange], sides: tuple[str, str] | None, color: bool
 ) -> Iterator[str]:
+    """Yield the changes, grouped by scope. `sides` names the old and the new input."""
     if sides:
         yield paint(f"--- {printable(sides[0])}", "old", color)
         yield paint(f"+++ {printable(sides[1])}", "new", color)
@@ -51,14 +54,14 @@ def change_lines(
         yield from [""] * bool(number)
         yield paint(printable(f"In {scope}{after_pass(pass_)}:"), "heading", color)
         yield from _table(
-            [_setting(each, color) for each in listed if each.kind == "setting"], "  "
+            [_setting(change, color) for change in listed if change.kind == "setting"], "  "
         )
-        for struct in (each for each in listed if each.kind == "struct"):
+        for struct in (change for change in listed if change.kind == "struct"):
             yield from ("", *_struct_lines(struct, color))
 
 
 def _setting(change: LayoutChange, color: bool) -> list[_Cell]:
-    old, new = (clip(str(each or "unset")) for each in (change.old, change.new))
+    old, new = (clip(str(value or "unset")) for value in (change.old, change.new))
     note = ", ".join(filter(None, [change.meaning, change.remark]))
     return [_plain(change.name), _arrow(old, new, color), _plain(note)]
 
@@ -82,10 +85,14 @@ def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
 
 
 def caller_and_callee(given: FlatStruct, taken: FlatStruct, color: bool) -> Iterator[str]:
+    """Yield a table of the struct that a caller gives against the one that its callee takes."""
+
     def fields(struct: FlatStruct) -> list[_Field]:
-        starts = [*(each.offset for each in struct.fields[1:]), struct.size]
+        starts = [*(field.offset for field in struct.fields[1:]), struct.size]
         pairs = zip(struct.fields, starts, strict=False)
-        return [_Field(each.type, each.offset, each.size, end - each.end) for each, end in pairs]
+        return [
+            _Field(field.type, field.offset, field.size, end - field.end) for field, end in pairs
+        ]
 
     sides, size = _arrow("caller", "callee", color), _arrow(given.size, taken.size, color)
     yield f"  {sides.painted}: {size.painted} bytes"
@@ -111,6 +118,7 @@ def _fields(struct: StructLayout) -> list[_Field]:
 def _field_rows(
     fields: Iterable[_Pair], names: dict[str, str], color: bool
 ) -> Iterator[list[_Cell]]:
+    """Yield the table's rows, with each long run of unchanged fields folded into one."""
     for is_same, group in groupby(fields, key=_Pair.is_unchanged):
         pairs = list(group)
         if is_same and len(pairs) > _MOST_UNCHANGED_FIELDS:
@@ -123,9 +131,9 @@ def _field_rows(
 def _aligned(
     old: list[_Field], new: list[_Field], key: Callable[[_Field], object]
 ) -> Iterator[_Pair]:
-    """Each field with its counterpart. One that an edit added or removed stands for both."""
+    """Pair each field with its counterpart. One that only one side has is paired with itself."""
     before, after = [*map(key, old)], [*map(key, new)]
-    if [each.type for each in old] == [each.type for each in new]:
+    if [field.type for field in old] == [field.type for field in new]:
         yield from map(_Pair, old, new)
         return
     for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
@@ -133,8 +141,8 @@ def _aligned(
         if tag == "equal":
             yield from map(_Pair, were, are)
         else:
-            yield from (_Pair(each, each._replace(padding=0), "old") for each in were)
-            yield from (_Pair(each._replace(padding=0), each, "new") for each in are)
+            yield from (_Pair(field, field._replace(padding=0), "old") for field in were)
+            yield from (_Pair(field._replace(padding=0), field, "new") for field in are)
 
 
 def _pair_rows(pair: _Pair, names: dict[str, str], color: bool) -> Iterator[list[_Cell]]:
@@ -149,8 +157,8 @@ def _pair_rows(pair: _Pair, names: dict[str, str], color: bool) -> Iterator[list
 
 
 def _drawn(old: int, new: int, color: bool) -> str:
-    """A dot for each byte of padding that stays, and a sign for each that goes or comes."""
-    kept, change = (min(each, MOST_DRAWN_BYTES) for each in (min(old, new), abs(new - old)))
+    """Draw a dot for each byte of padding that stays, and a sign for each that goes or comes."""
+    kept, change = (min(size, MOST_DRAWN_BYTES) for size in (min(old, new), abs(new - old)))
     sign, style = ("+", "new") if new > old else ("-", "old")
     return f"{'.' * kept}{paint(sign * change, style, color and bool(change))} padding"
 
@@ -160,6 +168,7 @@ def _plain(text: str) -> _Cell:
 
 
 def _arrow(old: object, new: object, color: bool) -> _Cell:
+    """Return a cell that reads `old -> new`, or that gives the value once if it is unchanged."""
     was, now = printable(str(old)), printable(str(new))
     if was == now:
         return _Cell(was, len(was))
@@ -168,6 +177,7 @@ def _arrow(old: object, new: object, color: bool) -> _Cell:
 
 
 def _table(rows: list[list[_Cell]], indent: str) -> Iterator[str]:
+    """Yield the rows as lines, with their columns aligned."""
     columns = zip(*rows, strict=True)
     widths = [min(max(cell.width for cell in column), _WIDEST_COLUMN) for column in columns]
     for row in rows:

@@ -1,4 +1,4 @@
-"""What the formats for CI systems share."""
+"""Paths and fingerprints, as the formats for CI systems need them."""
 
 import hashlib
 import os
@@ -11,12 +11,16 @@ from dllint.check.results import FileResult
 
 
 def relative_path(path: str) -> str:
-    """With forward slashes, and from the working folder if the file is below it."""
+    """Return the path with forward slashes, and from the working folder if it is below that."""
     return path_within(path, os.curdir) or os.path.abspath(path).replace(os.sep, "/")
 
 
 def with_fingerprints(results: Iterable[FileResult]) -> Iterator[tuple[Diagnostic, str]]:
-    """By the baseline's identity, and a count of repeats."""
+    """Yield each diagnostic with a hash by which a CI system knows it from one run to the next.
+
+    The hash covers what identifies a finding in a baseline, so it survives edits to other lines.
+    Identical findings are told apart by their order in the file.
+    """
     for result in results:
         occurrences = Counter(result.hidden)
         for diagnostic, identity in zip(result.diagnostics, result.identities(), strict=True):

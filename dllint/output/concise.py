@@ -1,4 +1,4 @@
-"""One line for each finding and each note, for problem matchers."""
+"""The `concise` format: one line for each finding and each note, for problem matchers."""
 
 from __future__ import annotations
 
@@ -24,11 +24,12 @@ _CODES = {
 
 
 def paint(text: str, style: str, color: bool) -> str:
+    """Return the text in the terminal colour of this style, or unchanged if `color` is off."""
     return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if color else text
 
 
 def headline(diagnostic: Diagnostic, color: bool) -> str:
-    """The location stays free of colour codes, which would confuse matchers."""
+    """Return a finding's first line. Its location is never coloured, as that confuses matchers."""
     where = place(diagnostic.path, diagnostic.start.line, diagnostic.start.column)
     severity = f"{diagnostic.severity}:"
     rest = str(diagnostic).removeprefix(f"{where} {severity}")
@@ -36,6 +37,7 @@ def headline(diagnostic: Diagnostic, color: bool) -> str:
 
 
 def note_line(path: str, note: Note, color: bool) -> str:
+    """Return a note's line. `path` is its finding's file, for a note that names no other."""
     where = place(note.path or path, note.start.line, note.start.column)
     return f"{where} {paint('note:', 'note', color)} {note.message}\n"
 

@@ -1,4 +1,4 @@
-"""Source lines clipped around a span, since a compiler's header can be one very long line."""
+"""Quotes source lines, clipped around a span, since a compiler's header can be one huge line."""
 
 import unicodedata
 
@@ -13,7 +13,7 @@ _WINDOW = 8 * _WIDTH  # bytes: enough for that many characters, whatever their e
 
 
 def excerpt(data: bytes, start: int, end: int) -> tuple[str, int, int]:
-    """The text to show, and the screen column and width of the span within it."""
+    """Return the text to show, and the screen column and width of the span within it."""
     first = line_start(data, start, max(start - _WINDOW, text_start(data)))
     rest = data[start : start + _WINDOW]
     rest = rest[: scanning.line_end(rest, 0)]
@@ -33,7 +33,7 @@ def excerpt(data: bytes, start: int, end: int) -> tuple[str, int, int]:
 
 
 def preview(data: bytes, fix: Fix) -> str:
-    """The line of a fix's first edit, as it would be afterwards."""
+    """Return the line of a fix's first edit as it would be afterwards, or "" for a deletion."""
     start = fix.edits[0].start.offset
     position = line_start(data, start, max(start - _WINDOW, text_start(data)))
     fixed, lead, changed_to = b"", start - position, 0
@@ -51,5 +51,6 @@ def _shown(text: bytes) -> str:
 
 
 def _columns(text: str) -> int:
+    """Return how many columns a terminal needs for the text."""
     wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
     return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))

@@ -1,4 +1,4 @@
-"""Findings with their source lines, help and fixes, for people."""
+"""The `full` format: findings with their source lines, help and fixes, for people to read."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
 
 
 def _lines(diagnostic: Diagnostic, result: FileResult, color: bool) -> Iterator[str]:
+    """Yield one finding: its headline and source line, then its notes, help and fix."""
     from dllint.output.excerpts import excerpt, preview
 
     last_line = max([diagnostic.start.line, *(note.start.line for note in diagnostic.notes)])

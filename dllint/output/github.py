@@ -1,4 +1,4 @@
-"""Workflow commands, which GitHub Actions shows as annotations."""
+"""The `github` format: workflow commands, which GitHub Actions shows as annotations."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -13,14 +13,15 @@ from dllint.output.concise import note_line
 def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
     diagnostics = [diagnostic for result in results for diagnostic in result.diagnostics]
     # GitHub drops annotations past a small limit, so errors go first.
-    for diagnostic in sorted(diagnostics, key=lambda each: each.severity != "error"):
+    for diagnostic in sorted(diagnostics, key=lambda diagnostic: diagnostic.severity != "error"):
         yield _command(diagnostic)
 
 
 def _command(diagnostic: Diagnostic) -> str:
+    """Return the `::error` or `::warning` command for one finding."""
     path, start, end = relative_path(diagnostic.path), diagnostic.start, diagnostic.end
     properties = {"file": printable(path), "line": start.line, "endLine": end.line}
-    if start.line == end.line:  # GitHub takes columns only then
+    if start.line == end.line:  # GitHub takes columns only for a span within one line
         properties |= {"col": start.column, "endColumn": end.column}
     properties["title"] = diagnostic.rule
     listed = ",".join(
@@ -30,7 +31,7 @@ def _command(diagnostic: Diagnostic) -> str:
     # The log hides the properties, so the message repeats the location.
     lines = [f"{place(path, start.line, start.column)} {diagnostic.message} [{diagnostic.rule}]"]
     notes = (
-        replace(each, path=each.path and relative_path(each.path)) for each in diagnostic.notes
+        replace(note, path=note.path and relative_path(note.path)) for note in diagnostic.notes
     )
     lines += [note_line(path, note, color=False).rstrip("\n") for note in notes]
     lines += [f"help: {diagnostic.help}"] if diagnostic.help else []

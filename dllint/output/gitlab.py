@@ -1,4 +1,4 @@
-"""GitLab's code quality report."""
+"""The `gitlab` format: GitLab's code quality report."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -29,7 +29,10 @@ def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
 
 
 def _other_files(diagnostic: Diagnostic) -> str:
-    """The format has no notes, and a finding between modules is half told without them."""
+    """Return the notes that lie in other files, as text to append to the message.
+
+    The format has no notes, and a finding between two modules needs both places.
+    """
     return "".join(
         f"; {printable(relative_path(note.path))}:{note.start.line}: {note.message}"
         for note in diagnostic.notes

@@ -1,4 +1,4 @@
-"""The whole run as one JSON object."""
+"""The `json` format: the whole run as one object."""
 
 from __future__ import annotations
 
@@ -14,13 +14,14 @@ VERSION = 1
 
 
 def fields(record: object) -> dict[str, object]:
-    """Lets `json` write the API's data classes, whose fields are the format.
+    """Return a data class of the API as a dictionary, for the `default` of `json.dumps`.
 
-    One that is no part of the `repr` is left out, and so is an `optional` one that is None.
+    The classes' fields are the JSON format. A field declared with `repr=False` is left out, and so
+    is one that is marked `optional` and is None.
     """
     from dataclasses import fields
 
-    values = ((each, getattr(record, each.name)) for each in fields(record))  # type: ignore[arg-type]
+    values = ((field, getattr(record, field.name)) for field in fields(record))  # type: ignore[arg-type]
     return {
         field.name.removesuffix("_"): value
         for field, value in values

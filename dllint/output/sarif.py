@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, for code scanning."""
+"""The `sarif` format: SARIF 2.1.0, for code scanning."""
 
 import json
 import os
@@ -40,7 +40,8 @@ def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
         ],
         "columnKind": "unicodeCodePoints",
         "results": [
-            _result(each, rules.index(each.rule), fingerprint) for each, fingerprint in found
+            _result(diagnostic, rules.index(diagnostic.rule), fingerprint)
+            for diagnostic, fingerprint in found
         ],
     }
     yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
@@ -94,7 +95,7 @@ def _fix(fix: Fix, artifact: Json) -> Json:
 
 
 def _message(text: str) -> Json:
-    """`[text](target)` would be read as a link, and `{0}` as a placeholder."""
+    """Return a SARIF message. Unescaped, `[text](target)` is a link and `{0}` a placeholder."""
     return {"text": text.replace("](", "\\](").replace("{", "{{").replace("}", "}}")}
 
 

@@ -1,4 +1,4 @@
-"""The scopes of `dllint show` as text."""
+"""Prints the scopes of `dllint show` as text."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from dllint.queries.overview import ScopeEntry, ScopeInfo
 
 
 def scope_lines(scopes: list[ScopeInfo]) -> Iterator[str]:
+    """Yield the tree of scopes, each with its facts, and its children indented below it."""
     pending = [(scope, "") for scope in reversed(scopes)]
     while pending:
         scope, indent = pending.pop()
@@ -21,6 +22,7 @@ def scope_lines(scopes: list[ScopeInfo]) -> Iterator[str]:
 
 
 def _facts(scope: ScopeInfo) -> Iterator[str]:
+    """Yield what is in force in one scope: its problems, target, string, entries and structs."""
     yield from (f"problem: {problem}" for problem in scope.problems)
     yield from (f"target: {triple}" for triple in scope.targets)
     if scope.layout_string is not None:

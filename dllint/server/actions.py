@@ -15,6 +15,7 @@ _LONGEST_INDENT = 200
 
 
 def within(buffer: Buffer, selection: lsp.Range) -> Iterator[lsp.CodeAction]:
+    """Yield the actions for each finding that the selection touches."""
     units: list[Unit] = []
     for diagnostic, published in zip(buffer.diagnostics, buffer.published, strict=True):
         is_apart = published.range.end < selection.start or selection.end < published.range.start
@@ -24,7 +25,7 @@ def within(buffer: Buffer, selection: lsp.Range) -> Iterator[lsp.CodeAction]:
             edits = [(Span(edit.start.offset, edit.end.offset), edit.text) for edit in fix.edits]
             title = fix.message[:1].upper() + fix.message[1:] + ("" if fix.safe else " (unsafe)")
             yield _action(buffer, title, edits, published, is_preferred=fix.safe)
-        # By the name that the check gave it, so that the cache has a source file's literals.
+        # Use the same path as the check did, so that a source file's literals are in the cache.
         units = units or [
             *units_of(WordSearch(buffer.data), buffer.settings.in_own_tree(buffer.path))
         ]
@@ -55,11 +56,14 @@ def _action(
 def _suppression(
     buffer: Buffer, diagnostic: Diagnostic, units: list[Unit]
 ) -> tuple[Span, str] | None:
-    """Above the finding, or above the literal that holds it. None where no comment can stand."""
+    """Return the edit that adds a suppression comment, or None where no comment can stand.
+
+    The comment goes above the finding or, in source code, above the literal that holds it.
+    """
     data, offset = buffer.data, diagnostic.start.offset
-    units = [each for each in units if each.place.start <= offset]
-    own = [each for each in units if not each.embedded][-1].language
-    literals = (each.embedded.span for each in units if each.embedded)
+    units = [unit for unit in units if unit.place.start <= offset]
+    own = [unit for unit in units if not unit.embedded][-1].language
+    literals = (unit.embedded.span for unit in units if unit.embedded)
     offset = next((span.start for span in literals if span.covers(offset)), offset)
     start = line_start(data, offset, text_start(data))
     if not own.comments or (own.is_source and data.endswith((b"\\\n", b"\\\r\n"), 0, start)):

@@ -36,33 +36,45 @@ _USUAL: dict[ValueKind, tuple[Setting, ...]] = {
 
 
 class Candidate(NamedTuple):
+    """A text that completion offers, and the explanation that is shown beside it."""
+
     text: str
     meaning: Paragraph = ""
     is_name: bool = False  # or else a value
 
 
 def attribute_names(settings: Settings) -> Iterator[Candidate]:
-    for each in ATTRIBUTES.values():
-        if each.stands_on_ops and settings.release in each.releases:
-            yield Candidate(each.name, is_name=True)
+    """Yield the names that may hold a layout or a target in an op's dictionary."""
+    for attribute in ATTRIBUTES.values():
+        if attribute.stands_on_ops and settings.release in attribute.releases:
+            yield Candidate(attribute.name, is_name=True)
     yield Candidate("llvm.data_layout", "The layout string that LLVM gets.", is_name=True)
     yield Candidate("llvm.target_triple", "The target that LLVM compiles for.", is_name=True)
-    for name in (name for each in settings.dialects for name in each.triple_attributes):
+    for name in (name for dialect in settings.dialects for name in dialect.triple_attributes):
         yield Candidate(name, "The target triple.", is_name=True)
 
 
 def attributes(settings: Settings) -> list[Candidate]:
-    names = [each.name for each in ATTRIBUTES.values() if settings.release in each.releases]
+    """Return the DLTI attributes, such as `#dlti.dl_spec`, and the specs of declared dialects."""
+    names = [
+        attribute.name
+        for attribute in ATTRIBUTES.values()
+        if settings.release in attribute.releases
+    ]
     names += [name for dialect in settings.dialects for name in dialect.specs]
     return [Candidate(f"#{name}") for name in names]
 
 
 def keys(settings: Settings, *, in_spec: bool) -> list[Candidate]:
-    """A device or a map has only those that the settings declare."""
+    """Return the string keys of a spec. For a device or a map, return only the declared keys."""
     meanings: dict[str, Paragraph] = {}
     if in_spec:
-        known = (each for each in PROPERTIES.values() if settings.release in each.releases)
-        meanings = {each.key: each.meaning for each in known}
+        known = (
+            known_property
+            for known_property in PROPERTIES.values()
+            if settings.release in known_property.releases
+        )
+        meanings = {known_property.key: known_property.meaning for known_property in known}
         for dialect in settings.dialects:
             meanings |= {key: PROPERTIES[name].meaning for name, key in dialect.keys}
     for key, declared in settings.entries.items():
@@ -73,6 +85,7 @@ def keys(settings: Settings, *, in_spec: bool) -> list[Candidate]:
 
 
 def values(key: str, settings: Settings) -> Iterator[Candidate]:
+    """Yield the usual values for a key, or those that the settings allow for it."""
     declared = settings.entries.get(key.strip('"'))
     if declared and declared.one_of:
         yield from (Candidate(literal(choice)) for _, choice in declared.one_of)
@@ -93,7 +106,7 @@ def values(key: str, settings: Settings) -> Iterator[Candidate]:
     else:
         own = with_declared(settings.dialects).parsed_names
         usual = _usual_for_type("!llvm.ptr" if key.partition("<")[0] in own else key)
-        entries = (as_entry(*each, settings.release) for each in usual)
+        entries = (as_entry(llvm_key, setting, settings.release) for llvm_key, setting in usual)
         yield from (Candidate(show(entry.value)) for entry in entries if entry)
 
 
@@ -107,12 +120,13 @@ def _usual_for_type(type_: str) -> list[tuple[Key, Setting]]:
 
 
 def triples(defined: Definitions) -> list[Candidate]:
+    """Return the triples that the settings define, then all those that dllint knows."""
     known = sorted({row.triple for rows in table().values() for row in rows})
     return [Candidate(f'"{triple}"') for triple in dict.fromkeys([*dict(defined), *known])]
 
 
 def layout_strings(named: list[TargetMention], release: int) -> Iterator[Candidate]:
-    """Those of some targets."""
-    for target in dict.fromkeys(each.target for each in named if each.target):
+    """Yield the layout string of each of the named targets."""
+    for target in dict.fromkeys(mention.target for mention in named if mention.target):
         row = target.current(release)
         yield Candidate(f'"{row.text}"', f"The layout of `{row.triple}`.")

@@ -1,4 +1,7 @@
-"""Tells from the text before the cursor what may be written there."""
+"""Tells from the text before the cursor what may be written there.
+
+Unlike the rest of dllint, this searches the text itself, since half-typed text does not parse.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,7 +24,7 @@ _KEY = rb"(?:dl_entry<\s*(%(key)s)\s*,|[<,]\s*(%(key)s)\s*=)\Z" % {
 
 
 def complete(buffer: Buffer, offset: int) -> Iterator[tuple[Candidate, Span, str]]:
-    """Each candidate, with the span to replace and the text to put there."""
+    """Yield each candidate, with the span to replace and the text to put there."""
     data, line = buffer.data, line_start(buffer.data, offset)
     typed = _TYPED.search(data, max(line, offset - _LONGEST_KEY), offset)
     start = typed.start() if typed else offset
@@ -39,6 +42,7 @@ def complete(buffer: Buffer, offset: int) -> Iterator[tuple[Candidate, Span, str
 
 
 def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]:
+    """Return what fits at `start`, where the word that is being typed begins."""
     settings = buffer.settings
     before = re.sub(
         rb"(%s)|%s" % (scanning.STRING, scanning.COMMENT),
@@ -55,14 +59,16 @@ def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]
         return candidates.layout_strings(_triples_at(buffer, start - 1), settings.release)
     if holder := re.search(rb"[{,]\s*(dlti\.\w+)\s*=\Z", tail):
         return [
-            each for each in candidates.attributes(settings) if each.text[1:] == decode(holder[1])
+            candidate
+            for candidate in candidates.attributes(settings)
+            if candidate.text[1:] == decode(holder[1])
         ]
     if typed.startswith(b"#"):
         return candidates.attributes(settings)
     opened, is_first = _innermost_bracket(before)
     specs = (
         b"dl_spec<",
-        *(f"{name}<".encode() for each in settings.dialects for name in each.specs),
+        *(f"{name}<".encode() for dialect in settings.dialects for name in dialect.specs),
     )
     is_spec, is_entry = opened.endswith(specs), opened.endswith(b"dl_entry<")
     is_table = is_spec or opened.endswith((b"target_device_spec<", b"dlti.map<"))
@@ -78,7 +84,7 @@ def _candidates(buffer: Buffer, start: int, typed: bytes) -> Iterable[Candidate]
 
 
 def _triples_at(buffer: Buffer, offset: int) -> list[TargetMention]:
-    """Those of the scope around an offset. A device has nothing from its host."""
+    """Return the triples of the scope around an offset. A device does not inherit its host's."""
     with suppress(DllintError):
         if place := buffer.document_at(offset):
             document, inner = place
@@ -90,7 +96,7 @@ def _triples_at(buffer: Buffer, offset: int) -> list[TargetMention]:
 
 
 def _innermost_bracket(before: bytes) -> tuple[bytes, bool]:
-    """The text up to the bracket that is still open, and whether nothing follows that yet."""
+    """Return the text up to the last open bracket, and whether nothing follows it yet."""
     code, depth = re.sub(scanning.STRING, b'""', before), 0
     for bracket in reversed(list(re.finditer(rb"(?<!-)[<>]|[{}]", code))):
         depth += 1 if bracket[0] in b">}" else -1

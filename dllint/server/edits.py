@@ -1,4 +1,4 @@
-"""The client's positions and edits, in a document's bytes."""
+"""Converts the client's positions and edits to offsets in a document's bytes."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ _BLOCK = 4096
 
 
 class Splice(NamedTuple):
-    """What an edit replaced, and the length of what it put there."""
+    """One edit: the span that it replaced, and the length of what it put there."""
 
     span: Span
     length: int
 
     def moved(self, span: Span) -> Span | None:
-        """Where a span is after the edit. None if its start is gone."""
+        """Return where a span lies after this edit, or None if the edit replaced its start."""
         (start, end), shift = self.span, self.length - (self.span.end - self.span.start)
         if span.start >= end:
             return Span(span.start + shift, span.end + shift)
@@ -32,6 +32,7 @@ def as_bytes(text: str) -> bytes:
 def apply(
     data: bytes, change: lsp.TextDocumentContentChangeEvent, encoding: str
 ) -> tuple[bytes, Splice]:
+    """Return the text after a change, and the part of the text that the change replaced."""
     new = as_bytes(change.text)
     if isinstance(change, lsp.TextDocumentContentChangePartial):
         start = end = offset_of(data, change.range.start, encoding, first=0)
@@ -44,7 +45,7 @@ def apply(
 
 
 def _shared(one: bytes, other: bytes) -> int:
-    """The length of their common prefix."""
+    """Return the length of the common prefix of two texts."""
     at, end = 0, min(len(one), len(other))
     for step in (_BLOCK, 1):
         while at + step <= end and one[at : at + step] == other[at : at + step]:
@@ -53,7 +54,11 @@ def _shared(one: bytes, other: bytes) -> int:
 
 
 def offset_of(data: bytes, position: lsp.Position, encoding: str, *, first: int) -> int:
-    """`first` is where the first line starts: an edit counts a byte order mark."""
+    """Return the byte offset of a client's position.
+
+    `first` is the offset of the first line's column 0. It is 0 for edits, which count a byte order
+    mark, and past that mark for other requests.
+    """
     line = line_span(data, position.line + 1)
     if line is None:
         return len(data)
@@ -69,6 +74,7 @@ def offset_of(data: bytes, position: lsp.Position, encoding: str, *, first: int)
 
 
 def units(text: bytes, encoding: str) -> int:
+    """Return the length of the text in the client's units: bytes, UTF-16 units or code points."""
     if encoding == lsp.PositionEncodingKind.Utf8 or text.isascii():
         return len(text)
     if encoding == lsp.PositionEncodingKind.Utf32:

@@ -1,4 +1,4 @@
-"""Text for hovers and completions, as Markdown or as plain text, whichever the client takes."""
+"""Formats hovers and completions as Markdown or as plain text, whichever the client takes."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from dllint.base.wording import printable
 
 
 class Code(NamedTuple):
-    """Users' text goes only in here, so that none of it is taken for Markdown."""
+    """A block of lines that are shown verbatim. Users' text goes here, so it is never Markdown."""
 
     lines: Sequence[str]
 
@@ -20,7 +20,7 @@ Paragraph = Code | str
 def render(
     paragraphs: Iterable[Paragraph], formats: Sequence[lsp.MarkupKind] | None
 ) -> lsp.MarkupContent:
-    """`formats` are the client's, the preferred one first."""
+    """Join paragraphs in the first of `formats`, which the client lists in order of preference."""
     kind = formats[0] if formats else lsp.MarkupKind.PlainText
     is_markdown = kind == lsp.MarkupKind.Markdown
     texts = []

@@ -1,4 +1,4 @@
-"""What a hover says of an entry, a type, a component of a string and a triple."""
+"""Writes what a hover says about an entry, a type, a component of a string or a triple."""
 
 from collections.abc import Iterator
 
@@ -31,6 +31,7 @@ _TELLING_TYPES = (Key(Kind.INTEGER, 64), Key(Kind.INTEGER, 128), Key(Kind.FLOAT,
 def of_entry(
     entry: Entry, declared: DeclaredEntry | None, scopes: list[Scope]
 ) -> Iterator[Paragraph]:
+    """Explain an entry. For one whose key is a type, also give the type's layout in `scopes`."""
     yield Code([f"{entry.label} = {show(entry.value)}"])
     if entry.name is not None:
         name = scopes[0].unit.dialects.property_of(entry.name)
@@ -55,7 +56,7 @@ def of_entry(
 
 
 def of_type(type_: v.Value, scopes: list[Scope]) -> Iterator[Paragraph]:
-    """An alias can be used in several scopes, and each different answer is given once."""
+    """Give a type's layout in the scopes that use it. Equal answers are given once."""
     answers: dict[tuple[str, ...], str] = {}
     for scope in scopes:
         try:
@@ -69,10 +70,13 @@ def of_type(type_: v.Value, scopes: list[Scope]) -> Iterator[Paragraph]:
 
 
 def of_component(component: Component, string: LayoutString) -> Iterator[Paragraph]:
+    """Explain one component of a layout string, and what would hold without it."""
     yield Code([component.refusal if component.fault else component.text])
     if key := component.key:
         alone = LlvmLayout({key: component.setting})
-        without = LlvmLayout({k: each for k, each in string.layout.stated.items() if k != key})
+        without = LlvmLayout(
+            {k: setting for k, setting in string.layout.stated.items() if k != key}
+        )
         yield f"The {key.noun}: {_in_words(key, alone)}."
         if key in string.parsed.repeated_keys and string.layout.stated[key] != component.setting:
             yield f"A later component makes it {_in_words(key, string.layout)}."
@@ -86,6 +90,7 @@ def _in_words(key: Key, layout: LlvmLayout) -> str:
 
 
 def of_triple(mention: TargetMention, release: int) -> Iterator[Paragraph]:
+    """Describe a target: its endianness, its pointers, some alignments and its layout string."""
     if not mention.target:
         yield Code([unknown_target(mention.triple, mention.defined)])
         return

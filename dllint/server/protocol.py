@@ -26,65 +26,81 @@ from dllint.settings.loading import load_settings
 
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.004, 0.25  # seconds
 _LARGEST_CHECKED_AT_ONCE = 2**18  # bytes
-_PAUSE_IN_TYPING = 0.5  # a check cannot be stopped, so the slow one waits for this
+_PAUSE_IN_TYPING = 0.5  # seconds; a check cannot be stopped, so the slow rules wait this long
 _CACHE_BYTES = 128 * 2**20  # the statements of a 5 MB file take about a third
 
 
 class _Protocol(LanguageServerProtocol):
     @lsp_method(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: lsp.DidChangeTextDocumentParams) -> Any:
-        """Leaves the text to us: pygls also ends lines at form feeds and U+2028, unlike clients."""
+        """Pass an edit straight to our handler, and skip pygls's own copy of the text.
+
+        pygls also ends lines at form feeds and U+2028, which clients do not.
+        """
         yield self.fm.features[lsp.TEXT_DOCUMENT_DID_CHANGE], (params,), None
 
 
 @dataclass
 class OpenFile:
+    """A file that is open in the editor, with its newest text and its last check."""
+
     uri: str
     data: bytes
     version: int
-    buffer: Buffer | None = None  # as it was last checked
-    splices: list[edits.Splice] = field(default_factory=list)  # the edits since
+    buffer: Buffer | None = None  # the text as it was last checked
+    splices: list[edits.Splice] = field(default_factory=list)  # the edits since that check
     next_step: asyncio.TimerHandle | None = None
 
     def cancel(self) -> None:
+        """Cancel the step that is waiting, if there is one."""
         if self.next_step:
             self.next_step.cancel()
 
     def schedule(self, delay: float, step: Callable[["OpenFile"], None]) -> None:
-        """In place of any step that is waiting."""
+        """Run `step` on this file after `delay` seconds, in place of any step that is waiting."""
         self.cancel()
         self.next_step = asyncio.get_running_loop().call_later(delay, step, self)
 
 
 class Server(LanguageServer):
+    """Keeps the open files, checks them as they change, and publishes their findings."""
+
     def __init__(self, flags: dict[str, Any]) -> None:
         super().__init__("dllint", __version__, protocol_cls=_Protocol)
         self._flags = flags  # for `load_settings`
         self.files: dict[str, OpenFile] = {}
         self.cache = Cache(_CACHE_BYTES)
         self.is_shut_down = False
-        self.exit_code = 0  # pygls swallows its own
+        self.exit_code = 0  # kept here because pygls swallows its own
         self._last_duration = 0.0
         self._last_complaint = ""
-        self._refused: set[str] = set()  # the settings whose plugins it has said it leaves out
+        self._refused: set[str] = set()  # settings files whose plugins we have refused already
 
     @property
     def encoding(self) -> str:
+        """The unit in which the client counts columns."""
         return self.workspace.position_encoding or lsp.PositionEncodingKind.Utf16
 
     def check_soon(self, file: OpenFile) -> None:
-        """Waits for edits that are queued behind this one. More pile up behind a slower check."""
+        """Check the file after a short wait, so that the edits queued behind this one arrive first.
+
+        The wait grows with the last check's time, since more edits pile up behind a slow one.
+        """
         file.schedule(min(_SHORTEST_WAIT + self._last_duration / 32, _LONGEST_WAIT), self.check)
 
     def current(self, uri: str) -> Buffer | None:
-        """The buffer as of the newest edit."""
+        """Return the file's buffer as of the newest edit, checking the file first if need be."""
         file = self.files.get(uri)
         if file and file.splices:
             self.check(file)
         return file.buffer if file else None
 
     def check(self, file: OpenFile) -> None:
-        """Of a large file or a member of a program, only the layout for now."""
+        """Check the file and publish its findings.
+
+        A large file, or a member of a program, gets only the quick rules now. The others run when
+        the typing pauses.
+        """
         file.cancel()
         started, path = time.perf_counter(), to_fs_path(file.uri) or file.uri
         earlier, splices = file.buffer.diagnostics if file.buffer else [], file.splices
@@ -100,16 +116,17 @@ class Server(LanguageServer):
 
     def _check_in_full(self, buffer: Buffer, file: OpenFile) -> None:
         failures = self._failures_of(buffer.check)
-        # An edit that came meanwhile gets its turn, and cancels this.
+        # Publish after a wait, so that an edit that came during the check can cancel it.
         file.schedule(10 * _SHORTEST_WAIT, partial(self._publish, buffer, failures))
 
     def _failures_of(self, check: Callable[[], list[str]]) -> list[str]:
+        """Run a check, and return the reasons why it was not complete, errors included."""
         try:
             with self.cache:
                 return check()
         except DllintError as error:
             return [str(error)]
-        except Exception as error:  # the next keystroke deserves a server
+        except Exception as error:  # a bug in one check must not end the server
             return [f"internal error: {describe_bug(error)}"]
 
     def _publish(self, buffer: Buffer, failures: list[str], file: OpenFile) -> None:
@@ -119,19 +136,23 @@ class Server(LanguageServer):
         )
 
     def render(self, paragraphs: Iterable[markup.Paragraph], capability: str) -> lsp.MarkupContent:
+        """Format paragraphs as the client wants them. `capability` names its list of formats."""
         formats = None
         with suppress(AttributeError):  # each step of the path is optional
             formats = attrgetter(capability)(self.client_capabilities.text_document)
         return markup.render(paragraphs, formats)
 
     def _settings(self, path: str) -> Settings:
-        """Read on every check, so that an edit to them, or to the baseline, applies at once."""
+        """Load a file's settings. If they are faulty, say so and return the defaults.
+
+        They are read on every check, so that an edit to them, or to the baseline, applies at once.
+        """
         folder = os.path.dirname(path) if os.path.isabs(path) else self.workspace.root_path
         try:
             settings = self._with_plugins(folder or os.curdir)
         except DllintError as error:
             self._complain(f"dllint is using its defaults: {error}")
-            # The newest release takes each layout that the server's start let through.
+            # The newest release accepts any --expect-layout that was accepted at the start.
             settings = load_settings(os.devnull, mlir_version=releases.NEWEST, **self._flags)
             settings.release = releases.DEFAULT
         try:
@@ -142,7 +163,7 @@ class Server(LanguageServer):
         return settings
 
     def _with_plugins(self, folder: str) -> Settings:
-        """The other settings still hold if a plugin is not allowed, or does not load."""
+        """Load the settings with their plugins, or without them if they are refused or broken."""
         without: dict[str, Any] = self._flags | {"allow_plugins": False}
         settings = load_settings(search_from=folder, **without)
         try:
@@ -156,12 +177,14 @@ class Server(LanguageServer):
         return settings
 
     def _complain(self, message: str) -> None:
+        """Show an error in the editor, unless it is the same as the last one."""
         if message != self._last_complaint:
             self._last_complaint = message
             self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, message))
 
 
 def _failure(message: str) -> lsp.Diagnostic:
+    """Return a warning, at the top of the file, that the file was not checked in full."""
     start = lsp.Position(0, 0)
     return lsp.Diagnostic(
         lsp.Range(start, start),
@@ -172,6 +195,7 @@ def _failure(message: str) -> lsp.Diagnostic:
 
 
 def create_server(flags: dict[str, Any]) -> Server:
+    """Return a server with a handler for each request. `flags` go to `load_settings`."""
     server = Server(flags)
 
     @server.feature(lsp.SHUTDOWN)
@@ -213,7 +237,7 @@ def create_server(flags: dict[str, Any]) -> Server:
 
     @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
     def saved(parameters: lsp.DidSaveTextDocumentParams) -> None:
-        """The members of a program see each other as they are on disk."""
+        """Check the open members of programs again, since they see each other as on disk."""
         for file in server.files.values():
             is_other = file.uri != parameters.text_document.uri
             if is_other and file.buffer and file.buffer.settings.programs_of(file.buffer.path):
@@ -250,12 +274,14 @@ def create_server(flags: dict[str, Any]) -> Server:
         formats = "completion.completion_item.documentation_format"
         return [
             lsp.CompletionItem(
-                each.text.strip('"'),
-                kind=lsp.CompletionItemKind["Property" if each.is_name else "Value"],
-                documentation=server.render([each.meaning], formats) if each.meaning else None,
+                candidate.text.strip('"'),
+                kind=lsp.CompletionItemKind["Property" if candidate.is_name else "Value"],
+                documentation=server.render([candidate.meaning], formats)
+                if candidate.meaning
+                else None,
                 text_edit=lsp.TextEdit(ranges[span], text),
             )
-            for each, span, text in found
+            for candidate, span, text in found
         ]
 
     return server
