@@ -1,1 +1,1 @@
-"""The settings, their schema and the names of the rules."""
+"""Reads dllint.toml and the baseline, and knows the names of the rules."""

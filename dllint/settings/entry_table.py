@@ -35,6 +35,7 @@ class EntryTable(Table):
 
     @model_validator(mode="after")
     def _is_satisfiable(self) -> "EntryTable":
+        """Raise `ValueError` if the table's settings contradict each other."""
         if self._bounds and self.type not in (None, *_NUMERIC):
             raise ValueError(f"{self._bounds[0]} is for numbers, but the type is {self.type}")
         if self.multiple_of is not None and self.multiple_of <= 0:
@@ -52,28 +53,31 @@ class EntryTable(Table):
         return self
 
     def _example_of(self, known: Property) -> Plain | None:
-        """Raises `ValueError` if the table asks for what DLTI's property cannot hold."""
+        """Return a value that both the table and DLTI allow, or raise `ValueError` if none is."""
         values: dict[ValueKind, list[int] | list[str]] = {
             ValueKind.ENDIANNESS: ["little", "big"],
             ValueKind.MANGLING: [*MANGLING_MODES],
             ValueKind.ALIGNMENT: _ALIGNMENTS,
             ValueKind.MEMORY_SPACE: [
-                each
-                for each in (*self._choices, self._least(0), 0)
-                if type(each) is int and 0 <= each < 2**24
+                space
+                for space in (*self._choices, self._least(0), 0)
+                if type(space) is int and 0 <= space < 2**24
             ],
         }
-        possible = [each for each in values.get(known.kind, ()) if not self._refusal(each)]
+        possible = [value for value in values.get(known.kind, ()) if not self._refusal(value)]
         for choice in self._choices:
             if choice not in possible or isinstance(choice, bool | float):
                 raise ValueError(f"one-of has {clip(repr(choice))}, which is no valid {known.name}")
         if self._kinds and not possible:
             raise ValueError(f"this table allows no valid {known.name}")
         # An alignment of 0 says nothing, so it makes a poor example.
-        return next(iter(self._choices or sorted(possible, key=lambda each: not each)), None)
+        return next(iter(self._choices or sorted(possible, key=lambda value: not value)), None)
 
     def declaration(self, key: str, known: Property | None) -> DeclaredEntry:
-        """Raises `ValueError`. `known` is the DLTI property that the key names."""
+        """Return the table as the record that rules read, or raise `ValueError`.
+
+        `known` is the DLTI property that the key names, if it names one.
+        """
         example = self._example_of(known) if known else self._example
         return DeclaredEntry(
             key,
@@ -81,7 +85,7 @@ class EntryTable(Table):
             self.minimum,
             self.maximum,
             self.multiple_of,
-            tuple(dict.fromkeys((KINDS[type(each)], each) for each in self._choices)),
+            tuple(dict.fromkeys((KINDS[type(choice)], choice) for choice in self._choices)),
             example,
             self.required_in,
             self.description,
@@ -89,39 +93,46 @@ class EntryTable(Table):
 
     @property
     def _bounds(self) -> list[str]:
+        """The names of the numeric settings that the table has."""
         given = {"minimum": self.minimum, "maximum": self.maximum, "multiple-of": self.multiple_of}
         return [name for name, number in given.items() if number is not None]
 
     @property
     def _choices(self) -> list[Plain]:
+        """The values of `one-of`, as floats if the type is float."""
         is_float = self.type == "float"
         return [
-            float(each) if is_float and type(each) is int else each for each in self.one_of or ()
+            float(choice) if is_float and type(choice) is int else choice
+            for choice in self.one_of or ()
         ]
 
     @property
     def _kinds(self) -> tuple[str, ...]:
-        listed = tuple(dict.fromkeys(KINDS[type(each)] for each in self._choices))
+        """The kinds of attribute that are allowed, stated or implied. Empty means any."""
+        listed = tuple(dict.fromkeys(KINDS[type(choice)] for choice in self._choices))
         return (self.type,) if self.type else listed or (_NUMERIC if self._bounds else ())
 
     @property
     def _example(self) -> Plain | None:
+        """A value that the table allows, for help and completion. None if there is no such
+        number.
+        """
         if self._choices or self.type in _SAMPLES:
             return self._choices[0] if self._choices else _SAMPLES[self.type or ""]
         highest = self.maximum if self.maximum is not None else 1
         step = self._step
         below = math.floor(_exact(highest) / step) * step if step else _exact(highest)
         numbers = (self._least(1), self._plain(below))
-        return next((each for each in numbers if not self._refusal(each)), None)
+        return next((number for number in numbers if not self._refusal(number)), None)
 
     @property
     def _step(self) -> Fraction:
-        """What the allowed numbers are multiples of; 0 if they are not."""
+        """The number that divides every allowed number, or 0 if there is none."""
         step = _exact(self.multiple_of or 0)
         return Fraction(step.numerator or 1) if self.type == "integer" else step
 
     def _least(self, floor: int) -> float:
-        """The least number from `floor` up that `minimum` and `multiple-of` allow."""
+        """Return the least number from `floor` up that `minimum` and `multiple-of` allow."""
         start, step = (
             _exact(max(floor, floor if self.minimum is None else self.minimum)),
             self._step,
@@ -129,9 +140,11 @@ class EntryTable(Table):
         return self._plain(math.ceil(start / step) * step if step else start)
 
     def _plain(self, number: Fraction) -> float:
+        """Return a fraction as the int or the float that TOML would hold."""
         return int(number) if number.denominator == 1 and self.type != "float" else float(number)
 
     def _refusal(self, value: Plain) -> str | None:
+        """Return why the table does not allow a value, or None if it does."""
         if self.type not in (None, KINDS[type(value)]):
             return f"the type is {self.type}"
         if isinstance(value, bool | str):
@@ -146,5 +159,5 @@ class EntryTable(Table):
 
 
 def _exact(number: float) -> Fraction:
-    """As it was written, so that 0.3 is a multiple of 0.1."""
+    """Return a number as it was written in decimal, so that 0.3 is a multiple of 0.1."""
     return Fraction(str(number))

@@ -1,4 +1,4 @@
-"""Finds and reads the settings. Pydantic is loaded only where there are some."""
+"""Finds and reads the settings. Pydantic is imported only if there is a settings file."""
 
 from __future__ import annotations
 
@@ -33,9 +33,10 @@ def load_settings(
     allow_plugins: bool = False,
     link: bool = False,
 ) -> Settings:
-    """The settings in `config`, else the nearest ones at or above `search_from`, else defaults.
+    """Return the settings in `config`, else the nearest at or above `search_from`, else the
+    defaults.
 
-    The other arguments act like the flags of the same names. Raises `DllintError`.
+    The other arguments act like the flags of the same names. Bad settings raise `DllintError`.
     """
     settings = Settings()
     settings.allows_plugins = allow_plugins
@@ -54,7 +55,7 @@ def load_settings(
     settings.rules = rule_names.adjust(enabled, added, ignored, settings.plugin_rules)
     settings.report_expected, settings.links_all = report_expected, link
     settings.sources |= sources
-    settings.files += [os.fspath(each) for each in (settings.baseline_path, baseline) if each]
+    settings.files += [os.fspath(path) for path in (settings.baseline_path, baseline) if path]
     if no_baseline:
         settings.baseline_path = None
     elif baseline is not None:
@@ -66,18 +67,22 @@ def load_settings(
 
 
 def _require_sound_targets(settings: Settings) -> None:
-    """Last, since what makes a string valid depends on the release."""
+    """Raise `DllintError` for an unknown triple or an invalid layout string.
+
+    This runs after all else is loaded, since what makes a string valid depends on the release.
+    """
     from dllint.settings.declared import require_layout, require_triple
 
     require_triple("--target", settings.triple, settings.definitions)
     require_layout("--expect-layout", settings.expected_layout, settings.release)
-    for triple, text in [*(each[1:] for each in settings.targets), *settings.definitions]:
+    for triple, text in [*(table[1:] for table in settings.targets), *settings.definitions]:
         require_layout(f"{settings.origin}: targets.layout", text, settings.release)
         if text is None:
             require_triple(f"{settings.origin}: targets.triple", triple, settings.definitions)
 
 
 def _known(names: Iterable[str], settings: Settings, place: str = "") -> list[str]:
+    """Return the names as a list, or raise `DllintError` if one is no rule and no group."""
     listed, known = list(names), rule_names.selectors(settings.plugin_rules)
     for name in listed:
         if name not in known and not ("/" in name and settings.lacks_consent):
@@ -86,6 +91,7 @@ def _known(names: Iterable[str], settings: Settings, place: str = "") -> list[st
 
 
 def _search(folder: str, settings: Settings) -> None:
+    """Read the first settings file that is found in `folder` or above it."""
     while True:
         for name in ("dllint.toml", "pyproject.toml"):
             path = os.path.join(folder, name)
@@ -97,7 +103,7 @@ def _search(folder: str, settings: Settings) -> None:
 
 
 def _read(path: str, settings: Settings, *, is_required: bool) -> bool:
-    """False for a pyproject.toml without a table for dllint."""
+    """Read one file into `settings`. Return False for a pyproject.toml with no table for dllint."""
     prefix = ("tool", "dllint") if os.path.basename(path) == "pyproject.toml" else ()
     try:
         with open(path, "rb") as file:
@@ -123,6 +129,7 @@ def _read(path: str, settings: Settings, *, is_required: bool) -> bool:
 
 
 def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings) -> None:
+    """Validate the table that was read from `path`, and copy its values to `settings`."""
     from dllint.facts.dialects import Dialect
     from dllint.settings.schema import declared_entries, validate
 
@@ -135,8 +142,8 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
     _apply_rules(stored, prefix, settings)
     settings.sources = stored.sources
     settings.programs = [
-        [path[1:] if path.startswith("./") else path for path in each.paths]
-        for each in stored.programs
+        [path[1:] if path.startswith("./") else path for path in program.paths]
+        for program in stored.programs
     ]
     if stored.baseline is not None:
         settings.baseline_path = os.path.join(settings.root, stored.baseline)
@@ -155,8 +162,9 @@ def _apply(table: object, path: str, prefix: tuple[str, ...], settings: Settings
 
 
 def _apply_rules(stored: SettingsTable, prefix: tuple[str, ...], settings: Settings) -> None:
+    """Load the plugins if they are allowed, then select the rules and set their severities."""
     settings.plugins = stored.plugins
-    paths = [os.path.join(settings.root, each) for each in stored.plugins]
+    paths = [os.path.join(settings.root, plugin) for plugin in stored.plugins]
     settings.files += paths
     if paths and settings.allows_plugins:
         from dllint.settings import plugins
@@ -167,7 +175,7 @@ def _apply_rules(stored: SettingsTable, prefix: tuple[str, ...], settings: Setti
         ("extend-select", stored.extend_select),
         ("ignore", stored.ignore),
         ("severity", [*stored.severity]),
-        *(("per-file-ignores", each) for each in stored.per_file_ignores.values()),
+        *(("per-file-ignores", ignored) for ignored in stored.per_file_ignores.values()),
     ):
         _known(names, settings, f"{settings.origin}: {'.'.join([*prefix, key])}: ")
     own, added = settings.plugin_rules, stored.select + stored.extend_select
@@ -179,14 +187,18 @@ def _apply_rules(stored: SettingsTable, prefix: tuple[str, ...], settings: Setti
 
 
 def _apply_targets(tables: list[TargetTable], settings: Settings) -> None:
-    """A table with paths outranks a built-in layout only in its own files."""
+    """Copy the `[[targets]]` tables to `settings`.
+
+    A table with a triple and a layout defines that triple everywhere. But if it has paths and the
+    triple is built in, it replaces the built-in layout only in its own files.
+    """
     from dllint.settings.declared import not_built_in
 
     local: list[tuple[str, str]] = []
     everywhere: list[tuple[str, str]] = []
-    for each in tables:
-        if each.paths is not None:
-            settings.targets.append((each.paths, each.triple, each.layout))
-        if each.triple and each.layout is not None:
-            (everywhere if each.paths is None else local).append((each.triple, each.layout))
+    for table in tables:
+        if table.paths is not None:
+            settings.targets.append((table.paths, table.triple, table.layout))
+        if table.triple and table.layout is not None:
+            (everywhere if table.paths is None else local).append((table.triple, table.layout))
     settings.definitions = (*not_built_in(local), *everywhere)

@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 
 
 class PatternLists:
-    """A list is compiled and tried only for a path that holds a literal part of its patterns."""
+    """Lists of patterns, of which there may be thousands.
+
+    To keep matching cheap, a list is compiled and tried only for a path that holds a literal part
+    of one of its patterns.
+    """
 
     def __init__(self, lists: list[list[str]]) -> None:
         self._lists = lists
@@ -20,16 +24,16 @@ class PatternLists:
             (index, _literals(pattern))
             for index, patterns in enumerate(lists)
             for pattern in patterns
-            if not pattern.startswith("!")  # which can only take a match back
+            if not pattern.startswith("!")  # a negation only takes a match back
         ]
-        uses = Counter(each for _, found in literals for each in found)
+        uses = Counter(literal for _, found in literals for literal in found)
         self._lists_with: dict[str, list[int]] = {}  # by the rarest literal of each pattern
         for index, found in literals:
             rarest = min(found, key=uses.__getitem__, default="")
             self._lists_with.setdefault(rarest, []).append(index)
 
     def matching(self, path: str) -> list[int]:
-        """The indices of the lists that match, in order."""
+        """Return the indices of the lists that match a path, in order."""
         held = [literal for literal in self._lists_with if literal in path]
         candidates = {index for literal in held for index in self._lists_with[literal]}
         return [index for index in sorted(candidates) if self._matcher(index)(path)]
@@ -43,5 +47,5 @@ class PatternLists:
 
 
 def _literals(pattern: str) -> list[str]:
-    """Those before any `[` or escape: "src/k?/*.ll" gives src, k and .ll."""
+    """Return a pattern's fixed parts before any `[` or escape: "src/k?/*.ll" has src, k and .ll."""
     return re.findall(r"[^*?/\s]+", re.split(r"[\[\\]", pattern)[0])

@@ -16,6 +16,8 @@ from dllint.settings.table import Table
 
 
 def _one_of(noun: str, choices: list[str]) -> Any:
+    """Return a string type that takes only these choices, and suggests the nearest on a mistake."""
+
     def check(word: str) -> str:
         if word not in choices:
             raise ValueError(f"unknown {noun} {clip(word)!r}{did_you_mean(word, choices)}")
@@ -25,7 +27,7 @@ def _one_of(noun: str, choices: list[str]) -> Any:
 
 
 def _selector(word: str) -> str:
-    """A name with a slash is checked once the plugins have loaded."""
+    """Check the name of a rule or group. A plugin's has a slash, and is checked after loading."""
     if "/" not in word and word not in (known := rule_names.selectors()):
         raise ValueError(f"unknown rule or group {clip(word)!r}{did_you_mean(word, known)}")
     return word
@@ -165,7 +167,7 @@ _WANTED = {
 
 
 def validate(table: object, origin: str, prefix: tuple[str, ...]) -> SettingsTable:
-    """Raises `DllintError` with a line for each fault."""
+    """Return the table as a model, or raise `DllintError` with a line for each fault."""
     try:
         return SettingsTable.model_validate(table)
     except ValidationError as error:
@@ -179,8 +181,11 @@ def validate(table: object, origin: str, prefix: tuple[str, ...]) -> SettingsTab
 def declared_entries(
     stored: SettingsTable, origin: str, prefix: tuple[str, ...]
 ) -> dict[str, DeclaredEntry]:
-    """Raises `DllintError` for a table that contradicts the DLTI property of its key."""
-    properties = {each.key: each for each in PROPERTIES.values()}
+    """Return what the `[entries]` tables declare, by key.
+
+    Raise `DllintError` for a table that contradicts the DLTI property of its key.
+    """
+    properties = {known.key: known for known in PROPERTIES.values()}
     for dialect in stored.dialects.values():
         properties |= {key: PROPERTIES[name] for name, key in dialect.keys.items()}
     entries = {}
@@ -198,13 +203,15 @@ def declared_entries(
 
 
 def _names(location: tuple[int | str, ...]) -> list[str]:
+    """Return the parts of the dotted TOML key at which Pydantic found a fault."""
     names = [part for part in location if isinstance(part, str) and part != "[key]"]
-    if names[:1] == ["entries"] and names[1:]:  # past the setting come the members of its union
+    if names[:1] == ["entries"] and names[1:]:  # the rest are members of a union, not keys
         return ["entries", clip(quote(names[1])), *names[2:3]]
     return names
 
 
 def _explain(detail: Any) -> str:
+    """Return one of Pydantic's errors in the words of the settings' documentation."""
     if detail["type"] == "value_error":
         return str(detail["ctx"]["error"])
     if detail["type"] == "missing":

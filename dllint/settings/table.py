@@ -1,9 +1,13 @@
-"""What the models of all tables in the settings share."""
+"""The base class of the Pydantic models of the settings' tables."""
 
 from pydantic import BaseModel, ConfigDict
 
 
 class Table(BaseModel):
+    """A table of dllint.toml. Its keys have hyphens, and unknown keys and wrong types are
+    errors.
+    """
+
     model_config = ConfigDict(
         strict=True,
         extra="forbid",

@@ -11,7 +11,8 @@ from dllint.inputs.sources.folding import CLOSERS, KEYWORDS, OPENERS, fold
 from dllint.inputs.sources.syntax import Syntax
 from dllint.inputs.sources.tokens import Kind, Token, tokens_of
 
-# In tokens. What lies further off is not plainly related, and the work on a table stays linear.
+# How many tokens a search goes from a string. What lies further off is not plainly related, and
+# the bound keeps the work on a long table linear.
 REACH = 200
 _DEEPEST_LIST = 4
 _CONTROL = {*b"if elif elseif else for while with try except finally match case default".split()}
@@ -19,7 +20,11 @@ _NOTHING = Token(Kind.MARK, b";", Span(0, 0))
 
 
 class Code:
-    """Tokens are known by their indices. Raises `Lost`."""
+    """A file's tokens, and the brackets and statements that they form.
+
+    Every method names a token by its index. The constructor raises `Lost` if the file cannot be
+    lexed.
+    """
 
     def __init__(self, data: bytes, syntax: Syntax) -> None:
         self.data, self.syntax = data, syntax
@@ -39,11 +44,14 @@ class Code:
         return self.tokens[index] if 0 <= index < len(self.tokens) else _NOTHING
 
     def partner(self, index: int) -> int:
-        """The other bracket of a pair. Any other token is its own."""
+        """Return the other bracket of a pair. Any other token is its own partner."""
         return self._partners.get(index, index)
 
     def beside(self, index: int, step: int) -> int:
-        """The token that the preprocessor may leave next to one: not that of another branch."""
+        """Return the token that is before (`step` is -1) or after (1) this one once preprocessed.
+
+        Directives are passed over, and so are the other branches of an `#if`.
+        """
         inward, outward = (b"if", b"en")[::step]
         depth = 0  # of the conditions that are being passed over
         for at in range(index + step, index + step * REACH, step):
@@ -58,20 +66,20 @@ class Code:
         return at
 
     def callee(self, opener: int) -> bytes:
-        """The last name before a `(`."""
+        """Return the name of the function that this `(` calls, or nothing if it is no call."""
         name = self[opener - 1 - (self[opener - 1].text == b"!")]
         return name.text if self[opener].text == b"(" and name.kind is Kind.WORD else b""
 
     def method_on(self, index: int) -> bytes:
-        """The name after the `.` that follows a token, if one does."""
+        """Return the name of the method that is called on a token, or nothing."""
         return self[index + 2].text if self[index + 1].text == b"." else b""
 
     def string(self, index: int) -> bytes:
-        """The value of a literal. Empty for any other token."""
+        """Return the value of a literal, or nothing for any other token."""
         return text_of(self[index].runs or ())
 
     def lists_around(self, index: int) -> Iterator[int]:
-        """A token, then the opener of each tuple, list or set that it is an element of."""
+        """Yield a token, then the opening bracket of each tuple, list or set that holds it."""
         for _ in range(_DEEPEST_LIST):
             yield index
             opener = self.parents[index]
@@ -83,11 +91,11 @@ class Code:
             index = opener
 
     def item(self, index: int) -> range:
-        """What stands between the commas or the brackets around a token."""
+        """Return the tokens between the commas or the brackets on each side of a token."""
         return self._stretch(index, (b",", b";"))
 
     def statement(self, index: int) -> range:
-        """The statement, or inside braces the row, that holds a token."""
+        """Return the tokens of the statement that holds a token or, in a table, of its row."""
         for _ in range(REACH):
             if self[self.parents[index]].text not in (b"(", b"["):
                 break
@@ -104,11 +112,13 @@ class Code:
         return range(start, whole.stop)
 
     def _opens_block(self, start: int, colon: int) -> bool:
-        """Unlike the colon of an annotation."""
+        """Return whether a colon starts a block, as opposed to a type annotation."""
         gap = self.data[self[colon].span.end : self[colon + 1].span.start]
         return self[start].text in _CONTROL or b"\n" in gap
 
     def _stretch(self, index: int, separators: tuple[bytes, ...]) -> range:
+        """Return the tokens on both sides of one, up to a separator or an enclosing bracket."""
+
         def edge(step: int, stops: tuple[bytes, ...]) -> int:
             position = max(index, self.partner(index)) if step > 0 else index
             for _ in range(REACH):
@@ -121,14 +131,16 @@ class Code:
         return range(edge(-1, (*OPENERS, b"}")), edge(1, (*CLOSERS, b"{")) + 1)
 
     def own_level(self, within: range) -> Iterator[int]:
-        """The tokens of a stretch, less those inside its brackets."""
+        """Yield the tokens of a range, except those inside its brackets."""
         index = within.start
         while index < within.stop:
             yield index
             index = max(index, self.partner(index)) + 1
 
     def definition(self, index: int) -> range:
-        """The function or class around a token, known by its indent. Else the whole file."""
+        """Return the tokens of the top-level function or class around one, or else the whole
+        file.
+        """
         number = bisect_right(self._unindented, index)
         start = self._unindented[number - 1] if number else index
         if self[start].text in _CONTROL or start >= self.statement(index).start - 1:
@@ -137,6 +149,7 @@ class Code:
 
     @cached_property
     def _unindented(self) -> list[int]:
+        """The words that start a line with no indent."""
         words = (index for index, token in enumerate(self.tokens) if token.kind is Kind.WORD)
         return list(filter(self._is_unindented, words))
 
@@ -145,7 +158,7 @@ class Code:
         return self.data[start - 1 : start] in b"\r\n"
 
     def line_starts(self) -> Iterator[int]:
-        """The tokens that are the first of their lines."""
+        """Yield the first token of each line."""
         previous = 0
         for index, (_, _, (start, end), _) in enumerate(self.tokens):
             if not index or line_start(self.data, start, max(previous - 1, 0)) >= previous:
@@ -153,5 +166,6 @@ class Code:
             previous = end
 
     def column(self, index: int) -> int:
+        """Return how many bytes stand before a token on its line."""
         start = self[index].span.start
         return start - line_start(self.data, start, text_start(self.data))

@@ -15,7 +15,7 @@ _TELLING = re.compile(rb"m:[a-z]|p[a-z]*\d*(?::\d+)+|[ifva]\d*(?::\d+)+|ni?\d*(?
 _PLAIN = re.compile(rb"[eE]|[APGn]\d+|F[in]\d+|ve|s\d*(?::\d+)+")
 # What no slip of the hand brings in: a hole, a pattern, a placeholder in capitals, or prose.
 _FOREIGN = re.compile(rb"[^\w:,;()\t -]|[A-Z]{2}|__|[a-z]{5}(?![\w]*\))|(?<![-:\s])\s+(?![-:\s])")
-_SLIPS = re.compile(rb"\A\s+|\s+\Z|(?<=\d)\.(?=\d)")  # foreign, unless a text is surely a layout
+_SLIPS = re.compile(rb"\A\s+|\s+\Z|(?<=\d)\.(?=\d)")  # forgiven if the text is surely a layout
 _STATED = re.compile(rb'(?:target[ \t]+datalayout|llvm\.data_layout"?)\s*=\s*"([^"]+)"')
 _LLVM_HEADER = re.compile(rb'(?m)^[ \t]*target[ \t]+datalayout[ \t]*=[ \t]*"')
 _MLIR_START = re.compile(
@@ -33,7 +33,7 @@ _ALIAS_USE = re.compile(rb"(?:dl_spec|data_layout)\s*=\s*(#[\w$-]+)(?![\w$.<-])"
 
 
 class Text(NamedTuple):
-    """What a literal, a fence or an option holds."""
+    """The text in a literal, a Markdown fence or an option, and the language to check it as."""
 
     embedded: Embedded
     language: languages.Language
@@ -43,13 +43,16 @@ class Text(NamedTuple):
 
 
 def is_layout_string(text: bytes, *, is_certain: bool = False) -> bool:
-    """Also one with a slip. `is_certain` is for a text that goes straight to LLVM as a layout."""
+    """Return whether the text is meant as a layout string, even if it has a typing mistake.
+
+    Set `is_certain` for a text that goes straight to LLVM as a layout. It needs less evidence.
+    """
     text = _SLIPS.sub(b"", text) if is_certain and len(text) <= _LONGEST else text
     if len(text) > _LONGEST or _FOREIGN.search(text) or text != text.strip():
         return False
     components = text.split(b"-")
-    telling = sum(bool(_TELLING.fullmatch(each)) for each in components)
-    plain = sum(bool(_PLAIN.fullmatch(each)) for each in components)
+    telling = sum(bool(_TELLING.fullmatch(component)) for component in components)
+    plain = sum(bool(_PLAIN.fullmatch(component)) for component in components)
     if is_certain:
         return telling > 0 or (components[0] in (b"e", b"E") and b":" in text)
     is_whole = components[0] in (b"e", b"E") and b":" in text and not text.endswith((b"-", b":"))
@@ -62,7 +65,7 @@ def as_header(
     span: Span,
     claims: Iterable[tuple[str, Run]] = (),
 ) -> Embedded:
-    """A bare string is checked as the lines of LLVM IR that would state it."""
+    """Wrap a bare string and its triple in the lines of LLVM IR that would state them."""
     escaped = [run._replace(text=rb"\0A") if run.text == b"\n" else run for run in layout]
     runs = enclosed(b'target datalayout = "', escaped, b'"\n')
     if triple:
@@ -78,6 +81,7 @@ def as_header(
 
 
 def as_ir(runs: Sequence[Run], span: Span) -> Text | None:
+    """Return the text as MLIR or LLVM IR, or None if it is neither or is only a template."""
     embedded = Embedded(runs, span)
     data = embedded.data
     if has_holes(data):
@@ -93,7 +97,7 @@ def as_ir(runs: Sequence[Run], span: Span) -> Text | None:
 
 
 def has_holes(data: bytes) -> bool:
-    """Whether a layout or a triple has a part left out, or left to be filled in."""
+    """Return whether a layout or a triple has a part that is left out, or to be filled in."""
     if any(map(_is_placeholder, _STATED.findall(data))):
         return True
     read_to = 0
@@ -108,12 +112,14 @@ def has_holes(data: bytes) -> bool:
 
 
 def _is_placeholder(layout: bytes) -> bool:
+    """Return whether a stated layout is only a stand-in, such as "[layout]"."""
     text = _SLIPS.sub(b"", layout)
-    has_component = any(_TELLING.match(each) or _PLAIN.fullmatch(each) for each in text.split(b"-"))
+    has_component = any(_TELLING.match(part) or _PLAIN.fullmatch(part) for part in text.split(b"-"))
     return not has_component or bool(_FOREIGN.search(text))
 
 
 def _attribute_end(data: bytes, opening: int) -> int:
+    """Return the end of the attribute whose `<` is at `opening`."""
     try:
         return scanning.brackets_end(data, opening, len(data))[0]
     except LimitError:  # for the check to report, if this proves to be IR
@@ -121,6 +127,6 @@ def _attribute_end(data: bytes, opening: int) -> int:
 
 
 def _is_balanced(data: bytes) -> bool:
-    """A module that is still open is a piece, to which a body will be added."""
+    """Return whether the text is whole. A module that is still open will have a body added."""
     code = re.sub(scanning.STRING + b"|" + scanning.COMMENT, b"", data)
     return code.count(b"{") == code.count(b"}") and not code.rstrip().endswith((b"=", b",", b"<"))

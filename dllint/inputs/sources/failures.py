@@ -1,4 +1,4 @@
-"""Tells a literal that a test hands over in order to see it refused."""
+"""Recognises a literal that a test hands over in order to see it refused."""
 
 import re
 from bisect import bisect_right
@@ -27,19 +27,28 @@ _MOST_FOLLOWED = 50
 
 
 class _Definition(NamedTuple):
-    start: int  # with its decorators or attributes. It runs to the start of the next.
+    """A function, class or module. It runs from `start` to the start of the next definition."""
+
+    start: int  # its first token, which may be a decorator or an attribute
     container: int | None  # the number of the class or the module that it is in
 
 
 class Failures:
-    """Other code handles errors in the same words, so they count only in a test."""
+    """Finds the tests of one file that expect a failure.
+
+    Other code handles errors in the same words, so those words count only inside a test.
+    Definitions are known by their number, in the order of the file.
+    """
 
     def __init__(self, variables: Variables, *, is_test_file: bool) -> None:
         self.code, self.variables, self.is_test_file = variables.code, variables, is_test_file
         self._verdicts: dict[int, bool] = {}
 
     def is_expected(self, index: int) -> bool:
-        """Where a string stands, where a variable takes it, or in a function that gets it."""
+        """Return whether the string at `index` reaches a test that expects a failure.
+
+        The string is followed through variables, return values and arguments.
+        """
         code, places = self.code, [index]
         for at in islice(places, _MOST_FOLLOWED):
             is_returned = code[at - 1].text == b"return"
@@ -48,9 +57,10 @@ class Failures:
             places += [use for use in uses if use not in places]
         callees = [self._functions.get(code.callee(code.parents[at])) for at in places]
         numbers = {*map(self._number, places), *callees}
-        return any(self._expects_failure(each) for each in numbers if each is not None)
+        return any(self._expects_failure(number) for number in numbers if number is not None)
 
     def _expects_failure(self, number: int) -> bool:
+        """Return whether this definition is a test, or is in one, and says that it must fail."""
         if number not in self._verdicts:
             outer: int | None = number
             while outer is not None and not _IS_TEST.search(self._text(outer)):
@@ -60,7 +70,8 @@ class Failures:
         return self._verdicts[number]
 
     def _number(self, index: int) -> int:
-        return bisect_right(self._definitions, index, key=lambda each: each.start) - 1
+        """Return the number of the definition that holds a token."""
+        return bisect_right(self._definitions, index, key=lambda definition: definition.start) - 1
 
     def _tokens(self, number: int) -> range:
         return range(self._definitions[number].start, self._definitions[number + 1].start)
@@ -69,17 +80,21 @@ class Failures:
         return b" ".join(self.code[at].text for at in self._tokens(number))
 
     def _name(self, number: int) -> int | None:
+        """Return the index of a function's name, or None if the definition is no function."""
         tokens = self._tokens(number)[:REACH]
         return next((at + 1 for at in tokens if self.code[at].text in _FUNCTIONS), None)
 
     @cached_property
     def _functions(self) -> dict[bytes, int]:
+        """The number of each function's definition, by its name."""
         names = {number: self._name(number) for number in range(len(self._definitions) - 1)}
         return {self.code[at].text: number for number, at in names.items() if at is not None}
 
     @cached_property
     def _definitions(self) -> list[_Definition]:
-        """At the top level, or directly in a class or a module. They are known by their indent."""
+        """The definitions at the top level or directly in a class or module, told by their
+        indent.
+        """
         code, found, is_decorated = self.code, [_Definition(0, None)], False
         around: list[tuple[int, int, int]] = []  # the column, first token and number of each
         for at in code.line_starts():
@@ -87,7 +102,7 @@ class Failures:
             if code[at].kind is not Kind.WORD and code[at].text not in _DECORATORS:
                 continue
             column = code.column(at)
-            around = [each for each in around if each[0] < column]
+            around = [outer for outer in around if outer[0] < column]
             if not around or self._contains(around[-1][1], at):
                 if not is_decorated:
                     found.append(_Definition(at, around[-1][2] if around else None))
@@ -96,6 +111,7 @@ class Failures:
         return [*found, _Definition(len(code.tokens), None)]
 
     def _contains(self, outer: int, inner: int) -> bool:
+        """Return whether the definition at token `outer` is one that holds other definitions."""
         heading = {self.code[at].text for at in (outer, outer + (self.code[outer].text == b"pub"))}
         are_test_sets = self.code[outer + 1].text == self.code[inner + 1].text == b"testset"
         return are_test_sets or not heading.isdisjoint(_CONTAINERS)

@@ -19,6 +19,9 @@ _METHODS = (b"into", b"to_string", b"to_owned", b"as_str", b"c_str", b"encode")
 
 
 def fold(tokens: Iterable[Token], syntax: Syntax) -> list[Token]:
+    """Return the tokens with constant strings joined, and a `;` for each line that ends a
+    statement.
+    """
     folded: list[Token] = []
     brackets = [b""]
     for token in tokens:
@@ -39,10 +42,12 @@ def fold(tokens: Iterable[Token], syntax: Syntax) -> list[Token]:
 
 
 def _may_end(last: Token) -> bool:
+    """Return whether a statement can end after this token, which an operator cannot."""
     return last.kind is not Kind.MARK or last.text in CLOSERS
 
 
 def _fold_pair(folded: list[Token], syntax: Syntax) -> bool:
+    """Join the last two strings if they are concatenated, and return whether they were."""
     if len(folded) < 3 or folded[-1].kind is not Kind.STRING:
         return False
     has_operator = folded[-2].kind is Kind.MARK and folded[-2].text == syntax.operator
@@ -54,7 +59,7 @@ def _fold_pair(folded: list[Token], syntax: Syntax) -> bool:
 
 
 def _fold_call(folded: list[Token]) -> None:
-    """At a `)`."""
+    """Having read a `)`, fold a call that only passes its strings on, as `StringRef("e")` does."""
     start = len(folded) - 2
     while start >= 0 and (folded[start].kind is Kind.STRING or folded[start].text == b","):
         start -= 1
@@ -83,7 +88,7 @@ def _fold_call(folded: list[Token]) -> None:
 
 
 def path_start(tokens: list[Token], end: int) -> int:
-    """Where a name such as `a::b.c` or `concat!` starts, if one ends before `end`."""
+    """Return where a name such as `a::b.c` or `concat!` starts, if one ends before `end`."""
     start = end - (end > 0 and tokens[end - 1].text == b"!")
     while start and tokens[start - 1].kind is Kind.WORD and tokens[start - 1].text not in KEYWORDS:
         start -= 1
@@ -94,6 +99,7 @@ def path_start(tokens: list[Token], end: int) -> int:
 
 
 def _merge(folded: list[Token], first: int, type_: bytes = b"") -> None:
+    """Replace the tokens from `first` on by one string that holds all their text."""
     head, *rest = (token for token in folded[first:] if token.kind is Kind.STRING)
     runs = head.runs or []
     for token in rest:

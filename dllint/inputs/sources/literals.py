@@ -14,19 +14,24 @@ _NAMED = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 
 
 class Literal(NamedTuple):
+    """A string literal that was read. `runs` is its text, or None if values are filled into it."""
+
     end: int
-    runs: list[Run] | None  # None if it has a hole
+    runs: list[Run] | None
 
 
 @cache
 def opening(forms: tuple[LiteralSyntax, ...]) -> re.Pattern[bytes]:
+    """Return a pattern that matches the start of a literal in any of these forms."""
     return re.compile(b"|".join(form.opener for form in forms))
 
 
 def read_literal(data: bytes, start: int, forms: tuple[LiteralSyntax, ...]) -> Literal | None:
-    """None if it is never closed."""
+    """Read the literal that starts at `start`, or return None if it is never closed."""
     form, opener = next(
-        (each, match) for each in forms if (match := re.compile(each.opener).match(data, start))
+        (candidate, match)
+        for candidate in forms
+        if (match := re.compile(candidate.opener).match(data, start))
     )
     if not (closer := _closer(data, opener, form)):
         return None
@@ -45,7 +50,7 @@ def read_literal(data: bytes, start: int, forms: tuple[LiteralSyntax, ...]) -> L
         runs.append(Run(data[position : escape.start()], Span(position, escape.start()), piece))
         runs.append(Run(_meaning(escape[0]), Span(*escape.span()), piece))
         position = escape.end()
-    if position == end and runs and runs[-1].text == b"\0":  # it ends a string that is for C
+    if position == end and runs and runs[-1].text == b"\0":  # a final NUL only ends a C string
         runs.pop()
     else:
         runs.append(Run(data[position:end], Span(position, end), piece))
@@ -54,7 +59,11 @@ def read_literal(data: bytes, start: int, forms: tuple[LiteralSyntax, ...]) -> L
 
 
 def _closer(data: bytes, opener: re.Match[bytes], form: LiteralSyntax) -> re.Match[bytes] | None:
-    """One pattern for the whole literal would keep a state for each of its characters."""
+    """Find the quote that closes a literal, or return None if the line or the file ends first.
+
+    This searches from stop to stop, since one pattern for the whole literal would keep a state for
+    each of its characters.
+    """
     closer = form.closer.replace(rb"\1", re.escape(opener[1])) if opener.lastindex else form.closer
     stops = [
         b"(?P<closer>%s)" % closer,
@@ -71,6 +80,7 @@ def _closer(data: bytes, opener: re.Match[bytes], form: LiteralSyntax) -> re.Mat
 
 
 def _meaning(escape: bytes) -> bytes:
+    """Return the bytes that one escape sequence stands for."""
     kind, digits = escape[1:2], escape[2:].strip(b"{}")
     if kind in b"\r\n":
         return b""
@@ -84,6 +94,7 @@ def _meaning(escape: bytes) -> bytes:
 
 
 def _spelled(form: LiteralSyntax, closer: str, text: str) -> str | None:
+    """Return `text` as it must be written inside this literal, or None if it cannot be."""
     if form.hole is not None and re.search(form.hole + rb"|\}", encode(text)):
         return None
     if not closer:  # an unquoted argument

@@ -1,4 +1,4 @@
-"""Tells a string that is compared or searched for, and so is no layout of the program's own."""
+"""Recognises a string that is only compared or searched for, and so is not a layout in use."""
 
 import re
 
@@ -22,17 +22,18 @@ _COMPARISONS = (b"==", b"!=", b"===", b"!==", b"STREQUAL", b"MATCHES")
 
 
 def is_matched(code: Code, index: int) -> bool:
-    """By itself, or as one of a list."""
+    """Return whether the string, or a list that holds it, is compared or used as a pattern."""
     return any(_is_compared(code, at) or _is_pattern(code, at) for at in code.lists_around(index))
 
 
 def is_only_matched(code: Code, uses: list[int]) -> bool:
-    """Of a variable. To show it in a message or to measure it is no other use."""
+    """Return whether a variable with these uses is compared, and otherwise only logged."""
     others = [at for at in uses if not is_matched(code, at)]
     return len(others) < len(uses) and all(_is_reported(code, at) for at in others)
 
 
 def _is_compared(code: Code, first: int) -> bool:
+    """Return whether the value that starts at `first` is an operand of a comparison or a search."""
     last = code.partner(first)
     before, after = code[first - 1].text, code[last + 1].text
     return bool(
@@ -46,7 +47,7 @@ def _is_compared(code: Code, first: int) -> bool:
 
 
 def _is_key(code: Code, first: int) -> bool:
-    """Of a table, or of one arm of a switch."""
+    """Return whether the value is a key of a table, or the label of an arm of a switch."""
     before, after = code[first - 1].text, code[code.partner(first) + 1].text
     if after in (b":", b"=>", b"|", b"if") and before in (b"{", b"}", b",", b"(", b"|"):
         return after != b"if" or code.syntax.lexer == "RustLexer"  # elsewhere it is a conditional
@@ -59,12 +60,13 @@ def _is_key(code: Code, first: int) -> bool:
 
 
 def _is_reported(code: Code, index: int) -> bool:
+    """Return whether the variable is only printed or measured here."""
     names = (code.method_on(index), code.callee(code.parents[index]))
     return code[index - 1].text == b"<<" or any(map(_REPORTS.fullmatch, names))
 
 
 def _is_pattern(code: Code, index: int) -> bool:
-    """By a name just before it, as in `re.compile(`, `Regex name{` or `regex name =`."""
+    """Return whether a name before the string makes it a regular expression, as `re.compile(`."""
     opener = code.parents[index]
     end = index - 1 if code[index - 1].text == b"=" else max(opener, 0)
     names = [*range(path_start(code.tokens, end) - 1, end), index - 1]

@@ -1,4 +1,4 @@
-"""The `data-layout=` options in the RUN lines of a lit test."""
+"""Finds the `data-layout=` options in the RUN lines of a lit test."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ _OPTION = re.compile(rb"""(?<!\w)data-layout=(?:\\?["'])?([\w:-]+)(?=\\?["']|[\s
 
 
 def texts_in(words: WordSearch) -> Iterator[Text]:
+    """Yield each option's value, as a layout string to check."""
     run = RunLines(words)
     checks_errors = run.checks_errors and words.has(b"error")
     may_fail = run.is_xfail or checks_errors or words.has(b"expected-error")

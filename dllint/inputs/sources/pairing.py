@@ -1,4 +1,4 @@
-"""Finds the triple that the code plainly gives a layout string for. In doubt there is none."""
+"""Finds the triple that the code plainly gives a layout string for. In doubt, it finds none."""
 
 import re
 
@@ -23,6 +23,7 @@ _KEY_MARKS = (b":", b"=>", b"=")
 
 
 def triple_for(code: Code, layout: int) -> int | None:
+    """Return the index of the triple that belongs to the string at index `layout`, or None."""
     for find in (_in_row, _in_list, _in_statement, _in_neighbour):
         if (triple := find(code, layout)) is not None:
             return triple
@@ -30,7 +31,9 @@ def triple_for(code: Code, layout: int) -> int | None:
 
 
 def _in_row(code: Code, layout: int) -> int | None:
-    """`"triple": "layout"`, `"triple" => "layout"` or `table["triple"] = "layout"`."""
+    """Find the triple in `"triple": "layout"`, `"triple" => "layout"` or `t["triple"] =
+    "layout"`.
+    """
     item = code.item(layout)
     key = layout - 2 - (code[layout - 1].text == b"return")  # case "triple": return "layout"
     key -= code[key].text == b"]"
@@ -41,7 +44,7 @@ def _in_row(code: Code, layout: int) -> int | None:
 
 
 def _in_list(code: Code, layout: int) -> int | None:
-    """The arguments of one call, or the fields of one row or object."""
+    """Find the triple among the arguments of the same call, or the fields of the same object."""
     opener = code.parents[layout]
     inside = range(opener + 1, code.partner(opener))
     level = list(code.own_level(inside)) if len(inside) < 10 * REACH else []
@@ -59,7 +62,7 @@ def _in_list(code: Code, layout: int) -> int | None:
 
 
 def _in_statement(code: Code, layout: int) -> int | None:
-    """A chain of calls: `.triple("...").layout("...")`."""
+    """Find the triple in a chain of calls, such as `.triple("...").layout("...")`."""
     statement = code.statement(layout)
     if len(statement) > REACH or not _is_plain(code, statement):
         return None
@@ -77,7 +80,7 @@ def _in_statement(code: Code, layout: int) -> int | None:
 
 
 def _in_neighbour(code: Code, layout: int) -> int | None:
-    """Two setters in a row, on one object."""
+    """Find the triple in the statement before or after, where both call setters of one object."""
     own = code.statement(layout)
     words = _words(code, own)
     is_setter = words & {b"set", b"let"} or any(code[at].text in (b".", b"->", b"(") for at in own)
@@ -94,11 +97,12 @@ def _in_neighbour(code: Code, layout: int) -> int | None:
                 continue
             if not (is_alike and _is_setting(code, other) and _are_in_one_block(code, own, other)):
                 return None  # this may be the triple that the string is for
-            triples += [each for each in other if _is_triple(code, each, other_words)]
+            triples += [token for token in other if _is_triple(code, token, other_words)]
     return triples[0] if len({code.string(at) for at in triples}) == 1 else None
 
 
 def _is_setting(code: Code, statement: range) -> bool:
+    """Return whether a statement sets exactly one triple or layout, with no condition."""
     if len(statement) > REACH or not _is_plain(code, statement):
         return False
     values = (code.string(at) for at in statement)
@@ -106,13 +110,17 @@ def _is_setting(code: Code, statement: range) -> bool:
 
 
 def _are_in_one_block(code: Code, first: range, second: range) -> bool:
-    start, end = sorted(code[each.start].span.start for each in (first, second))
+    """Return whether two statements share a line or an indent."""
+    start, end = sorted(code[statement.start].span.start for statement in (first, second))
     is_one_line = code.data.find(b"\n", start, end) < 0
     return is_one_line or code.column(first.start) == code.column(second.start)
 
 
 def _is_triple(code: Code, index: int, label: set[bytes] | None = None) -> bool:
-    """An architecture alone is a triple only where the code calls it one."""
+    """Return whether the string at `index` is a triple.
+
+    An architecture alone counts only if `label`, the words that name the value, calls it a triple.
+    """
     text = code.string(index)
     if not _TRIPLE.fullmatch(text) or code[index + 1].text in (code.syntax.operator, b"%"):
         return False
@@ -123,19 +131,22 @@ def _is_triple(code: Code, index: int, label: set[bytes] | None = None) -> bool:
 
 
 def _may_be_target(label: set[bytes]) -> bool:
+    """Return whether a value with this label may be the target: it says so, or has no label."""
     return not label or bool(label & _SAYS_TRIPLE)
 
 
 def _is_plain(code: Code, within: range) -> bool:
+    """Return whether these tokens hold no condition or comparison."""
     return not any(code[at].text in _CHOICES for at in within[:REACH])
 
 
 def _layouts(code: Code, within: range) -> list[int]:
+    """Return the indices of the layout strings among these tokens."""
     return [at for at in within if is_layout_string(code.string(at))]
 
 
 def _label(code: Code, index: int) -> set[bytes]:
-    """The words of the key or the field that a value stands under."""
+    """Return the words of the key or the field that a value stands under."""
     item = range(code.item(index).start, index)
     # CMake has no commas, so there a label starts after the value before it.
     values = (at for at in item if code[at].runs and code[at + 1].text not in _KEY_MARKS)
@@ -143,11 +154,12 @@ def _label(code: Code, index: int) -> set[bytes]:
 
 
 def _setter(code: Code, index: int) -> set[bytes]:
+    """Return the words in the name of the function that takes this value."""
     return _parts(code.callee(code.parents[index]))
 
 
 def _words(code: Code, within: range, *, with_keys: bool = False) -> set[bytes]:
-    """A key such as `"llvm.data_layout"` counts as its words."""
+    """Return the words of the names in some tokens. A key such as "llvm.data_layout" is a name."""
     words: set[bytes] = set()
     for at in within[:REACH]:
         is_key = code[at].runs and (with_keys or code[at + 1].text in (b"]", b","))
@@ -158,4 +170,5 @@ def _words(code: Code, within: range, *, with_keys: bool = False) -> set[bytes]:
 
 
 def _parts(name: bytes) -> set[bytes]:
+    """Split a name in camel case or snake case into its lower-case words."""
     return {part.lower() for part in _WORD_PART.findall(name)}

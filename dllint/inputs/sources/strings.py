@@ -1,4 +1,4 @@
-"""The layout strings and the IR in the literals of source code."""
+"""Finds the layout strings and the IR in the string literals of source code."""
 
 import re
 from collections.abc import Iterator
@@ -18,12 +18,12 @@ from dllint.inputs.sources.usage import StringUse, Usage
 
 _TEST_PATH = re.compile(r"(?:^|[/\\])(?:tests?|unittests?|testdata)[/\\]|_test\.go$")
 _MENTIONS_LAYOUT = re.compile(rb"dlti|data_?layout|triple")
-_JSON_KEY = b"data-layout"  # of rustc's targets. Other JSON is mostly some tool's output.
+_JSON_KEY = b"data-layout"  # as in rustc's targets; other JSON is mostly a tool's output
 _RUSTC_KEYS = (b"target-pointer-width", b"target-endian")
 
 
 def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[Text]:
-    """Raises `Lost`."""
+    """Yield each literal that should be checked. Raise `Lost` if the file cannot be lexed."""
     if language is languages.JSON and _JSON_KEY not in data:
         return
     code = Code(data, SYNTAXES[language])
@@ -56,7 +56,10 @@ def texts_in(data: bytes, language: languages.Language, path: str) -> Iterator[T
 
 
 def _anchors(code: Code, index: int) -> list[int]:
-    """A formatter may wrap a literal away from the statement or the call that has the comment."""
+    """Return the offsets on whose lines a suppression comment covers this literal.
+
+    A formatter may wrap a literal away from the statement or the call that has the comment.
+    """
     before, opener = code[index - 1].text, code.parents[index]
     is_initialiser = before == b"{" and code.syntax.joins_adjacent  # std::string name{"..."}
     statement = code.statement(opener if is_initialiser else index)
@@ -67,6 +70,7 @@ def _anchors(code: Code, index: int) -> list[int]:
 
 
 def _layout_string(code: Code, index: int, *, ships: bool) -> Text:
+    """Return a layout string with its triple. `ships` is false if it is kept old on purpose."""
     triple = triple_for(code, index)
     triple_runs = None if triple is None else code[triple].runs
     claims = _rustc_claims(code, index) if code.syntax is SYNTAXES[languages.JSON] else {}
@@ -75,7 +79,7 @@ def _layout_string(code: Code, index: int, *, ships: bool) -> Text:
 
 
 def _rustc_claims(code: Code, layout: int) -> dict[str, Run]:
-    """What a target of rustc says again beside its string."""
+    """Return the pointer width and the endianness that a rustc target states beside its string."""
     opener = code.parents[layout]
     return {
         decode(code.string(at)): Run(value, code[at + 2].span)
@@ -87,14 +91,15 @@ def _rustc_claims(code: Code, layout: int) -> dict[str, Run]:
 
 
 def _has_update(text: bytes, others: set[bytes]) -> bool:
-    """A file that has a string's newer form too keeps the older one on purpose."""
+    """Return whether the file also has this string's newer form, and so keeps it on purpose."""
     if b"-i128:" in text:
         return False
-    old, *new = (parse_string(decode(each), releases.NEWEST).layout for each in (text, *others))
-    return any(is_update_of(old, each) for each in new)
+    old, *new = (parse_string(decode(string), releases.NEWEST).layout for string in (text, *others))
+    return any(is_update_of(old, newer) for newer in new)
 
 
 def _ir(code: Code, index: int, use: StringUse) -> Text | None:
+    """Return the IR in a literal, or None if it is no IR or the code does not use it whole."""
     found = as_ir(code[index].runs or (), code[index].span)
     if found is None or StringUse.MATCHED in use:
         return None

@@ -1,4 +1,4 @@
-"""How each language spells a string, and puts strings together."""
+"""Describes how each language writes a string, and how it joins strings."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from dllint.inputs import languages
 
 
 class LiteralSyntax(NamedTuple):
-    """One way to write a literal. All are patterns."""
+    """One way to write a string literal. The fields that hold bytes are regular expressions."""
 
     opener: bytes
     closer: bytes  # a `\1` stands for the opener's group
@@ -18,6 +18,8 @@ class LiteralSyntax(NamedTuple):
 
 
 class Syntax(NamedTuple):
+    """What is needed to find the strings of one language."""
+
     lexer: str  # Pygments' name for it, or that of a class in lexers.py
     forms: tuple[LiteralSyntax, ...]
     operator: bytes | None = None  # of concatenation

@@ -24,7 +24,7 @@ _TABLE = rb"(?:%s){1,999}|%s" % (_ROW, _BLOB)
 
 
 def without_tables(data: bytes) -> bytes:
-    """Every other byte keeps its offset."""
+    """Return the file with its far-off tables replaced by spaces, so that offsets stay valid."""
     blanked, start = bytearray(data), 0
     for hint in [*layout_hints(data), len(data) + _MARGIN]:
         end = hint - _MARGIN
@@ -32,7 +32,7 @@ def without_tables(data: bytes) -> bytes:
             re.compile(_TABLE).finditer(data, start, end) if end > start + _SHORTEST else ()
         ):
             if len(text := rows[0]) >= _SHORTEST:
-                ends_comment = b"\n" if b"\n" in text else b""  # in which the rows may have started
+                ends_comment = b"\n" if b"\n" in text else b""  # the rows may start in a comment
                 blanked[rows.start() : rows.end()] = ends_comment.ljust(len(text))
         start = hint + _MARGIN
     return bytes(blanked)

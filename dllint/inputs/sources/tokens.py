@@ -36,14 +36,14 @@ class Token(NamedTuple):
 
 
 class Lost(Exception):
-    """The lexer cannot follow the file, so nothing in it is surely a literal."""
+    """Raised when the lexer cannot follow the file, so that no literal in it can be trusted."""
 
     def __init__(self, offset: int) -> None:
         self.offset = offset
 
 
 def tokens_of(data: bytes, syntax: Syntax) -> Iterator[Token]:
-    """Raises `Lost`."""
+    """Yield the file's tokens, without its comments. Raise `Lost` if the lexer goes astray."""
     opener, read_to, code_start = opening(syntax.forms), 0, text_start(data)
     code = without_tables(data)
     for kind, start, end in _lexed(code, syntax):
@@ -61,7 +61,7 @@ def tokens_of(data: bytes, syntax: Syntax) -> Iterator[Token]:
             end = read_to = literal.end
             own_kind = Kind.OPAQUE if literal.runs is None else Kind.STRING
             found = [Token(own_kind, b"", Span(start, end), literal.runs)]
-        elif any(_is_a(kind, each) for each in _NOT_TEXT):
+        elif any(_is_a(kind, family) for family in _NOT_TEXT):
             found = [Token(Kind.OPAQUE, b"", Span(start, end))]
         elif b'"' in code[start:end].replace(b'\\"', b""):
             raise Lost(start)
@@ -74,7 +74,11 @@ def tokens_of(data: bytes, syntax: Syntax) -> Iterator[Token]:
 
 
 def _lexed(data: bytes, syntax: Syntax) -> Iterator[tuple[_TokenType, int, int]]:
-    """With offsets in bytes. Pygments knows only line feeds, so a return becomes a space."""
+    """Yield Pygments' tokens with their offsets in bytes.
+
+    Pygments ends lines only at line feeds, so each carriage return is first replaced by one
+    character that keeps the offsets right.
+    """
     start = text_start(data)
     text = decode(data[start:]).replace("\\\r\n", " \\\n").replace("\r\n", " \n")
     for _, kind, part in _lexer(syntax.lexer).get_tokens_unprocessed(
@@ -89,12 +93,16 @@ def _lexed(data: bytes, syntax: Syntax) -> Iterator[tuple[_TokenType, int, int]]
 
 
 def _lexer(name: str) -> Lexer:
+    """Return our mended lexer of this name, or else Pygments' own."""
     mended: type[Lexer] | None = getattr(lexers, name, None)
     return mended() if mended else get_lexer_by_name(name)
 
 
 def _in_place_of(kind: _TokenType, data: bytes, span: Span) -> Iterator[Token]:
-    """A macro reads as a statement of its own. Rust's attributes come as directives."""
+    """Yield the tokens that stand for a comment, a character literal or a macro's edge.
+
+    A macro reads as a statement of its own, and Rust's attributes come as directives.
+    """
     if kind in (lexers.MACRO_START, lexers.MACRO_END):
         yield Token(Kind.MARK, b";", span)
     if kind is lexers.MACRO_START:
@@ -108,6 +116,7 @@ def _in_place_of(kind: _TokenType, data: bytes, span: Span) -> Iterator[Token]:
 
 
 def _words_and_marks(data: bytes, start: int, end: int) -> Iterator[Token]:
+    """Yield the words and the punctuation in a stretch that holds no comment or literal."""
     for match in _CODE.finditer(data, start, end):
         if not match[0].startswith(b"\\"):
             text = b"\n" if match[0] == b"\r" else match[0]
@@ -115,4 +124,5 @@ def _words_and_marks(data: bytes, start: int, end: int) -> Iterator[Token]:
 
 
 def _is_a(kind: _TokenType, family: _TokenType) -> bool:
+    """Return whether one of Pygments' token types belongs to a family, such as `Comment`."""
     return kind[: len(family)] == family

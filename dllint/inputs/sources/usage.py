@@ -1,4 +1,4 @@
-"""What the code does with a string, as far as that decides whether it is a whole layout."""
+"""Tells what the code does with a string, since only one that is used whole is a layout."""
 
 import re
 from enum import Flag, auto
@@ -23,6 +23,8 @@ _LINES_GUARDED = 8
 
 
 class StringUse(Flag):
+    """What the code does with a string. `WHOLE` means none of the other things."""
+
     WHOLE = 0
     MATCHED = auto()  # compared with another string, or searched for
     PIECE = auto()  # something is added to it
@@ -30,11 +32,13 @@ class StringUse(Flag):
 
 
 class Usage:
+    """Answers questions about the strings of one file, each named by the index of its token."""
+
     def __init__(self, code: Code) -> None:
         self.code, self.variables = code, Variables(code)
 
     def of(self, index: int) -> StringUse:
-        """Of the string itself, and of the variable that it is given to."""
+        """Return what is done with the string, directly or through the variable that holds it."""
         code, uses = self.code, self.variables.uses(index)
         use = self._direct(index)
         for at in uses:
@@ -43,7 +47,7 @@ class Usage:
         return use | StringUse.MATCHED if is_compared else use
 
     def is_taken_as_layout(self, index: int) -> bool:
-        """Whether it goes straight into a call such as `setDataLayout`."""
+        """Return whether the string goes straight into a call such as `setDataLayout`."""
         code = self.code
         is_last = code[index - 1].text in (b"(", b",") and code[index + 1].text == b")"
         is_declaration = code[code.parents[index] - 2].kind is Kind.WORD
@@ -51,6 +55,7 @@ class Usage:
         return any(map(_TAKES_LAYOUT.fullmatch, (code[index].text, callee)))
 
     def is_docstring(self, index: int) -> bool:
+        """Return whether the string is a Python docstring."""
         code = self.code
         starts = code[index - 1].text == b";" or (code[index - 1].text, code.parents[index]) == (
             b":",
@@ -64,7 +69,7 @@ class Usage:
         )
 
     def is_for_one_release(self, index: int) -> bool:
-        """Whether a condition just above it asks for LLVM's version."""
+        """Return whether a condition just above the string tests LLVM's version."""
         code = self.code
         first, end = max(index - REACH, code.definition(index).start), code[index].span.start
         for at in range(first, index):
@@ -78,6 +83,7 @@ class Usage:
         return False
 
     def _direct(self, index: int) -> StringUse:
+        """Return what the expression around the string does with it."""
         code, first, last = self.code, index, index
         opener = code.parents[index]
         use = self._formatted(index)
@@ -93,27 +99,30 @@ class Usage:
         return use | StringUse.PIECE if self._touches_macro(index) else use
 
     def _is_operand(self, index: int) -> bool:
+        """Return whether this token joins its neighbour to more text, as `+` and `<<` do."""
         token, operator = self.code[index], self.code.syntax.operator or b"+"
         is_stream = token.text == b"<<"
         return token.kind is Kind.OPAQUE or token.text in (operator, operator + b"=") or is_stream
 
     def _is_joined(self, opener: int) -> bool:
+        """Return whether this bracket opens a call that concatenates its arguments."""
         code = self.code
         if code[opener + 1].text == b"CONCAT":  # whole, unless a variable is among its arguments
             return code.partner(opener) != opener + 4
         return bool(_JOINS.fullmatch(code.callee(opener)))
 
     def _touches_macro(self, index: int) -> bool:
-        """In C, `"e-p:" BITS` is one string, and so is one with an `#if` in the middle."""
+        """Return whether C joins the string to a neighbour, as in `"e-p:" BITS` or across `#if`."""
         code = self.code
         is_body = code[index - 2].text == b"#define"
         neighbours = [code[code.beside(index, step)] for step in ((1,) if is_body else (1, -1))]
         return code.syntax.joins_adjacent and any(
-            each.kind is Kind.STRING or (each.kind is Kind.WORD and each.text.isupper())
-            for each in neighbours
+            token.kind is Kind.STRING or (token.kind is Kind.WORD and token.text.isupper())
+            for token in neighbours
         )
 
     def _formatted(self, index: int) -> StringUse:
+        """Return `TEMPLATE` if values are formatted or replaced into this token, else `WHOLE`."""
         code = self.code
         method = code.method_on(index)
         callee = code.callee(code.parents[index])
@@ -121,8 +130,9 @@ class Usage:
         return StringUse.TEMPLATE if is_filled or code[index + 1].text == b"%" else StringUse.WHOLE
 
     def _through_name(self, index: int) -> StringUse:
+        """Return what the code does with a string's variable at one place where it is named."""
         code = self.code
-        if code[index].kind is not Kind.WORD:  # a literal that fills the name in, and goes on
+        if code[index].kind is not Kind.WORD:  # a literal such as "{name}-n32" adds to it
             return StringUse.PIECE
         after = code[index + 1]
         is_streamed = code[index - 1].text == after.text == b"<<"
@@ -139,6 +149,7 @@ class Usage:
         return filled | (StringUse.PIECE if is_extended else StringUse.WHOLE)
 
     def _goes_to_builder(self, index: int) -> bool:
+        """Return whether the variable is appended to a stream or a string builder."""
         code, opener = self.code, self.code.parents[index]
         callee = code.callee(opener)
         return bool(
@@ -148,6 +159,6 @@ class Usage:
         )
 
     def _format_goes_on(self, index: int) -> bool:
-        """Whether a string in the statement has a hole with more components after it."""
+        """Return whether the statement has a format string that adds components after a field."""
         texts = (self.code.string(at) for at in self.code.statement(index)[:REACH])
         return any(re.search(rb"(?:\}|%s)-|^-\w+:", text) for text in texts)

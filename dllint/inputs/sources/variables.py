@@ -13,18 +13,21 @@ _MOST_USES = 50
 
 
 class Variables:
+    """Finds the uses of the variables of one file, by their names alone."""
+
     def __init__(self, code: Code) -> None:
         self.code = code
 
     def uses(self, index: int) -> list[int]:
-        """Where the variable of a string is named later."""
+        """Return the later tokens that name the variable which holds the string at `index`."""
         return [at for name in self._names(index) for at in self._uses(name)]
 
     def namesakes(self, name: int) -> list[int]:
+        """Return the tokens that are spelled like the one at index `name`."""
         return self._places.get(self.code[name].text, [])[:_MOST_USES]
 
     def _names(self, index: int) -> Iterator[int]:
-        """The words that may name the variable which a string is given to."""
+        """Yield the tokens that may name the variable which a string is given to."""
         code = self.code
         *_, outermost = code.lists_around(index)
         statement = code.statement(outermost)
@@ -43,6 +46,7 @@ class Variables:
             yield index - 2  # std::string name("...")
 
     def _uses(self, name: int) -> Iterator[int]:
+        """Yield the later uses of a name: in its function or, for a member or a macro, anywhere."""
         code = self.code
         is_member = code[name - 1].text in (b".", b"->", b"#define")
         end = len(code.tokens) if is_member else code.definition(name).stop
@@ -51,7 +55,7 @@ class Variables:
         return (at for at in following if at < end and not self._is_defined(at))
 
     def _is_defined(self, name: int) -> bool:
-        """Anew, as in the other branch of a condition."""
+        """Return whether the variable is given a new value here, as in another branch."""
         code = self.code
         is_set = code[name - 1].text == b"(" and code[name - 2].text.lower() == b"set"
         return (
@@ -62,7 +66,7 @@ class Variables:
 
     @cached_property
     def _places(self) -> dict[bytes, list[int]]:
-        """Where each word stands, also as the `{name}-` or `$name-` of a literal."""
+        """The tokens that name each word, including literals that hold `{name}-` or `$name-`."""
         places: dict[bytes, list[int]] = {}
         for index, (kind, text, (start, end), _) in enumerate(self.code.tokens):
             if kind is Kind.WORD:
