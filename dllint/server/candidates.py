@@ -21,7 +21,7 @@ from dllint.facts.llvm.targets import Definitions, table
 from dllint.layout.sizes.translate import as_entry, property_value
 from dllint.layout.statements import TargetMention
 from dllint.schemas.declared import declared_violations, literal, wanted
-from dllint.server.markup import Code, Paragraph
+from dllint.server.markup import CodeBlock, Paragraph
 from dllint.settings.config import Settings
 from dllint.syntax.printing import show
 
@@ -80,7 +80,7 @@ def keys(settings: Settings, *, in_spec: bool) -> list[Candidate]:
     for key, declared in settings.entries.items():
         if not (in_spec and key.startswith("dlti.")) or key in meanings:
             lines = declared.description.splitlines()
-            meanings[key] = Code(lines) if lines else meanings.get(key, "")
+            meanings[key] = CodeBlock(lines) if lines else meanings.get(key, "")
     return [Candidate(quote(key), meaning, is_name=True) for key, meaning in meanings.items()]
 
 

@@ -8,13 +8,13 @@ from lsprotocol import types as lsp
 from dllint.base.wording import printable
 
 
-class Code(NamedTuple):
+class CodeBlock(NamedTuple):
     """A block of lines that are shown verbatim. Users' text goes here, so it is never Markdown."""
 
     lines: Sequence[str]
 
 
-Paragraph = Code | str
+Paragraph = CodeBlock | str
 
 
 def render(
@@ -25,7 +25,7 @@ def render(
     is_markdown = kind == lsp.MarkupKind.Markdown
     texts = []
     for paragraph in paragraphs:
-        if isinstance(paragraph, Code):
+        if isinstance(paragraph, CodeBlock):
             indent = "    " if is_markdown else ""
             texts.append("\n".join(indent + printable(line) for line in paragraph.lines))
         else:

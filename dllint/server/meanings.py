@@ -15,7 +15,7 @@ from dllint.output.answers import type_lines
 from dllint.queries.types import TypeOracle
 from dllint.schemas.declared import wanted
 from dllint.schemas.entries import numbers
-from dllint.server.markup import Code, Paragraph
+from dllint.server.markup import CodeBlock, Paragraph
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 from dllint.syntax.tables import Entry
@@ -32,7 +32,7 @@ def of_entry(
     entry: Entry, declared: DeclaredEntry | None, scopes: list[Scope]
 ) -> Iterator[Paragraph]:
     """Explain an entry. For one whose key is a type, also give the type's layout in `scopes`."""
-    yield Code([f"{entry.label} = {show(entry.value)}"])
+    yield CodeBlock([f"{entry.label} = {show(entry.value)}"])
     if entry.name is not None:
         name = scopes[0].unit.dialects.property_of(entry.name)
         if name or not declared:
@@ -41,7 +41,7 @@ def of_entry(
             )
         if declared:  # the user's own words, which are no Markdown
             lines = [*declared.description.splitlines(), f"It must be {wanted(declared)}."]
-            yield Code([*lines, *filter(None, [_REQUIRED.get(declared.required_in)])])
+            yield CodeBlock([*lines, *filter(None, [_REQUIRED.get(declared.required_in)])])
         return
     if stated := numbers(entry.key, entry.value):
         meaning = f"ABI alignment {stated.abi} bits, preferred alignment {stated.preferred} bits"
@@ -66,12 +66,12 @@ def of_type(type_: v.Value, scopes: list[Scope]) -> Iterator[Paragraph]:
         answers.setdefault(tuple(lines), f"{show(type_)} in {scope.label}")
         if len(answers) == _MOST_ANSWERS:
             break
-    yield from (Code([heading, *lines]) for lines, heading in answers.items())
+    yield from (CodeBlock([heading, *lines]) for lines, heading in answers.items())
 
 
 def of_component(component: Component, string: LayoutString) -> Iterator[Paragraph]:
     """Explain one component of a layout string, and what would hold without it."""
-    yield Code([component.refusal if component.fault else component.text])
+    yield CodeBlock([component.refusal if component.fault else component.text])
     if key := component.key:
         alone = LlvmLayout({key: component.setting})
         without = LlvmLayout(
@@ -92,7 +92,7 @@ def _in_words(key: Key, layout: LlvmLayout) -> str:
 def of_triple(mention: TargetMention, release: int) -> Iterator[Paragraph]:
     """Describe a target: its endianness, its pointers, some alignments and its layout string."""
     if not mention.target:
-        yield Code([unknown_target(mention.triple, mention.defined)])
+        yield CodeBlock([unknown_target(mention.triple, mention.defined)])
         return
     row = mention.target.current(release)
     layout, pointer = row.layout, row.layout.pointer()
@@ -100,7 +100,7 @@ def of_triple(mention: TargetMention, release: int) -> Iterator[Paragraph]:
         f"`{key.kind}{key.number}` to {count(layout.alignment(key).abi // 8, 'byte')}"
         for key in _TELLING_TYPES
     )
-    yield Code([mention.triple])
+    yield CodeBlock([mention.triple])
     yield (
         f"{'Big' if layout.is_big_endian else 'Little'}-endian, with {pointer.size}-bit pointers. "
         f"It aligns {series(aligned)}."
@@ -108,4 +108,4 @@ def of_triple(mention: TargetMention, release: int) -> Iterator[Paragraph]:
     guess = f"dllint does not know this system. The nearest is `{row.triple}`, whose layout is:"
     source = "by the settings" if mention.target.is_defined else f"for MLIR {release}"
     yield f"Its layout {source}:" if mention.target.is_exact else guess
-    yield Code([row.text])
+    yield CodeBlock([row.text])

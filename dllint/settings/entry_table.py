@@ -10,7 +10,7 @@ from dllint.base.arithmetic import is_alignment
 from dllint.base.wording import clip
 from dllint.facts.dlti import MANGLING_MODES, Property, ValueKind
 from dllint.facts.entries import KINDS, DeclaredEntry, Plain
-from dllint.settings.table import Table
+from dllint.settings.table import StrictTable
 
 Number = int | Annotated[float, Field(allow_inf_nan=False)]
 _NUMERIC = ("integer", "float")
@@ -18,7 +18,7 @@ _SAMPLES: dict[str, Plain] = {"boolean": True, "string": "text"}
 _ALIGNMENTS = [0, *filter(is_alignment, (2**power for power in range(32)))]
 
 
-class EntryTable(Table):
+class EntryTable(StrictTable):
     """What a string key may hold, in a spec, a device or a map."""
 
     type: Literal["integer", "float", "string", "boolean"] | None = Field(

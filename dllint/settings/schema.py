@@ -12,7 +12,7 @@ from dllint.facts.dlti import PROPERTIES
 from dllint.facts.entries import DeclaredEntry
 from dllint.settings import rule_names
 from dllint.settings.entry_table import EntryTable
-from dllint.settings.table import Table
+from dllint.settings.table import StrictTable
 
 
 def _one_of(noun: str, choices: list[str]) -> Any:
@@ -69,7 +69,7 @@ DottedName = Annotated[str, AfterValidator(_dotted)]
 AttributeName = Annotated[str, AfterValidator(lambda it: it if it.isidentifier() else _dotted(it))]
 
 
-class DialectTable(Table):
+class DialectTable(StrictTable):
     """An out-of-tree dialect."""
 
     scopes: list[DottedName] = Field([], description="Ops that open a layout scope.")
@@ -87,7 +87,7 @@ class DialectTable(Table):
     )
 
 
-class TargetTable(Table):
+class TargetTable(StrictTable):
     """The target of the files that name none. With both keys, it defines the triple's layout."""
 
     paths: list[Pattern] | None = Field(
@@ -107,13 +107,13 @@ class TargetTable(Table):
         return self
 
 
-class ProgramTable(Table):
+class ProgramTable(StrictTable):
     """Modules that are linked together. Checking one of them reads the others."""
 
     paths: list[Pattern] = Field(description="Its files, as .gitignore patterns.")
 
 
-class SettingsTable(Table):
+class SettingsTable(StrictTable):
     """Settings for dllint: dllint.toml, or [tool.dllint] in pyproject.toml."""
 
     model_config = ConfigDict(title="dllint")
@@ -217,7 +217,7 @@ def _explain(detail: Any) -> str:
     if detail["type"] == "missing":
         return "this setting is required"
     if detail["type"] == "extra_forbidden":
-        tables: dict[str, type[Table]] = {
+        tables: dict[str, type[StrictTable]] = {
             "dialects": DialectTable,
             "targets": TargetTable,
             "programs": ProgramTable,

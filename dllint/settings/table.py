@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 
-class Table(BaseModel):
+class StrictTable(BaseModel):
     """A table of dllint.toml. Its keys have hyphens, and unknown keys and wrong types are
     errors.
     """

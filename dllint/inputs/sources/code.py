@@ -9,14 +9,14 @@ from dllint.base.source import Span, line_start, text_start
 from dllint.inputs.embedded import text_of
 from dllint.inputs.sources.folding import CLOSERS, KEYWORDS, OPENERS, fold
 from dllint.inputs.sources.syntax import Syntax
-from dllint.inputs.sources.tokens import Kind, Token, tokens_of
+from dllint.inputs.sources.tokens import Token, TokenKind, tokens_of
 
 # How many tokens a search goes from a string. What lies further off is not plainly related, and
 # the bound keeps the work on a long table linear.
 REACH = 200
 _DEEPEST_LIST = 4
 _CONTROL = {*b"if elif elseif else for while with try except finally match case default".split()}
-_NOTHING = Token(Kind.MARK, b";", Span(0, 0))
+_NOTHING = Token(TokenKind.MARK, b";", Span(0, 0))
 
 
 class Code:
@@ -55,7 +55,7 @@ class Code:
         inward, outward = (b"if", b"en")[::step]
         depth = 0  # of the conditions that are being passed over
         for at in range(index + step, index + step * REACH, step):
-            if self[at].kind is Kind.DIRECTIVE:
+            if self[at].kind is TokenKind.DIRECTIVE:
                 name = re.sub(rb"\W", b"", self[at].text)[:2]
                 if depth:
                     depth += (name == inward) - (name == outward)
@@ -68,7 +68,7 @@ class Code:
     def callee(self, opener: int) -> bytes:
         """Return the name of the function that this `(` calls, or nothing if it is no call."""
         name = self[opener - 1 - (self[opener - 1].text == b"!")]
-        return name.text if self[opener].text == b"(" and name.kind is Kind.WORD else b""
+        return name.text if self[opener].text == b"(" and name.kind is TokenKind.WORD else b""
 
     def method_on(self, index: int) -> bytes:
         """Return the name of the method that is called on a token, or nothing."""
@@ -123,7 +123,7 @@ class Code:
             position = max(index, self.partner(index)) if step > 0 else index
             for _ in range(REACH):
                 following = self[position + step]
-                if following.text in (*separators, *stops) or following.kind is Kind.DIRECTIVE:
+                if following.text in (*separators, *stops) or following.kind is TokenKind.DIRECTIVE:
                     break
                 position = self.partner(position + step)
             return position
@@ -150,7 +150,7 @@ class Code:
     @cached_property
     def _unindented(self) -> list[int]:
         """The words that start a line with no indent."""
-        words = (index for index, token in enumerate(self.tokens) if token.kind is Kind.WORD)
+        words = (index for index, token in enumerate(self.tokens) if token.kind is TokenKind.WORD)
         return list(filter(self._is_unindented, words))
 
     def _is_unindented(self, index: int) -> bool:

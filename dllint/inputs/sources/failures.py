@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from dllint.inputs.sources.code import REACH
-from dllint.inputs.sources.tokens import Kind
+from dllint.inputs.sources.tokens import TokenKind
 from dllint.inputs.sources.variables import Variables
 
 # Both patterns are for tokens with a space between each two.
@@ -99,7 +99,7 @@ class Failures:
         around: list[tuple[int, int, int]] = []  # the column, first token and number of each
         for at in code.line_starts():
             is_decorator = code[at].text in _DECORATORS and code[at + 1].text != b"testset"
-            if code[at].kind is not Kind.WORD and code[at].text not in _DECORATORS:
+            if code[at].kind is not TokenKind.WORD and code[at].text not in _DECORATORS:
                 continue
             column = code.column(at)
             around = [outer for outer in around if outer[0] < column]

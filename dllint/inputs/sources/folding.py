@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from dllint.base.source import Span
 from dllint.inputs.sources.syntax import Syntax
-from dllint.inputs.sources.tokens import Kind, Token
+from dllint.inputs.sources.tokens import Token, TokenKind
 
 OPENERS, CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
 KEYWORDS = {b"return", b"else", b"if", b"in", b"case", b"yield", b"and", b"or", b"not", b"assert"}
@@ -43,16 +43,16 @@ def fold(tokens: Iterable[Token], syntax: Syntax) -> list[Token]:
 
 def _may_end(last: Token) -> bool:
     """Return whether a statement can end after this token, which an operator cannot."""
-    return last.kind is not Kind.MARK or last.text in CLOSERS
+    return last.kind is not TokenKind.MARK or last.text in CLOSERS
 
 
 def _fold_pair(folded: list[Token], syntax: Syntax) -> bool:
     """Join the last two strings if they are concatenated, and return whether they were."""
-    if len(folded) < 3 or folded[-1].kind is not Kind.STRING:
+    if len(folded) < 3 or folded[-1].kind is not TokenKind.STRING:
         return False
-    has_operator = folded[-2].kind is Kind.MARK and folded[-2].text == syntax.operator
+    has_operator = folded[-2].kind is TokenKind.MARK and folded[-2].text == syntax.operator
     first = -3 if has_operator else -2
-    if folded[first].kind is not Kind.STRING or not (has_operator or syntax.joins_adjacent):
+    if folded[first].kind is not TokenKind.STRING or not (has_operator or syntax.joins_adjacent):
         return False
     _merge(folded, len(folded) + first)
     return True
@@ -61,9 +61,9 @@ def _fold_pair(folded: list[Token], syntax: Syntax) -> bool:
 def _fold_call(folded: list[Token]) -> None:
     """Having read a `)`, fold a call that only passes its strings on, as `StringRef("e")` does."""
     start = len(folded) - 2
-    while start >= 0 and (folded[start].kind is Kind.STRING or folded[start].text == b","):
+    while start >= 0 and (folded[start].kind is TokenKind.STRING or folded[start].text == b","):
         start -= 1
-    strings = sum(token.kind is Kind.STRING for token in folded[max(start, 0) :])
+    strings = sum(token.kind is TokenKind.STRING for token in folded[max(start, 0) :])
     if start < (0 if strings else 3):
         return
     if folded[start].text == b"CONCAT" or folded[start - 1].text == b"CONCAT":  # of CMake
@@ -77,7 +77,7 @@ def _fold_call(folded: list[Token]) -> None:
     first = path_start(folded, start)
     callee = b"".join(token.text for token in folded[first:start])
     if not strings:
-        is_method = folded[start - 2].text == b"." and folded[start - 3].kind is Kind.STRING
+        is_method = folded[start - 2].text == b"." and folded[start - 3].kind is TokenKind.STRING
         if is_method and folded[start - 1].text in _METHODS:
             _merge(folded, start - 3)
     elif match := _CONVERSION.fullmatch(callee):
@@ -90,7 +90,11 @@ def _fold_call(folded: list[Token]) -> None:
 def path_start(tokens: list[Token], end: int) -> int:
     """Return where a name such as `a::b.c` or `concat!` starts, if one ends before `end`."""
     start = end - (end > 0 and tokens[end - 1].text == b"!")
-    while start and tokens[start - 1].kind is Kind.WORD and tokens[start - 1].text not in KEYWORDS:
+    while (
+        start
+        and tokens[start - 1].kind is TokenKind.WORD
+        and tokens[start - 1].text not in KEYWORDS
+    ):
         start -= 1
         if not start or tokens[start - 1].text not in (b"::", b".", b"->", b"!"):
             break
@@ -100,9 +104,9 @@ def path_start(tokens: list[Token], end: int) -> int:
 
 def _merge(folded: list[Token], first: int, type_: bytes = b"") -> None:
     """Replace the tokens from `first` on by one string that holds all their text."""
-    head, *rest = (token for token in folded[first:] if token.kind is Kind.STRING)
+    head, *rest = (token for token in folded[first:] if token.kind is TokenKind.STRING)
     runs = head.runs or []
     for token in rest:
         runs += token.runs or ()  # in place, or a long concatenation would be quadratic
     span = Span(folded[first].span.start, folded[-1].span.end)
-    folded[first:] = [Token(Kind.STRING, type_ or head.text, span, runs)]
+    folded[first:] = [Token(TokenKind.STRING, type_ or head.text, span, runs)]

@@ -6,7 +6,7 @@ from dllint.base.source import decode
 from dllint.facts.llvm.targets import find_target
 from dllint.inputs.sources.code import REACH, Code
 from dllint.inputs.sources.contents import is_layout_string
-from dllint.inputs.sources.tokens import Kind
+from dllint.inputs.sources.tokens import TokenKind
 
 # No field of a triple is a number; Halide's `arm-64-linux` is another scheme.
 _TRIPLE = re.compile(rb"[a-z][\w.]*(?:-(?:[a-z][\w.]*)?){0,4}")
@@ -50,7 +50,7 @@ def _in_list(code: Code, layout: int) -> int | None:
     level = list(code.own_level(inside)) if len(inside) < 10 * REACH else []
     if any(code[at].text in (b";", *_CHOICES) for at in level):
         return None
-    strings = [at for at in level if code[at].kind is Kind.STRING]
+    strings = [at for at in level if code[at].kind is TokenKind.STRING]
     labels = {at: _label(code, at) for at in strings if code[at + 1].text not in _KEY_MARKS}
     triples = [
         at for at, label in labels.items() if _is_triple(code, at, label) and _may_be_target(label)
@@ -164,7 +164,7 @@ def _words(code: Code, within: range, *, with_keys: bool = False) -> set[bytes]:
     for at in within[:REACH]:
         is_key = code[at].runs and (with_keys or code[at + 1].text in (b"]", b","))
         text = code.string(at) if is_key else code[at].text
-        if code[at].kind is Kind.WORD or (is_key and (with_keys or b"-" not in text)):
+        if code[at].kind is TokenKind.WORD or (is_key and (with_keys or b"-" not in text)):
             words |= _parts(text)
     return words
 

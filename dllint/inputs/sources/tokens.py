@@ -20,7 +20,7 @@ _CODE = re.compile(rb"(?P<word>\w+)|\\\r?\n|[=!]==|[+*=!<>:]=|[=-]>|::|<<|\|\||&
 _NOT_TEXT = (String.Backtick, String.Regex)
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     WORD = auto()
     MARK = auto()
     STRING = auto()
@@ -29,7 +29,7 @@ class Kind(Enum):
 
 
 class Token(NamedTuple):
-    kind: Kind
+    kind: TokenKind
     text: bytes  # for a string, the type that it was made into, such as `DataLayout`, if any
     span: Span
     runs: list[Run] | None = None
@@ -59,10 +59,10 @@ def tokens_of(data: bytes, syntax: Syntax) -> Iterator[Token]:
             if literal is None:
                 raise Lost(start)
             end = read_to = literal.end
-            own_kind = Kind.OPAQUE if literal.runs is None else Kind.STRING
+            own_kind = TokenKind.OPAQUE if literal.runs is None else TokenKind.STRING
             found = [Token(own_kind, b"", Span(start, end), literal.runs)]
         elif any(_is_a(kind, family) for family in _NOT_TEXT):
-            found = [Token(Kind.OPAQUE, b"", Span(start, end))]
+            found = [Token(TokenKind.OPAQUE, b"", Span(start, end))]
         elif b'"' in code[start:end].replace(b'\\"', b""):
             raise Lost(start)
         else:
@@ -104,15 +104,15 @@ def _in_place_of(kind: _TokenType, data: bytes, span: Span) -> Iterator[Token]:
     A macro reads as a statement of its own, and Rust's attributes come as directives.
     """
     if kind in (lexers.MACRO_START, lexers.MACRO_END):
-        yield Token(Kind.MARK, b";", span)
+        yield Token(TokenKind.MARK, b";", span)
     if kind is lexers.MACRO_START:
-        yield Token(Kind.MARK, b"#define", span)
+        yield Token(TokenKind.MARK, b"#define", span)
     elif kind in (lexers.DIRECTIVE, Comment.Preproc):
-        yield Token(Kind.DIRECTIVE, data[span.start : span.end], span)
+        yield Token(TokenKind.DIRECTIVE, data[span.start : span.end], span)
     elif _is_a(kind, String.Char):
-        yield Token(Kind.OPAQUE, b"", span)
+        yield Token(TokenKind.OPAQUE, b"", span)
     elif kind is not lexers.MACRO_END and data.endswith(b"\n", *span):
-        yield Token(Kind.MARK, b"\n", Span(span.end - 1, span.end))
+        yield Token(TokenKind.MARK, b"\n", Span(span.end - 1, span.end))
 
 
 def _words_and_marks(data: bytes, start: int, end: int) -> Iterator[Token]:
@@ -120,7 +120,9 @@ def _words_and_marks(data: bytes, start: int, end: int) -> Iterator[Token]:
     for match in _CODE.finditer(data, start, end):
         if not match[0].startswith(b"\\"):
             text = b"\n" if match[0] == b"\r" else match[0]
-            yield Token(Kind.WORD if match["word"] else Kind.MARK, text, Span(*match.span()))
+            yield Token(
+                TokenKind.WORD if match["word"] else TokenKind.MARK, text, Span(*match.span())
+            )
 
 
 def _is_a(kind: _TokenType, family: _TokenType) -> bool:

@@ -7,7 +7,7 @@ from dllint.inputs.embedded import text_of
 from dllint.inputs.sources.code import REACH, Code
 from dllint.inputs.sources.folding import KEYWORDS
 from dllint.inputs.sources.matching import is_matched, is_only_matched
-from dllint.inputs.sources.tokens import Kind
+from dllint.inputs.sources.tokens import TokenKind
 from dllint.inputs.sources.variables import Variables
 
 _FORMATS = re.compile(rb"(?i)\w*(?:printf|format[vf]?|substitute|template)|write(?:ln)?|println")
@@ -50,7 +50,7 @@ class Usage:
         """Return whether the string goes straight into a call such as `setDataLayout`."""
         code = self.code
         is_last = code[index - 1].text in (b"(", b",") and code[index + 1].text == b")"
-        is_declaration = code[code.parents[index] - 2].kind is Kind.WORD
+        is_declaration = code[code.parents[index] - 2].kind is TokenKind.WORD
         callee = code.callee(code.parents[index]) if is_last and not is_declaration else b""
         return any(map(_TAKES_LAYOUT.fullmatch, (code[index].text, callee)))
 
@@ -74,7 +74,7 @@ class Usage:
         first, end = max(index - REACH, code.definition(index).start), code[index].span.start
         for at in range(first, index):
             token = code[at]
-            is_condition = token.text in _CONDITIONS or token.kind is Kind.DIRECTIVE
+            is_condition = token.text in _CONDITIONS or token.kind is TokenKind.DIRECTIVE
             if is_condition and code.data.count(b"\n", token.span.start, end) <= _LINES_GUARDED:
                 start = token.span.start - code.column(at)
                 line = code.data[start : start + REACH].partition(b"\n")[0]
@@ -102,7 +102,9 @@ class Usage:
         """Return whether this token joins its neighbour to more text, as `+` and `<<` do."""
         token, operator = self.code[index], self.code.syntax.operator or b"+"
         is_stream = token.text == b"<<"
-        return token.kind is Kind.OPAQUE or token.text in (operator, operator + b"=") or is_stream
+        return (
+            token.kind is TokenKind.OPAQUE or token.text in (operator, operator + b"=") or is_stream
+        )
 
     def _is_joined(self, opener: int) -> bool:
         """Return whether this bracket opens a call that concatenates its arguments."""
@@ -117,7 +119,8 @@ class Usage:
         is_body = code[index - 2].text == b"#define"
         neighbours = [code[code.beside(index, step)] for step in ((1,) if is_body else (1, -1))]
         return code.syntax.joins_adjacent and any(
-            token.kind is Kind.STRING or (token.kind is Kind.WORD and token.text.isupper())
+            token.kind is TokenKind.STRING
+            or (token.kind is TokenKind.WORD and token.text.isupper())
             for token in neighbours
         )
 
@@ -132,7 +135,7 @@ class Usage:
     def _through_name(self, index: int) -> StringUse:
         """Return what the code does with a string's variable at one place where it is named."""
         code = self.code
-        if code[index].kind is not Kind.WORD:  # a literal such as "{name}-n32" adds to it
+        if code[index].kind is not TokenKind.WORD:  # a literal such as "{name}-n32" adds to it
             return StringUse.PIECE
         after = code[index + 1]
         is_streamed = code[index - 1].text == after.text == b"<<"

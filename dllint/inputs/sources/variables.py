@@ -7,7 +7,7 @@ from functools import cached_property
 
 from dllint.inputs.sources.code import Code
 from dllint.inputs.sources.folding import KEYWORDS
-from dllint.inputs.sources.tokens import Kind
+from dllint.inputs.sources.tokens import TokenKind
 
 _MOST_USES = 50
 
@@ -34,15 +34,15 @@ class Variables:
         marks = (at for at in code.own_level(statement) if code[at].text in (b"=", b":="))
         if (equals := next(marks, index)) < index:
             before = code.own_level(range(statement.start, equals))
-            words = (at for at in before if code[at].kind is Kind.WORD)
+            words = (at for at in before if code[at].kind is TokenKind.WORD)
             yield from (at for at in words if code[at + 1].text in (b"=", b":=", b":", b"["))
             if code[statement.start].text in (b"var", b"const"):
                 yield statement.start + 1
         elif code[statement.start].text == b"for":
             yield statement.start + 1
-        elif code[index - 1].kind is Kind.WORD and code[index - 1].text not in KEYWORDS:
+        elif code[index - 1].kind is TokenKind.WORD and code[index - 1].text not in KEYWORDS:
             yield index - 1  # a macro, or a variable of CMake
-        elif code[index - 2].kind is code[index - 3].kind is Kind.WORD:
+        elif code[index - 2].kind is code[index - 3].kind is TokenKind.WORD:
             yield index - 2  # std::string name("...")
 
     def _uses(self, name: int) -> Iterator[int]:
@@ -61,7 +61,7 @@ class Variables:
         return (
             code[name + 1].text == b"="
             or code[name - 1].text == b"#define"
-            or (is_set and code[name + 1].kind is Kind.STRING)
+            or (is_set and code[name + 1].kind is TokenKind.STRING)
         )
 
     @cached_property
@@ -69,9 +69,9 @@ class Variables:
         """The tokens that name each word, including literals that hold `{name}-` or `$name-`."""
         places: dict[bytes, list[int]] = {}
         for index, (kind, text, (start, end), _) in enumerate(self.code.tokens):
-            if kind is Kind.WORD:
+            if kind is TokenKind.WORD:
                 places.setdefault(text, []).append(index)
-            elif kind in (Kind.OPAQUE, Kind.STRING):
+            elif kind in (TokenKind.OPAQUE, TokenKind.STRING):
                 for name in re.findall(rb"[{$(](\w+)[})]?-", self.code.data[start:end]):
                     places.setdefault(name, []).append(index)
         return places
