@@ -10,6 +10,7 @@ from lsprotocol import types as lsp
 
 from dllint.base.source import Position, Span, locate, text_start
 from dllint.check.diagnostics import Diagnostic, Note
+from dllint.check.results import FileResult
 from dllint.check.texts import check_member
 from dllint.layout.document import Document
 from dllint.queries.opening import open_documents
@@ -22,6 +23,10 @@ _SLOW_GROUPS = ["program", rule_names.LINK, rule_names.PLUGIN]  # they may read 
 
 
 class Buffer:
+    """The text of an open file at one moment, with the settings and the findings that go with
+    it.
+    """
+
     def __init__(self, uri: str, path: str, data: bytes, settings: Settings, encoding: str) -> None:
         self.uri, self.path, self.data, self.settings = uri, path, data, settings
         self.encoding = encoding
@@ -33,100 +38,144 @@ class Buffer:
         return open_documents(self.data, self.path, self.settings)
 
     def document_at(self, offset: int) -> tuple[Document, int] | None:
-        """With the offset in its own terms. Raises `DllintError`."""
+        """Return the document that holds a file offset, and that offset within the document.
+
+        A file may hold several documents, as a lit test or a pass dump does. This may raise
+        `DllintError`.
+        """
         for document in reversed(self._documents):
             if (inner := document.source.from_file(offset)) is not None:
                 return document, inner
         return None
 
     def check(self) -> list[str]:
-        """Returns what kept it from being checked in full."""
+        """Run all selected rules, and return the reasons why the check was not complete."""
         return self._check(self.settings, [])
 
     def check_layout(self, earlier: list[Diagnostic], splices: list[edits.Splice]) -> list[str]:
-        """Leaves out the slow groups. Their earlier findings stay, so as not to flicker."""
+        """Run only the quick rules, and return the reasons why that check was not complete.
+
+        The `earlier` findings of the slow rules are moved past the edits and kept, so that they
+        do not flicker while the user types.
+        """
         quick = copy(self.settings)
         quick.programs = []
         quick.rules = quick.rules - rule_names.expand(_SLOW_GROUPS, quick.plugin_rules)
-        slow = (each for each in earlier if each.group in _SLOW_GROUPS)
-        return self._check(quick, [*self._moved(slow, splices)])
-
-    def _moved(
-        self, diagnostics: Iterable[Diagnostic], splices: list[edits.Splice]
-    ) -> Iterator[Diagnostic]:
-        """Without their fixes, which may no longer fit. Only the offsets are kept up."""
-
-        def place(item: Diagnostic | Note) -> list[Position]:
-            span: Span | None = span_of(item)
-            for splice in splices:
-                span = span and splice.moved(span)
-            return [Position(0, 0, offset) for offset in span or ()]
-
-        for each in diagnostics:
-            if ends := place(each):
-                placed = (
-                    (note, [note.start, note.end] if note.path else place(note))
-                    for note in each.notes
-                )
-                notes = tuple(replace(note, start=at[0], end=at[1]) for note, at in placed if at)
-                yield replace(each, start=ends[0], end=ends[1], notes=notes, fix=None)
+        slow = (finding for finding in earlier if finding.group in _SLOW_GROUPS)
+        return self._check(quick, [*_moved(slow, splices)])
 
     def _check(self, settings: Settings, kept: list[Diagnostic]) -> list[str]:
+        """Run the selected rules, and store their findings together with those in `kept`."""
         if settings.is_excluded(self.path):
             return []
         results = check_member(self.data, self.path, settings)
-        new = [self._seen_from_here(each) for result in results for each in result.diagnostics]
-        found = sorted([*new, *kept], key=lambda each: each.start.offset)
-        notes = [note for each in found for note in each.notes if not note.path]
-        ranges = self.ranges([*map(span_of, found), *map(span_of, notes)])
-        self.diagnostics = found
-        self.published = [
-            lsp.Diagnostic(
-                ranges[span_of(each)],
-                each.message + (f"\nhelp: {each.help}" if each.help else ""),
-                _SEVERITIES[each.severity],
-                code=each.rule,
-                source="dllint",
-                related_information=[
-                    lsp.DiagnosticRelatedInformation(
-                        _elsewhere(note) or lsp.Location(self.uri, ranges[span_of(note)]),
-                        note.message,
-                    )
-                    for note in each.notes
-                ],
-            )
-            for each in found
-        ]
+        new = [finding for result in results for finding in self._seen_from_here(result)]
+        self.diagnostics = sorted([*new, *kept], key=lambda finding: finding.start.offset)
+        self.published = self._for_client(self.diagnostics)
         return [failure for result in results for failure in result.named_failures(self.path)]
 
-    def _seen_from_here(self, diagnostic: Diagnostic) -> Diagnostic:
-        """One in another member of the program shows at its note in this one."""
-        if diagnostic.path == self.path:
-            return diagnostic
-        here = next(note for note in diagnostic.notes if note.path == self.path)
-        there = Note("the other side is here", diagnostic.start, diagnostic.end, diagnostic.path)
-        return replace(diagnostic, start=here.start, end=here.end, notes=(there,))
+    def _seen_from_here(self, result: FileResult) -> Iterator[Diagnostic]:
+        """Yield a file's findings as this buffer shows them.
+
+        Notes in other files get the client's columns now, while those files' texts are at hand.
+        """
+        findings = [*map(self._placed_here, result.diagnostics)]
+        offsets: dict[str, list[int]] = {}
+        for note in (note for finding in findings for note in finding.notes):
+            if note.path:
+                offsets.setdefault(note.path, []).extend(span_of(note))
+        texts = {**result.linked_texts, result.path: result.data}
+        positions = {path: self._locate(texts[path], offsets[path]) for path in offsets}
+
+        def recounted(note: Note) -> Note:
+            if not note.path:
+                return note
+            start, end = (positions[note.path][offset] for offset in span_of(note))
+            return replace(note, start=start, end=end)
+
+        for finding in findings:
+            yield replace(finding, notes=tuple(map(recounted, finding.notes)))
+
+    def _placed_here(self, finding: Diagnostic) -> Diagnostic:
+        """Move a finding that lies in another member of the program to its note in this one."""
+        if finding.path == self.path:
+            return finding
+        here = next(note for note in finding.notes if note.path == self.path)
+        there = Note("the other side is here", finding.start, finding.end, finding.path)
+        return replace(finding, start=here.start, end=here.end, notes=(there,))
+
+    def _for_client(self, findings: list[Diagnostic]) -> list[lsp.Diagnostic]:
+        """Return the findings as the protocol's records."""
+        own_notes = [note for finding in findings for note in finding.notes if not note.path]
+        ranges = self.ranges([*map(span_of, findings), *map(span_of, own_notes)])
+
+        def location(note: Note) -> lsp.Location:
+            if note.path:
+                uri = Path(note.path).absolute().as_uri()
+                return lsp.Location(uri, _range(note.start, note.end))
+            return lsp.Location(self.uri, ranges[span_of(note)])
+
+        return [
+            lsp.Diagnostic(
+                ranges[span_of(finding)],
+                finding.message + (f"\nhelp: {finding.help}" if finding.help else ""),
+                _SEVERITIES[finding.severity],
+                code=finding.rule,
+                source="dllint",
+                related_information=[
+                    lsp.DiagnosticRelatedInformation(location(note), note.message)
+                    for note in finding.notes
+                ],
+            )
+            for finding in findings
+        ]
+
+    def _locate(self, data: bytes, offsets: Iterable[int]) -> dict[int, Position]:
+        """Return the position of each offset, with columns in the client's units."""
+        return locate(data, offsets, partial(edits.units, encoding=self.encoding))
 
     def ranges(self, spans: Iterable[Span]) -> dict[Span, lsp.Range]:
-        listed, units = list(spans), partial(edits.units, encoding=self.encoding)
-        located = locate(self.data, (offset for span in listed for offset in span), units)
-        positions = {
-            offset: lsp.Position(at.line - 1, at.column - 1) for offset, at in located.items()
-        }
-        return {span: lsp.Range(positions[span.start], positions[span.end]) for span in listed}
+        """Return the client's range for each span of this buffer."""
+        listed = list(spans)
+        positions = self._locate(self.data, (offset for span in listed for offset in span))
+        return {span: _range(positions[span.start], positions[span.end]) for span in listed}
 
     def range(self, span: Span) -> lsp.Range:
         return self.ranges([span])[span]
 
     def offset(self, position: lsp.Position) -> int:
+        """Return the byte offset of a client's position in this buffer."""
         return edits.offset_of(self.data, position, self.encoding, first=text_start(self.data))
 
 
-def _elsewhere(note: Note) -> lsp.Location | None:
-    ends = (lsp.Position(each.line - 1, each.column - 1) for each in (note.start, note.end))
-    return (
-        lsp.Location(Path(note.path).absolute().as_uri(), lsp.Range(*ends)) if note.path else None
-    )
+def _moved(findings: Iterable[Diagnostic], splices: list[edits.Splice]) -> Iterator[Diagnostic]:
+    """Yield the findings that survive some edits, at their new offsets.
+
+    Lines and columns are left at 0, since only offsets are used later. Fixes are dropped, since
+    they may no longer fit.
+    """
+
+    def ends(item: Diagnostic | Note) -> list[Position]:
+        span: Span | None = span_of(item)
+        for splice in splices:
+            span = span and splice.moved(span)
+        return [Position(0, 0, offset) for offset in span or ()]
+
+    def moved_notes(finding: Diagnostic) -> Iterator[Note]:
+        for note in finding.notes:
+            if note.path:
+                yield note
+            elif place := ends(note):
+                yield replace(note, start=place[0], end=place[1])
+
+    for finding in findings:
+        if place := ends(finding):
+            notes = tuple(moved_notes(finding))
+            yield replace(finding, start=place[0], end=place[1], notes=notes, fix=None)
+
+
+def _range(start: Position, end: Position) -> lsp.Range:
+    return lsp.Range(*(lsp.Position(point.line - 1, point.column - 1) for point in (start, end)))
 
 
 def span_of(item: Diagnostic | Note) -> Span:

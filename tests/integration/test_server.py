@@ -8,6 +8,7 @@ import pytest
 import pytest_lsp
 from lsprotocol import types as lsp
 
+from dllint import load_settings
 from dllint.server import buffer, edits
 from dllint.server.protocol import create_server
 from tests.cli.test_link import CALLEE, CALLER
@@ -193,6 +194,26 @@ async def test_a_finding_between_members_shows_in_both(client, write):
     client.text_document_did_save(lsp.DidSaveTextDocumentParams(callee.document))
     while client.diagnostics[caller.uri]:
         await client.wait_for_notification(PUBLISH)
+
+
+@pytest.mark.parametrize(("encoding", "width"), [("utf-8", 4), ("utf-16", 2), ("utf-32", 1)])
+def test_a_note_in_another_file_has_the_clients_columns(write, encoding, width):
+    config = write("dllint.toml", '[[programs]]\npaths = ["*.ll"]')
+    paths = [
+        write("definition.ll", "/* 😀 */ @g = global i32 0\n"),
+        write("use.ll", "/* 😀 */ @g = external global i64\n"),
+    ]
+    columns = []
+    for path in paths:
+        opened = buffer.Buffer(
+            path.as_uri(), str(path), path.read_bytes(), load_settings(config), encoding
+        )
+        assert opened.check() == []
+        (found,) = opened.published
+        (note,) = (n for n in found.related_information if n.location.uri != path.as_uri())
+        columns.append((found.range.start.character, note.location.range.start.character))
+    assert columns[0] == columns[1][::-1]
+    assert min(columns[0]) >= len("/*  */ ") + width
 
 
 async def test_bad_settings_are_shown(editor, write):
