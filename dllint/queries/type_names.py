@@ -14,8 +14,8 @@ from dllint.syntax import values as v
 from dllint.syntax.llvm_types import LlvmTypes, name_text
 
 # Types as they are written inside an LLVM struct.
-WITHOUT_PREFIX = r"(ptr|struct|array)\b(?![./])"
-_IN_MLIR = rf"[!(]|([su]?i\d+|index|none|b?f\d\w*|tf32)$|\w+\s*<|{WITHOUT_PREFIX}"
+_WITHOUT_PREFIX = r"(ptr|struct|array)\b(?![./])"
+_IN_MLIR = rf"[!(]|([su]?i\d+|index|none|b?f\d\w*|tf32)$|\w+\s*<|{_WITHOUT_PREFIX}"
 _IN_LLVM_IR = r"[{\[<]|(half|b?float|double|(x86_|ppc_)?fp\d+)$|ptr\s+addrspace|.*\*$"
 
 
@@ -69,7 +69,7 @@ def _read_llvm_type(scope: Scope, text: str) -> v.Value:
 
 
 def _read_mlir_type(scope: Scope, text: str) -> v.Value:
-    text = f"!llvm.{text}" if re.match(WITHOUT_PREFIX, text) else text
+    text = with_llvm_prefix(text)
     fragment = scope.unit.reader.read_text(encode(text))
     for fault in fragment.faults:
         raise DllintError(f"cannot read the type {clip(text)}: {fault.message}")
@@ -86,3 +86,8 @@ def _whole(type_: v.Value, text: str) -> v.Value:
     if not type_.is_whole or not isinstance(type_, v.Type):
         raise DllintError(f"{clip(text)} is not a type that dllint can read")
     return type_
+
+
+def with_llvm_prefix(text: str) -> str:
+    """Add the `!llvm.` that a pointer, struct or array lacks when it is inside another type."""
+    return f"!llvm.{text}" if re.match(_WITHOUT_PREFIX, text) else text

@@ -1,26 +1,24 @@
 """Finds what is under the cursor, and the scopes in which it has a meaning."""
 
-import re
 from collections.abc import Iterable
 
-from dllint.base.source import Span, line_start
+from dllint.base.source import Span, decode, encode
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
 from dllint.layout.statements import DECLARED
 from dllint.lint.declared import keyed_entries
-from dllint.queries.type_names import WITHOUT_PREFIX
+from dllint.queries.type_names import with_llvm_prefix
 from dllint.server import meanings
 from dllint.server.buffer import Buffer
 from dllint.server.markup import Paragraph
-from dllint.syntax import scanning
+from dllint.syntax import cursor
 from dllint.syntax import values as v
-from dllint.syntax.llvm_scanning import NAME
 
-_DIMENSIONS = rb"(?:\d*x)+(?=[a-z])"
 Hover = tuple[Span, Iterable[Paragraph]]
 
 
 def describe(buffer: Buffer, offset: int) -> Hover | None:
+    """Return the span under the cursor and what to say about it, or None if there is nothing."""
     if not (place := buffer.document_at(offset)):
         return None
     document, inner = place
@@ -29,6 +27,7 @@ def describe(buffer: Buffer, offset: int) -> Hover | None:
 
 
 def _in_target(document: Document, offset: int) -> Hover | None:
+    """Describe the component of a layout string, or the triple, at an offset."""
     attached = [each for scope in document.scopes for each in scope.attached]
     for string in [*document.strings, *(each.string for each in attached if each.string)]:
         for component in string.parsed.components:
@@ -43,26 +42,24 @@ def _in_target(document: Document, offset: int) -> Hover | None:
 
 
 def _in_code(document: Document, offset: int) -> Hover | None:
+    """Describe the entry or the type at an offset."""
     declared = document.declared_entries
     own = (entry for name, entry, _ in keyed_entries(document) if name in declared)
-    if around := [each for each in (*document.entries, *own) if each.span.covers(offset)]:
-        entry = max(around, key=lambda each: each.span.start)  # the innermost
+    if around := [entry for entry in (*document.entries, *own) if entry.span.covers(offset)]:
+        entry = max(around, key=lambda entry: entry.span.start)  # the innermost
         scopes = _scopes_at(document, offset)
         return entry.span, meanings.of_entry(entry, declared.get(entry.name or ""), scopes)
-    found = (_type_at if document.is_mlir else _llvm_type_at)(document, offset)
+    found = _type_at(document, offset)
     return found and (found[1], meanings.of_type(found[0], _scopes_at(document, offset)))
 
 
 def _scopes_at(document: Document, offset: int) -> list[Scope]:
-    """The one around an offset or, in an alias's definition, those that use the alias."""
+    """Return the scope around an offset or, in an alias's definition, the scopes that use it."""
     if not (alias := _alias_around(document, offset)):
         return [document.scope_at(offset) or document.implicit_module]
-    uses: dict[str, list[int]] = {}
-    pattern = re.compile(b"[#!]" + scanning.ALIAS_NAME)
-    for match in scanning.search_code(pattern, document.data, document.span):
-        uses.setdefault(match[0].decode(), []).append(match.start())
+    uses = cursor.alias_mentions(document.data, document.span)
     scopes, pending = [], [alias]
-    for name in pending:  # grows with the aliases that use one
+    for name in pending:  # the list grows as aliases are found that use this one
         for use in uses.pop(name, ()):
             if outer := _alias_around(document, use):
                 pending.append(outer)
@@ -72,41 +69,23 @@ def _scopes_at(document: Document, offset: int) -> list[Scope]:
 
 
 def _alias_around(document: Document, offset: int) -> str | None:
+    """Return the name of the alias whose definition holds an offset, or None."""
     alias = None if document.scope_at(offset) else document.reader.alias_at(offset)
     is_inside = alias and offset < document.reader.lenient_span(alias.value_start).end
     return alias.name if alias and is_inside else None
 
 
-def _llvm_type_at(document: Document, offset: int) -> tuple[v.Value, Span] | None:
-    data = document.data
-    start = line_start(data, offset)
-    words = re.compile(rb';.*|[%%@!]%s|"[^"]*"|\w+' % NAME)
-    for word in words.finditer(data, start, scanning.line_end(data, offset)):
-        if word.start() <= offset < word.end():
-            type_ = document.op_reader.parse(word[0])
-            return (
-                (type_, Span(*word.span()))
-                if isinstance(type_, v.Type) and type_.is_whole
-                else None
-            )
-    return None
-
-
 def _type_at(document: Document, offset: int) -> tuple[v.Value, Span] | None:
-    data, reader = document.data, document.reader
-    offset += data.startswith(b"!", offset)
-    floor = line_start(data, offset)
-    start = scanning.word_start(data, offset, floor)
-    if data.endswith(b"!", 0, start):
-        start -= 1
-    elif data.endswith((b"%", b"@", b"#", b"^"), 0, start):
+    """Return the type under the cursor and its span, or None if no valid type is there."""
+    if document.is_mlir:
+        span = cursor.mlir_type_span(document.data, offset, document.span.end)
+    else:
+        span = cursor.llvm_word_span(document.data, offset)
+    if span is None:
         return None
-    start = scanning.match_end(re.compile(_DIMENSIONS), data, start, len(data))
-    end = scanning.match_end(re.compile(rb"!?[\w$.]+"), data, start, len(data))
-    if end == start or not list(scanning.in_code(data, [start], floor)):
-        return None
-    if data.startswith(b"<", end):
-        end = scanning.brackets_end(data, end, document.span.end)[0]
-    text = data[start:end]
-    type_ = reader.peek(b"!llvm." + text if re.match(WITHOUT_PREFIX.encode(), text) else text)
-    return (type_, Span(start, end)) if isinstance(type_, v.Type) and type_.is_whole else None
+    text = document.data[span.start : span.end]
+    if document.is_mlir:
+        type_ = document.reader.peek(encode(with_llvm_prefix(decode(text))))
+    else:
+        type_ = document.op_reader.parse(text)
+    return (type_, span) if isinstance(type_, v.Type) and type_.is_whole else None
