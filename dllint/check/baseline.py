@@ -3,7 +3,7 @@
 from collections import Counter
 
 from dllint.check.engine import Reported
-from dllint.lint.findings import Finding, Related
+from dllint.lint.findings import Finding, Note
 from dllint.settings.baseline import Identity
 from dllint.settings.config import Settings
 
@@ -17,7 +17,7 @@ def without_known(
         return reported, Counter()
     new, hidden, twins = [], Counter[Identity](), dict[Identity, Finding]()
     for rule, finding in reported:
-        identity = Identity.of(rule.name, data[finding.span.start : finding.span.end])
+        identity = Identity.of(rule.name, data[finding.location.start : finding.location.end])
         if hidden[identity] < known[identity]:
             hidden[identity] += 1
             twins.setdefault(identity, finding)
@@ -25,7 +25,7 @@ def without_known(
             note = (
                 f"the baseline holds {known[identity]} like this in the file, so either may be new"
             )
-            notes = [*finding.notes, Related(twin.span, note)]
+            notes = [*finding.notes, Note(twin.location, note)]
             new.append(Reported(rule, finding._replace(notes=notes)))
         else:
             new.append(Reported(rule, finding))

@@ -51,12 +51,12 @@ class Causes:
 
     def _once_mended(self, rule: Rule) -> set[Hashable] | None:
         """The rule's symptoms that outlive their possible causes. None if there are no causes."""
-        repairs = disjoint([cause.repair for cause in self._causes_of(rule) if cause.repair])
-        if not repairs:
+        fixes = disjoint([cause.fix for cause in self._causes_of(rule) if cause.fix])
+        if not fixes:
             return None
         data = self.document.data
-        changes = sorted({change for repair in repairs for change in repair.changes})
-        mended = self.document.with_text(changed(data, Span(0, len(data)), changes))
+        edits = sorted({edit for fix in fixes for edit in fix.edits})
+        mended = self.document.with_text(changed(data, Span(0, len(data)), edits))
         return {_identity(each, mended) for each in rule.check(mended) if each.is_symptom}
 
     def _causes_of(self, rule: Rule) -> Iterator[Finding]:

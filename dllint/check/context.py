@@ -11,7 +11,7 @@ from dllint.check.origins import origin_notes
 from dllint.inputs.files import PrintedBitcode
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
-from dllint.lint.findings import Change, Finding, Related
+from dllint.lint.findings import Edit, Finding, Note
 from dllint.syntax.scanning import COMMENT, STRING
 
 _LONGEST_ALIAS_TRAIL = 5
@@ -20,51 +20,51 @@ _MOST_ENCLOSING = 8  # the nearest
 
 def with_context(finding: Finding, document: Document) -> Finding:
     uses = list(_alias_uses(finding, document))
-    offset = (uses[-1].span if uses else finding.span).start
+    offset = (uses[-1].location if uses else finding.location).start
     scope = finding.scope or document.scope_at(offset)
     if scope and (finding.scope or not scope.body_holds(offset)):
         scope = scope.parent
     elif scope and scope.string and scope.string.span.start <= offset <= scope.string.span.end:
         scope = scope.parent  # in LLVM IR, whose header is no part of its body
-    repair = finding.repair
-    if repair:  # an alias that is used twice must still be changed once
-        changes = sorted(dict.fromkeys(repair.changes), key=lambda each: each.span)
-        repair = repair._replace(changes=[_keeping_comments(each, document) for each in changes])
+    fix = finding.fix
+    if fix:  # an alias that is used twice must still be changed once
+        edits = sorted(dict.fromkeys(fix.edits), key=lambda each: each.location)
+        fix = fix._replace(edits=[_keeping_comments(each, document) for each in edits])
     enclosing = islice(_enclosing(scope), _MOST_ENCLOSING)
     places = *_symbol_notes(document, offset), *origin_notes(document, offset)
     notes = [*finding.notes, *uses, *places, *enclosing]
-    return finding._replace(notes=notes, repair=repair)
+    return finding._replace(notes=notes, fix=fix)
 
 
-def _symbol_notes(document: Document, offset: int) -> list[Related]:
+def _symbol_notes(document: Document, offset: int) -> list[Note]:
     """Bitcode has no lines of its own to go by."""
     if not isinstance(document.source.file, PrintedBitcode):
         return []
     function = document.function_at(offset)
-    return [Related(function.op.span, f"in {function.op.label}")] if function else []
+    return [Note(function.op.span, f"in {function.op.label}")] if function else []
 
 
-def _keeping_comments(change: Change, document: Document) -> Change:
-    old = document.text(change.span)
+def _keeping_comments(edit: Edit, document: Document) -> Edit:
+    old = document.text(edit.location)
     comments = re.findall(rb"%s|(%s(?:\r\n?|\n))" % (STRING, COMMENT), old) if b"//" in old else []
     kept = "".join(f" {decode(comment)}" for comment in comments if comment)
-    return change._replace(text=change.text + kept)
+    return edit._replace(text=edit.text + kept)
 
 
-def _alias_uses(finding: Finding, document: Document) -> Iterator[Related]:
+def _alias_uses(finding: Finding, document: Document) -> Iterator[Note]:
     """The trail from an alias's definition to the op that uses it."""
-    offset = finding.span.start
+    offset = finding.location.start
     for _ in range(_LONGEST_ALIAS_TRAIL):
         name, uses = document.alias_uses_around(offset)
         if not uses:
             return
         use = finding.scope.first_within(uses) if finding.scope else uses[0]
-        yield Related(use, f"{clip(name)} is used here")
+        yield Note(use, f"{clip(name)} is used here")
         offset = use.start
 
 
-def _enclosing(scope: Scope | None) -> Iterator[Related]:
+def _enclosing(scope: Scope | None) -> Iterator[Note]:
     while scope:
         if scope.spec or scope.string:
-            yield Related(scope.name_span, f"enclosing op with data layout: {scope.label}")
+            yield Note(scope.name_span, f"enclosing op with data layout: {scope.label}")
         scope = scope.parent

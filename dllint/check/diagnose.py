@@ -4,7 +4,7 @@ from dllint.base.source import Position, Span, locate
 from dllint.base.wording import printable
 from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
 from dllint.check.engine import Reported
-from dllint.lint.findings import Finding, Related
+from dllint.lint import findings
 from dllint.settings.config import Settings
 
 
@@ -21,16 +21,16 @@ def to_diagnostics(
     def ends(span: Span, name: str = path) -> tuple[Position, Position]:
         return positions[name][span.start], positions[name][span.end]
 
-    def note(related: Related) -> Note:
+    def note(related: findings.Note) -> Note:
         other = None if related.path == path else related.path
-        return Note(printable(related.message), *ends(related.span, other or path), other)
+        return Note(printable(related.message), *ends(related.location, other or path), other)
 
     diagnostics = []
     for rule, finding in reported:
         fix = None
-        if repair := finding.repair:
-            edits = tuple(Edit(*ends(change.span), change.text) for change in repair.changes)
-            fix = Fix(printable(repair.message), repair.is_safe, edits)
+        if finding.fix:
+            edits = tuple(Edit(*ends(edit.location), edit.text) for edit in finding.fix.edits)
+            fix = Fix(printable(finding.fix.message), finding.fix.safe, edits)
         diagnostics.append(
             Diagnostic(
                 path,
@@ -38,7 +38,7 @@ def to_diagnostics(
                 rule.group,
                 settings.severities.get(rule.name, rule.severity),
                 printable(finding.message),
-                *ends(finding.span),
+                *ends(finding.location),
                 tuple(map(note, finding.notes)),
                 finding.help and printable(finding.help),
                 fix,
@@ -48,7 +48,7 @@ def to_diagnostics(
     return diagnostics
 
 
-def _spans(finding: Finding) -> list[tuple[Span, str | None]]:
-    changes = finding.repair.changes if finding.repair else ()
-    notes = [(each.span, each.path) for each in finding.notes]
-    return [(finding.span, None), *notes, *((each.span, None) for each in changes)]
+def _spans(finding: findings.Finding) -> list[tuple[Span, str | None]]:
+    edits = finding.fix.edits if finding.fix else ()
+    notes = [(each.location, each.path) for each in finding.notes]
+    return [(finding.location, None), *notes, *((edit.location, None) for edit in edits)]

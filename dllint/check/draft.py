@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from dllint.base.source import Span, encode
-from dllint.lint.findings import Change, Repair
+from dllint.lint.findings import Edit, Fix
 
 _CONTEXT_LINES = 3
 
@@ -24,19 +24,21 @@ class Draft:
         self.data = data
         self._pieces = [_Piece(data, data)]
 
-    def apply(self, changes: Sequence[Change]) -> None:
+    def apply(self, edits: Sequence[Edit]) -> None:
         """The changes must not overlap."""
-        pending = sorted(changes, key=lambda change: change.span, reverse=True)
+        pending = sorted(edits, key=lambda edit: edit.location, reverse=True)
         lines = [line for piece in self._pieces for line in _cut(piece)] if pending else []
         ends = accumulate(len(line.new) for line in lines)
         self._pieces, start, group = [] if pending else self._pieces, 0, []
-        inside: list[Change] = []
+        inside: list[Edit] = []
         for index, (line, end) in enumerate(zip(lines, ends, strict=True)):
             group.append(line)
             is_last = index == len(lines) - 1
-            while pending and (pending[-1].span.start < end or is_last):
+            while pending and (pending[-1].location.start < end or is_last):
                 inside.append(pending.pop())
-            if is_last or not inside or inside[-1].span.end < end:  # else it takes the line break
+            if (
+                is_last or not inside or inside[-1].location.end < end
+            ):  # else it takes the line break
                 old = b"".join(each.old for each in group)
                 self._pieces.append(_Piece(old, changed(self.data, Span(start, end), inside)))
                 start, group, inside = end, [], []
@@ -61,14 +63,14 @@ class Draft:
         )
 
 
-def disjoint(repairs: list[Repair]) -> list[Repair]:
-    chosen: list[Repair] = []
+def disjoint(fixes: list[Fix]) -> list[Fix]:
+    chosen: list[Fix] = []
     taken: list[Span] = []
-    for repair in repairs:
-        if not any(_collides(change.span, taken) for change in repair.changes):
-            chosen.append(repair)
-            for change in repair.changes:
-                insort(taken, change.span)
+    for fix in fixes:
+        if not any(_collides(edit.location, taken) for edit in fix.edits):
+            chosen.append(fix)
+            for edit in fix.edits:
+                insort(taken, edit.location)
     return chosen
 
 
@@ -90,9 +92,9 @@ def _cut(piece: _Piece) -> list[_Piece]:
     return [_Piece(line, line) for line in _lines(piece.old)] if piece.old == piece.new else [piece]
 
 
-def changed(data: bytes, span: Span, changes: list[Change]) -> bytes:
+def changed(data: bytes, span: Span, edits: list[Edit]) -> bytes:
     pieces, position = [], span.start
-    for (start, end), text in changes:
+    for (start, end), text in edits:
         pieces += [data[position:start], encode(text)]
         position = end
     return b"".join([*pieces, data[position : span.end]])

@@ -17,7 +17,7 @@ from dllint.inputs.units import Unit, units_of
 from dllint.layout.document import Document
 from dllint.layout.history import History
 from dllint.layout.reading import declared_for, read_document
-from dllint.lint.findings import Change, Finding
+from dllint.lint.findings import Edit, Finding
 from dllint.settings.config import Settings
 from dllint.syntax.word_search import WordSearch
 
@@ -77,7 +77,7 @@ class _FileRun:
         for document, rules in waiting if not self.failures else ():
             document.unused_suppressions = self.suppressions.unused(document.source, self.selected)
             self._run_on(document, rules)
-        in_order = sorted(self.reported.values(), key=lambda each: each.finding.span.start)
+        in_order = sorted(self.reported.values(), key=lambda each: each.finding.location.start)
         return Outcome(in_order, list(self.failures), self.modules)
 
     def _link(self, document: Document) -> None:
@@ -88,9 +88,9 @@ class _FileRun:
             with self._guarded("the summary of a module"):
                 self.modules += summarise(document, self.path)
         for rule, finding in self.linked.reported:
-            start, end = map(document.source.from_file, finding.span)
+            start, end = map(document.source.from_file, finding.location)
             if start is not None and end is not None and rule.name in self.selected:
-                self._report(rule, finding._replace(span=Span(start, end)), document)
+                self._report(rule, finding._replace(location=Span(start, end)), document)
 
     @contextmanager
     def _guarded(self, what: str) -> Iterator[None]:
@@ -132,7 +132,7 @@ class _FileRun:
     def _report(self, rule: Rule, finding: Finding, document: Document) -> None:
         from dllint.check.context import with_context  # a clean file need not load it
 
-        span = document.source.to_file(finding.span)
+        span = document.source.to_file(finding.location)
         key = (span, rule.name, finding.message)
         unit = document.source
         # No comment can stand inside a literal, so one on the literal covers all of it.
@@ -152,13 +152,15 @@ def _is_whole_module(unit: Unit) -> bool:
 def _in_file(finding: Finding, unit: Unit) -> Finding:
     is_wrong_on_purpose = unit.chunk.is_negative or unit.chunk.is_xfail
     is_printed = unit.chunk.dump or isinstance(unit.file, PrintedBitcode)
-    repair = None if is_wrong_on_purpose or is_printed else finding.repair
-    if repair:
-        edits = unit.edits_in_file([*repair.changes])
-        rewritten = [unit.to_file(span) for span in repair.rewritten]
-        changes = [Change(*edit) for edit in edits or ()]
-        repair = repair._replace(changes=changes, rewritten=rewritten) if edits else None
+    fix = None if is_wrong_on_purpose or is_printed else finding.fix
+    if fix:
+        edits = [Edit(*edit) for edit in unit.edits_in_file([*fix.edits]) or ()]
+        rewritten = [unit.to_file(span) for span in fix.rewritten]
+        fix = fix._replace(edits=edits, rewritten=rewritten) if edits else None
     notes = [
-        each if each.path else each._replace(span=unit.to_file(each.span)) for each in finding.notes
+        each if each.path else each._replace(location=unit.to_file(each.location))
+        for each in finding.notes
     ]
-    return finding._replace(span=unit.to_file(finding.span), notes=notes, repair=repair, scope=None)
+    return finding._replace(
+        location=unit.to_file(finding.location), notes=notes, fix=fix, scope=None
+    )

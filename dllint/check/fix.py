@@ -57,13 +57,13 @@ def _settle(draft: Draft, path: str, settings: Settings, unsafe: bool) -> tuple[
         seen.add(hash(draft.data))
         reported = run_rules(WordSearch(draft.data), path, settings).reported
         reported, _ = without_known(reported, draft.data, path, settings)
-        found = (each.finding.repair for each in reported)
-        repairs = disjoint([each for each in found if each and (each.is_safe or unsafe)])
-        for repair in repairs:
-            spans = repair.rewritten or [change.span for change in repair.changes]
+        found = (each.finding.fix for each in reported)
+        fixes = disjoint([each for each in found if each and (each.safe or unsafe)])
+        for fix in fixes:
+            spans = fix.rewritten or [edit.location for edit in fix.edits]
             old_texts |= {draft.data[start:end] for start, end in spans}
-        draft.apply([change for repair in repairs for change in repair.changes])
-        applied += len(repairs)
+        draft.apply([edit for fix in fixes for edit in fix.edits])
+        applied += len(fixes)
     return applied, old_texts
 
 

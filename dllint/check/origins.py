@@ -4,13 +4,13 @@ from dllint.base.wording import clip
 from dllint.ir.locations import Locations, Origin
 from dllint.ir.mlir.locations import MlirLocations
 from dllint.layout.document import Document
-from dllint.lint.findings import Related
+from dllint.lint.findings import Note
 
 _MOST_PLACES = 16
 _LONGEST_PATH = 400
 
 
-def origin_notes(document: Document, offset: int) -> list[Related]:
+def origin_notes(document: Document, offset: int) -> list[Note]:
     origin = _origin_at(document, offset)
     if origin is None:
         return []
@@ -18,9 +18,7 @@ def origin_notes(document: Document, offset: int) -> list[Related]:
     if len(places) > _MOST_PLACES:  # the outermost is the likeliest to be the user's own
         places = [*places[: _MOST_PLACES - 1], places[-1]]
     return [
-        Related(
-            origin.span, f"from {clip(file, _LONGEST_PATH)}:{line}{f':{column}' * bool(column)}"
-        )
+        Note(origin.span, f"from {clip(file, _LONGEST_PATH)}:{line}{f':{column}' * bool(column)}")
         for file, line, column in places
     ]
 

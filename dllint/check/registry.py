@@ -1,17 +1,21 @@
-"""Loads a rule from its file: the docstring is its page, and `check` finds the faults."""
+"""Loads a rule by its name, from its file in rules/ or from the plugins that have run."""
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from inspect import getdoc
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dllint.settings import plugins, rule_names
+from dllint.settings import rule_names
+from dllint.settings.declared_rules import DECLARED_RULES, DeclaredRule, Severity
 
 if TYPE_CHECKING:
     from dllint.layout.document import Document
     from dllint.lint.findings import Finding
     from dllint.memory.link.program import Program
+
+_Check = Callable[[Any], Iterable["Finding"]]
 
 
 def _no_findings(_: object) -> "list[Finding]":
@@ -19,54 +23,92 @@ def _no_findings(_: object) -> "list[Finding]":
 
 
 class Rule(NamedTuple):
+    """A rule that is ready to run. `lint.declaring.rule` explains the options."""
+
     name: str
     group: str
-    severity: Literal["error", "warning"]
-    page: str  # Markdown
+    severity: Severity
+    page: str  # The rule's documentation, in Markdown.
     check: "Callable[[Document], Iterable[Finding]]"
-    runs_last: bool  # it sees which suppressions the other rules used
-    checks_xfail: bool  # what it finds is never why a test is marked XFAIL
     check_program: "Callable[[Program], Iterable[Finding]]" = _no_findings
+    triggers: tuple[bytes, ...] = ()
+    runs_last: bool = False
+    checks_xfail: bool = False
 
     @property
     def summary(self) -> str:
+        """The first line of the rule's page."""
         return self.page.partition("\n")[0]
 
     @property
     def example_name(self) -> str:
-        """That of a file in the examples' language."""
+        """A file name whose suffix is that of the language of the page's examples."""
         return f"example.{re.findall(r'```([a-z]+)', self.page)[0]}"
 
     def examples(self) -> tuple[str, str]:
-        """The bad example and the corrected one."""
+        """Return the page's faulty example and its corrected one."""
         bad, good = re.findall(r"(?s)```\w+\n(.*?)```", self.page)
         return bad, good
 
 
-def load(name: str, own: dict[str, plugins.DeclaredRule] | None = None) -> Rule:
-    """`own` tells one project's rule from another's of the same name, as a server must."""
+def load(name: str, own: dict[str, DeclaredRule] | None = None) -> Rule:
+    """Return the rule of this name, importing its file if dllint ships it.
+
+    `own` holds one project's plugin rules. A server needs it, as two projects may use one name.
+    """
     if "/" not in name:
-        return _built_in(name)
-    rule = (own or {each.name: each for each in plugins.declared})[name]
-
-    def check(document: "Document") -> "list[Finding]":
-        with plugins.blaming(rule.path, rule.line, f"the rule {name}"):
-            return list(rule.check(document))
-
-    return Rule(name, rule_names.PLUGIN, "warning", rule.page or name, check, False, False)
-
-
-@cache
-def _built_in(name: str) -> Rule:
-    group = rule_names.groups()[name]
-    module = import_module(f"dllint.rules.{group}.{name.replace('-', '_')}")
-    severity: Any = getattr(module, "SEVERITY", "error" if group == "verifier" else "warning")
-    page = (module.__doc__ or "").strip()
-    last, xfail = (getattr(module, flag, False) for flag in ("RUNS_LAST", "CHECKS_XFAIL"))
-    check = _no_findings if group == rule_names.LINK else module.check
-    check_program = getattr(module, "check_program", _no_findings)
-    return Rule(name, group, severity, page, check, last, xfail, check_program)
+        return _shipped_rule(name)
+    return _plugin_rule((own or {declared.name: declared for declared in DECLARED_RULES})[name])
 
 
 def load_all() -> list[Rule]:
+    """Return every rule that dllint ships."""
     return [load(name) for name in rule_names.groups()]
+
+
+@cache
+def _shipped_rule(name: str) -> Rule:
+    """Import a rule's file. The file holds no other rule, so its docstring is the rule's page."""
+    group = rule_names.groups()[name]
+    module = import_module(f"dllint.rules.{group}.{name.replace('-', '_')}")
+    parts = [declared for declared in DECLARED_RULES if declared.module == module.__name__]
+    if {part.name for part in parts} != {name}:
+        raise ValueError(f'{module.__file__} must declare @rule("{name}"), and no other rule')
+    on_text = next((part for part in parts if part.per != "program"), None)
+    on_program = next((part for part in parts if part.per == "program"), None)
+    options = on_text or parts[0]
+    return Rule(
+        name,
+        group,
+        options.severity or ("error" if group == "verifier" else "warning"),
+        (module.__doc__ or "").strip(),
+        _check_of(on_text),
+        _check_of(on_program),
+        options.triggers,
+        options.runs_last,
+        options.checks_xfail,
+    )
+
+
+def _plugin_rule(declared: DeclaredRule) -> Rule:
+    """Guard a plugin's function. A plugin may have many rules, so the function holds the page."""
+    from dllint.settings.plugins import blaming
+
+    def check(document: "Document") -> "list[Finding]":
+        with blaming(declared.path, declared.line, f"the rule {declared.name}"):
+            return list(_check_of(declared)(document))
+
+    page = getdoc(declared.function) or declared.name
+    severity = declared.severity or "warning"
+    return Rule(declared.name, rule_names.PLUGIN, severity, page, check, triggers=declared.triggers)
+
+
+def _check_of(declared: DeclaredRule | None) -> _Check:
+    """Return the function that the engine calls with a document or a program."""
+    if declared is None:
+        return _no_findings
+    if declared.per == "scope":
+        from dllint.lint.scope_rules import run_on_scopes
+
+        return partial(run_on_scopes, declared.function)
+    return lambda subject: declared.function(subject) or ()

@@ -3,7 +3,7 @@
 from dllint.base.source import Span
 from dllint.check.registry import Rule
 from dllint.layout.document import Document
-from dllint.lint.findings import Finding, Related
+from dllint.lint.findings import Finding, Note
 
 
 class Repeats:
@@ -22,12 +22,12 @@ class Repeats:
 def _identity(finding: Finding, document: Document) -> object:
     """Passes rename values and lower ops, and a symptom's message quotes the code that shows it."""
     if finding.subject is not None and not finding.is_symptom:
-        function = document.function_at(finding.span.start)
+        function = document.function_at(finding.location.start)
         return function and function.op.symbol, finding.subject
-    return b"".join(document.text(finding.span).split()), finding.is_symptom or finding.message
+    return b"".join(document.text(finding.location).split()), finding.is_symptom or finding.message
 
 
-def pass_notes(finding: Finding, document: Document, is_first: bool) -> list[Related]:
+def pass_notes(finding: Finding, document: Document, is_first: bool) -> list[Note]:
     """On the header of the dump."""
     chunk = document.source.chunk
     if not chunk.dump or document.source.embedded:
@@ -35,5 +35,5 @@ def pass_notes(finding: Finding, document: Document, is_first: bool) -> list[Rel
     scope = finding.scope_in(document)
     name, header = scope.last_pass if scope else chunk.dump.last_pass, chunk.dump.header
     if is_first:
-        return [Related(header, "already in the first dump" + (f", after {name}" if name else ""))]
-    return [Related(header, "first appears " + (f"after the pass {name}" if name else "here"))]
+        return [Note(header, "already in the first dump" + (f", after {name}" if name else ""))]
+    return [Note(header, "first appears " + (f"after the pass {name}" if name else "here"))]

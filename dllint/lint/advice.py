@@ -14,8 +14,8 @@ from dllint.facts.llvm.layout import (
 from dllint.layout.consistency import ScopeAnalysis
 from dllint.layout.sizes.translate import as_entry, entry_text
 from dllint.layout.statements import DECLARED, LayoutString, TargetMention
-from dllint.lint.findings import Finding, Related, Repair
-from dllint.lint.repairs import entry_removal, value_replacement
+from dllint.lint.findings import Finding, Fix, Note
+from dllint.lint.fixes import entry_removal, value_replacement
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -24,13 +24,13 @@ _MOST_SEPARATE = 2
 _MOST_NOTES = 5
 
 
-def target_note(mention: TargetMention) -> Related:
+def target_note(mention: TargetMention) -> Note:
     verb = "is declared to be" if mention.named_by == DECLARED else "is"
-    return Related(mention.span, f"the target {verb} {clip(mention.triple)}")
+    return Note(mention.span, f"the target {verb} {clip(mention.triple)}")
 
 
-def string_note(string: LayoutString, key: Key) -> Related:
-    return Related(string.span_of(key), "export follows this string")
+def string_note(string: LayoutString, key: Key) -> Note:
+    return Note(string.span_of(key), "export follows this string")
 
 
 def entry_contradictions(analysis: ScopeAnalysis, keys: Sequence[Key]) -> Iterator[Finding]:
@@ -39,7 +39,7 @@ def entry_contradictions(analysis: ScopeAnalysis, keys: Sequence[Key]) -> Iterat
     other = string.layout if string else analysis.matches[0].wanted.layout
     where = "in llvm.data_layout" if string else f"on {clip(analysis.targets[0][0].triple)}"
 
-    def origin(key: Key) -> Related:
+    def origin(key: Key) -> Note:
         return string_note(string, key) if string else target_note(analysis.targets[0][0])
 
     def contrast(key: Key) -> str:
@@ -48,10 +48,10 @@ def entry_contradictions(analysis: ScopeAnalysis, keys: Sequence[Key]) -> Iterat
 
     if len(keys) > (1 if analysis.is_from_compiler else _MOST_SEPARATE):
         first, *rest = sorted(keys, key=lambda key: analysis.entries[key].span)
-        repairs = [_correction(analysis, key, other)[1] for key in keys]
+        fixes = [_correction(analysis, key, other)[1] for key in keys]
         # Two removals side by side would both take one comma, so the second waits its turn.
-        rewrites = [each for each in repairs if each and each.changes[0].text]
-        changes = [change for each in rewrites or repairs[:1] if each for change in each.changes]
+        rewrites = [each for each in fixes if each and each.edits[0].text]
+        edits = [edit for each in rewrites or fixes[:1] if each for edit in each.edits]
         yield Finding(
             analysis.entries[first].span,
             f"{contrast(first)} (and {count(len(rest), 'more difference')})",
@@ -63,22 +63,22 @@ def entry_contradictions(analysis: ScopeAnalysis, keys: Sequence[Key]) -> Iterat
             ),
             [
                 origin(first),
-                *(Related(analysis.entries[key].span, contrast(key)) for key in rest[:_MOST_NOTES]),
+                *(Note(analysis.entries[key].span, contrast(key)) for key in rest[:_MOST_NOTES]),
             ],
-            Repair("correct the entries", changes) if changes else None,
+            Fix("correct the entries", edits) if edits else None,
             analysis.scope,
         )
         return
     for key in keys:
-        help, repair = _correction(analysis, key, other)
+        help, fix = _correction(analysis, key, other)
         if _is_bytes_for_bits(own.effective(key), other.effective(key)):
             help += "; these are bits, not bytes"
         yield Finding(
-            analysis.entries[key].span, contrast(key), help, [origin(key)], repair, analysis.scope
+            analysis.entries[key].span, contrast(key), help, [origin(key)], fix, analysis.scope
         )
 
 
-def _correction(analysis: ScopeAnalysis, key: Key, right: LlvmLayout) -> tuple[str, Repair | None]:
+def _correction(analysis: ScopeAnalysis, key: Key, right: LlvmLayout) -> tuple[str, Fix | None]:
     scope, entry = analysis.scope, analysis.entries[key]
     assert scope.spec
     wanted = as_entry(key, right.effective(key), analysis.release)

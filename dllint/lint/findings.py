@@ -12,52 +12,71 @@ if TYPE_CHECKING:
     from dllint.memory.fields import FlatStruct
 
 
-class Related(NamedTuple):
-    span: Span
+class Note(NamedTuple):
+    """Another place that matters to a finding, with a message that says why."""
+
+    location: Span
     message: str
-    path: str | None = None  # as for a finding
+    path: str | None = None  # Set only if the note lies in another module of a linked program.
 
 
-class Change(NamedTuple):
-    span: Span
+class Edit(NamedTuple):
+    """The replacement of the text at a location with new text."""
+
+    location: Span
     text: str
 
     @staticmethod
-    def insert(offset: int, text: str) -> "Change":
-        return Change(Span(offset, offset), text)
+    def insert(offset: int, text: str) -> "Edit":
+        """Return an edit that adds text at a byte offset and removes nothing."""
+        return Edit(Span(offset, offset), text)
 
 
-class Repair(NamedTuple):
+class Fix(NamedTuple):
+    """Edits that together end a finding. `--fix` applies a safe fix, and `--unsafe-fixes` any.
+
+    A fix is safe if the file still means what it meant, or what it plainly set out to mean.
+    """
+
     message: str
-    changes: Sequence[Change]
-    is_safe: bool = False  # safe: the file means what it meant, or what it plainly set out to
-    rewritten: Sequence[Span] = ()  # what a CHECK line might quote, if not the changes' spans
+    edits: Sequence[Edit]
+    safe: bool = False
+    # The text that a CHECK line might quote, where that is more than the edits replace.
+    rewritten: Sequence[Span] = ()
 
 
 class Finding(NamedTuple):
-    span: Span
+    """One fault, with the advice that ends it. The fields after `fix` are for shipped rules."""
+
+    location: Span
     message: str
     help: str | None = None
-    notes: Sequence[Related] = ()
-    repair: Repair | None = None
-    scope: Scope | None = None  # needed only where the span may lie in a shared alias
-    is_symptom: bool = False  # another fault of the scope's layout may explain it; see causes.py
-    # What tells it from its rule's other findings in a scope or a function, however they are
-    # spelled. Needed by symptoms, and by findings on ops, which a pass may rename and lower.
+    notes: Sequence[Note] = ()
+    fix: Fix | None = None
+    # The scope at fault. Give it if the location may lie in an alias that several scopes use.
+    scope: Scope | None = None
+    # Whether another fault in the scope's layout may explain this one. See check/causes.py.
+    is_symptom: bool = False
+    # What tells this finding from its rule's others in a scope or function, however the IR spells
+    # them. Symptoms need it, and so do findings on ops, which a pass may rename and lower.
     subject: Hashable = None
-    path: str | None = None  # of a finding between modules, whose span is then in that file
-    structs: "tuple[FlatStruct, FlatStruct] | None" = None  # a caller's and a callee's, to draw
+    # For a finding between modules, the file that the location lies in.
+    path: str | None = None
+    # The caller's struct and the callee's, which the full output draws side by side.
+    structs: "tuple[FlatStruct, FlatStruct] | None" = None
 
     def scope_in(self, document: Document) -> Scope | None:
-        return self.scope or document.scope_using(self.span.start)
+        """Return the scope that the finding names, or else one that uses the text at fault."""
+        return self.scope or document.scope_using(self.location.start)
 
 
-def replace(span: Span, text: str, message: str | None = None) -> Repair:
-    """An unsafe repair with one change."""
-    return Repair(message or f"replace with {text}", [Change(span, text)])
+def replace(span: Span, text: str, message: str | None = None) -> Fix:
+    """Return an unsafe fix that replaces one span with text."""
+    return Fix(message or f"replace with {text}", [Edit(span, text)])
 
 
 def syntax_findings(fragment: Fragment) -> Iterator[Finding]:
+    """Yield a finding for each fault that the parser met in a fragment."""
     for span, fault in fragment.located_faults():
-        repair = replace(span, fault.correction) if fault.correction else None
-        yield Finding(span, fault.message, fault.help, repair=repair)
+        fix = replace(span, fault.correction) if fault.correction else None
+        yield Finding(span, fault.message, fault.help, fix=fix)

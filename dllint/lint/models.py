@@ -6,27 +6,12 @@ from dllint.base.errors import nearest
 from dllint.base.source import Span
 from dllint.base.wording import clip, series
 from dllint.lint.findings import Finding, replace
-from dllint.schemas.devices import Device, DeviceQuantity, DraftDevice, System
-from dllint.schemas.models import Endianness, MemorySpace, PointerSpec, Shape, StackAlignment
+from dllint.schemas.models import Shape
 from dllint.schemas.records import ProposedRecordLayout, RecordLayout
 from dllint.schemas.validation import BELOW_ABI, MISSING, UNKNOWN, description, violations
 from dllint.syntax import values as v
 from dllint.syntax.reader import Term
 from dllint.syntax.tables import field_span
-
-__all__ = [
-    "Device",
-    "DeviceQuantity",
-    "DraftDevice",
-    "Endianness",
-    "MemorySpace",
-    "PointerSpec",
-    "RecordLayout",
-    "StackAlignment",
-    "System",
-    "field_findings",
-    "model_of",
-]
 
 
 def model_of(layout: v.FieldsAttr) -> type[RecordLayout | ProposedRecordLayout]:
@@ -47,14 +32,12 @@ def field_findings(term: Term, value: v.FieldsAttr, model: type[Shape]) -> Itera
             match = nearest(name, missing or list(model.model_fields), likeness=0.5)
             if match in missing:  # one slip, one finding
                 missing.remove(match)
-            repair = (
+            fix = (
                 replace(Span(span.start, span.start + len(name)), match)
                 if match and match not in fields
                 else None
             )
-            yield Finding(
-                span, message, f"did you mean {match}?" if repair else listing, repair=repair
-            )
+            yield Finding(span, message, f"did you mean {match}?" if fix else listing, fix=fix)
         elif code == BELOW_ABI:
             if value.name != "ptr.spec":  # which has a rule of its own for this
                 yield Finding(

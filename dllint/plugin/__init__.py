@@ -1,7 +1,7 @@
-"""All that a project's own rules import. See docs/back-end.md."""
+"""The stable names that a project's own rules import. See docs/back-end.md."""
 
-from dllint.plugin.declaring import rule
-from dllint.plugin.results import Edit, Finding, Fix, Note
-from dllint.plugin.views import Entry, Op, Scope
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Edit, Finding, Fix, Note
+from dllint.lint.views import Entry, Op, Scope
 
 __all__ = ["Edit", "Entry", "Finding", "Fix", "Note", "Op", "Scope", "rule"]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import pytest
 
 from dllint.api import check_text
+from dllint.check import registry
 from dllint.settings.loading import load_settings
 
 __all__ = ["examples"]
@@ -25,7 +26,7 @@ def examples(config: str | os.PathLike[str] | None = None) -> Callable[[str], No
 
     @pytest.mark.parametrize("name", loaded.plugin_rules)
     def test(name: str) -> None:
-        page = loaded.plugin_rules[name].page
+        page = registry.load(name, loaded.plugin_rules).page
         blocks = list(re.finditer(_BLOCK, page))
         heading = re.search(r"(?m)^#+ Use instead", page)
         bad = [each for each in blocks if each.start() < heading.start()] if heading else blocks[:1]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from dllint.facts.entries import DeclaredEntry
     from dllint.facts.llvm.targets import Definitions
     from dllint.settings.baseline import Baseline
-    from dllint.settings.plugins import DeclaredRule
+    from dllint.settings.declared_rules import DeclaredRule
 
 
 class Settings:

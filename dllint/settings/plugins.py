@@ -3,31 +3,16 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import lru_cache
 from types import ModuleType
-from typing import Any, NamedTuple
 
 from dllint.base.errors import DllintError
 from dllint.base.wording import clip
+from dllint.settings.declared_rules import DECLARED_RULES, DeclaredRule
 
 _NAME = r"[\w.-]+(/[\w.-]+)+"  # what a flag and a suppression comment can hold
-
-
-class DeclaredRule(NamedTuple):
-    """What `dllint.plugin.rule` makes of a function."""
-
-    name: str
-    function: object
-    triggers: tuple[bytes, ...]
-    page: str
-    check: Callable[[Any], Iterable[Any]]  # from a document to findings, as a built-in rule's
-    path: str
-    line: int
-
-
-declared: list[DeclaredRule] = []  # by all that this process has run, for whichever project
 
 
 def load(paths: list[str]) -> dict[str, DeclaredRule]:
@@ -47,6 +32,8 @@ def load(paths: list[str]) -> dict[str, DeclaredRule]:
                     f"{place}: a plugin's rule needs a name with a slash, such as "
                     f"'npu/dma-alignment'; found {clip(rule.name)!r}"
                 )
+            if rule.per != "scope":
+                raise DllintError(f"{place}: a plugin's rule takes a scope; remove per=")
             if (first := rules.setdefault(rule.name, rule)) is not rule:
                 raise DllintError(
                     f"{place}: the rule {rule.name} is already defined at {first.path}:{first.line}"
@@ -57,13 +44,14 @@ def load(paths: list[str]) -> dict[str, DeclaredRule]:
 @lru_cache(maxsize=64)  # the server reads the settings at every edit
 def _rules_of(path: str, source: bytes) -> list[DeclaredRule]:
     """Those that it declares, and those that it imports from a module that has run before."""
-    module, before = ModuleType(f"<plugin {path}>"), len(declared)
+    module, before = ModuleType(f"<plugin {path}>"), len(DECLARED_RULES)
     module.__file__ = path
     sys.modules[module.__name__] = module  # where dataclasses and Pydantic look a class up
     with blaming(path, 1, "the plugin"):
         exec(compile(source, path, "exec"), vars(module))
     held = {id(each) for each in vars(module).values()}
-    rules = [each for each in declared[:before] if id(each.function) in held] + declared[before:]
+    imported = [rule for rule in DECLARED_RULES[:before] if id(rule.function) in held]
+    rules = [rule for rule in imported + DECLARED_RULES[before:] if not rule.is_shipped]
     if not rules:
         raise DllintError(f"{path}:1: the plugin defines no rule; mark a function with @rule")
     return rules

@@ -11,7 +11,7 @@ GROUPS = ("verifier", "hazard", "program", LINK, "pedantic")
 PLUGIN = "plugin"  # the group of a project's own rules, whose names the functions take as `own`
 DEFAULT_GROUPS = ("verifier", "hazard", "program", LINK, PLUGIN)
 ALL = "all"
-# Each rule's `TRIGGERS`, as `python -m tests.tools.update_tables` writes them.
+# Each rule's triggers, as `python -m tests.tools.update_tables` writes them.
 TRIGGER_TABLE = os.path.join(os.path.dirname(__file__), "triggers.tsv")
 
 

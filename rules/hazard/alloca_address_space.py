@@ -38,24 +38,32 @@ module attributes {llvm.target_triple = "amdgcn-amd-amdhsa"} {
 
 from collections.abc import Iterator
 
+from dllint.base.wording import clip
+from dllint.ir.ops import Op
 from dllint.layout.consistency import analyses
-from dllint.lint import Document, Finding, Op, Related, clip
-from dllint.lint import values as v
-from dllint.lint.accesses import is_layout_map
+from dllint.layout.document import Document
+from dllint.layout.sizes.descriptors import is_layout_map
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.syntax import values as v
 
-TRIGGERS = ("amdgcn", "amdgpu", "r600", "rocdl.target")
-SEVERITY = "error"
 _STACK_POINTER = ("llvm.intr.stacksave", "llvm.intr.stackrestore")
 _PRIVATE = 5  # as `Verifier::visitAllocaInst` in llvm/lib/IR/Verifier.cpp demands
 
 
+@rule(
+    "alloca-address-space",
+    per="document",
+    triggers=["amdgcn", "amdgpu", "r600", "rocdl.target"],
+    severity="error",
+)
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         architectures = {target.architecture for _, target in analysis.targets}
         if not architectures or not architectures <= {"amdgcn", "r600"}:
             continue
         mention = analysis.targets[0][0]
-        note = Related(mention.span, f"the alloca space of {clip(mention.triple)} is {_PRIVATE}")
+        note = Note(mention.span, f"the alloca space of {clip(mention.triple)} is {_PRIVATE}")
         for op in analysis.scope.body.ops("llvm.alloca", "memref.alloca", *_STACK_POINTER):
             if problem := _problem(op):
                 yield Finding(op.span, *problem, [note])

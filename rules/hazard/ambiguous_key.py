@@ -29,14 +29,17 @@ module @outer {
 from collections.abc import Iterator
 
 from dllint.facts.dlti import PROPERTIES
-from dllint.lint import Document, Finding, Related, Scope, brief
-from dllint.lint.entries import Placed
+from dllint.layout.combine import Placed
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.syntax.printing import brief
 
-TRIGGERS = ("dl_spec",)
-SEVERITY = "error"
 _MOST_NOTES = 3
 
 
+@rule("ambiguous-key", per="document", triggers=["dl_spec"], severity="error")
 def check(document: Document) -> Iterator[Finding]:
     for scope in document.scopes:
         own = (entry.name for entry in scope.spec.entries if entry.name) if scope.spec else ()
@@ -63,9 +66,9 @@ def _finding(
         answer = f"answers {brief(stock.entry.value)} here and ignores {ignored.entry.label}"
     else:
         answer = f'reads only "dlti.{name}", so it answers with the default'
-    notes = [Related(other.entry.span, f"{other.entry.label} is set to {there} here")]
+    notes = [Note(other.entry.span, f"{other.entry.label} is set to {there} here")]
     notes += [
-        Related(child.name_span, f"{child.label} inherits both, and could mean either")
+        Note(child.name_span, f"{child.label} inherits both, and could mean either")
         for child in scope.children[:_MOST_NOTES]
     ]
     help = f"#dlti.dl_spec {answer}; use one of the two keys throughout"

@@ -24,16 +24,19 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 import re
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, replace, show
-from dllint.lint import values as v
-from dllint.lint.entries import value_violations
-from dllint.lint.models import DeviceQuantity
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, replace
+from dllint.schemas.devices import DeviceQuantity
+from dllint.schemas.entries import value_violations
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
-TRIGGERS = ("target_device",)
 _WELL_KNOWN = r"(dlti\.)?(L\d_cache_size_in_bytes|max_vector(_op)?_width)"
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
 
 
+@rule("device-property", per="document", triggers=["target_device"])
 def check(document: Document) -> Iterator[Finding]:
     for device in (table for table in document.tables if table.is_device):
         for entry in device.entries:
@@ -44,9 +47,9 @@ def check(document: Document) -> Iterator[Finding]:
                     )
                     number = _meant(entry.value)
                     help = "give the number, or leave the property out if it is unknown"
-                    repair = replace(entry.value_span, str(number)) if number else None
+                    fix = replace(entry.value_span, str(number)) if number else None
                     yield Finding(
-                        entry.span, message, f"write {number}" if number else help, repair=repair
+                        entry.span, message, f"write {number}" if number else help, fix=fix
                     )
 
 

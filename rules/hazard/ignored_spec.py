@@ -31,15 +31,20 @@ from collections.abc import Iterator
 from dllint.facts import releases
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC, PROPERTY_NAME
-from dllint.lint import Attribute, Document, Finding, Related, Role, intended_attribute, replace
-from dllint.lint import values as v
-from dllint.lint.entries import unread_entries
-from dllint.lint.repairs import entry_removal
+from dllint.layout.document import Document
+from dllint.layout.misspellings import intended_attribute
+from dllint.layout.sizes.entry_limits import unread_entries
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note, replace
+from dllint.lint.fixes import entry_removal
+from dllint.syntax import values as v
+from dllint.syntax.blocks import Role
+from dllint.syntax.dictionaries import Attribute
 
-TRIGGERS = ("dl_spec",)
 _MOVE_IT = "move it to the attributes of the enclosing module or gpu.module"
 
 
+@rule("ignored-spec", per="document", triggers=["dl_spec"])
 def check(document: Document) -> Iterator[Finding]:
     for attributes in document.dictionaries.values():
         for attribute in attributes:
@@ -60,7 +65,7 @@ def check(document: Document) -> Iterator[Finding]:
         for entry, winner in unread_entries(spec).items():
             message = f"the entry for {entry.label} is never read"
             if winner:
-                note = Related(winner.span, "this one answers instead")
+                note = Note(winner.span, "this one answers instead")
                 yield Finding(
                     entry.span,
                     f"{message}: {winner.label} comes first",
@@ -74,7 +79,7 @@ def check(document: Document) -> Iterator[Finding]:
                     entry.span,
                     f"{message}: {basis}",
                     "remove it",
-                    repair=entry_removal(document, spec, entry),
+                    fix=entry_removal(document, spec, entry),
                 )
 
 
@@ -84,8 +89,8 @@ def _misnamed(document: Document, attribute: Attribute, message: str) -> Finding
         document.table(document.term(attribute)),
     )
     if scope and spec and all(scope.can_take(each.key, each.value) for each in spec.entries):
-        repair = replace(attribute.name_span, DL_SPEC)
-        return Finding(attribute.name_span, message, f"name it {DL_SPEC}", repair=repair)
+        fix = replace(attribute.name_span, DL_SPEC)
+        return Finding(attribute.name_span, message, f"name it {DL_SPEC}", fix=fix)
     help = f"name it {DL_SPEC}, less the entries that would clash with a nested or enclosing spec"
     return Finding(attribute.name_span, message, help)
 

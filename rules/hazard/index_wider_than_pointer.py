@@ -34,15 +34,20 @@ module attributes {
 
 from collections.abc import Iterator
 
+from dllint.base.source import Span
+from dllint.facts.llvm.layout import POINTER
 from dllint.layout.consistency import ScopeAnalysis, analyses
-from dllint.lint import Document, Finding, Related, Repair, Scope, Span, show
-from dllint.lint import values as v
-from dllint.lint.layouts import POINTER, entry_text
-from dllint.lint.repairs import entry_addition, value_replacement
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.translate import entry_text
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Fix, Note
+from dllint.lint.fixes import entry_addition, value_replacement
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
-TRIGGERS = ("memref.alloc",)
 
-
+@rule("index-wider-than-pointer", per="document", triggers=["memref.alloc"])
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         if analysis.attached:  # its dialect's own lowering picks the index width
@@ -55,22 +60,22 @@ def check(document: Document) -> Iterator[Finding]:
         bits, origin = pointer
         if not (allocation := scope.body.first("memref.alloc")):
             continue
-        help, repair = _help_and_repair(scope, v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)))
-        notes = [Related(allocation.span, "a memref is allocated here")]
+        help, fix = _help_and_repair(scope, v.EntryAttr(v.INDEX, v.IntegerAttr(bits, v.I64)))
+        notes = [Note(allocation.span, "a memref is allocated here")]
         yield Finding(
             stated.entry.span if stated else origin,
             f"index is {width} bits{'' if stated else ' by default'}, but pointers are {bits}: "
             f"malloc will be passed an i{width} where it takes an i{bits}",
             f"{help}, and lower with --convert-to-llvm=dynamic=true: plain "
             "--convert-to-llvm ignores the entry",
-            [Related(origin, f"pointers are {bits} bits by this"), *notes] if stated else notes,
-            repair,
+            [Note(origin, f"pointers are {bits} bits by this"), *notes] if stated else notes,
+            fix,
             scope,
             is_symptom=True,
         )
 
 
-def _help_and_repair(scope: Scope, entry: v.EntryAttr) -> tuple[str, Repair | None]:
+def _help_and_repair(scope: Scope, entry: v.EntryAttr) -> tuple[str, Fix | None]:
     text, stated = entry_text(entry, scope.unit.release), scope.combination.entries.get(v.INDEX)
     if not scope.can_take(entry.key, entry.value):
         return (

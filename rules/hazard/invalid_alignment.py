@@ -22,23 +22,20 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f32 = dense<32> : vector<2xi64>>
 
 from collections.abc import Iterator
 
+from dllint.base.arithmetic import LARGEST_ALIGNMENT, is_alignment, power_of_two_above
 from dllint.facts import releases
-from dllint.lint import Change, Document, Entry, Finding, Related, Repair, replace, show
-from dllint.lint import values as v
-from dllint.lint.entries import (
-    LARGEST_ALIGNMENT,
-    alignment_problem,
-    is_alignment,
-    is_sound,
-    numbers,
-    power_of_two_above,
-)
-from dllint.lint.layouts import mlir_model
-
-TRIGGERS = ("dl_spec",)
-SEVERITY = "error"
+from dllint.layout.document import Document
+from dllint.layout.sizes.entry_limits import alignment_problem
+from dllint.layout.sizes.mlir_model import mlir_model
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Edit, Finding, Fix, Note, replace
+from dllint.schemas.entries import is_sound, numbers
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry
 
 
+@rule("invalid-alignment", per="document", triggers=["dl_spec"], severity="error")
 def check(document: Document) -> Iterator[Finding]:
     for spec in document.specs:
         faulty = [
@@ -58,7 +55,7 @@ def check(document: Document) -> Iterator[Finding]:
                 element = v.signless(releases.element_bits(document.release))
                 text = show(v.dense_vector((8, bits), element))
                 help = f"LLVM needs i8 byte-aligned; to prefer more, write {text}"
-                yield Finding(entry.span, message, help, repair=replace(entry.value_span, text))
+                yield Finding(entry.span, message, help, fix=replace(entry.value_span, text))
             else:
                 yield Finding(entry.span, message, _help(bits))
 
@@ -84,17 +81,17 @@ def _bytes_for_bits(entry: Entry, message: str, bits: int, suspects: list[Entry]
         16 if isinstance(each.key, v.IntegerType | v.FloatType) else 8
         for each in (entry, *suspects)
     ]
-    changes = [
-        Change(term._replace(node=node).span, str(8 * int(node.text)))
+    edits = [
+        Edit(term._replace(node=node).span, str(8 * int(node.text)))
         for term, largest_in_bytes in zip(terms, largest, strict=True)
         for node in term.node.walk()
         if node.kind == "NUMBER" and node.text.isdigit() and int(node.text) <= largest_in_bytes
     ]
-    repair = Repair("convert bytes to bits", changes, rewritten=[term.span for term in terms])
+    fix = Fix("convert bytes to bits", edits, rewritten=[term.span for term in terms])
     return Finding(
         entry.span,
         message,
         f"alignments are in bits, not bytes: write {8 * bits}",
-        [Related(each.span, f"{each.label} looks like bytes too") for each in suspects],
-        repair if changes else None,
+        [Note(each.span, f"{each.label} looks like bytes too") for each in suspects],
+        fix if edits else None,
     )

@@ -23,12 +23,13 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, brief
-from dllint.lint import values as v
-from dllint.lint.entries import width_problem
+from dllint.layout.document import Document
+from dllint.layout.sizes.entry_limits import width_problem
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.syntax import values as v
+from dllint.syntax.printing import brief
 
-TRIGGERS = ("dl_spec",)
-SEVERITY = "error"
 _POINTER_HELP = "the value is [size, abi, preferred, index], in bits"
 _HELP = {
     v.IntegerType: "remove the entry",
@@ -38,6 +39,7 @@ _HELP = {
 }
 
 
+@rule("invalid-width", per="document", triggers=["dl_spec"], severity="error")
 def check(document: Document) -> Iterator[Finding]:
     for entry in document.entries:
         if problem := width_problem(entry.key, entry.value):

@@ -38,14 +38,19 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {
 
 from collections.abc import Iterator
 
-from dllint.lint import FUNCTIONS, Document, Finding, Related, Scope, Span, series
-from dllint.lint.layouts import export
-
-TRIGGERS = (" IR Dump ",)
+from dllint.base.source import Span
+from dllint.base.wording import series
+from dllint.ir.mlir.table import FUNCTIONS
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
+from dllint.layout.sizes.translate import export
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
 
 _SPEC, _STRING, _TARGET = "spec", "layout string", "target"
 
 
+@rule("layout-dropped", per="document", triggers=[" IR Dump "])
 def check(document: Document) -> Iterator[Finding]:
     if not (dump := document.source.chunk.dump):
         return
@@ -59,7 +64,7 @@ def check(document: Document) -> Iterator[Finding]:
                 f"{scope.label} loses its {series(lost)} in {culprit}",
                 _help(lost, scope),
                 [
-                    Related(document.span_from(earlier.unit, had[part]), f"it had this {part}")
+                    Note(document.span_from(earlier.unit, had[part]), f"it had this {part}")
                     for part in lost
                 ],
                 scope=scope,

@@ -23,24 +23,25 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 
 from collections.abc import Iterator
 
+from dllint.base.errors import nearest
+from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.facts.dialects import GPU_MODULE
-from dllint.lint import Document, Finding, Related, Scope, Table, clip, nearest, quote
-from dllint.lint import values as v
-from dllint.lint.entries import (
-    DeclaredEntry,
-    devices,
-    known_keys,
-    literal,
-    nearest_key,
-    wanted,
-    with_description,
-)
-from dllint.lint.repairs import key_replacement
-
-TRIGGERS = ("[entries",)  # no IR says this; every rule runs where entries are declared
+from dllint.facts.entries import DeclaredEntry
+from dllint.layout.devices import devices
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
+from dllint.lint.declared import known_keys, nearest_key, with_description
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.lint.fixes import key_replacement
+from dllint.schemas.declared import literal, wanted
+from dllint.syntax import values as v
+from dllint.syntax.tables import Table
 
 
+# No IR says this; every rule runs where entries are declared.
+@rule("missing-key", per="document", triggers=["[entries"])
 def check(document: Document) -> Iterator[Finding]:
     for declared in document.declared_entries.values():
         if declared.required_in == "device":
@@ -91,9 +92,9 @@ def _lack(
             if nearest_key(name, keys) == declared.key:
                 return  # `undeclared-key` reports the slip
         elif nearest(name, [declared.key], 0.85):
-            note = Related(entry.key_span, f"it has {entry.label}")
-            repair = key_replacement(document, entry, v.string(declared.key))
-            yield Finding(table.head_span, message, f"did you mean {key}?", [note], repair, scope)
+            note = Note(entry.key_span, f"it has {entry.label}")
+            fix = key_replacement(document, entry, v.string(declared.key))
+            yield Finding(table.head_span, message, f"did you mean {key}?", [note], fix, scope)
             return
     value = "..." if declared.example is None else literal(declared.example)
     is_pair = document.release in releases.PAIR_ENTRIES

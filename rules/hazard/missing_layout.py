@@ -41,20 +41,29 @@ module attributes {
 
 from collections.abc import Iterator
 
+from dllint.base.source import Span
+from dllint.base.wording import clip
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.dlti import DL_SPEC
+from dllint.facts.llvm.layout import ENDIANNESS
 from dllint.layout.consistency import Difference, ScopeAnalysis, analyses
-from dllint.lint import Document, Finding, Related, Repair, Span, clip
-from dllint.lint import values as v
-from dllint.lint.layouts import ENDIANNESS, entry_text, import_layout
-from dllint.lint.repairs import spec_addition, string_addition
+from dllint.layout.document import Document
+from dllint.layout.sizes.translate import entry_text, import_layout
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Fix, Note
+from dllint.lint.fixes import spec_addition, string_addition
+from dllint.syntax import values as v
 
-TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target", "llvm.data_layout")
 _DIALECTS = ("llvm", "memref", "vector", "affine", "ptr", "fir", "cir")
 _ACCESSES = [f"{dialect}.{verb}" for dialect in _DIALECTS for verb in ("load", "store")]
 _BIG = v.EntryAttr(v.string("dlti.endianness"), v.string("big"))
 
 
+@rule(
+    "missing-layout",
+    per="document",
+    triggers=["triple", "llvm.target", "nvvm.target", "rocdl.target", "llvm.data_layout"],
+)
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         is_bare = not analysis.states_layout
@@ -99,7 +108,7 @@ def _no_layout(analysis: ScopeAnalysis, found: Difference) -> Finding:
         f"{scope.label} has a target but no layout: "
         f"{found.describe('here', f'on {clip(mention.triple)}')}",
         help,
-        [Related(found.span, "the struct is used here")],
+        [Note(found.span, "the struct is used here")],
         string_addition(analysis.document, scope, text),
         scope,
         is_symptom=True,
@@ -113,7 +122,7 @@ def _no_byte_order(analysis: ScopeAnalysis, access: Span) -> Finding:
         f"{clip(mention.triple)} is big-endian, but this file has no layout, so LLVM's passes take "
         "it for little-endian",
         f'add target datalayout = "{text}"',
-        [Related(access, "memory is accessed here")],
+        [Note(access, "memory is accessed here")],
         string_addition(analysis.document, analysis.scope, text),
         analysis.scope,
         is_symptom=True,
@@ -136,7 +145,7 @@ def _no_endianness(analysis: ScopeAnalysis, access: Span) -> Finding:
         f"{subject} is big-endian, but no spec says so: MLIR's passes will take the first byte "
         "of 0x0A0B0C0D for 0x0D, not 0x0A",
         help,
-        [Related(access, "memory is accessed here")],
+        [Note(access, "memory is accessed here")],
         _add_endianness(analysis),
         analysis.scope,
         is_symptom=True,
@@ -144,11 +153,11 @@ def _no_endianness(analysis: ScopeAnalysis, access: Span) -> Finding:
     )
 
 
-def _add_endianness(analysis: ScopeAnalysis) -> Repair | None:
+def _add_endianness(analysis: ScopeAnalysis) -> Fix | None:
     """A new spec gets the whole layout, since one entry would leave MLIR's sizes unlike LLVM's."""
     layout = analysis.string.layout if analysis.string else analysis.matches[0].wanted.layout
     whole = [] if analysis.scope.spec else import_layout(layout, analysis.release)[0]
-    changes = (whole and spec_addition(analysis.scope, whole)) or spec_addition(
+    edits = (whole and spec_addition(analysis.scope, whole)) or spec_addition(
         analysis.scope, [_BIG]
     )
-    return Repair("add the target's layout", changes) if changes else None
+    return Fix("add the target's layout", edits) if edits else None

@@ -29,12 +29,14 @@ module attributes {cir.record_layouts = {Lock = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Related, clip, quote
-from dllint.lint.layouts import TABLE_NAME, record_tables
+from dllint.base.wording import clip, quote
+from dllint.layout.document import Document
+from dllint.layout.records import TABLE_NAME, record_tables
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
 
-TRIGGERS = ("cir.record_layouts",)
 
-
+@rule("missing-record-layout", per="document", triggers=["cir.record_layouts"])
 def check(document: Document) -> Iterator[Finding]:
     for table in record_tables(document):
         if not table.is_dictionary or table.breaks_off_at:
@@ -44,9 +46,9 @@ def check(document: Document) -> Iterator[Finding]:
             is_exempt = name.endswith(".base") or name.startswith("__post_abi_")
             if name in table.by_name or is_exempt:
                 continue
-            notes = [Related(table.attribute.name_span, "the table is here")]
+            notes = [Note(table.attribute.name_span, "the table is here")]
             if use != span:
-                notes.append(Related(use, "the module reaches the record from here"))
+                notes.append(Note(use, "the module reaches the record from here"))
             key = clip(name if name.isascii() and name.isidentifier() else quote(name))
             yield Finding(
                 span,

@@ -20,14 +20,17 @@ module attributes {llvm.data_layout = "E-p:32:32"} {}
 
 from collections.abc import Iterator
 
+from dllint.base.wording import clip
 from dllint.facts.dialects import MODULE
-from dllint.lint import Document, Finding, clip, intended_attribute, intended_key, replace
-from dllint.lint import values as v
-from dllint.lint.repairs import key_replacement
+from dllint.layout.document import Document
+from dllint.layout.misspellings import intended_attribute, intended_key
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, replace
+from dllint.lint.fixes import key_replacement
+from dllint.syntax import values as v
 
-TRIGGERS = ("dlti", "spec", "ayout", "llvm.data", "ripl")
 
-
+@rule("misspelled-name", per="document", triggers=["dlti", "spec", "ayout", "llvm.data", "ripl"])
 def check(document: Document) -> Iterator[Finding]:
     for name, entry in document.named_entries:
         if key := intended_key(name, document.dialects):
@@ -36,7 +39,7 @@ def check(document: Document) -> Iterator[Finding]:
                 span,
                 message,
                 f'write "{key}"',
-                repair=key_replacement(document, entry, v.string(key)),
+                fix=key_replacement(document, entry, v.string(key)),
             )
     for scope in document.scopes:
         names = {attribute.name for attribute in scope.attributes}
@@ -49,4 +52,4 @@ def check(document: Document) -> Iterator[Finding]:
             if not is_refused and not is_declared and (match := intended_attribute(name, names)):
                 effect = "goes unverified" if attribute in scope.spec_attributes else "is ignored"
                 message = f"{clip(name)} {effect}; MLIR looks for {match}"
-                yield Finding(span, message, f"write {match}", repair=replace(span, match))
+                yield Finding(span, message, f"write {match}", fix=replace(span, match))

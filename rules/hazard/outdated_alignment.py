@@ -26,14 +26,19 @@ module.setDataLayout(
 
 from collections.abc import Iterator
 
+from dllint.base.source import Span
+from dllint.base.wording import series
+from dllint.facts.llvm.layout import Key, component_text
+from dllint.facts.llvm.triples import normalise
 from dllint.layout.consistency import analyses
-from dllint.lint import Document, Finding, LayoutString, Repair, Span, replace, series
+from dllint.layout.document import Document
+from dllint.layout.statements import LayoutString
 from dllint.lint.advice import target_note
-from dllint.lint.layouts import Key, component_text, normalise
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Fix, replace
 
-TRIGGERS = ("datalayout",)
 
-
+@rule("outdated-alignment", per="document", triggers=["datalayout"])
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         if not (string := analysis.string) or not analysis.outdated:
@@ -42,25 +47,25 @@ def check(document: Document) -> Iterator[Finding]:
         wanted = rows[0]
         names = series(dict.fromkeys(normalise(row.triple).architecture for row in rows), "or")
         component = component_text(key, wanted.layout.alignment(key))
-        help, repair = f"add {component} to the string", _addition(string, key, component)
+        help, fix = f"add {component} to the string", _addition(string, key, component)
         # A front end's own components must stay, and so must a doubt about the target.
         is_stock = all(each in wanted.layout.stated for each in string.layout.stated)
         if is_stock and (analysis.targets or len({row.text for row in rows}) == 1):
             help = f'the layout of {wanted.triple} in LLVM {document.release} is "{wanted.text}"'
-            repair = replace(string.span, wanted.text, f"use the layout of {wanted.triple}")
+            fix = replace(string.span, wanted.text, f"use the layout of {wanted.triple}")
         elif key in string.layout.stated:
-            help, repair = f"write {component}", replace(string.span_of(key), component)
+            help, fix = f"write {component}", replace(string.span_of(key), component)
         yield Finding(
             string.span,
             f"this string aligns {key.kind}{key.number} to {string.layout.alignment(key).abi} "
             f"bits, but LLVM {since} changed that to {wanted.layout.alignment(key).abi} on {names}",
             help,
             [target_note(mention) for mention, _ in analysis.targets],
-            repair,
+            fix,
         )
 
 
-def _addition(string: LayoutString, key: Key, component: str) -> Repair:
+def _addition(string: LayoutString, key: Key, component: str) -> Fix:
     """After the components of its kind, where LLVM puts it."""
     kindred = [each for each in string.parsed.components if each.key and each.key.kind is key.kind]
     end = string.component_span(kindred[-1]).end if kindred else string.span.end

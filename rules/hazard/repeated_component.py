@@ -19,12 +19,17 @@ module attributes {llvm.data_layout = "e-i64:64-n32:64"} {}
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, LayoutString, Related, Repair, Span, clip, replace
-from dllint.lint.layouts import Component, Key, Kind
+from dllint.base.source import Span
+from dllint.base.wording import clip
+from dllint.facts.llvm.layout import Key, Kind
+from dllint.facts.llvm.string import Component
+from dllint.layout.document import Document
+from dllint.layout.statements import LayoutString
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Fix, Note, replace
 
-TRIGGERS = ("data_layout", "datalayout")
 
-
+@rule("repeated-component", per="document", triggers=["data_layout", "datalayout"])
 def check(document: Document) -> Iterator[Finding]:
     for string in document.strings:
         latest: dict[Key, Component] = {}
@@ -38,13 +43,13 @@ def check(document: Document) -> Iterator[Finding]:
                     string.component_span(component),
                     f"the {component.key.noun} is set twice: {second} overrides {first}",
                     "keep one of the two; LLVM takes the last, and MLIR's importer the first",
-                    [Related(string.component_span(earlier), f"set to {first} here")],
+                    [Note(string.component_span(earlier), f"set to {first} here")],
                     _removal(string, component),
                 )
             latest[component.key] = component
 
 
-def _removal(string: LayoutString, component: Component) -> Repair | None:
+def _removal(string: LayoutString, component: Component) -> Fix | None:
     """With the dash before it. None where escapes hide its place."""
     span = string.component_span(component)
     removal = replace(Span(span.start - 1, span.end), "", f"remove {clip(component.text)}")

@@ -27,16 +27,17 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"acme.warp_size" = 32>} {
 
 from collections.abc import Iterator
 
+from dllint.base.wording import clip
 from dllint.facts.dialects import UPSTREAM
 from dllint.facts.dlti import PROPERTIES
-from dllint.lint import Document, Finding, clip
-from dllint.lint import values as v
-from dllint.lint.repairs import key_replacement
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.lint.fixes import key_replacement
+from dllint.syntax import values as v
 
-TRIGGERS = ("dl_spec",)
-SEVERITY = "error"
 
-
+@rule("reserved-key", per="document", triggers=["dl_spec"], severity="error")
 def check(document: Document) -> Iterator[Finding]:
     for name, entry in document.named_entries:
         dialect, _, tail = name.partition(".")
@@ -52,7 +53,7 @@ def check(document: Document) -> Iterator[Finding]:
                 f"{entry.label} has the prefix of the {dialect} dialect, which takes no keys; "
                 "MLIR refuses it whenever that dialect is loaded",
                 f'did you mean "dlti.{tail}"?' if tail in PROPERTIES else help,
-                repair=key_replacement(document, entry, v.string(f"dlti.{tail}"))
+                fix=key_replacement(document, entry, v.string(f"dlti.{tail}"))
                 if tail in PROPERTIES
                 else None,
             )

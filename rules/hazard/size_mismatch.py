@@ -29,15 +29,18 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
+from dllint.base.wording import count
+from dllint.layout.document import Document
 from dllint.layout.size_gaps import Gap, size_gaps
-from dllint.lint import Document, Finding, Related, count, show
-from dllint.lint import values as v
-from dllint.lint.layouts import entry_text
-from dllint.lint.repairs import entry_addition
+from dllint.layout.sizes.translate import entry_text
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.lint.fixes import entry_addition
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
-TRIGGERS = ("dl_spec",)
 
-
+@rule("size-mismatch", per="document", triggers=["dl_spec"])
 def check(document: Document) -> Iterator[Finding]:
     for gap in size_gaps(document):
         if not gap.is_in_string:
@@ -62,10 +65,10 @@ def _finding(gap: Gap, release: int) -> Finding:
     else:
         cause = f"LLVM pads {culprit} to its alignment and MLIR does not"
     help = f"no entry changes this; use a member type other than {culprit}, or an array of i8"
-    repair = None
+    fix = None
     if gap.missing:
         entry = entry_text(gap.missing, release)
-        help, repair = f"add {entry}", entry_addition(scope, gap.missing)
+        help, fix = f"add {entry}", entry_addition(scope, gap.missing)
         if not scope.can_take(gap.missing.key, gap.missing.value):
             help = f"move a nested spec's entries for such types up to this one, then {help}"
     if later := gap.agrees_in:
@@ -74,8 +77,8 @@ def _finding(gap: Gap, release: int) -> Finding:
         decider.span if decider and gap.missing else scope.spec.head_span,
         f"{found.describe('in MLIR', 'in LLVM')}: {cause}",
         help,
-        [Related(found.span, "the struct is used here")],
-        repair,
+        [Note(found.span, "the struct is used here")],
+        fix,
         scope,
         is_symptom=True,
         subject=found.culprit,

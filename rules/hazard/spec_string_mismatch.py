@@ -26,15 +26,18 @@ module attributes {
 from collections.abc import Iterator
 
 from dllint.layout.consistency import analyses
+from dllint.layout.document import Document
 from dllint.layout.size_gaps import size_gaps
-from dllint.lint import Document, Finding, Related, show
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.translate import entry_text
 from dllint.lint.advice import entry_contradictions, string_note
-from dllint.lint.layouts import entry_text, llvm_model
-from dllint.lint.repairs import entry_addition
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.lint.fixes import entry_addition
+from dllint.syntax.printing import show
 
-TRIGGERS = ("llvm.data_layout",)
 
-
+@rule("spec-string-mismatch", per="document", triggers=["llvm.data_layout"])
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         if analysis.against_string:
@@ -50,7 +53,7 @@ def check(document: Document) -> Iterator[Finding]:
                 f"add {entry_text(missing, document.release)}",
                 [
                     string_note(analysis.string, key),
-                    Related(found.span, "the struct is used here"),
+                    Note(found.span, "the struct is used here"),
                 ],
                 entry_addition(analysis.scope, missing),
                 analysis.scope,

@@ -48,7 +48,11 @@ module attributes {
 import re
 from collections.abc import Iterator
 
+from dllint.base.source import Span
+from dllint.base.wording import clip, count, series
 from dllint.facts.dialects import GPU_MODULE
+from dllint.facts.llvm.layout import setting_in_words
+from dllint.facts.llvm.triples import normalise
 from dllint.layout.consistency import (
     Difference,
     Match,
@@ -57,33 +61,31 @@ from dllint.layout.consistency import (
     loose_pairs,
     match_target,
 )
-from dllint.lint import (
-    Document,
-    Finding,
-    LayoutString,
-    Related,
-    Span,
-    TargetMention,
-    clip,
-    count,
-    series,
-    show,
-)
-from dllint.lint import values as v
+from dllint.layout.document import Document
+from dllint.layout.sizes.llvm_model import llvm_model
+from dllint.layout.sizes.translate import as_entry, entry_text
+from dllint.layout.statements import LayoutString, TargetMention
 from dllint.lint.advice import entry_contradictions, target_note
-from dllint.lint.entries import numbers
-from dllint.lint.layouts import as_entry, entry_text, llvm_model, normalise, setting_in_words
-from dllint.lint.repairs import (
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.lint.fixes import (
     entry_addition,
     string_addition,
     string_replacement,
     value_replacement,
 )
+from dllint.schemas.entries import numbers
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
-TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target", "; target-")
 _CIR_POINTER = v.CirType("ptr", (v.CirType("void", ()),))
 
 
+@rule(
+    "triple-mismatch",
+    per="document",
+    triggers=["triple", "llvm.target", "nvvm.target", "rocdl.target", "; target-"],
+)
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         if not analysis.matches:
@@ -137,7 +139,7 @@ def _rustc_keys(
                 span,
                 f"{key} is {clip(stated)}, but the {noun} is {wanted[0]} in data-layout",
                 f"rustc refuses this target; set {key} to {wanted[-1]}",
-                [Related(string.span, "the layout is here")],
+                [Note(string.span, "the layout is here")],
             )
 
 
@@ -179,16 +181,16 @@ def _omission(
         f"this {'string' if analysis.string else 'spec'} leaves out the target's layout of "
         f"{show(found.culprit)}: {found.describe('here', f'on {triple}')}"
     )
-    notes = [target_note(mention), Related(found.span, "the struct is used here")]
+    notes = [target_note(mention), Note(found.span, "the struct is used here")]
     if analysis.string:
         span, help = analysis.string.span, _string_help(mention, match)
-        repair = string_replacement(scope.unit, analysis.string, match.wanted)
-        return Finding(span, message, help, notes, repair, scope, is_symptom=True)
+        fix = string_replacement(scope.unit, analysis.string, match.wanted)
+        return Finding(span, message, help, notes, fix, scope, is_symptom=True)
     assert scope.spec
     key = llvm_model(layout).key_for(found.culprit)
     entry = as_entry(key, layout.effective(key), analysis.release)
     help = f'add llvm.data_layout = "{match.wanted.text}"'
-    repair = string_addition(analysis.document, scope, match.wanted.text)
+    fix = string_addition(analysis.document, scope, match.wanted.text)
     if scope.op.name == GPU_MODULE:
         help += "; a gpu.module inherits no layout on export"
     elif entry is None or key in analysis.entries:
@@ -196,8 +198,8 @@ def _omission(
     elif not scope.can_take(entry.key, entry.value):
         help += "; an entry would not combine with a nested or enclosing spec"
     else:
-        help, repair = f"add {entry_text(entry, analysis.release)}", entry_addition(scope, entry)
-    return Finding(scope.spec.head_span, message, help, notes, repair, scope, is_symptom=True)
+        help, fix = f"add {entry_text(entry, analysis.release)}", entry_addition(scope, entry)
+    return Finding(scope.spec.head_span, message, help, notes, fix, scope, is_symptom=True)
 
 
 def _cir_pointer(

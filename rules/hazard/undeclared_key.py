@@ -21,14 +21,17 @@ module attributes {dlti.map = #dlti.map<"npu.lanes" = 16>} {}
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, clip, quote, series
-from dllint.lint import values as v
-from dllint.lint.entries import keyed_entries, known_keys, nearest_key
-from dllint.lint.repairs import key_replacement
+from dllint.base.wording import clip, quote, series
+from dllint.layout.document import Document
+from dllint.lint.declared import keyed_entries, known_keys, nearest_key
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.lint.fixes import key_replacement
+from dllint.syntax import values as v
 
-TRIGGERS = ("[entries",)  # no IR says this; every rule runs where entries are declared
 
-
+# No IR says this; every rule runs where entries are declared.
+@rule("undeclared-key", per="document", triggers=["[entries"])
 def check(document: Document) -> Iterator[Finding]:
     for name, entry, table in keyed_entries(document):
         keys = known_keys(document, name)
@@ -37,8 +40,8 @@ def check(document: Document) -> Iterator[Finding]:
         dialect, match = name.partition(".")[0], nearest_key(name, keys)
         message = f"{entry.label} is not a declared key of {clip(dialect)}"
         if match and not table.get(match):
-            repair = key_replacement(document, entry, v.string(match))
-            yield Finding(entry.key_span, message, f"did you mean {quote(match)}?", repair=repair)
+            fix = key_replacement(document, entry, v.string(match))
+            yield Finding(entry.key_span, message, f"did you mean {quote(match)}?", fix=fix)
         else:
             listed = clip(series(map(quote, keys)), 200)
             help = f"remove it, or declare it as [entries.{entry.label}]; the dialect has {listed}"

@@ -21,15 +21,20 @@ module attributes {llvm.data_layout = "E-i64:64-v128:64"} {}
 
 from collections.abc import Iterator
 
+from dllint.base.wording import clip, count
+from dllint.facts.llvm.layout import Key, LlvmLayout, component_text
 from dllint.layout.consistency import ScopeAnalysis, analyses
-from dllint.lint import Document, Finding, LayoutString, clip, count, replace
-from dllint.lint.layouts import Key, LlvmLayout, component_text
-from dllint.lint.repairs import string_addition
+from dllint.layout.document import Document
+from dllint.layout.statements import LayoutString
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, replace
+from dllint.lint.fixes import string_addition
 
-TRIGGERS = ("expect-layout",)  # no file says this; every rule runs where a layout is declared
 _MOST_NAMED = 6
 
 
+# No file says this; every rule runs where a layout is declared.
+@rule("unexpected-layout", per="document", triggers=["expect-layout"])
 def check(document: Document) -> Iterator[Finding]:
     if expected := document.expected_layout:
         for analysis in analyses(document):
@@ -53,11 +58,11 @@ def _compare(analysis: ScopeAnalysis, own: LlvmLayout, expected: LayoutString) -
     message = f"this layout is not the expected one: {listed}"
     help = f'give the module the layout string "{expected.text}"'
     if analysis.string:
-        span, repair = (
+        span, fix = (
             analysis.string.span,
             replace(analysis.string.span, expected.text, "use that layout"),
         )
-        yield Finding(span, message, help, repair=repair, scope=scope)
+        yield Finding(span, message, help, fix=fix, scope=scope)
         return
     if not analysis.states_layout:
         message = f'{scope.label} has no layout, but "{clip(expected.text)}" is expected'

@@ -22,22 +22,21 @@ module attributes {dlti.map = #dlti.map<"npu.lanes" = 16>} {}
 import re
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, brief, clip, nearest, show
-from dllint.lint import values as v
-from dllint.lint.entries import (
-    DeclaredEntry,
-    declared_violations,
-    keyed_entries,
-    literal,
-    plain,
-    wanted,
-    with_description,
-)
-from dllint.lint.repairs import value_replacement
-
-TRIGGERS = ("[entries",)  # no IR says this; every rule runs where entries are declared
+from dllint.base.errors import nearest
+from dllint.base.wording import clip
+from dllint.facts.entries import DeclaredEntry
+from dllint.layout.document import Document
+from dllint.lint.declared import keyed_entries, with_description
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.lint.fixes import value_replacement
+from dllint.schemas.declared import declared_violations, literal, plain, wanted
+from dllint.syntax import values as v
+from dllint.syntax.printing import brief, show
 
 
+# No IR says this; every rule runs where entries are declared.
+@rule("unexpected-value", per="document", triggers=["[entries"])
 def check(document: Document) -> Iterator[Finding]:
     for name, entry, _ in keyed_entries(document):
         declared = document.declared_entries.get(name)
@@ -56,7 +55,7 @@ def check(document: Document) -> Iterator[Finding]:
             entry.span,
             f"{entry.label} is {brief(entry.value)}, but must be {clip(wanted(declared), 200)}",
             with_description(help, declared),
-            repair=value_replacement(document, entry, meant) if meant else None,
+            fix=value_replacement(document, entry, meant) if meant else None,
         )
 
 

@@ -30,14 +30,19 @@ from collections.abc import Iterator
 from dllint.facts.dialects import MODULE
 from dllint.facts.dlti import DL_SPEC
 from dllint.layout.consistency import analyses
-from dllint.lint import Document, Entry, Finding, Repair, Table, intended_key, show
-from dllint.lint import values as v
-from dllint.lint.entries import takes_entry, unread_entries
-from dllint.lint.repairs import entry_removal, key_replacement
+from dllint.layout.document import Document
+from dllint.layout.misspellings import intended_key
+from dllint.layout.sizes.entry_limits import unread_entries
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Fix
+from dllint.lint.fixes import entry_removal, key_replacement
+from dllint.schemas.entries import takes_entry
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry, Table
 
-TRIGGERS = ("dl_spec",)
 
-
+@rule("unexportable-entry", per="document", triggers=["dl_spec"])
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         scope, spec = analysis.scope, analysis.scope.spec
@@ -53,12 +58,12 @@ def check(document: Document) -> Iterator[Finding]:
                 entry.key in refused and entry not in unread and _is_upstreams(document, entry)
             )
             if is_ours and analysis.is_bound_for_llvm:
-                help, repair = _instead(document, spec, entry)
+                help, fix = _instead(document, spec, entry)
                 yield Finding(
                     entry.span,
                     f"export to LLVM IR fails on the entry for {entry.label}",
                     f"{help}, or add an llvm.data_layout, which is then exported instead",
-                    repair=repair,
+                    fix=fix,
                     scope=scope,
                 )
 
@@ -73,9 +78,9 @@ def _is_upstreams(document: Document, entry: Entry) -> bool:
     return entry.name == "dlti.default_memory_space" or (is_unprefixed and not is_slip)
 
 
-def _instead(document: Document, spec: Table, entry: Entry) -> tuple[str, Repair | None]:
+def _instead(document: Document, spec: Table, entry: Entry) -> tuple[str, Fix | None]:
     if isinstance(entry.key, v.IntegerType):
         signless = v.signless(entry.key.width)
-        if repair := key_replacement(document, entry, signless):
-            return f"write {show(signless)}", repair
+        if fix := key_replacement(document, entry, signless):
+            return f"write {show(signless)}", fix
     return "remove it", entry_removal(document, spec, entry)

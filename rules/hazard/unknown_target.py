@@ -23,11 +23,13 @@ module attributes {llvm.target_triple = "riscv32-unknown-elf"} {}
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, clip, quote, replace
+from dllint.base.wording import clip, quote
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, replace
 
-TRIGGERS = ("triple",)
 
-
+@rule("unknown-target", per="document", triggers=["triple"])
 def check(document: Document) -> Iterator[Finding]:
     declared = document.declared_triple
     for scope in document.scopes:
@@ -40,7 +42,7 @@ def check(document: Document) -> Iterator[Finding]:
                     mention.span,
                     f"{problem}, but is a slip away from {clip(meant)}",
                     f"write {clip(meant)}",
-                    repair=replace(mention.span, meant),
+                    fix=replace(mention.span, meant),
                     scope=scope,
                 )
             elif declared and not mention.target:

@@ -25,13 +25,16 @@ const char *layout = "e-m:e-p:32:32-i64:64-n32-S128";
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Span
+from dllint.base.source import Span
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
 
 # The first is the whole text of a unit that stands for some.
-TRIGGERS = ("<unread>", "__elided__> : vector")
-RUNS_LAST = True  # no other kind of rule runs on what is not IR
 
 
+# No other kind of rule runs on what is not IR.
+@rule("unread-text", per="document", triggers=["<unread>", "__elided__> : vector"], runs_last=True)
 def check(document: Document) -> Iterator[Finding]:
     if unread := document.source.unread:
         span = Span(0, document.source.chunk.span.end)

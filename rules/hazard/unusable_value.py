@@ -33,15 +33,17 @@ from collections.abc import Iterator
 
 from dllint.facts.dialects import UPSTREAM
 from dllint.layout.consistency import ScopeAnalysis, analyses
-from dllint.lint import Document, Entry, Finding, replace, show
-from dllint.lint import values as v
-from dllint.lint.entries import property_model, stock_key, value_violations
-from dllint.lint.models import Endianness, MemorySpace, StackAlignment
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, replace
+from dllint.schemas.entries import property_model, stock_key, value_violations
+from dllint.schemas.models import Endianness, MemorySpace, StackAlignment
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry
 
-TRIGGERS = ("dl_spec",)
-SEVERITY = "error"
 
-
+@rule("unusable-value", per="document", triggers=["dl_spec"], severity="error")
 def check(document: Document) -> Iterator[Finding]:
     for _, entry in document.named_entries:
         stock, value = stock_key(entry.key, document.dialects), entry.value
@@ -52,18 +54,18 @@ def check(document: Document) -> Iterator[Finding]:
             continue
         if model is MemorySpace and _is_fine_unexported(document, stock, entry):
             continue
-        span, help, repair = entry.value_term.span, None, None
+        span, help, fix = entry.value_term.span, None, None
         if (
             model is StackAlignment
             and isinstance(value, v.IntegerAttr)
             and value.number in (1, 2, 4)
         ):
             help = f"it is in bits, not bytes: write {8 * value.number}"
-            repair = replace(span, str(8 * value.number), "convert bytes to bits")
+            fix = replace(span, str(8 * value.number), "convert bytes to bits")
         elif isinstance(value, v.StringAttr) and re.fullmatch("[0-9]{1,8}", value.text):
             assert model
             if not value_violations(model, v.IntegerAttr(int(value.text), v.I64)):
-                help, repair = (
+                help, fix = (
                     "write the number without quotes",
                     replace(entry.value_span, value.text),
                 )
@@ -71,7 +73,7 @@ def check(document: Document) -> Iterator[Finding]:
             span,
             f"{entry.label} is {show(value)}, but must be {found[0].wanted}",
             help,
-            repair=repair,
+            fix=fix,
         )
 
 

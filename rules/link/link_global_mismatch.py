@@ -41,10 +41,15 @@ llvm.mlir.global @after(99 : i32) : i32
 
 from collections.abc import Iterator
 
-from dllint.lint import Finding, count, series
-from dllint.lint.links import Object, Program, global_excess, note
+from dllint.base.wording import count, series
+from dllint.lint.accesses import note
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.memory.accesses import Object
+from dllint.memory.link.program import Program, global_excess
 
 
+@rule("link-global-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
     for declared, defined, _ in program.globals:
         if excess := global_excess(declared, defined):

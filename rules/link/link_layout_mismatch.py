@@ -39,9 +39,13 @@ module attributes {llvm.data_layout = "e-i64:64-i128:128"} {
 from collections.abc import Callable, Hashable, Iterator
 from fnmatch import fnmatch
 
-from dllint.lint import Finding, clip, count, quote, series
-from dllint.lint.layouts import Alignment, Key, Kind, LlvmLayout, component_text
-from dllint.lint.links import Module, Program, note
+from dllint.base.wording import clip, count, quote, series
+from dllint.facts.llvm.layout import Alignment, Key, Kind, LlvmLayout, component_text
+from dllint.lint.accesses import note
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.memory.link.program import Program
+from dllint.memory.link.summary import Module
 
 _MOST_COMPONENTS = 6
 _I1 = Key(Kind.INTEGER, 1), Alignment(8, 8)
@@ -49,6 +53,7 @@ _I1 = Key(Kind.INTEGER, 1), Alignment(8, 8)
 _LIBDEVICE = "*libdevice*.10.*"
 
 
+@rule("link-layout-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
     modules = [each for each in program.modules if not fnmatch(each.site.path or "", _LIBDEVICE)]
     targeted = [each for each in modules if each.architecture]

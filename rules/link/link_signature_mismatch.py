@@ -43,10 +43,13 @@ llvm.func @whole(%n: f64) -> i32 {
 
 from collections.abc import Iterator
 
-from dllint.lint import Finding
-from dllint.lint.links import Program, note
+from dllint.lint.accesses import note
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.memory.link.program import Program
 
 
+@rule("link-signature-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
     for link in program.links:
         if link.disagreement:

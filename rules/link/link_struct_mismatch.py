@@ -56,10 +56,15 @@ llvm.func @count(%job: !llvm.ptr) -> i32 {
 
 from collections.abc import Iterator
 
-from dllint.lint import Finding, count
-from dllint.lint.links import Argument, Link, Program, Struct, StructMismatch, note
+from dllint.base.wording import count
+from dllint.lint.accesses import note
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.memory.link.program import Link, Program, StructMismatch
+from dllint.memory.link.summary import Argument, Struct
 
 
+@rule("link-struct-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
     reported = set()
     for link in program.links:

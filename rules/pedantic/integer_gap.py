@@ -23,15 +23,19 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, count, series
-from dllint.lint import values as v
-from dllint.lint.layouts import Alignment, Key, Kind, as_entry, entry_text
-from dllint.lint.repairs import entry_addition
+from dllint.base.wording import count, series
+from dllint.facts.llvm.layout import Alignment, Key, Kind
+from dllint.layout.document import Document
+from dllint.layout.sizes.translate import as_entry, entry_text
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.lint.fixes import entry_addition
+from dllint.syntax import values as v
 
-TRIGGERS = ("dl_spec",)
 _COMMON_WIDTHS = (8, 16, 32, 64)
 
 
+@rule("integer-gap", per="document", triggers=["dl_spec"])
 def check(document: Document) -> Iterator[Finding]:
     for scope in document.scopes:
         for entry in scope.spec.entries if scope.spec else ():
@@ -57,6 +61,6 @@ def check(document: Document) -> Iterator[Finding]:
                     f"{series(f'i{width}' for width in widths)} "
                     f"to {count(measures[widths[0]].abi, 'byte')}",
                     f"add {', '.join(entry_text(each, document.release) for each in entries)}",
-                    repair=entry_addition(scope, *entries),
+                    fix=entry_addition(scope, *entries),
                     scope=scope,
                 )

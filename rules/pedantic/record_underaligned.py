@@ -26,23 +26,19 @@ module attributes {cir.record_layouts = {Sample = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.lint import (
-    Attribute,
-    Document,
-    Finding,
-    Related,
-    Repair,
-    clip,
-    field_span,
-    quote,
-    replace,
-)
-from dllint.lint.entries import is_power_of_two
-from dllint.lint.layouts import CirModel, NoLayout, record_tables, stated_alignment
-
-TRIGGERS = ("cir.record_layouts",)
+from dllint.base.arithmetic import is_power_of_two
+from dllint.base.wording import clip, quote
+from dllint.layout.document import Document
+from dllint.layout.records import record_tables, stated_alignment
+from dllint.layout.sizes.cir_model import CirModel
+from dllint.layout.sizes.measures import NoLayout
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Fix, Note, replace
+from dllint.syntax.dictionaries import Attribute
+from dllint.syntax.tables import field_span
 
 
+@rule("record-underaligned", per="document", triggers=["cir.record_layouts"])
 def check(document: Document) -> Iterator[Finding]:
     for table in record_tables(document):
         model = CirModel(table.scope.model)
@@ -61,13 +57,13 @@ def check(document: Document) -> Iterator[Finding]:
                     f"the record {clip(quote(record.name))} has alignment {stated}, but "
                     f"its members need {needed}",
                     f"write {needed}, or mark the type packed",
-                    [Related(record.span, "the record is defined here")],
-                    _repair(document, table.by_name[record.name], needed),
+                    [Note(record.span, "the record is defined here")],
+                    _fix(document, table.by_name[record.name], needed),
                     table.scope,
                 )
 
 
-def _repair(document: Document, entry: Attribute, alignment: int) -> Repair | None:
+def _fix(document: Document, entry: Attribute, alignment: int) -> Fix | None:
     """None for a layout behind an alias, which other records may share."""
     term = document.term(entry)
     span = field_span(term, "record_align")

@@ -24,13 +24,15 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {
 from collections.abc import Iterator
 
 from dllint.facts.dialects import GPU_MODULE
-from dllint.lint import Document, Finding, Related, brief
-from dllint.lint.layouts import llvm_key
-from dllint.lint.repairs import entry_removal
+from dllint.layout.document import Document
+from dllint.layout.sizes.translate import llvm_key
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.lint.fixes import entry_removal
+from dllint.syntax.printing import brief
 
-TRIGGERS = ("dl_spec",)
 
-
+@rule("redundant-entry", per="document", triggers=["dl_spec"])
 def check(document: Document) -> Iterator[Finding]:
     for scope in document.scopes:
         if not scope.spec or not scope.parent or scope.combination.is_broken:
@@ -49,7 +51,7 @@ def check(document: Document) -> Iterator[Finding]:
                     f"{entry.label} is already {brief(entry.value)} in enclosing "
                     f"{outer.scope.label}",
                     "remove this entry; it is inherited",
-                    [Related(outer.entry.span, "set here")],
+                    [Note(outer.entry.span, "set here")],
                     entry_removal(document, scope.spec, entry),
                     scope,
                 )

@@ -24,14 +24,20 @@ module attributes {
 
 from collections.abc import Iterator
 
+from dllint.base.wording import clip
 from dllint.layout.consistency import analyses, loose_pairs
-from dllint.lint import Document, Finding, clip
+from dllint.layout.document import Document
 from dllint.lint.advice import target_note
-from dllint.lint.repairs import string_replacement
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.lint.fixes import string_replacement
 
-TRIGGERS = ("triple", "llvm.target", "nvvm.target", "rocdl.target")
 
-
+@rule(
+    "stale-layout",
+    per="document",
+    triggers=["triple", "llvm.target", "nvvm.target", "rocdl.target"],
+)
 def check(document: Document) -> Iterator[Finding]:
     pairs = [
         (analysis.string, *analysis.targets[0])

@@ -27,10 +27,15 @@ llvm.func @get(%p: !llvm.ptr) -> i32 {
 
 from collections.abc import Iterator
 
+from dllint.ir.mlir.table import FORMATS as OPS
+from dllint.ir.ops import Op
 from dllint.layout.consistency import analyses
-from dllint.lint import OPS, Document, Finding, Op
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
 
 
+@rule("unread-op", per="document")
 def check(document: Document) -> Iterator[Finding]:
     help = "check its syntax; from another MLIR, print it with --mlir-print-op-generic"
     for analysis in analyses(document):

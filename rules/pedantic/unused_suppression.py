@@ -21,12 +21,13 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32>} {}
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, clip, replace
+from dllint.base.wording import clip
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, replace
 
-TRIGGERS = ("dllint:",)
-RUNS_LAST = True
 
-
+@rule("unused-suppression", per="document", triggers=["dllint:"], runs_last=True)
 def check(document: Document) -> Iterator[Finding]:
     for suppression in document.unused_suppressions:
         name = clip(suppression.name)
@@ -37,7 +38,7 @@ def check(document: Document) -> Iterator[Finding]:
                 suppression.span,
                 f"there is no rule named {name}",
                 help,
-                repair=replace(suppression.span, match) if match else None,
+                fix=replace(suppression.span, match) if match else None,
             )
         elif suppression.name != "unused-suppression":
             where = "in this file" if suppression.is_for_file else "on this line"

@@ -53,15 +53,23 @@ module attributes {llvm.data_layout = "e-i64:64"} {
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Op, Related, count, parts_of, show
-from dllint.lint import values as v
-from dllint.lint.accesses import Access, Field, FlatStruct, Memory, flatten, memories
+from dllint.base.wording import count
+from dllint.ir.body import parts_of
+from dllint.ir.ops import Op
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.memory.accesses import Access
+from dllint.memory.fields import Field, FlatStruct, flatten
+from dllint.memory.pointers import Memory, memories
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
-TRIGGERS = ("alloca",)
 _MOST_EARLIER = 64  # accesses to the slot
 _WORD = 8
 
 
+@rule("data-in-padding", per="document", triggers=["alloca"])
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
         loads = memory.accesses(
@@ -145,8 +153,8 @@ def _finding(
         f"fill the padding with byte arrays, as in {show(_filled(load.claim.type, memory), 300)}, "
         "or copy the slot with memcpy",
         [
-            Related(memory.op(store.at).span, f"the {field.type} is stored here"),
-            Related(placed.object.site.span, f"{placed.object.name} is loaded as {struct}"),
+            Note(memory.op(store.at).span, f"the {field.type} is stored here"),
+            Note(placed.object.site.span, f"{placed.object.name} is loaded as {struct}"),
         ],
         subject=(struct.fields, field.offset),
     )

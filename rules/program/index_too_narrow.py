@@ -35,17 +35,23 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 64>} {
 import math
 from collections.abc import Iterator
 
+from dllint.ir.mlir.table import FORMATS as OPS
+from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.ops import Op
 from dllint.layout.consistency import ScopeAnalysis, analyses
-from dllint.lint import FUNCTIONS, OPS, Document, Finding, Op, Related, show
-from dllint.lint import values as v
-from dllint.lint.accesses import largest_memref
-from dllint.lint.layouts import DEFAULT_INDEX_BITS
+from dllint.layout.document import Document
+from dllint.layout.sizes.mlir_model import DEFAULT_INDEX_BITS
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.memory.memory_ops import largest_memref
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
-TRIGGERS = ("memref",)
 _MOST_ELEMENTS = 2**63 - 1  # MLIR counts them in an int64_t
 _USERS = [name for name in OPS if name.startswith(("memref.", "vector.", "affine."))]
 
 
+@rule("index-too-narrow", per="document", triggers=["memref"])
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         stated = analysis.scope.combination.entries.get(v.INDEX)
@@ -66,9 +72,7 @@ def check(document: Document) -> Iterator[Finding]:
                     "set index = 64, or split the memref"
                     if elements <= _MOST_ELEMENTS
                     else "split the memref",
-                    [Related(stated.entry.span, f"index is {width} bits by this")]
-                    if stated
-                    else [],
+                    [Note(stated.entry.span, f"index is {width} bits by this")] if stated else [],
                     subject=memref,
                 )
 

@@ -48,24 +48,23 @@ module attributes {gpu.container_module, llvm.data_layout = "e-i64:64-i128:128"}
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dllint.base.source import Span
+from dllint.base.wording import count
+from dllint.ir.body import parts_of
+from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.ops import Op
 from dllint.layout.consistency import ScopeAnalysis, analyses
-from dllint.lint import (
-    FUNCTIONS,
-    Document,
-    Finding,
-    Op,
-    Related,
-    Scope,
-    Span,
-    count,
-    parts_of,
-    show,
-)
-from dllint.lint import values as v
-from dllint.lint.accesses import FlatStruct, KnownSizes, flatten
-from dllint.lint.links import ParameterWalk, disagreement, prototype, struct_behind
+from dllint.layout.document import Document
+from dllint.layout.known_sizes import KnownSizes
+from dllint.layout.scopes import Scope
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.memory.fields import FlatStruct, flatten
+from dllint.memory.parameters import ParameterWalk, struct_behind
+from dllint.memory.prototypes import disagreement, prototype
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
-TRIGGERS = ("gpu.launch_func",)
 _MOST_FIELDS = 12
 
 
@@ -76,6 +75,7 @@ class _Side(NamedTuple):
     span: Span  # of what gives it its layout
 
 
+@rule("launch-layout-mismatch", per="document", triggers=["gpu.launch_func"])
 def check(document: Document) -> Iterator[Finding]:
     if not any(analysis.scope.body.may_have("gpu.launch_func") for analysis in analyses(document)):
         return
@@ -108,13 +108,15 @@ def _arguments(launch: Op, kernel: Op, host: _Side, device: _Side) -> Iterator[F
         type_ = kernel.attribute("llvm.byval", position) or type_
         given = passed[position] if len(passed) == len(taken) else type_
         what = f"argument {position} of {launch.label}"
-        note = Related(kernel.span, f"the kernel takes {show(type_, 60)}")
+        note = Note(kernel.span, f"the kernel takes {show(type_, 60)}")
         problem = _by_value(what, given, type_, host, device)
         if not problem and len(passed) == len(taken) and isinstance(given, v.PointerType):
             problem = _by_pointer(what, launch, kernel, position, host, device)
         if problem:
             yield problem._replace(
-                span=launch.span, notes=[*problem.notes, note], subject=(launch.symbol, position)
+                location=launch.span,
+                notes=[*problem.notes, note],
+                subject=(launch.symbol, position),
             )
 
 
@@ -179,8 +181,8 @@ def _apart(
         f"({count(theirs.size, 'byte')}) it {theirs.at(offset)}",
         "give the struct the same fields at the same offsets on both sides",
         [
-            Related(host.span, f"the host has {ours}"),
-            Related(device.span, f"the device has {theirs}"),
+            Note(host.span, f"the host has {ours}"),
+            Note(device.span, f"the device has {theirs}"),
         ],
         structs=(ours, theirs),
     )
@@ -195,7 +197,7 @@ def _one_type(what: str, type_: v.Value, host: _Side, device: _Side) -> Finding 
     help = "use members that have one size on both sides"
     if _first_difference(padded, host, device) is None:
         help = f"pad it so that they agree: {show(padded, 400)}"
-    notes = [Related(side.span, _fields(culprit, side)) for side in (host, device)]
+    notes = [Note(side.span, _fields(culprit, side)) for side in (host, device)]
     return Finding(
         host.span, f"{what} is {here} on the host, but {there} on the device", help, notes
     )

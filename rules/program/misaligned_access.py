@@ -40,15 +40,22 @@ llvm.func @main() -> i32 {
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dllint.lint import Document, Finding, Related
-from dllint.lint.accesses import PlacedAccess, access_notes, memories, origin_notes
+from dllint.layout.document import Document
+from dllint.lint.accesses import access_notes, origin_notes
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.memory.accesses import PlacedAccess
+from dllint.memory.pointers import memories
 
 if TYPE_CHECKING:
-    from dllint.lint.links import Program
-
-TRIGGERS = ("alloc", "global", "constant", "memalign", "_Zn", "@YAP")
+    from dllint.memory.link.program import Program
 
 
+@rule(
+    "misaligned-access",
+    per="document",
+    triggers=["alloc", "global", "constant", "memalign", "_Zn", "@YAP"],
+)
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
         for access in memory.accesses(lambda each: each.is_misaligned):
@@ -59,11 +66,12 @@ def check(document: Document) -> Iterator[Finding]:
                 yield _finding(memory.placed(access), origin_notes(memory.sizes, *defaulted))
 
 
+@rule("misaligned-access", per="program")
 def check_program(program: "Program") -> Iterator[Finding]:
     return (_finding(each, []) for each in program.accesses if each.access.is_misaligned)
 
 
-def _finding(placed: PlacedAccess, origins: list[Related]) -> Finding:
+def _finding(placed: PlacedAccess, origins: list[Note]) -> Finding:
     access, name = placed.access, placed.object.name
     (storage, offset, _, _), claim = access.address, access.claim
     claimed, actual = claim.alignment or 1, access.alignment

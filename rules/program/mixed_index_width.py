@@ -30,13 +30,15 @@ llvm.func @twice(%count: i32) -> i32 {
 
 from collections.abc import Iterator
 
+from dllint.ir.ops import Op
 from dllint.layout.consistency import analyses
-from dllint.lint import Document, Finding, Op, Related
-from dllint.lint import values as v
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.syntax import values as v
 
-TRIGGERS = ("unrealized_conversion_cast",)
 
-
+@rule("mixed-index-width", per="document", triggers=["unrealized_conversion_cast"])
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         firsts: dict[tuple[int, object], tuple[int, Op]] = {}
@@ -55,7 +57,7 @@ def check(document: Document) -> Iterator[Finding]:
                     f"{first_width}",
                     "give every conversion pass one width: the spec's index entry with "
                     "--convert-to-llvm=dynamic=true, or the same index-bitwidth for each",
-                    [Related(first.span, f"it is {first_width} bits here")],
+                    [Note(first.span, f"it is {first_width} bits here")],
                     subject=(width, first_width),
                 )
 

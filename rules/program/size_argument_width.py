@@ -35,13 +35,16 @@ module attributes {llvm.target_triple = "powerpc-unknown-linux-gnu"} {
 
 from collections.abc import Iterator
 
+from dllint.facts.llvm.layout import POINTER
+from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.ops import Op
 from dllint.layout.consistency import ScopeAnalysis, analyses
-from dllint.lint import FUNCTIONS, Document, Finding, Op, Related
-from dllint.lint import values as v
+from dllint.layout.document import Document
 from dllint.lint.advice import target_note
-from dllint.lint.layouts import POINTER
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.syntax import values as v
 
-TRIGGERS = ("alloc", "memalign", "memcpy", "memmove", "memset", "memcmp")
 # Each function's number of parameters, and those that are a `size_t`.
 _SIZES = {
     b"malloc": (1, (0,)),
@@ -56,6 +59,11 @@ _SIZES = {
 }
 
 
+@rule(
+    "size-argument-width",
+    per="document",
+    triggers=["alloc", "memalign", "memcpy", "memmove", "memset", "memcmp"],
+)
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
         body, widths = analysis.scope.body, _size_t(analysis)
@@ -64,7 +72,7 @@ def check(document: Document) -> Iterator[Finding]:
                 yield from _declaration(function.op, *sizes, widths)
 
 
-def _size_t(analysis: ScopeAnalysis) -> dict[int, Related]:
+def _size_t(analysis: ScopeAnalysis) -> dict[int, Note]:
     """Each width that it may have once the layout is right, and a note on what says so."""
     string, stated = analysis.string, {}
     if string and string.text and POINTER not in analysis.unknown_keys:
@@ -72,14 +80,14 @@ def _size_t(analysis: ScopeAnalysis) -> dict[int, Related]:
     if POINTER in analysis.entries and (not stated or POINTER in analysis.against_string):
         width = analysis.exported.layout.pointer().index_width
         stated.setdefault(width, analysis.entries[POINTER].span)
-    widths = {n: Related(span, f"pointers are {n} bits by this") for n, span in stated.items()}
+    widths = {n: Note(span, f"pointers are {n} bits by this") for n, span in stated.items()}
     for layout in analysis.target_layouts if not widths or analysis.against_target else ():
         widths.setdefault(layout.pointer().index_width, target_note(analysis.targets[0][0]))
     return widths
 
 
 def _declaration(
-    op: Op, parameters: int, positions: tuple[int, ...], widths: dict[int, Related]
+    op: Op, parameters: int, positions: tuple[int, ...], widths: dict[int, Note]
 ) -> Iterator[Finding]:
     width, origin = [*widths.items()][-1]
     types = op.operand_types

@@ -38,13 +38,18 @@ llvm.func @main() -> i32 {
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, count, show
-from dllint.lint import values as v
-from dllint.lint.accesses import Access, Memory, access_notes, memories
+from dllint.base.wording import count
+from dllint.layout.document import Document
+from dllint.lint.accesses import access_notes
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.memory.accesses import Access
+from dllint.memory.pointers import Memory, memories
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
-TRIGGERS = ("alloca", "global", "constant")
 
-
+@rule("sub-byte-vector-access", per="document", triggers=["alloca", "global", "constant"])
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
         for access in memory.accesses(lambda each: _is_sub_byte_vector(each.claim.type)):

@@ -4,25 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from dllint.base.source import Span
+from dllint.base.wording import clip, quote
 from dllint.facts import releases
 from dllint.facts.dialects import UPSTREAM
 from dllint.facts.dlti import ATTRIBUTES, SYSTEM, property_with_key
-from dllint.lint import (
-    Change,
-    Document,
-    Entry,
-    Fragment,
-    Span,
-    Table,
-    Term,
-    brief,
-    clip,
-    quote,
-    show,
-)
-from dllint.lint import values as v
-from dllint.lint.entries import DenseKey
-from dllint.lint.repairs import replace_separator, separator_span, unwrap_entry
+from dllint.layout.document import Document
+from dllint.lint.findings import Edit
+from dllint.lint.fixes import replace_separator, separator_span, unwrap_entry
+from dllint.schemas.entries import DenseKey
+from dllint.syntax import values as v
+from dllint.syntax.printing import brief, show
+from dllint.syntax.reader import Fragment, Term
+from dllint.syntax.tables import Entry, Table
 
 _LONGEST_RESPELLING = 1000
 
@@ -33,7 +27,7 @@ class Spelling(NamedTuple):
     name: str  # what it is, for messages
     releases: range  # those that take it
     wanted: str | None = None  # what the chosen release takes instead
-    changes: Sequence[Change] = ()
+    edits: Sequence[Edit] = ()
 
 
 def unparsed_spellings(document: Document) -> Iterator[list[Spelling]]:
@@ -45,9 +39,9 @@ def unparsed_spellings(document: Document) -> Iterator[list[Spelling]]:
                 span, text = string.component_span(component), component.text
                 plain = text.replace("z", "", 1)  # a null of zeros is the default
                 has_fix = re.match("p[ue]*z", text) and document.text(span) == text.encode()
-                wanted, changes = (clip(plain), [Change(span, plain)]) if has_fix else (None, [])
+                wanted, edits = (clip(plain), [Edit(span, plain)]) if has_fix else (None, [])
                 name = f"the component {clip(quote(text))}"
-                group.append(Spelling(None, span, name, component.newer, wanted, changes))
+                group.append(Spelling(None, span, name, component.newer, wanted, edits))
         if group:
             yield group
     if document.release not in releases.DLTI_PROPERTY:
@@ -80,7 +74,7 @@ def _table_spellings(document: Document, table: Table) -> Iterator[Spelling]:
         yield Spelling(table.term, table.head_span, f"#{table.name}", known)
     for spelling in _entry_syntax(document, table):
         # Respelling is no help in an attribute that the release does not have.
-        yield spelling if document.release in known else spelling._replace(wanted=None, changes=())
+        yield spelling if document.release in known else spelling._replace(wanted=None, edits=())
 
 
 def _entry_syntax(document: Document, table: Table) -> Iterator[Spelling]:
@@ -89,21 +83,21 @@ def _entry_syntax(document: Document, table: Table) -> Iterator[Spelling]:
         if table.name == SYSTEM:
             yield _device_spelling(document, entry)
         elif entry.term.node.kind == "pair":
-            changes = () if is_taken else _pair_to_entry(document, entry)
+            edits = () if is_taken else _pair_to_entry(document, entry)
             wanted = "#dlti.dl_entry<key, value>"
             yield Spelling(
-                entry.term, entry.span, "`key = value`", releases.PAIR_ENTRIES, wanted, changes
+                entry.term, entry.span, "`key = value`", releases.PAIR_ENTRIES, wanted, edits
             )
             if is_taken:
                 return  # one is enough to tell the release
 
 
-def _pair_to_entry(document: Document, entry: Entry) -> list[Change]:
+def _pair_to_entry(document: Document, entry: Entry) -> list[Edit]:
     start, end = entry.span
     return [
-        Change.insert(start, "#dlti.dl_entry<"),
+        Edit.insert(start, "#dlti.dl_entry<"),
         replace_separator(document, entry, ","),
-        Change.insert(end, ">"),
+        Edit.insert(end, ">"),
     ]
 
 
@@ -111,21 +105,21 @@ def _device_spelling(document: Document, entry: Entry) -> Spelling:
     kind = entry.term.node.kind
     span = Span(entry.key_span.start, separator_span(document, entry).end)
     if kind == "colon_pair":
-        changes = [replace_separator(document, entry, " =")]
+        edits = [replace_separator(document, entry, " =")]
         return Spelling(
             entry.term,
             span,
             '`"ID" : device`',
             releases.DEVICE_AFTER_COLON,
             '"ID" = device',
-            changes,
+            edits,
         )
-    changes = [replace_separator(document, entry, " :")]
+    edits = [replace_separator(document, entry, " :")]
     if kind == "entry":
         unwrapping = unwrap_entry(document, entry)
-        changes = [*changes, *unwrapping] if unwrapping else []
+        edits = [*edits, *unwrapping] if unwrapping else []
     name = '`"ID" = device`' if kind == "pair" else "a device in a #dlti.dl_entry"
-    return Spelling(entry.item, span, name, releases.DEVICE_AS_ENTRY, '"ID" : device', changes)
+    return Spelling(entry.item, span, name, releases.DEVICE_AS_ENTRY, '"ID" : device', edits)
 
 
 def _type_spellings(fragment: Fragment, release: int) -> Iterator[Spelling]:
@@ -136,7 +130,7 @@ def _type_spellings(fragment: Fragment, release: int) -> Iterator[Spelling]:
     for term in (*fragment.terms("scalar_type"), *fragment.terms("opaque_type")):
         if known := releases.TOKEN_TYPES.get(name := term.node.text):
             other = next(each for each in releases.TOKEN_TYPES if each != name)
-            yield Spelling(term, term.span, name, known, other, [Change(term.span, other)])
+            yield Spelling(term, term.span, name, known, other, [Edit(term.span, other)])
     for term in fragment.terms("byte_type"):
         yield Spelling(term, term.span, "!llvm.byte", releases.BYTE_TYPE)
     for term in fragment.terms("pointer_type"):
@@ -144,14 +138,14 @@ def _type_spellings(fragment: Fragment, release: int) -> Iterator[Spelling]:
             opaque = show(v.PointerType(pointer.space, None))
             name = f"the typed pointer {show(pointer)}"
             yield Spelling(
-                term, term.span, name, releases.TYPED_POINTERS, opaque, [Change(term.span, opaque)]
+                term, term.span, name, releases.TYPED_POINTERS, opaque, [Edit(term.span, opaque)]
             )
     for term in fragment.terms("ptr_type"):
         if isinstance(ptr := term.value, v.PtrType) and ptr.is_whole:
             wanted = _ptr_for(ptr.space, release)
-            changes = [Change(term.span, wanted)] if wanted else []
+            edits = [Edit(term.span, wanted)] if wanted else []
             known = _releases_with_space(ptr.space)
-            yield Spelling(term, term.span, show(ptr), known, wanted, changes)
+            yield Spelling(term, term.span, show(ptr), known, wanted, edits)
     for term in fragment.terms("opaque_type"):
         if term.node.text.startswith("!llvm.vec<"):
             yield Spelling(term, term.span, "!llvm.vec", releases.LLVM_VEC_TYPE, "vector<...>")
@@ -163,16 +157,16 @@ def _type_spellings(fragment: Fragment, release: int) -> Iterator[Spelling]:
 
 
 def _type_first_spelling(term: Term) -> Spelling:
-    changes = _usual_dense(term, term.value) if isinstance(term.value, v.DenseAttr) else []
+    edits = _usual_dense(term, term.value) if isinstance(term.value, v.DenseAttr) else []
     name, wanted = "a dense value with its type first", "dense<...> : type"
-    return Spelling(term, term.span, name, releases.TYPE_FIRST_DENSE, wanted, changes)
+    return Spelling(term, term.span, name, releases.TYPE_FIRST_DENSE, wanted, edits)
 
 
-def _usual_dense(term: Term, value: v.DenseAttr) -> list[Change]:
+def _usual_dense(term: Term, value: v.DenseAttr) -> list[Edit]:
     """`show` prints a flat list, and cuts a long one short."""
     text = show(value, 2 * _LONGEST_RESPELLING)
     is_flat = len(value.elements) == 1 or len(value.type.shape or ()) == 1
-    return [Change(term.span, text)] if is_flat and len(text) < _LONGEST_RESPELLING else []
+    return [Edit(term.span, text)] if is_flat and len(text) < _LONGEST_RESPELLING else []
 
 
 def _ptr_for(space: v.Value | None, release: int) -> str | None:
@@ -227,21 +221,21 @@ def _element_spelling(document: Document, term: Term, value: v.DenseAttr, known:
     shaped = _with_element(value.type, element)
     fits = all(isinstance(number, int) and 0 <= number < 2**31 for number in value.elements)
     if term.node.kind != "dense":  # its type comes first
-        changes = _usual_dense(term, v.DenseAttr(value.elements, value.count, shaped))
-        return Spelling(term, term.span, name, known, show(shaped), changes if fits else [])
+        edits = _usual_dense(term, v.DenseAttr(value.elements, value.count, shaped))
+        return Spelling(term, term.span, name, known, show(shaped), edits if fits else [])
     *literal, type_term = term.parts
-    changes = [Change(type_term.span, show(shaped))]
+    edits = [Edit(type_term.span, show(shaped))]
     if type_term.node.kind != "alias":
-        changes = [
-            Change(next(part for part in type_term.parts if part.node.kind != "SHAPE").span, wanted)
+        edits = [
+            Edit(next(part for part in type_term.parts if part.node.kind != "SHAPE").span, wanted)
         ]
     if literal and literal[0].node.kind == "STRING":  # the bytes of hex depend on the width
         text = ", ".join(map(str, value.elements))
         is_flat = len(value.type.shape or ()) == 1
-        changes.append(Change(literal[0].span, f"[{text}]" if len(value.elements) > 1 else text))
+        edits.append(Edit(literal[0].span, f"[{text}]" if len(value.elements) > 1 else text))
         if not is_flat and len(value.elements) != 1:
-            changes = []
-    return Spelling(term, term.span, name, known, show(shaped), changes if fits else [])
+            edits = []
+    return Spelling(term, term.span, name, known, show(shaped), edits if fits else [])
 
 
 def _with_element(

@@ -24,19 +24,28 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 from collections import Counter
 from collections.abc import Iterator
 
+from dllint.base.wording import count, quote
 from dllint.facts import releases
 from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, SYSTEM
-from dllint.lint import Change, Document, Finding, Repair, Table, count, field_span, quote
-from dllint.lint import values as v
-from dllint.lint.entries import DRAFT_TYPE, Device, devices
-from dllint.lint.layouts import RECORD_LAYOUT
-from dllint.lint.models import RecordLayout, model_of
+from dllint.layout.devices import DRAFT_TYPE, Device, devices
+from dllint.layout.document import Document
+from dllint.layout.records import RECORD_LAYOUT
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Edit, Finding, Fix
+from dllint.lint.models import model_of
+from dllint.schemas.records import RecordLayout
+from dllint.syntax import values as v
+from dllint.syntax.tables import Table, field_span
 
-TRIGGERS = ("target_system", "target_device", "cir.record_layout")
 _ON_A_BRANCH = "on a branch that reads the draft, ignore this rule"
 _PASSING_KINDS = {"true": "can_pass_in_regs", "false": "cannot_pass_in_regs"}
 
 
+@rule(
+    "draft-spelling",
+    per="document",
+    triggers=["target_system", "target_device", "cir.record_layout"],
+)
 def check(document: Document) -> Iterator[Finding]:
     yield from _devices(document)
     yield from _records(document)
@@ -58,35 +67,35 @@ def _devices(document: Document) -> Iterator[Finding]:
         if system.name == DRAFT_SYSTEM or any(
             each.is_draft or each.table.name == DRAFT_DEVICE for each in found
         ):
-            changes = _released_system(system, found, separator)
+            edits = _released_system(system, found, separator)
             if name := names.pop(system.term, None):
-                changes.append(Change(name.name_span, SYSTEM))
+                edits.append(Edit(name.name_span, SYSTEM))
             yield Finding(
-                system.head_span, message, help, repair=Repair("use the released spelling", changes)
+                system.head_span, message, help, fix=Fix("use the released spelling", edits)
             )
     for name in names.values():
         yield Finding(
             name.name_span,
             message,
             help,
-            repair=Repair(f"rename to {SYSTEM}", [Change(name.name_span, SYSTEM)]),
+            fix=Fix(f"rename to {SYSTEM}", [Edit(name.name_span, SYSTEM)]),
         )
     for table in document.tables:
         if table.name == DRAFT_DEVICE and table not in listed:
             yield Finding(table.head_span, message, help)
 
 
-def _released_system(system: Table, found: list[Device], separator: str) -> list[Change]:
+def _released_system(system: Table, found: list[Device], separator: str) -> list[Edit]:
     """A device's ID is its type, with its number where two have one type."""
-    changes = [Change(system.head_span, f"#{SYSTEM}")] if system.name != SYSTEM else []
+    edits = [Edit(system.head_span, f"#{SYSTEM}")] if system.name != SYSTEM else []
     types = [_type_name(device) for device in found]
     counts = Counter(types)
     for device, name in zip(found, types, strict=True):
         if device.is_bare:
             identifier = name if counts[name] == 1 else name + device.name
-            changes.append(Change.insert(device.item.span.start, quote(identifier) + separator))
+            edits.append(Edit.insert(device.item.span.start, quote(identifier) + separator))
     tables = {device.table: None for device in found if device.table.name != DEVICE}
-    return changes + [Change(table.head_span, f"#{DEVICE}") for table in tables]
+    return edits + [Edit(table.head_span, f"#{DEVICE}") for table in tables]
 
 
 def _type_name(device: Device) -> str:
@@ -100,7 +109,7 @@ def _records(document: Document) -> Iterator[Finding]:
         for term, value in document.field_attributes
         if value.name == RECORD_LAYOUT and model_of(value) is not RecordLayout
     ]
-    changes = []
+    edits = []
     for term, fields in drafts:
         passing = _PASSING_KINDS.get(str(fields.get("can_pass_in_registers")))
         released = {
@@ -111,8 +120,8 @@ def _records(document: Document) -> Iterator[Finding]:
         # The merged parser wants the fields in this order.
         if passing and fields.keys() == released.keys():
             slots = sorted(field_span(term, name) for name in released)
-            changes += [
-                Change(slot, str(text)) for slot, text in zip(slots, released.values(), strict=True)
+            edits += [
+                Edit(slot, str(text)) for slot, text in zip(slots, released.values(), strict=True)
             ]
     if drafts:
         others = f" (and {count(len(drafts) - 1, 'other')})" if len(drafts) > 1 else ""
@@ -122,5 +131,5 @@ def _records(document: Document) -> Iterator[Finding]:
             "release reads",
             "write arg_passing_kind = can_pass_in_regs, has_trivial_dtor = true, "
             f"record_align = N; {_ON_A_BRANCH}",
-            repair=Repair("use the merged fields", changes) if changes else None,
+            fix=Fix("use the merged fields", edits) if edits else None,
         )

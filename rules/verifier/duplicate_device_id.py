@@ -24,12 +24,16 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Related, Span, brief, repeats
-from dllint.lint.entries import Device, devices
+from dllint.base.source import Span
+from dllint.layout.devices import Device, devices
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.syntax.printing import brief
+from dllint.syntax.tables import repeats
 
-TRIGGERS = ("target_system",)
 
-
+@rule("duplicate-device-id", per="document", triggers=["target_system"])
 def check(document: Document) -> Iterator[Finding]:
     for system in document.tables:
         if not system.is_system:
@@ -43,7 +47,7 @@ def check(document: Document) -> Iterator[Finding]:
                 _id_span(device),
                 f"the device ID {brief(identifier)} is used twice in this system",
                 "give each device an ID of its own, or merge the two",
-                [Related(_id_span(named[first][1]), "first used here")],
+                [Note(_id_span(named[first][1]), "first used here")],
             )
 
 

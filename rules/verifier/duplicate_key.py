@@ -24,13 +24,17 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Related, Repair, Table, clip, quote, repeats, show
-from dllint.lint.layouts import record_tables
-from dllint.lint.repairs import remove_entry
+from dllint.base.wording import clip, quote
+from dllint.layout.document import Document
+from dllint.layout.records import record_tables
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Fix, Note
+from dllint.lint.fixes import remove_entry
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Table, repeats
 
-TRIGGERS = ("dlti", "cir.record_layouts")
 
-
+@rule("duplicate-key", per="document", triggers=["dlti", "cir.record_layouts"])
 def check(document: Document) -> Iterator[Finding]:
     for table in document.tables:
         if not table.is_system:
@@ -42,7 +46,7 @@ def check(document: Document) -> Iterator[Finding]:
                 entries[index].name_span,
                 f"the record {clip(quote(entries[index].name))} is in cir.record_layouts twice",
                 "keep one of the two entries",
-                [Related(entries[first].name_span, "first listed here")],
+                [Note(entries[first].name_span, "first listed here")],
             )
 
 
@@ -51,13 +55,13 @@ def _in_table(document: Document, table: Table) -> Iterator[Finding]:
     found = repeats([entry.key for entry in entries])
     for index, first_index in found:
         entry, first = entries[index], entries[first_index]
-        message, repair = f"{entry.label} is in this #{table.name} twice", None
+        message, fix = f"{entry.label} is in this #{table.name} twice", None
         if entry.value is first.value and entry.value.is_whole:
             message, help = f"{message}, with the same value", "remove this entry"
-            changes = remove_entry(document, table, entry)
-            repair = Repair("remove the repeated entry", changes, is_safe=True)
+            edits = remove_entry(document, table, entry)
+            fix = Fix("remove the repeated entry", edits, safe=True)
         else:
             message = f"{message}: {show(entry.value, 60)} here, {show(first.value, 60)} before"
             help = "keep one of the two entries"
-        note = Related(first.item.span, "first set here")
-        yield Finding(entry.item.span, message, help, [note], repair)
+        note = Note(first.item.span, "first set here")
+        yield Finding(entry.item.span, message, help, [note], fix)

@@ -22,8 +22,10 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "big">} {}
 
 from collections.abc import Iterator
 
+from dllint.base.errors import nearest
+from dllint.base.wording import clip
 from dllint.facts import releases
-from dllint.facts.dialects import GPU_MODULE, MODULE
+from dllint.facts.dialects import GPU_MODULE, MODULE, TRIPLE_NAMES
 from dllint.facts.dlti import (
     DEVICE,
     DRAFT_SYSTEM,
@@ -32,26 +34,20 @@ from dllint.facts.dlti import (
     PROPERTY_VALUES,
     SYSTEM,
 )
-from dllint.lint import (
-    LAYOUT_STRING,
-    TRIPLE_NAMES,
-    Attribute,
-    Document,
-    Finding,
-    Related,
-    Scope,
-    clip,
-    intended_attribute,
-    nearest,
-    repeats,
-    replace,
-)
+from dllint.layout.document import Document
+from dllint.layout.misspellings import intended_attribute
+from dllint.layout.parsed_unit import LAYOUT_STRING
+from dllint.layout.scopes import Scope
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note, replace
+from dllint.syntax.dictionaries import Attribute
+from dllint.syntax.tables import repeats
 
-TRIGGERS = ("dlti", "spec", "ayout", "ripl")
 _OWN_NAMES = ("sym_name", "sym_visibility")
 _LAYOUT_NAMES = {*OP_ATTRIBUTES, *TRIPLE_NAMES, LAYOUT_STRING, "cir.record_layouts"}
 
 
+@rule("invalid-attribute", per="document", triggers=["dlti", "spec", "ayout", "ripl"])
 def check(document: Document) -> Iterator[Finding]:
     for attribute in document.attributes:
         if attribute.name in OP_ATTRIBUTES:
@@ -61,7 +57,7 @@ def check(document: Document) -> Iterator[Finding]:
     named = [each for each in document.attributes if each.name in _LAYOUT_NAMES]
     for index, first in repeats([(each.block, each.name) for each in named]):
         message = f"this op has {named[index].name} twice"
-        note = Related(named[first].name_span, "first given here")
+        note = Note(named[first].name_span, "first given here")
         yield Finding(named[index].name_span, message, "keep one of the two", [note])
     for scope in document.scopes:
         if scope.op.name == MODULE:
@@ -110,7 +106,7 @@ def _unknown_name(document: Document, attribute: Attribute) -> Finding:
             span, message, f'a device goes in {SYSTEM} = #{SYSTEM}<"ID" = #{DEVICE}<...>>'
         )
     if match := head if head in OP_ATTRIBUTES else nearest(attribute.name, [*OP_ATTRIBUTES], 0.75):
-        return Finding(span, message, f"did you mean {match}?", repair=replace(span, match))
+        return Finding(span, message, f"did you mean {match}?", fix=replace(span, match))
     return Finding(
         span, message, f"DLTI's are {', '.join(OP_ATTRIBUTES)}; keys go inside one of those"
     )
@@ -124,7 +120,7 @@ def _on_module(scope: Scope) -> Iterator[Finding]:
                 other.name_span,
                 f"{scope.label} has two specs, {clip(first.name)} and {clip(other.name)}",
                 "merge them into one dlti.dl_spec",
-                [Related(first.name_span, "MLIR would use this one, whose name sorts first")],
+                [Note(first.name_span, "MLIR would use this one, whose name sorts first")],
             )
     unit = scope.unit
     has_layout = any(
@@ -140,6 +136,6 @@ def _on_module(scope: Scope) -> Iterator[Finding]:
         match = "dlti.dl_spec" if unit.holds_spec(attribute) else match
         message = f"{clip(name)} has no dialect prefix, which a module's attributes need"
         if match:
-            yield Finding(span, message, f"write {match}", repair=replace(span, match))
+            yield Finding(span, message, f"write {match}", fix=replace(span, match))
         elif has_layout:  # most often the rest of a spec that a stray > ended
             yield Finding(span, message, f"write my_dialect.{clip(name)}, or move it into a spec")

@@ -24,14 +24,19 @@ module attributes {dlti.target_system_spec = #dlti.target_system_spec<
 from collections.abc import Iterator
 
 from dllint.facts.dlti import DEVICE, DRAFT_DEVICE
-from dllint.lint import Document, Finding, Table, show
-from dllint.lint import values as v
-from dllint.lint.entries import DRAFT_ID, DRAFT_TYPE, devices, kind, violations
-from dllint.lint.models import Device, DraftDevice, System
+from dllint.layout.devices import DRAFT_ID, DRAFT_TYPE, devices
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.schemas.devices import Device, DraftDevice, System
+from dllint.schemas.entries import kind
+from dllint.schemas.validation import violations
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Table
 
-TRIGGERS = ("target_system", "target_device")
 
-
+@rule("invalid-device", per="document", triggers=["target_system", "target_device"])
 def check(document: Document) -> Iterator[Finding]:
     drafts = {table for table in document.tables if table.name == DRAFT_DEVICE}
     for system in document.tables:

@@ -23,18 +23,22 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<32> : vector<2xi64>>
 from collections.abc import Iterator
 
 from dllint.facts import releases
-from dllint.lint import Document, Entry, Finding, show
-from dllint.lint import values as v
-from dllint.lint.entries import takes_entry
-from dllint.lint.repairs import key_replacement
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.lint.fixes import key_replacement
+from dllint.schemas.entries import takes_entry
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry
 
-TRIGGERS = ("dlti",)
 _ANY_STRUCT = v.StructType(None, (), False)
 _TAKE_ENTRIES = (
     "only integers, floats, index, !llvm.ptr, !llvm.struct<()> and !ptr.ptr take entries"
 )
 
 
+@rule("invalid-key", per="document", triggers=["dlti"])
 def check(document: Document) -> Iterator[Finding]:
     if document.release in releases.REFUSES_EMPTY_KEYS:
         for table in document.tables:
@@ -44,9 +48,9 @@ def check(document: Document) -> Iterator[Finding]:
     for entry in document.entries:
         if not takes_entry(entry.key):
             is_struct = isinstance(entry.key, v.StructType)
-            repair = key_replacement(document, entry, _ANY_STRUCT) if is_struct else None
+            fix = key_replacement(document, entry, _ANY_STRUCT) if is_struct else None
             message = f"{entry.label} takes no layout entry"
-            yield Finding(entry.key_span, message, _help(entry.key), repair=repair)
+            yield Finding(entry.key_span, message, _help(entry.key), fix=fix)
         elif isinstance(entry.key, v.PointerType) and document.release in releases.TYPED_POINTERS:
             yield from _typed_pointer(document, entry, entry.key)
 
@@ -58,7 +62,7 @@ def _typed_pointer(document: Document, entry: Entry, key: v.PointerType) -> Iter
             entry.key_span,
             f"{entry.label} takes no layout entry: a typed pointer key must point to i8",
             f"write {show(wanted)}, whose entry applies to every pointee",
-            repair=key_replacement(document, entry, wanted),
+            fix=key_replacement(document, entry, wanted),
         )
 
 

@@ -20,24 +20,27 @@ module attributes {llvm.data_layout = "e-p:32:32-i64:64"} {}
 
 from collections.abc import Iterator
 
+from dllint.base.source import Span
 from dllint.facts import releases
-from dllint.lint import LAYOUT_STRING, Change, Document, Finding, Repair, Span
-from dllint.lint.layouts import parse_string
+from dllint.facts.llvm.string import parse_string
+from dllint.layout.document import Document
+from dllint.layout.parsed_unit import LAYOUT_STRING
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Edit, Finding, Fix
 
-TRIGGERS = ("data_layout", "datalayout")
 
-
+@rule("invalid-layout-string", per="document", triggers=["data_layout", "datalayout"])
 def check(document: Document) -> Iterator[Finding]:
     for string in document.strings:
         is_plain = document.text(string.span) == string.text.encode(errors="replace")  # no escapes
         for index, component in enumerate(string.parsed.components):
             if component.fault and not component.newer:  # else it is a version-mismatch
                 span, wanted = string.component_span(component), component.strict_spelling
-                help, repair = _advice(component.text, wanted), None
+                help, fix = _advice(component.text, wanted), None
                 if help and is_plain and wanted is not None:
                     earlier = [each.text for each in string.parsed.components[:index] if each.key]
-                    repair = _repair(component.text, wanted, span, string.span, earlier)
-                yield Finding(span, component.refusal, help, repair=repair)
+                    fix = _fix(component.text, wanted, span, string.span, earlier)
+                yield Finding(span, component.refusal, help, fix=fix)
     for attribute in document.attributes:
         head = document.head(attribute) if attribute.name == LAYOUT_STRING else '"'
         is_undefined_alias = head.startswith("#") and "." not in head
@@ -59,12 +62,12 @@ def _advice(text: str, wanted: str | None) -> str | None:
     return f"{step}; only {releases.describe(taking)} can read it (see the mlir-version setting)"
 
 
-def _repair(text: str, wanted: str, span: Span, string: Span, earlier: list[str]) -> Repair:
+def _fix(text: str, wanted: str, span: Span, string: Span, earlier: list[str]) -> Fix:
     if wanted:
-        return Repair(f"write {wanted}", [Change(span, wanted)], is_safe=True)
+        return Fix(f"write {wanted}", [Edit(span, wanted)], safe=True)
     start, end = span
     with_dash = (
         Span(start - 1, end) if start > string.start else Span(start, min(end + 1, string.end))
     )
-    is_safe = not any(each[0] == text[0] for each in earlier)  # an S0 undoes an earlier S128
-    return Repair(f"remove {text}", [Change(with_dash, "")], is_safe)
+    safe = not any(each[0] == text[0] for each in earlier)  # an S0 undoes an earlier S128
+    return Fix(f"remove {text}", [Edit(with_dash, "")], safe)

@@ -25,17 +25,27 @@ module attributes {cir.record_layouts = {Vec3 = #cir.record_layout<
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Entry, Finding, clip, quote, show, syntax_findings
-from dllint.lint import values as v
-from dllint.lint.entries import shape_violations
-from dllint.lint.layouts import RECORD_LAYOUT, TABLE_NAME, RecordTable, record_tables
-from dllint.lint.models import PointerSpec, field_findings, model_of
-from dllint.lint.repairs import key_replacement
+from dllint.base.wording import clip, quote
+from dllint.layout.document import Document
+from dllint.layout.records import RECORD_LAYOUT, TABLE_NAME, RecordTable, record_tables
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, syntax_findings
+from dllint.lint.fixes import key_replacement
+from dllint.lint.models import field_findings, model_of
+from dllint.schemas.entries import shape_violations
+from dllint.schemas.models import PointerSpec
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry
 
-TRIGGERS = ("cir.record_layout", "cir.ptr_spec", "!cir.ptr")
 _VOID = v.CirType("void", ())
 
 
+@rule(
+    "invalid-record-layout",
+    per="document",
+    triggers=["cir.record_layout", "cir.ptr_spec", "!cir.ptr"],
+)
 def check(document: Document) -> Iterator[Finding]:
     for fragment in document.fragments:
         if document.is_about_cir(fragment):
@@ -64,7 +74,7 @@ def _pointer_entry(document: Document, entry: Entry, key: v.CirType) -> Iterator
             entry.key_span,
             message,
             "write !cir.ptr<!cir.void>, which stands for all pointers",
-            repair=key_replacement(document, entry, v.CirType("ptr", (_VOID,))),
+            fix=key_replacement(document, entry, v.CirType("ptr", (_VOID,))),
         )
 
 

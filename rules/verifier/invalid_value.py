@@ -26,24 +26,22 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<64> : vector<2xi64>>
 
 from collections.abc import Iterator
 
+from dllint.base.errors import nearest
+from dllint.base.wording import count
 from dllint.facts import releases
-from dllint.lint import Document, Entry, Finding, count, nearest, replace, show
-from dllint.lint import values as v
-from dllint.lint.entries import (
-    BELOW_ABI,
-    DenseKey,
-    PointerKey,
-    Violation,
-    description,
-    model_for,
-    shape_violations,
-    takes_entry,
-)
-from dllint.lint.models import PointerSpec, field_findings
-
-TRIGGERS = ("dl_spec", "ptr.spec")
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, replace
+from dllint.lint.models import field_findings
+from dllint.schemas.entries import DenseKey, PointerKey, model_for, shape_violations, takes_entry
+from dllint.schemas.models import PointerSpec
+from dllint.schemas.validation import BELOW_ABI, Violation, description
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+from dllint.syntax.tables import Entry
 
 
+@rule("invalid-value", per="document", triggers=["dl_spec", "ptr.spec"])
 def check(document: Document) -> Iterator[Finding]:
     for entry in document.entries:
         if document.source.chunk.dump and entry.is_elided:  # only the printer left it out
@@ -72,7 +70,7 @@ def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
         )
         if match:
             return Finding(
-                span, message, f'did you mean "{match}"?', repair=replace(span, f'"{match}"')
+                span, message, f'did you mean "{match}"?', fix=replace(span, f'"{match}"')
             )
         return Finding(span, message)
     if entry.is_elided:
@@ -91,8 +89,8 @@ def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
             f"{entry.label} has elements of {show(value.type.element)}, but they must be {element}"
         )
     example, keeps_numbers = _example(entry, element)
-    repair = replace(entry.value_span, example) if keeps_numbers else None
-    return Finding(span, message, f"write {wanted} in bits, as in {example}", repair=repair)
+    fix = replace(entry.value_span, example) if keeps_numbers else None
+    return Finding(span, message, f"write {wanted} in bits, as in {example}", fix=fix)
 
 
 def _example(entry: Entry, element: str) -> tuple[str, bool]:

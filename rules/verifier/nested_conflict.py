@@ -33,16 +33,21 @@ module @host {
 from collections.abc import Iterator
 
 from dllint.facts.dlti import DL_SPEC, PROPERTIES, ValueKind
-from dllint.lint import Document, Finding, Related, Repair, Scope, brief, show
-from dllint.lint import values as v
-from dllint.lint.entries import CRASHES, Cause, Clash, numbers
-from dllint.lint.repairs import entry_removal, value_replacement
+from dllint.layout.combine import CRASHES, Cause, Clash
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Fix, Note
+from dllint.lint.fixes import entry_removal, value_replacement
+from dllint.schemas.entries import numbers
+from dllint.syntax import values as v
+from dllint.syntax.printing import brief, show
 
-TRIGGERS = ("dl_spec",)
 _POINTERS = (Cause.CIR_POINTER, Cause.OTHER_POINTER)
 _DEFAULT_TO_ZERO = (ValueKind.MEMORY_SPACE, ValueKind.ALIGNMENT)
 
 
+@rule("nested-conflict", per="document", triggers=["dl_spec"])
 def check(document: Document) -> Iterator[Finding]:
     for scope in document.scopes:
         foreign = scope.combination.foreign
@@ -53,7 +58,7 @@ def check(document: Document) -> Iterator[Finding]:
                 f"enclosing {foreign.label}",
                 f"MLIR combines a #{DL_SPEC} only with others of its kind; write "
                 f"#{foreign.spec.name} here too",
-                [Related(foreign.spec.head_span, "the other kind of spec is here")],
+                [Note(foreign.spec.head_span, "the other kind of spec is here")],
                 scope=scope,
             )
             continue
@@ -61,8 +66,8 @@ def check(document: Document) -> Iterator[Finding]:
             if clash.cause not in CRASHES:
                 explain = _other_value if clash.cause is Cause.OTHER_VALUE else _type_entry
                 message, note, help = explain(clash, scope)
-                notes = [Related(clash.outer.entry.span, note)]
-                yield Finding(clash.inner.span, message, help, notes, _repair(clash, scope), scope)
+                notes = [Note(clash.outer.entry.span, note)]
+                yield Finding(clash.inner.span, message, help, notes, _fix(clash, scope), scope)
 
 
 def _outer_is_default(clash: Clash[Scope], scope: Scope) -> bool:
@@ -71,7 +76,7 @@ def _outer_is_default(clash: Clash[Scope], scope: Scope) -> bool:
     return is_zero and name is not None and PROPERTIES[name].kind in _DEFAULT_TO_ZERO
 
 
-def _repair(clash: Clash[Scope], scope: Scope) -> Repair | None:
+def _fix(clash: Clash[Scope], scope: Scope) -> Fix | None:
     entry, around = clash.outer
     if clash.cause is not Cause.OTHER_VALUE or not around.spec:
         return None

@@ -29,19 +29,22 @@ module {
 from collections.abc import Iterator
 
 from dllint.facts import releases
-from dllint.lint import Document, Finding, Related, Scope, brief
-from dllint.lint import values as v
-from dllint.lint.entries import CRASHES, Cause, Clash, combine
+from dllint.layout.combine import CRASHES, Cause, Clash, combine
+from dllint.layout.document import Document
+from dllint.layout.scopes import Scope
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note
+from dllint.syntax import values as v
+from dllint.syntax.printing import brief
 
-TRIGGERS = ("dl_spec",)
 
-
+@rule("nested-crash", per="document", triggers=["dl_spec"])
 def check(document: Document) -> Iterator[Finding]:
     for scope in document.scopes:
         for clash in scope.combination.clashes:
             if clash.cause in CRASHES and not scope.combination.foreign:
                 outer = clash.outer.entry
-                note = Related(outer.span, f"{outer.label} is set to {brief(outer.value)} here")
+                note = Note(outer.span, f"{outer.label} is set to {brief(outer.value)} here")
                 help = _help(clash) + _accepting_release(clash, scope)
                 yield Finding(clash.inner.span, _message(clash), help, [note], scope=scope)
 

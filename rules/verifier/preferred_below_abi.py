@@ -20,13 +20,16 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<f64 = dense<[32, 64]> : vector<2
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, field_span
-from dllint.lint import values as v
-from dllint.lint.entries import BELOW_ABI, field_violations, numbers, shape_violations
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.schemas.entries import field_violations, numbers, shape_violations
+from dllint.schemas.validation import BELOW_ABI
+from dllint.syntax import values as v
+from dllint.syntax.tables import field_span
 
-TRIGGERS = ("dl_spec", "ptr.spec")
 
-
+@rule("preferred-below-abi", per="document", triggers=["dl_spec", "ptr.spec"])
 def check(document: Document) -> Iterator[Finding]:
     for entry in document.entries:
         found = shape_violations(entry.key, entry.value)

@@ -23,11 +23,18 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<i64 = dense<[32, 64]> : vector<2
 
 from collections.abc import Iterator
 
-from dllint.lint import Document, Finding, Related, clip, syntax_findings, unexpected_text
+from dllint.base.wording import clip
+from dllint.layout.document import Document
+from dllint.layout.surroundings import unexpected_text
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Note, syntax_findings
 
-TRIGGERS = ("dlti", "ptr.spec", "llvm.data_layout", "llvm.target_triple", "#cir.")
 
-
+@rule(
+    "syntax",
+    per="document",
+    triggers=["dlti", "ptr.spec", "llvm.data_layout", "llvm.target_triple", "#cir."],
+)
 def check(document: Document) -> Iterator[Finding]:
     for fragment in document.fragments:
         if not document.is_about_cir(fragment):
@@ -45,5 +52,5 @@ def _redefinitions(document: Document) -> Iterator[Finding]:
                 alias.name_span,
                 f"the alias {clip(alias.name)} is defined twice",
                 "rename one of them, or put `// -----` between separate inputs",
-                [Related(first.name_span, "first defined here")],
+                [Note(first.name_span, "first defined here")],
             )

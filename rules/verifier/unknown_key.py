@@ -20,14 +20,16 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_memory_space" = 5 :
 
 from collections.abc import Iterator
 
+from dllint.base.errors import nearest
 from dllint.facts.dlti import PROPERTIES
-from dllint.lint import Document, Finding, nearest
-from dllint.lint import values as v
-from dllint.lint.repairs import key_replacement
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
+from dllint.lint.fixes import key_replacement
+from dllint.syntax import values as v
 
-TRIGGERS = ("dl_spec",)
 
-
+@rule("unknown-key", per="document", triggers=["dl_spec"])
 def check(document: Document) -> Iterator[Finding]:
     for name, entry in document.named_entries:
         prefix, _, tail = name.partition(".")
@@ -40,7 +42,7 @@ def check(document: Document) -> Iterator[Finding]:
                 entry.key_span,
                 message,
                 f"did you mean {key}?",
-                repair=key_replacement(document, entry, v.string(f"dlti.{match}")),
+                fix=key_replacement(document, entry, v.string(f"dlti.{match}")),
             )
         else:
             known = [each.name for each in PROPERTIES.values() if document.release in each.releases]

@@ -23,20 +23,21 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<#dlti.dl_entry<i64, dense<64> : 
 from collections.abc import Iterator
 
 from dllint.facts import releases
-from dllint.lint import (
-    Document,
-    Finding,
-    Fragment,
-    Related,
-    Repair,
-)
+from dllint.layout.document import Document
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding, Fix, Note
+from dllint.syntax.reader import Fragment
 
 from ._spellings import Spelling, parsed_spellings, unparsed_spellings
 
-TRIGGERS = ("dlti", "data_layout", "datalayout")
-CHECKS_XFAIL = True  # XFAIL hides that the test no longer reaches what it is about
 
-
+# XFAIL hides that the test no longer reaches what it is about.
+@rule(
+    "version-mismatch",
+    per="document",
+    triggers=["dlti", "data_layout", "datalayout"],
+    checks_xfail=True,
+)
 def check(document: Document) -> Iterator[Finding]:
     parsed, apart = list(parsed_spellings(document)), list(unparsed_spellings(document))
     found = [*parsed, *(spelling for group in apart for spelling in group)]
@@ -50,7 +51,7 @@ def check(document: Document) -> Iterator[Finding]:
             group = sorted({each.span: each for each in uses}.values(), key=lambda each: each.span)
             yield _finding(document, group, fitting, _serves_layouts_only(document, fragment, uses))
         for group in apart:
-            yield _finding(document, group, fitting, is_safe=True)
+            yield _finding(document, group, fitting, safe=True)
 
 
 def _serves_layouts_only(document: Document, fragment: Fragment, uses: list[Spelling]) -> bool:
@@ -62,9 +63,7 @@ def _serves_layouts_only(document: Document, fragment: Fragment, uses: list[Spel
     return not document.is_shared_alias(start)
 
 
-def _finding(
-    document: Document, group: list[Spelling], fitting: list[int], is_safe: bool
-) -> Finding:
+def _finding(document: Document, group: list[Spelling], fitting: list[int], safe: bool) -> Finding:
     first, chosen = group[0], f"MLIR {document.release}"
     message = f"{first.name} is for {releases.describe(first.releases)}"
     message += (
@@ -74,13 +73,13 @@ def _finding(
         message += f" (and {len(group) - 1} more in this attribute)"
     other_kinds = {each.name: each for each in reversed(group) if each.name != first.name}
     notes = [
-        Related(each.span, f"{each.name} is for {releases.describe(each.releases)}")
+        Note(each.span, f"{each.name} is for {releases.describe(each.releases)}")
         for each in list(other_kinds.values())[::-1][:5]
     ]
-    advice, repair = [], None
-    if changes := [change for each in group for change in each.changes]:
-        repair = Repair(f"respell for {chosen}", changes, is_safe, [each.span for each in group])
-        advice.append(f"run with --fix{'' if is_safe else ' --unsafe-fixes'} to respell it")
+    advice, fix = [], None
+    if edits := [edit for each in group for edit in each.edits]:
+        fix = Fix(f"respell for {chosen}", edits, safe, [each.span for each in group])
+        advice.append(f"run with --fix{'' if safe else ' --unsafe-fixes'} to respell it")
     elif fitting and first.wanted:
         advice.append(f"write {first.wanted}")
     if fitting:
@@ -91,5 +90,5 @@ def _finding(
         message,
         ", or ".join(advice) or f"remove it, or respell it for {chosen}",
         notes,
-        repair,
+        fix,
     )

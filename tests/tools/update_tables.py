@@ -3,12 +3,12 @@
 import hashlib
 import json
 import pickle
-from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 
 import lark
 
+from dllint.check import registry
 from dllint.settings import rule_names
 from dllint.syntax.lalr import FOLDER, FedTokens
 
@@ -20,11 +20,8 @@ def digest(grammar):
 
 
 def trigger_table():
-    rows = []
-    for name, group in rule_names.groups().items():
-        rule = import_module(f"dllint.rules.{group}.{name.replace('-', '_')}")
-        rows.append("\t".join([name, *getattr(rule, "TRIGGERS", ())]) + "\n")
-    return "".join(rows)
+    rows = ([rule.name, *map(bytes.decode, rule.triggers)] for rule in registry.load_all())
+    return "".join("\t".join(row) + "\n" for row in rows)
 
 
 def main():

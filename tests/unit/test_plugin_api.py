@@ -8,7 +8,7 @@ import pytest
 
 import dllint.plugin
 from dllint.check import registry
-from dllint.settings import plugins
+from dllint.settings.declared_rules import DECLARED_RULES
 from tests.helpers import (
     BACK_END,
     DMA_PLUGIN,
@@ -34,7 +34,7 @@ def scopes(text, path="a.mlir", **triggers):
     seen = []
     dllint.plugin.rule("test/spy", **triggers)(seen.append)
     chosen = settings(BACK_END)
-    chosen.plugin_rules, chosen.rules = {"test/spy": plugins.declared.pop()}, {"test/spy"}
+    chosen.plugin_rules, chosen.rules = {"test/spy": DECLARED_RULES.pop()}, {"test/spy"}
     dllint.check_text(text, path, settings=chosen)
     return seen
 

@@ -15,9 +15,10 @@ from tests.helpers import ROOT, check, dense, module, nest, rules, run
 from tests.tools.update_tables import trigger_table
 
 NEW_RULE = '''"""A module has a nickname."""
-from dllint.lint import Finding
+from dllint.lint.declaring import rule
+from dllint.lint.findings import Finding
 from dllint.rules.hazard._nicknames import NAME
-TRIGGERS
+@rule("nickname", per="document", triggers=TRIGGERS)
 def check(document):
     for scope in document.scopes:
         if attribute := scope.attribute(NAME):
@@ -29,7 +30,7 @@ def test_the_trigger_table_is_current(matches_file):
     matches_file(rule_names.TRIGGER_TABLE, trigger_table())
 
 
-@pytest.mark.parametrize("triggers", ["", 'TRIGGERS: tuple[str, ...] = (NAME, "x")'])
+@pytest.mark.parametrize("triggers", ["[]", '[NAME, "x"]'])
 def test_a_new_rule_runs_and_its_helper_is_no_rule(triggers, tmp_path, write):
     for folder in ("dllint", "rules"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

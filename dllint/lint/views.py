@@ -5,17 +5,45 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
 
-from dllint import lint
 from dllint.base.errors import DllintError
-from dllint.base.source import encode
+from dllint.base.source import Span, encode
 from dllint.facts.dlti import MAP
+from dllint.ir import ops as ir
 from dllint.ir.body import Body
 from dllint.ir.mlir.by_name import LONGEST_TEXT, OpsByName
+from dllint.layout import scopes
 from dllint.layout.devices import devices, system_in_force
-from dllint.lint import values as v
-from dllint.plugin.results import Location
+from dllint.layout.document import Document
 from dllint.queries.answers import TypeAnswer
+from dllint.queries.origins import line_of
 from dllint.queries.types import TypeOracle
+from dllint.syntax import tables
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
+
+
+class Location(Span):
+    """A stretch of the file. A rule gets one from a scope, an entry or an op, and passes it on."""
+
+    _scope: scopes.Scope
+    _entry: tuple[tables.Table, tables.Entry] | None
+
+    def __new__(
+        cls, scope: scopes.Scope, span: Span, entry: tuple[tables.Table, tables.Entry] | None = None
+    ) -> "Location":
+        location = tuple.__new__(cls, span)
+        location._scope, location._entry = scope, entry
+        return location
+
+    def __eq__(self, other: object) -> bool:
+        """Compare the scopes too, since two scopes may take one entry from an alias."""
+        return isinstance(other, Location) and (self._scope, *self) == (other._scope, *other)
+
+    __hash__ = Span.__hash__
+    __ne__ = object.__ne__  # A tuple's own would ignore `__eq__`.
+
+    def __repr__(self) -> str:
+        return f"line {line_of(self._scope.unit, self)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +57,9 @@ class Entry:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Op:
-    _scope: lint.Scope
+    _scope: scopes.Scope
     _reader: OpsByName
-    _op: lint.Op
+    _op: ir.Op
 
     @property
     def name(self) -> str:
@@ -68,7 +96,7 @@ class Op:
 
 @dataclass(frozen=True, repr=False)
 class Scope:
-    _scope: lint.Scope
+    _scope: scopes.Scope
 
     @property
     def name(self) -> str:
@@ -94,8 +122,8 @@ class Scope:
     def entries(self) -> tuple[Entry, ...]:
         """Those of its own spec, then of its own maps."""
         scope = self._scope
-        tables = filter(None, [scope.spec, *_maps(scope)])
-        return tuple(_entry(scope, table, each) for table in tables for each in table.entries)
+        own = filter(None, [scope.spec, *_maps(scope)])
+        return tuple(_entry(scope, table, each) for table in own for each in table.entries)
 
     def entry(self, key: str) -> Entry | None:
         """The one in force, inherited or not: that of the combined spec, else the nearest map's."""
@@ -104,7 +132,7 @@ class Scope:
         placed = in_force.get(v.string(key)) or in_force.get(scope.unit.reader.peek(encode(key)))
         if placed and placed.scope.spec:
             return _entry(placed.scope, placed.scope.spec, placed.entry)
-        around: lint.Scope | None = scope
+        around: scopes.Scope | None = scope
         while around:
             for table in _maps(around):
                 if entry := table.get(key):
@@ -139,7 +167,7 @@ class Scope:
         string = owner.string or (owner.own_attached and owner.own_attached.string)
         return string.text if string else None
 
-    def _nearest(self, statement: str) -> lint.Scope:
+    def _nearest(self, statement: str) -> scopes.Scope:
         """A `gpu.module` takes neither its host's triple nor its string."""
         scope = self._scope
         while scope.parent and not (
@@ -161,7 +189,7 @@ class Scope:
     def _body(self) -> tuple[Body, OpsByName]:
         scope = self._scope
         regions = (region for child in scope.children for region in child.regions)
-        holes = [lint.Span(start, end - 1) for start, end in regions]  # their closing braces stay
+        holes = [Span(start, end - 1) for start, end in regions]  # their closing braces stay
         body = Body(scope.unit.op_reader, scope.regions, holes) if holes else scope.body
         return body, OpsByName(body.listing)
 
@@ -182,29 +210,29 @@ class Scope:
         return _described("Scope", self)
 
 
-def scopes_of(document: lint.Document) -> list[Scope]:
+def scopes_of(document: Document) -> list[Scope]:
     """With the module that MLIR would put around them, if any op stands in none."""
-    scopes, implicit = [*document.scopes], document.implicit_module
-    if implicit not in scopes and any("." in each.name for each in implicit.body.listing.distinct):
-        scopes.append(implicit)
-    return [*map(Scope, scopes)]
+    found, implicit = [*document.scopes], document.implicit_module
+    if implicit not in found and any("." in each.name for each in implicit.body.listing.distinct):
+        found.append(implicit)
+    return [*map(Scope, found)]
 
 
 def _described(kind: str, view: Op | Scope) -> str:
     return f"<{' '.join(filter(None, (kind, view.name, view.symbol)))} at {view.location}>"
 
 
-def _maps(scope: lint.Scope) -> list[lint.Table]:
+def _maps(scope: scopes.Scope) -> list[tables.Table]:
     unit = scope.unit
     held = (each for each in scope.attributes if unit.head(each) == f"#{MAP}")
     return [table for each in held if (table := unit.table(unit.term(each)))]
 
 
-def _entry(scope: lint.Scope, table: lint.Table, entry: lint.Entry) -> Entry:
+def _entry(scope: scopes.Scope, table: tables.Table, entry: tables.Entry) -> Entry:
     value = entry.value
     return Entry(
-        lint.show(entry.key, LONGEST_TEXT) if entry.name is None else entry.name,
-        lint.show(value, LONGEST_TEXT),
+        show(entry.key, LONGEST_TEXT) if entry.name is None else entry.name,
+        show(value, LONGEST_TEXT),
         value.number if isinstance(value, v.IntegerAttr) else None,
         value.text if isinstance(value, v.StringAttr) else None,
         Location(scope, entry.span, (table, entry)),
