@@ -162,6 +162,15 @@ def normalise(text: str) -> Triple:
     return Triple(architecture, _flavour(architecture, fields), conventions, has_known_system)
 
 
+def system_of(text: str) -> tuple[str, str]:
+    """Return a triple's system and environment, such as `darwin` or `linux` and `gnueabihf`."""
+    core, *rest = text.strip().lower().split("-")
+    fields = _fields(core, rest)
+    is_hard = any("eabihf" in field for field in rest)
+    environment = fields.environment.removesuffix("hf") + "hf" * is_hard
+    return "darwin" if fields.format == "macho" else fields.system, environment
+
+
 def _architecture(core: str) -> str:
     if core in ("x86_64", "aarch64"):  # spares most runs the patterns
         return core
