@@ -1,14 +1,14 @@
 """A unit as the rules see it."""
 
 from bisect import bisect_right
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from dllint.base.source import Span
 from dllint.facts import releases
 from dllint.facts.dialects import MODULE, Dialects, with_declared
 from dllint.facts.dlti import DL_SPEC
+from dllint.facts.llvm.layout import LlvmLayout
 from dllint.inputs.units import Unit
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
@@ -27,7 +27,6 @@ from dllint.syntax.skimmer import Skim, skim
 from dllint.syntax.tables import Entry, Table
 from dllint.syntax.word_search import WordSearch
 
-T = TypeVar("T")
 _LONGEST_ALIAS_TRAIL = 16
 
 
@@ -52,7 +51,6 @@ class Document(ParsedUnit):
         )
         self.unused_suppressions: list[UnusedSuppression] = []  # set before the last rules run
         self.history = History()  # the dumps of one file share one
-        self._derived: dict[Callable[..., Any], Any] = {}
 
     @staticmethod
     def _skim_source(source: Unit, settings: Settings, dialects: Dialects) -> Skim:
@@ -61,20 +59,24 @@ class Document(ParsedUnit):
         stops = [offset for word in words for offset in source.words.find_all(word)]
         return skim(source.data, sorted(stops + source.words.layout_mentions()), dialects)
 
+    def linked_with(self, layout: LlvmLayout, triple: str | None) -> "Document":
+        """Return the same unit as it is built beside modules of this layout and target.
+
+        A host module that states no layout takes that one, and one that names no target takes
+        that triple, unless the project declares another.
+        """
+        expected = self.expected_layout.text if self.expected_layout else None
+        linked = type(self)(self.source, self._settings, self.declared_triple or triple, expected)
+        linked.definitions, linked.partners_layout = self.definitions, layout
+        return linked
+
     def with_text(self, data: bytes) -> "Document":
         """The same unit as it would be after some changes."""
         source = self.source._replace(words=WordSearch(data))
         layout = self.expected_layout.text if self.expected_layout else None
         changed = type(self)(source, self._settings, self.declared_triple, layout)
-        changed.definitions = self.definitions
+        changed.definitions, changed.partners_layout = self.definitions, self.partners_layout
         return changed
-
-    def derived(self, analyse: Callable[["Document"], T]) -> T:
-        """The result of an analysis that several rules share, worked out once."""
-        if analyse not in self._derived:
-            self._derived[analyse] = analyse(self)
-        result: T = self._derived[analyse]
-        return result
 
     # What is checked only where it stands for a layout.
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from dllint.facts import releases
 from dllint.facts.llvm.layout import TYPE_KINDS, Key, Kind, LlvmLayout, extremes
+from dllint.layout.parsed_unit import ParsedUnit
 from dllint.layout.scopes import Scope
 from dllint.layout.sizes.entry_limits import is_usable
 from dllint.layout.sizes.llvm_model import llvm_model
@@ -31,6 +32,24 @@ def unknown_components(string: LayoutString) -> set[Key] | None:
             kind = Kind(match["kind"] or text.partition(":")[0])
             keys.add(Key(kind, int(match["number"] or 0) if kind in TYPE_KINDS else 0))
     return keys
+
+
+def spec_faults(scope: Scope) -> "SpecFaults":
+    """Return what the faults of the specs in force in a scope leave unknown."""
+    # This is a loop, since scopes can nest deeper than Python's stack.
+    pending = [scope]
+    while (parent := pending[-1].parent) and parent not in parent.unit.derived(_known_faults):
+        pending.append(parent)
+    for inner in reversed(pending):
+        known, parent = inner.unit.derived(_known_faults), inner.parent
+        if inner not in known:
+            outer = parent.unit.derived(_known_faults)[parent] if parent else None
+            known[inner] = SpecFaults(inner, outer)
+    return known[scope]
+
+
+def _known_faults(unit: ParsedUnit) -> "dict[Scope, SpecFaults]":
+    return {}
 
 
 class SpecFaults:

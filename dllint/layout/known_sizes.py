@@ -11,22 +11,15 @@ from typing import NamedTuple, TypeVar
 from dllint.base.cache import charge, memoised
 from dllint.base.source import Span
 from dllint.base.wording import clip
-from dllint.facts import releases
 from dllint.facts.allocators import malloc_alignment
 from dllint.facts.llvm.layout import Key, Kind, LlvmLayout, component_text
-from dllint.facts.llvm.string import parse_string
-from dllint.layout.consistency import ScopeAnalysis
 from dllint.layout.faults import with_extremes
+from dllint.layout.resolver import ScopeLayout
 from dllint.layout.sizes.llvm_model import llvm_model
 from dllint.layout.sizes.measures import NoLayout
 from dllint.syntax import values as v
 
 T = TypeVar("T")
-# As far apart as real targets get: wide and naturally aligned, and narrow and not aligned at all.
-_EXTREMES = (
-    "i64:64-i128:128-f80:128",
-    "p:16:8-i16:8-i32:8-i64:8-f16:8-f32:8-f64:8-f80:8-f128:8-v64:8-v128:8-a:8:8",
-)
 
 
 class TypeSize(NamedTuple):
@@ -41,20 +34,20 @@ class TypeSize(NamedTuple):
 
 
 class KnownSizes:
-    def __init__(self, analysis: ScopeAnalysis, layouts: list[LlvmLayout] | None = None) -> None:
-        self._analysis = analysis
-        layouts = layouts or _candidates(analysis)
-        completed = (each for one in layouts for each in with_extremes(one, analysis.unknown_keys))
+    def __init__(self, resolved: ScopeLayout, layouts: list[LlvmLayout] | None = None) -> None:
+        self._resolved = resolved
+        layouts = layouts or resolved.candidates
+        completed = (each for one in layouts for each in with_extremes(one, resolved.unknown_keys))
         self._models = [llvm_model(layout) for layout in dict.fromkeys(completed)]
         self._known = _measured(tuple(self._models), self.has_layout)
 
     @staticmethod
-    def as_stated_and_as_meant(analysis: ScopeAnalysis) -> list["KnownSizes"]:
+    def as_stated_and_as_meant(resolved: ScopeLayout) -> list["KnownSizes"]:
         """Two where the layout contradicts its target, else one."""
-        if analysis.against_target and analysis.layout:
-            sides = [analysis.layout], analysis.target_layouts
-            return [KnownSizes(analysis, layouts) for layouts in sides]
-        return [KnownSizes(analysis)]
+        if resolved.against_target and resolved.layout:
+            sides = [resolved.layout], resolved.target_layouts
+            return [KnownSizes(resolved, layouts) for layouts in sides]
+        return [KnownSizes(resolved)]
 
     @cached_property
     def stack_alignment(self) -> int | None:
@@ -63,7 +56,7 @@ class KnownSizes:
 
     @cached_property
     def malloc_alignment(self) -> int | None:
-        targets = self._analysis.targets
+        targets = self._resolved.targets
         return _agreed(malloc_alignment(target) for _, target in targets) if targets else None
 
     def of(self, type_: v.Value | None) -> TypeSize:
@@ -94,22 +87,22 @@ class KnownSizes:
 
     @property
     def has_layout(self) -> bool:
-        return bool(self._analysis.targets or _whole_layout(self._analysis))
+        return bool(self._resolved.targets or self._resolved.whole_layout)
 
     def origin(self, type_: v.Value | None) -> tuple[Span, str] | None:
         """The component, the entry or the target that decided a type's numbers."""
-        analysis, model = self._analysis, self._models[0]
+        resolved, model = self._resolved, self._models[0]
         deciders = model.measure(type_).deciders if type_ and self.of(type_).size else ()
         key = next((each for each in deciders if isinstance(each, Key)), None)
-        if key is None or key in analysis.unknown_keys:
+        if key is None or key in resolved.unknown_keys:
             return None
         component = component_text(key, model.layout.stated[key])
-        if analysis.string:
-            return analysis.string.span_of(key), f"the layout says {component}"
-        if key in analysis.entries:
-            return analysis.entries[key].span, f"this entry exports as {component}"
-        if analysis.targets:
-            mention = analysis.targets[0][0]
+        if resolved.string:
+            return resolved.string.span_of(key), f"the layout says {component}"
+        if key in resolved.entries:
+            return resolved.entries[key].span, f"this entry exports as {component}"
+        if resolved.targets:
+            mention = resolved.targets[0][0]
             return mention.span, f"the layout of {clip(mention.triple)} says {component}"
         return None
 
@@ -123,29 +116,3 @@ def _measured(*_: object) -> dict[v.Value, TypeSize]:
 def _agreed(numbers: Iterable[T]) -> T | None:
     first, *rest = numbers
     return first if all(each == first for each in rest) else None
-
-
-def _whole_layout(analysis: ScopeAnalysis) -> LlvmLayout | None:
-    if analysis.string and analysis.string.text:
-        return analysis.string.layout
-    if analysis.is_from_compiler and not analysis.has_string:
-        return analysis.layout
-    expected = analysis.document.expected_layout
-    return expected.layout if expected and analysis.scope.is_top_module else None
-
-
-def _candidates(analysis: ScopeAnalysis) -> list[LlvmLayout]:
-    if analysis.layout is None:
-        return [parse_string(text, releases.DEFAULT).layout for text in _EXTREMES]
-    targets = analysis.target_layouts
-    whole = _whole_layout(analysis)
-    if analysis.string and analysis.string.text and not analysis.against_target:
-        return [analysis.string.layout]
-    bases = targets or ([whole] if whole else [])
-    bases = bases or [parse_string(text, releases.DEFAULT).layout for text in _EXTREMES]
-    if analysis.against_target:
-        return [analysis.layout, *bases]
-    completed = [LlvmLayout({**base.stated, **analysis.layout.stated}) for base in bases]
-    # Export folds and aligns under what the scope itself states, unless a layout is still to come.
-    is_to_come = analysis.awaits_layout or analysis.document.source.language.infers_layout
-    return completed if is_to_come and (targets or whole) else [*completed, analysis.layout]

@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, Self, TypeVar
 
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
+from dllint.facts.llvm.layout import LlvmLayout
 from dllint.facts.llvm.targets import Definitions
 from dllint.inputs.units import Unit
 from dllint.ir.listing import OpReader
@@ -19,12 +22,16 @@ from dllint.syntax.reader import Fragment, Reader, Term
 from dllint.syntax.skimmer import Skim
 from dllint.syntax.tables import Table
 
+T = TypeVar("T")
 LAYOUT_STRING = "llvm.data_layout"
 
 
 class ParsedUnit:
     is_mlir = True
     definitions: Definitions = ()  # the project's own targets, as they hold for this file
+    declared_triple: str | None = None
+    expected_layout: LayoutString | None = None
+    partners_layout: LlvmLayout | None = None
 
     def __init__(self, source: Unit, skimmed: Skim, release: int, dialects: Dialects) -> None:
         self.source, self.data, self.release, self.dialects = source, source.data, release, dialects
@@ -33,12 +40,20 @@ class ParsedUnit:
         self.reader = Reader(self.data, skimmed.top, dialects.parsed_names)
         self._tables: dict[Term, Table] = {}
         self._read: dict[Span, Fragment] = {}
+        self._derived: dict[Callable[..., Any], Any] = {}
 
     @cached_property
     def op_reader(self) -> OpReader:
         from dllint.ir.mlir.reader import MlirReader  # its patterns take a while to compile
 
         return MlirReader(self.source.words, self.reader)
+
+    def derived(self, analyse: Callable[[Self], T]) -> T:
+        """The result of an analysis that several rules share, worked out once."""
+        if analyse not in self._derived:
+            self._derived[analyse] = analyse(self)
+        result: T = self._derived[analyse]
+        return result
 
     def text(self, span: Span) -> bytes:
         return self.data[span.start : span.end]

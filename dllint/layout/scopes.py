@@ -95,6 +95,11 @@ class Scope:
         """Whether translation to LLVM IR would start from this op."""
         return self.op.name == GPU_MODULE or (self.op.name == MODULE and self.parent is None)
 
+    @property
+    def is_host(self) -> bool:
+        """Return whether this module is linked with other files, not compiled for a device."""
+        return (self.is_top_module or not self.parent) and self.op.name != GPU_MODULE
+
     def subtree(self) -> "list[Scope]":
         """This scope and all inside it, parents first."""
         scopes = [self]

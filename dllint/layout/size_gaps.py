@@ -1,4 +1,4 @@
-"""Structs that MLIR's queries lay out unlike the LLVM module that the scope becomes."""
+"""Finds the structs that MLIR's queries lay out unlike the LLVM module that a scope becomes."""
 
 from typing import NamedTuple
 
@@ -11,19 +11,21 @@ from dllint.layout.document import Document
 from dllint.layout.faults import is_decided_by
 from dllint.layout.sizes.llvm_model import llvm_model
 from dllint.layout.sizes.mlir_model import mlir_model
-from dllint.layout.sizes.translate import as_entry, export
+from dllint.layout.sizes.translate import as_entry
 from dllint.syntax import values as v
 
 
 class Gap(NamedTuple):
+    """A struct on which MLIR and LLVM disagree, and the entry that would make them agree."""
+
     analysis: ScopeAnalysis
-    difference: Difference  # ours is MLIR's, theirs is LLVM's
-    missing: v.EntryAttr | None  # the entry that the spec lacks, if one would help
-    is_in_string: bool  # the string states what the spec leaves out
+    difference: Difference  # Its `ours` is MLIR's measure, and its `theirs` is LLVM's.
+    missing: v.EntryAttr | None  # This is None if no entry would help.
+    is_in_string: bool  # Whether the string states what the spec leaves out.
 
     @property
     def agrees_in(self) -> int | None:
-        """The first later release that lays the struct out as LLVM does."""
+        """Return the first later release that lays the struct out as LLVM does."""
         pairs, wanted = tuple(self.analysis.scope.model.values.items()), self.difference.theirs
         for release in releases.after(self.analysis.release):
             later = mlir_model(pairs, release).measure(self.difference.type)
@@ -33,6 +35,7 @@ class Gap(NamedTuple):
 
 
 def size_gaps(document: Document) -> list[Gap]:
+    """Return the gaps in all the scopes of a document."""
     return document.derived(_find_all)
 
 
@@ -41,8 +44,8 @@ def _find_all(document: Document) -> list[Gap]:
 
 
 def _find(analysis: ScopeAnalysis) -> list[Gap]:
-    """One gap for each member type at fault."""
-    scope, layout = analysis.scope, _llvm_side(analysis)
+    """Return one gap for each member type that is to blame, however many structs hold it."""
+    scope, layout = analysis.scope, analysis.layout
     if layout is None or not scope.spec or scope.spec.name != DL_SPEC:
         return []
     # What is left under a compiler's full spec is MLIR's own arithmetic, which no entry changes.
@@ -74,12 +77,6 @@ def _gap(analysis: ScopeAnalysis, layout: LlvmLayout, found: Difference) -> Gap 
     return Gap(
         analysis, found, missing, is_in_string=bool(analysis.string and key in layout.stated)
     )
-
-
-def _llvm_side(analysis: ScopeAnalysis) -> LlvmLayout | None:
-    if analysis.has_string or analysis.scope.is_exported:
-        return analysis.layout
-    return export(tuple(analysis.scope.model.values.items()), analysis.document.dialects).layout
 
 
 def _missing_entry(

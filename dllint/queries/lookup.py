@@ -7,8 +7,8 @@ from dllint.base.errors import DllintError, did_you_mean
 from dllint.base.source import encode, line_span
 from dllint.base.wording import clip, series
 from dllint.layout.document import Document
+from dllint.layout.resolver import resolve_layout
 from dllint.layout.scopes import Scope
-from dllint.queries.llvm_side import llvm_side
 from dllint.queries.origins import line_of
 from dllint.syntax import scanning
 
@@ -56,7 +56,7 @@ def _outermost(documents: list[Document]) -> Scope:
         return scopes[0] if scopes else documents[-1].implicit_module
     least = min(map(_depth, candidates))
     outermost = [scope for scope in candidates if _depth(scope) == least]
-    if len({(scope.statements[:2], llvm_side(scope).layout) for scope in outermost}) > 1:
+    if len({(scope.statements[:2], resolve_layout(scope).in_force) for scope in outermost}) > 1:
         raise _ambiguous("several modules have different layouts", outermost)
     return outermost[0]
 

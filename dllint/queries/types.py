@@ -12,6 +12,7 @@ from dllint.facts.llvm.layout import (
     LlvmLayout,
 )
 from dllint.layout.records import TABLE_NAME, RecordTable
+from dllint.layout.resolver import resolve_layout
 from dllint.layout.scopes import Scope
 from dllint.layout.sizes.cir_model import CirModel, as_record
 from dllint.layout.sizes.descriptors import descriptor_fields, descriptor_in_c
@@ -20,8 +21,7 @@ from dllint.layout.sizes.measures import Measure, NoLayout
 from dllint.layout.sizes.mlir_model import mlir_model
 from dllint.layout.sizes.translate import import_layout, llvm_key
 from dllint.queries.answers import Descriptor, FieldLayout, Origin, Sizes, TypeAnswer
-from dllint.queries.llvm_side import llvm_side
-from dllint.queries.origins import origin_in_force
+from dllint.queries.origins import component_origins, origin_in_force
 from dllint.queries.problems import require_answers
 from dllint.queries.type_names import read_type
 from dllint.syntax import values as v
@@ -32,7 +32,8 @@ class TypeOracle:
     def __init__(self, scope: Scope) -> None:
         require_answers(scope)
         self.scope, self.unit = scope, scope.unit
-        self.llvm_layout, self._llvm_origins = llvm_side(scope)
+        resolved = resolve_layout(scope)
+        self.llvm_layout, self._llvm_origins = resolved.in_force, component_origins(resolved)
         self.stock = scope.model
         if self.unit.source.language.infers_layout and self.llvm_layout:
             # As MLIR would import it, which takes no layout from a triple.

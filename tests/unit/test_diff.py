@@ -266,10 +266,10 @@ def test_a_side_without_its_prefix(cli, side, said):
 def test_a_scope_changes_with_what_it_inherits_in_a_dump():
     inner = module(spec("index = 32"), body=using("i8, i64"), op="module @inner")
     text = dump(a=module(spec(f"i64 = {dense(64)}"), body=inner), b=module(body=inner))
-    assert [(each.scope, each.name) for each in dllint.diff(text)] == [
-        ("module", "i64"),
-        ("module @inner", "i64"),
-        ("module @inner", "struct<(i8, i64)>"),
+    # Export reads only the inner spec, so LLVM's layout of the struct stays as it was.
+    assert [(change.scope, change.name, change.remark) for change in dllint.diff(text)] == [
+        ("module", "i64", None),
+        ("module @inner", "i64", "for MLIR's passes only"),
     ]
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from dllint.base.source import Span
-from dllint.facts.dialects import GPU_MODULE
-from dllint.facts.llvm.layout import LlvmLayout
 from dllint.ir.functions import Function, is_local, is_replaceable
 from dllint.ir.mlir.table import CALLS, GLOBALS
 from dllint.ir.ops import Op
@@ -44,8 +42,7 @@ def summarise(document: Document, path: str) -> Iterator[Module]:
     """A nested module with a layout of its own is compiled apart, for a device."""
     for analysis in analyses(document):
         scope = analysis.scope
-        is_host = (scope.is_top_module or not scope.parent) and scope.op.name != GPU_MODULE
-        if is_host and (analysis.states_layout or scope.body.first(*_FUNCTIONS, *GLOBALS)):
+        if scope.is_host and (analysis.states_layout or scope.body.first(*_FUNCTIONS, *GLOBALS)):
             yield _Summariser(analysis, path).module()
 
 
@@ -78,7 +75,7 @@ class _Summariser:
         mention, target = analysis.targets[0] if len(analysis.targets) == 1 else (None, None)
         return Module(
             self._site(self._layout_span()),
-            self._layout(),
+            analysis.when_linked,
             analysis.states_layout and not analysis.has_string,
             mention.triple if mention else "",
             target.architecture if target else None,
@@ -93,16 +90,6 @@ class _Summariser:
 
     def _at(self, position: int) -> Site:
         return self._site(self.body.listing.head(position))
-
-    def _layout(self) -> LlvmLayout | None:
-        analysis, document = self.analysis, self.analysis.document
-        if analysis.unknown_keys or analysis.awaits_layout:
-            return None
-        if analysis.states_layout:
-            return analysis.layout
-        if document.expected_layout:
-            return document.expected_layout.layout
-        return None if document.declared_triple else analysis.layout
 
     def _layout_span(self) -> Span:
         scope = self.analysis.scope
