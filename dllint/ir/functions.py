@@ -1,31 +1,32 @@
-"""The functions of a body, and which of their statements no branch can avoid."""
+"""A function: its parameters, who defines and who uses its values, and what its branches skip."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
-from dllint.ir.ops import Op
+from dllint.ir.names import MARKERS
+from dllint.ir.ops import Op, ValueName
 from dllint.ir.templates import LABEL, Names, Template
+from dllint.ir.walking import walk
 
-# Another definition may take the place of one with such a linkage, or it is only a declaration.
-_REPLACEABLE = (b'"weak"', b'"linkonce"', b'"common"', b'"extern_weak"', b'"appending"')
-_NO_RESULT = ("llvm.store", "llvm.fence", "llvm.call", "")
+# LLVM gives a number to the unnamed result of any other instruction.
+_NO_RESULT = ("llvm.store", "llvm.fence", "llvm.call", "", *MARKERS)
 
 
 def is_replaceable(op: Op) -> bool:
-    is_set_outside = op.attribute_text("externally_initialized") is not None
-    return is_set_outside or op.attribute_text("linkage") in _REPLACEABLE
+    return op.is_replaceable
 
 
 def is_local(op: Op) -> bool:
-    """Whether no other module can refer to it."""
-    is_private = op.attribute_text("sym_visibility") in (b'"private"', b'"nested"')
-    return is_private or op.attribute_text("linkage") in (b'"internal"', b'"private"')
+    return op.is_local
 
 
 class Function:
+    """A function of a body, or a declaration, which has no ops. `op` is its header."""
+
     def __init__(self, op: Op) -> None:
         self.op, self._listing = op, op.listing
         # The positions of its body's statements, with the closing brace.
@@ -33,7 +34,8 @@ class Function:
         self.statements = range(op.position + 1, last + 1)
 
     @cached_property
-    def parameters(self) -> list[bytes]:
+    def parameters(self) -> list[ValueName]:
+        """The names of its parameters. A declaration has none."""
         operands = self.op.operands
         if not operands and self.statements:  # the generic form names them in the first label
             first = Op(self._listing, self.statements[0])
@@ -44,32 +46,115 @@ class Function:
             unnamed = _next_number(names[-1], unnamed)
         return names
 
+    def ops(self, *names: str) -> Iterator[Op]:
+        """Yield its ops of these names that could be parsed, those in nested regions too."""
+        positions = _within(self._listing.positions_of(names), self.statements)
+        ops = (Op(self._listing, position) for position in positions)
+        return (op for op in ops if op.is_read)
+
+    def walk(
+        self,
+        names: tuple[str, ...] | None,
+        known: dict[ValueName, Any],
+        *,
+        sources: Collection[str] = (),
+        unguarded_only: bool = False,
+    ) -> Iterator[Op]:
+        """Yield the ops that use a value in `known`, as `Body.walk` does, but in this function.
+
+        With `unguarded_only`, it yields only ops that the function `always_reaches`.
+        """
+        listing = self._listing
+        positions = listing.positions_to_walk(names)
+        if not unguarded_only:
+            return walk(listing, _within(positions, self.statements[:-1]), names, known, sources)
+        unguarded = (at for run in self.unguarded() for at in _within(positions, run))
+        outlines = listing.outlines
+        kept = [at for at in unguarded if not (outlines[at].opens or outlines[at].closes)]
+        return walk(listing, kept, names, known, sources)
+
+    # Values. Two regions side by side may each define a value of one name, so these methods take
+    # the op at which the name was seen.
+
+    def definition(self, value: ValueName, user: Op | None = None) -> Op | None:
+        """Return the op, even an unread one, whose result a value is. An argument has none.
+
+        Without the `user`, it is the first op in the function that defines the name.
+        """
+        positions = self._definitions.get(value.partition(b"#")[0], [])
+        if user is not None:  # it may stand before the definition, in a block that comes later
+            index = bisect_left(positions, user.position)
+            nearest = positions[max(index - 1, 0) : index + 1]
+            positions = [at for at in nearest if self._listing.is_in_scope(at, user.position)]
+        return Op(self._listing, positions[0]) if positions else None
+
+    def users(
+        self, value: ValueName, definer: Op | None = None, *, other_than: Container[str] = ()
+    ) -> Iterator[Op]:
+        """Yield each op that uses a value, even an unread one, once and in source order.
+
+        Ops whose names are in `other_than` are left out without being parsed.
+        """
+        listing, positions = self._listing, self._users.get(value, [])
+        if definer is not None:
+            positions = [*_within(positions, listing.region_of(definer.position))]
+        outlines = listing.outlines
+        return (Op(listing, at) for at in positions if outlines[at].name not in other_than)
+
+    @cached_property
+    def _definitions(self) -> dict[ValueName, list[int]]:
+        found: dict[ValueName, list[int]] = {}
+        for position, outline, names in self._listing.outlined(self.statements):
+            for slot in outline.result_slots:
+                found.setdefault(names[slot], []).append(position)
+        return found
+
+    @cached_property
+    def _users(self) -> dict[ValueName, list[int]]:
+        found: dict[ValueName, list[int]] = {}
+        for position, outline, names in self._listing.outlined(self.statements):
+            for slot in outline.use_slots:
+                positions = found.setdefault(names[slot].partition(b"#")[0], [])
+                if not positions or positions[-1] != position:
+                    positions.append(position)
+        return found
+
     def mentioning(self, name: bytes) -> Iterator[Op]:
-        """Each op of its body that defines or uses a value, read or not."""
         body = self._listing.outlined(self.statements)
         found = (at for at, each, names in body if name in names and name in each.values(names))
         return (Op(self._listing, at) for at in found)
 
     def mentions(self, left_out: Container[Template] = ()) -> Counter[bytes]:
-        """How often its body names each value."""
         body = self._listing.outlined(self.statements)
         kept = [each.values(names) for _, each, names in body if each not in left_out]
         return Counter(chain.from_iterable(kept))
 
-    def always_reaches(self, position: int) -> bool:
-        """Whether every path from the entry to an exit passes a statement."""
+    # Control flow.
+
+    def always_reaches(self, op: Op | int) -> bool:
+        """Return whether every path from the entry to an exit passes an op.
+
+        It is False for an op in a nested region, which may run any number of times.
+        """
         return (
-            self.run_of(position) is not None
-            and self._runs[self._index(position)][1] in self._unavoidable
+            self.block_of(op if isinstance(op, Op) else Op(self._listing, op)) in self._unavoidable
         )
 
+    def block_of(self, op: Op) -> int | None:
+        """Return the number of an op's block, from 0 for the entry, or None in a nested region."""
+        return self._runs[self._index(op.position)][1] if self.run_of(op.position) else None
+
+    def runs_straight(self, first: Op, second: Op) -> bool:
+        """Return whether no label, branch or region lies between two ops of its own blocks."""
+        return second.position in (self.run_of(first.position) or ())
+
     def run_of(self, position: int) -> range | None:
-        """The statements around one that no label, branch or region parts. None in a region."""
+        """Return the statements around one that no label, branch or region parts, if any."""
         index = self._index(position)
         return self._runs[index][0] if index >= 0 and position in self._runs[index][0] else None
 
     def unguarded(self) -> list[range]:
-        """The statements that it `always_reaches`."""
+        """Return the runs of statements that it `always_reaches`."""
         return [run for run, block in self._runs if block in self._unavoidable]
 
     def _index(self, position: int) -> int:
@@ -145,6 +230,12 @@ class Function:
                     visited.add(other)
                     pending += successors[other]
         return unavoidable
+
+
+def _within(positions: Sequence[int], statements: range) -> Sequence[int]:
+    """Return those of some sorted positions that lie in a range."""
+    start, stop = bisect_left(positions, statements.start), bisect_left(positions, statements.stop)
+    return positions[start:stop]
 
 
 def _first_name(template: Template, names: Names) -> bytes:

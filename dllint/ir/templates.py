@@ -12,7 +12,8 @@ from itertools import count
 from operator import methodcaller
 
 from dllint.base.limits import LimitError
-from dllint.base.source import Span
+from dllint.base.literals import string_text
+from dllint.base.source import Span, encode
 
 SLOT_MARK = b"\x01"
 SLOT = re.compile(rb"\x01(\d+)")
@@ -43,6 +44,17 @@ class Signature:
         self.result_types: list[bytes] = []
         self.indices: list[int | None] = []  # of a GEP; None takes the next operand
         self.has_body = False  # or a value, in the statement itself
+        self.is_inline = False  # for a constant that LLVM IR writes in place of an operand
+
+    @cached_property
+    def form_slots(self) -> list[int]:
+        """The slots that say more than a value's name, such as a symbol or the name of a struct."""
+        stated = (self.attributes, *self.arguments)
+        texts = [text for named in stated for text in (*map(encode, named), *named.values())]
+        texts += [self.symbol or b"", *self.operand_types, *self.result_types]
+        inline = (operand for operand in self.operands if isinstance(operand, Signature))
+        own = [*map(int, SLOT.findall(b" ".join(texts)))]
+        return own + [slot for constant in inline for slot in constant.form_slots]
 
     @cached_property
     def literal_slot(self) -> int | None:
@@ -94,6 +106,28 @@ class Template:
         """That of a label, or of a result."""
         match = SLOT.search(self.tokens[0])
         return int(match[1]) if match else None
+
+    @cached_property
+    def result_slots(self) -> list[int]:
+        """The slots of the values that its op defines."""
+        results = self.tokens[: self.first]
+        return [int(slot) for token in results for slot in SLOT.findall(token)]
+
+    @cached_property
+    def use_slots(self) -> list[int]:
+        """The slots of the values that it uses. A label only defines values."""
+        slots = [] if self.name == LABEL else self.slots_after(b"%")
+        return slots[len(self.result_slots) :]
+
+    @cached_property
+    def symbol_slots(self) -> list[int]:
+        """The slots of the symbols that it mentions."""
+        return self.slots_after(b"@")
+
+    @property
+    def is_op(self) -> bool:
+        """Whether an op starts in it, and not a label, a closing brace or a definition."""
+        return "." in self.name
 
     def values(self, names: Names) -> Sequence[bytes]:
         """Of the texts of a statement's slots, any that may name a value."""
@@ -191,6 +225,11 @@ def group_pattern(comment_start: bytes, depth: int) -> bytes:
     for _ in range(depth - 1):
         inside = rb"(?>(?:%s|[<(\[{]%s[>)\]}])*)" % (flat, inside)
     return inside
+
+
+def symbol_text(name: bytes) -> str:
+    """Return the symbol that a slot holds, with the escapes of a quoted one resolved."""
+    return string_text(b'"%s"' % name)
 
 
 def filled(text: bytes, names: Sequence[bytes]) -> bytes:

@@ -13,6 +13,7 @@ from dllint.ir.templates import (
     CLOSE,
     LABEL,
     OPENERS,
+    OTHER,
     SLOT,
     Grammar,
     Signature,
@@ -124,6 +125,8 @@ class LlvmGrammar(Grammar):
             template.name = FORMATS[opcode][0]
         elif opcode in OPCODES or opcode == b"type":
             template.name = TYPE_DEFINITION if opcode == b"type" else f"llvm.{opcode.decode()}"
+        elif opcode.startswith(b"#dbg_"):  # a debug record, which stands for the intrinsic
+            template.name = INTRINSICS.get(b"llvm.dbg." + opcode[5:], (OTHER,))[0]
         if opcode == b"call" and b"@llvm." in template.text.replace(b'@"', b"@"):
             called = filter(
                 None, (_INTRINSIC.fullmatch(each.replace(b'"', b"")) for each in tokens)

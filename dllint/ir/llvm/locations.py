@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from dllint.base.literals import string_text
 from dllint.base.source import Span
-from dllint.ir.listing import OpReader
 from dllint.ir.locations import MOST_STEPS, Locations, Place
 from dllint.syntax.llvm_scanning import COMMENT, STRING, TRIVIA
 
@@ -18,7 +18,7 @@ _Fields = dict[bytes, Span]  # the first token of each value
 
 
 class LlvmLocations(Locations):
-    def __init__(self, reader: OpReader) -> None:
+    def __init__(self, reader: Any) -> None:
         super().__init__(reader)
         self._fields: dict[int, _Fields] = {}
 

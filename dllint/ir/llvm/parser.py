@@ -52,7 +52,7 @@ class LlvmParser(OpParser):
             constant = Signature(
                 "llvm.mlir.addressof" if token[:1] == b"@" else "llvm.mlir.constant"
             )
-            constant.result_types = [type_]
+            constant.result_types, constant.is_inline = [type_], True
             if token[:1] == b"@":
                 constant.symbol = token[1:]
             else:
@@ -78,6 +78,7 @@ class LlvmParser(OpParser):
             return None
         inner, (name, format_) = self.inside(b"("), FORMATS[opcode]
         inner.signature, inner.depth = Signature(name), self.depth + 1
+        inner.signature.is_inline = True
         inner.follow(f"{format_} $end")
         return inner.signature
 

@@ -8,7 +8,10 @@ from dllint.base.source import Span
 from dllint.ir.body import without
 from dllint.ir.listing import Listing, OpReader
 from dllint.ir.llvm.grammar import TYPE_DEFINITION, LlvmGrammar
+from dllint.ir.llvm.locations import LlvmLocations
 from dllint.ir.llvm.table import FORMATS, INTRINSICS
+from dllint.ir.locations import Locations
+from dllint.ir.names import MARKERS
 from dllint.ir.ops import Op
 from dllint.ir.templates import filled
 from dllint.syntax import values as v
@@ -19,6 +22,7 @@ _METADATA = re.compile(rb"\n![\w.]+ = [^\n\r@%]*(?=\n)(?:\n![\w.]+ = [^\n\r@%]*(
 _WORDS = {
     **{name: opcode for opcode, (name, _) in FORMATS.items()},
     **{name: symbol for symbol, (name, _) in INTRINSICS.items()},
+    **{name: b"dbg" for name in MARKERS if ".dbg." in name},  # it may be a `#dbg_` record
     **dict.fromkeys(("llvm.func", "llvm.mlir.global"), b"@"),
 }
 
@@ -50,6 +54,9 @@ class LlvmReader(OpReader):
         return LlvmTypes(
             {name: filled(op.signature.result_types[0], op.names) for name, op in texts}
         )
+
+    def _read_locations(self) -> Locations:
+        return LlvmLocations(self)
 
     def parse(self, text: bytes) -> v.Value:
         return self._types.parse(text)

@@ -1,6 +1,7 @@
 """How LLVM IR writes each op that the rules use. See ir/formats.py, and `LlvmParser`'s methods."""
 
 from dllint.ir.mlir.table import LINKAGES
+from dllint.ir.names import MARKERS
 
 _SCOPE = "{ syncscope $group }"
 _ORDERING = "unordered|monotonic|acquire|release|acq_rel|seq_cst"
@@ -69,6 +70,7 @@ INTRINSICS = {
     b"llvm.memmove": ("llvm.intr.memmove", ("isVolatile",)),
     b"llvm.memset": ("llvm.intr.memset", ("isVolatile",)),
     b"llvm.threadlocal.address": ("llvm.intr.threadlocal.address", ()),
+    **{name.replace(".intr.", ".").encode(): (name, ()) for name in MARKERS},
     b"llvm.stacksave": ("llvm.intr.stacksave", ()),
     b"llvm.stackrestore": ("llvm.intr.stackrestore", ()),
 }

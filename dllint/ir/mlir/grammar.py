@@ -177,6 +177,7 @@ class MlirGrammar(Grammar):
             (parser := CustomParser(self, rest, signature)).unknown()
         if not parser.location() or parser.peek():
             raise Unreadable
+        parser.simplify_linkage()
         return signature
 
 

@@ -6,10 +6,10 @@ Every shape of location names its innermost place first, so the places are taken
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from dllint.base.literals import string_text
 from dllint.base.source import Span, decode
-from dllint.ir.listing import Listing, OpReader
 from dllint.ir.locations import MOST_STEPS, Locations, Origin, Place
 from dllint.syntax import scanning
 
@@ -36,7 +36,9 @@ _AFTER_REGIONS = re.compile(
 
 
 class MlirLocations(Locations):
-    def __init__(self, reader: OpReader) -> None:
+    follows_regions = True
+
+    def __init__(self, reader: Any) -> None:
         super().__init__(reader)
         self._pieces: dict[Span, list[Place | Span]] = {}
 
@@ -46,7 +48,6 @@ class MlirLocations(Locations):
         return any(mentions) or bool(_PRETTY_PLACE.search(self.data))
 
     def after(self, end: int) -> Origin | None:
-        """Of a scope, whose last brace ends there."""
         match = _AFTER_REGIONS.match(self.data, end)
         if match is None:
             return None
@@ -57,10 +58,6 @@ class MlirLocations(Locations):
         return (
             self.grammar.group_end(self.data, opening, len(self.data)) if is_group else opening + 1
         )
-
-    def _statement(self, listing: Listing, position: int) -> Span:
-        opens = listing.outlines[position].opens
-        return listing.span(listing.region_ends.get(position, position) if opens else position)
 
     def _find(self, tokens: list[Span]) -> Span | None:
         texts = [*map(self._text, tokens)]

@@ -12,6 +12,7 @@ _DYNAMIC_INDEX = -(2**31)  # `GEPOp::kDynamicIndex`
 _WITHOUT_PREFIX = (b"ptr", b"struct", b"array", b"vec", b"func", b"target")
 _WITH_PARAMETERS = (b"vector", b"memref", b"tensor", b"complex", b"tuple", *_WITHOUT_PREFIX)
 _INTEGER = re.compile(rb"-?\d{1,20}")
+_LINKAGE = re.compile(rb'linkage\s*<\s*(?:(\w+)|"(\x01\d+)")')
 # `loc(...)`, or what `--mlir-pretty-debuginfo` prints: that has no mark of its own.
 _LOCATION = re.compile(
     rb'(?s)loc \(.*\)|(?:<.*> )?\[.*\]|"[^"]*"(?: \(.*\))?|#loc\S*|.* : \d+ : \d+'
@@ -28,6 +29,13 @@ class _Parser(OpParser):
             return True
         first, *callers = b" ".join(self.tokens[start : self.at]).split(b" at ")
         return bool(_LOCATION.fullmatch(first) or (callers and _LOCATION.fullmatch(callers[-1])))
+
+    def simplify_linkage(self) -> None:
+        """Turn `#llvm.linkage<weak>` into the string "weak", as the custom form's keyword gives."""
+        attributes = self.signature.attributes
+        for name in ("linkage", "llvm.linkage"):  # a `func.func` has the second
+            if name in attributes and (word := _LINKAGE.search(attributes[name])):
+                attributes[name] = b'"%s"' % (word[1] or word[2])
 
     def type_text(self) -> bytes:
         text = self.take()
@@ -243,8 +251,6 @@ class GenericParser(_Parser):
         name, attributes = signature.name, signature.attributes
         if symbol := attributes.pop(SYMBOL_ATTRIBUTES.get(name, "sym_name"), None):
             signature.symbol = re.sub(rb'[ @"]', b"", symbol)
-        if linkage := re.search(rb'<\s*(?:(\w+)|"(\x01\d+)")', attributes.get("linkage", b"")):
-            attributes["linkage"] = b'"%s"' % (linkage[1] or linkage[2])
         if indices := attributes.pop("rawConstantIndices", attributes.pop("position", None)):
             signature.indices = [None if n == _DYNAMIC_INDEX else n for n in self._array(indices)]
         if name in GLOBALS:

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from dllint.base.source import Span
 from dllint.ir.listing import Listing, OpReader
+from dllint.ir.locations import Locations
 from dllint.ir.mlir import mentions
 from dllint.ir.mlir.grammar import MlirGrammar
+from dllint.ir.mlir.locations import MlirLocations
 from dllint.ir.mlir.table import SHORT_NAME_OF
 from dllint.syntax import values as v
 from dllint.syntax.reader import Reader
@@ -18,6 +20,9 @@ class MlirReader(OpReader):
     def __init__(self, words: WordSearch, reader: Reader) -> None:
         super().__init__(words.data)
         self._words, self._reader = words, reader
+
+    def _read_locations(self) -> Locations:
+        return MlirLocations(self)
 
     def parse(self, text: bytes) -> v.Value:
         return self._reader.peek(text)

@@ -3,6 +3,10 @@
 A row covers every release from 16 on. The generic form needs no row.
 """
 
+from dllint.ir.names import CALLS as CALLS
+from dllint.ir.names import FUNCTIONS as FUNCTIONS
+from dllint.ir.names import GLOBALS as GLOBALS
+
 LINKAGES = (
     "private|internal|available_externally|linkonce|weak|common|appending|extern_weak|"
     "linkonce_odr|weak_odr|external"
@@ -103,6 +107,3 @@ SHORT_NAMES = {
     b"yield": "yield",
 }
 SHORT_NAME_OF = {full: short for short, full in SHORT_NAMES.items()}
-FUNCTIONS = ("llvm.func", "func.func", "gpu.func")
-GLOBALS = ("llvm.mlir.global", "memref.global")
-CALLS = ("llvm.call", "llvm.invoke", "func.call")
