@@ -4,7 +4,7 @@ from dllint.base.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dllint.api import Report, check_paths, check_text, convert, diff, query, show
+    from dllint.api import Diagnostics, Report, Skipped, check_paths, check_text, convert, diff, query, show
     from dllint.base.errors import DllintError
     from dllint.base.source import Position
     from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note
@@ -30,6 +30,7 @@ __all__ = [
     "Conversion",
     "Descriptor",
     "Diagnostic",
+    "Diagnostics",
     "DllintError",
     "Edit",
     "FieldLayout",
@@ -45,6 +46,7 @@ __all__ = [
     "ScopeInfo",
     "Settings",
     "Sizes",
+    "Skipped",
     "StructAnswer",
     "StructLayout",
     "TypeAnswer",

@@ -12,6 +12,8 @@ from dllint.base.source import encode
 from dllint.base.wording import clip
 from dllint.check import runner
 from dllint.check.diagnostics import Diagnostic
+from dllint.check.results import unread_result
+from dllint.check.tally import Tally
 from dllint.check.texts import check_member
 from dllint.inputs import files
 from dllint.inputs.discovery import discover, names_a_file
@@ -29,16 +31,36 @@ TARGET_PREFIXES = ("triple:", "string:")
 
 
 @dataclass(frozen=True, slots=True)
+class Skipped:
+    """How often one kind of input was passed over."""
+
+    reason: str  # a stable name, such as "negative-test"
+    count: int
+    message: str  # such as "2 negative tests"
+    help: str
+
+
+class Diagnostics(list[Diagnostic]):
+    """The list that `check_text` returns. `skipped` tells what the check passed over."""
+
+    skipped: tuple[Skipped, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
+    """What `check_paths` found."""
+
     files: int
     diagnostics: tuple[Diagnostic, ...]
     failures: tuple[str, ...]  # a line for each file that could not be checked in full
     passed_over: int = field(default=0, repr=False)  # files of bytecode or bitcode in folders
+    skipped: tuple[Skipped, ...] = ()
+    linked: str | None = None  # the line that says what linking compared, if the run linked
 
 
 def check_text(
     text: Text, path: str = _UNNAMED, *, settings: Settings | None = None
-) -> list[Diagnostic]:
+) -> Diagnostics:
     """The findings in some text. The suffix of `path` gives its language.
 
     Raises `DllintError` if it cannot be checked in full.
@@ -49,7 +71,12 @@ def check_text(
         results = check_member(_as_bytes(text), path, settings)
     if failures := [failure for each in results for failure in each.named_failures(path)]:
         raise DllintError(*failures)
-    return [diagnostic for each in results for diagnostic in each.diagnostics]
+    diagnostics, tally = Diagnostics(), Tally()
+    for result in results:
+        diagnostics += result.diagnostics
+        tally.add(result)
+    diagnostics.skipped = _skipped(tally)
+    return diagnostics
 
 
 def check_paths(
@@ -68,11 +95,22 @@ def check_paths(
         [os.fspath(path) for path in listed], settings, force_exclude=False
     )
     checked, diagnostics, failures = 0, [], []
+    tally = Tally()
+    tally.add(unread_result("", *passed_over))
     for result in runner.run_all(runner.Job(settings), found, may_share=False):
         checked += result.was_read
         diagnostics += result.diagnostics
         failures += result.named_failures()
-    return Report(checked, tuple(diagnostics), tuple(failures), passed_over)
+        tally.add(result)
+    skipped, linked = _skipped(tally), tally.link_line()
+    return Report(checked, tuple(diagnostics), tuple(failures), len(passed_over), skipped, linked)
+
+
+def _skipped(tally: Tally) -> tuple[Skipped, ...]:
+    return tuple(
+        Skipped(reason.name, number, reason.counted(number), reason.help)
+        for reason, number in tally.skipped
+    )
 
 
 def query(

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.base.errors import DllintError, describe_bug
+from dllint.base.skipping import Skip, SkipReason
 from dllint.base.source import Span
 from dllint.check import registry
 from dllint.check.causes import Causes
@@ -12,6 +13,7 @@ from dllint.check.registry import Rule
 from dllint.check.repeats import Repeats, pass_notes
 from dllint.check.suppression import Suppressions
 from dllint.check.triggers import triggered
+from dllint.inputs import skip_reasons
 from dllint.inputs.files import PrintedBitcode
 from dllint.inputs.units import Unit, units_of
 from dllint.layout.document import Document
@@ -42,6 +44,7 @@ class Outcome(NamedTuple):
     reported: list[Reported]
     failures: list[str]  # what kept part of the file from being checked
     modules: "list[Module]"  # of a member of a program
+    skips: list[Skip]
 
 
 def run_rules(
@@ -61,6 +64,7 @@ class _FileRun:
         self.first_dump = next((unit for unit in self.units if unit.chunk.dump), None)
         self.reported: dict[tuple[Span, str, str], Reported] = {}
         self.failures: dict[str, None] = {}
+        self.skips: set[tuple[SkipReason, int | None]] = set()  # None stands for the whole file
 
     def run(self) -> Outcome:
         waiting, is_member = [], bool(self.settings.programs_of(self.path))
@@ -78,7 +82,8 @@ class _FileRun:
             document.unused_suppressions = self.suppressions.unused(document.source, self.selected)
             self._run_on(document, rules)
         in_order = sorted(self.reported.values(), key=lambda each: each.finding.location.start)
-        return Outcome(in_order, list(self.failures), self.modules)
+        skips = sorted(self.skips, key=lambda skip: (skip[1] or 0, skip[0].name))
+        return Outcome(in_order, [*self.failures], self.modules, [Skip(*skip) for skip in skips])
 
     def _link(self, document: Document) -> None:
         """Summarises it, or reports what the summaries have shown."""
@@ -104,20 +109,31 @@ class _FileRun:
             self.failures[f"internal error in {what}: {describe_bug(error)}"] = None
 
     def _rules_for(self, unit: Unit) -> list[Rule]:
-        chunk, checks_all = unit.chunk, self.settings.report_expected
-        if chunk.is_negative and not checks_all:
-            return []
+        chunk = unit.chunk
         is_declared = any(declared_for(unit, self.path, self.settings))
         ends_dump = bool(chunk.dump and not chunk.dump.title)  # it has no header to trigger a rule
         names = triggered(self.path, unit.words, self.settings, is_declared or ends_dump)
         rules = [registry.load(name, self.settings.plugin_rules) for name in names]
         if unit.language.is_source:  # its literals are units of their own
             rules = [rule for rule in rules if rule.runs_last]
-        if chunk.is_xfail and not checks_all:
-            rules = [rule for rule in rules if rule.checks_xfail]
-        if chunk.is_never_run and not checks_all:  # tests of passes break these rules on purpose
-            rules = [rule for rule in rules if rule.group != "program"]
-        return rules
+        return rules if self.settings.report_expected else self._exempt(unit, rules)
+
+    def _exempt(self, unit: Unit, rules: list[Rule]) -> list[Rule]:
+        """Leave out the rules that a test breaks on purpose, and count the test if any are."""
+        chunk = unit.chunk
+        place = unit.place.start if unit.embedded else None  # None counts a lit test only once
+        if chunk.is_negative:
+            reason, kept, place = skip_reasons.NEGATIVE_TEST, [], unit.place.start
+        elif chunk.is_xfail:
+            reason, kept = skip_reasons.XFAIL_TEST, [rule for rule in rules if rule.checks_xfail]
+        elif chunk.is_never_run:
+            reason = skip_reasons.NEVER_RUN
+            kept = [rule for rule in rules if rule.group != "program"]
+        else:
+            return rules
+        if len(kept) < len(rules):
+            self.skips.add((reason, place))
+        return kept
 
     def _run_on(self, document: Document, rules: Iterable[Rule]) -> None:
         causes = Causes(document)

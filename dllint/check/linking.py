@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 
 from dllint.base.errors import DllintError, describe_bug
+from dllint.base.skipping import LinkAccount
 from dllint.check import registry
 from dllint.check.engine import Linked, Reported
-from dllint.check.results import FileResult, PassedOver, check_data
+from dllint.check.results import FileResult, check_data, unread_result
 from dllint.inputs.members import members_matching
 from dllint.memory.link.program import Program
 from dllint.settings import rule_names
@@ -22,7 +23,7 @@ class Linker:
     ) -> None:
         self.settings, self._read, self._summarise = settings, read, summarise
         self._named: dict[str, FileResult] = {}
-        self._warnings: list[FileResult] = []
+        self._closing = unread_result(settings.origin)  # it has what belongs to no one file
 
     def link(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
         """Members come last, since they wait for each other. Those that were not named have only
@@ -37,6 +38,7 @@ class Linker:
         others = [*{path: None for paths in programs for path in paths if path not in named}]
         members = named | dict(zip(others, self._summarise(others), strict=True))
         found, incomplete = dict[str, list[Reported]](), set[str]()
+        account = self._closing.link = LinkAccount()
         for paths in filter(None, programs):
             program = Program((each for path in paths for each in members[path].modules), named)
             if any(members[path].failures for path in paths):
@@ -44,11 +46,13 @@ class Linker:
             for each in self._findings(program, members[paths[0]]):
                 if not _files_of(each).isdisjoint(named):
                     found.setdefault(each.finding.path or "", []).append(each)
+            account.add(program.account)
         for path, result in members.items():
             whole = self._with(found[path], result) if path in found else result
             whole.is_partial |= path in incomplete  # so that its baseline's entries stay
             yield whole
-        yield from self._warnings
+        self._closing.skips = account.skips
+        yield self._closing
 
     def _declared_programs(self) -> Iterator[list[str]]:
         """The members of each that has a named one."""
@@ -79,7 +83,7 @@ class Linker:
             where = f"not checked against its whole program: {self.settings.origin}"
             self._named[members[0]].failures.append(f"{where}: {problem}; build it, or mend it")
         else:
-            self._warnings.append(PassedOver(self.settings.origin, problem))
+            self._closing.warnings.append(f"not checked: {problem}")
 
     def _findings(self, program: Program, first: FileResult) -> Iterator[Reported]:
         for name in sorted(self.settings.rules & rule_names.expand(["program", rule_names.LINK])):
@@ -99,7 +103,7 @@ class Linker:
             alone.failures.append(f"cannot read a member of its program again: {error}")
             return alone
         result.failures = [*dict.fromkeys(alone.failures + result.failures)]
-        result.fixes = alone.fixes
+        result.fixes, result.skips = alone.fixes, alone.skips
         return result
 
 

@@ -44,4 +44,5 @@ def _work(path: str) -> FileResult | None:
     """None for a clean file, whose result takes longer to send than to get."""
     result = _check_file(path)
     is_clean = not (result.diagnostics or result.failures or result.hidden or result.modules)
+    is_clean &= not (result.skips or result.warnings)
     return None if is_clean and result.was_read else result

@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    from dllint.base.skipping import LinkAccount, Skip
     from dllint.check.diagnostics import Diagnostic
     from dllint.check.engine import Linked
     from dllint.memory.link.summary import Module
@@ -28,7 +29,10 @@ class FileResult:
         self.was_read = True
         self.is_empty_input = self.has_unread_input = False  # of standard input
         self.diagnostics: list[Diagnostic] = []
-        self.failures: list[str] = []
+        self.failures: list[str] = []  # each makes the exit code 2
+        self.warnings: list[str] = []  # these fail nothing
+        self.skips: list[Skip] = []  # what was passed over
+        self.link: LinkAccount | None = None  # only in the result that ends a linked run
         self.data = b""  # kept only if there are diagnostics, to quote from
         self.fixes: FixReport | None = None
         self.hidden: Mapping[Identity, int] = {}  # by the baseline
@@ -51,12 +55,11 @@ class FileResult:
         ]
 
 
-class PassedOver(FileResult):
-    """Input that was not checked, which deserves a warning but fails nothing."""
-
-    def __init__(self, path: str, reason: str) -> None:
-        super().__init__(path)
-        self.was_read, self.reason = False, reason
+def unread_result(path: str, *skips: Skip) -> FileResult:
+    """Return a result that does not count as a checked file."""
+    result = FileResult(path)
+    result.was_read, result.skips = False, [*skips]
+    return result
 
 
 def check_data(
@@ -70,7 +73,8 @@ def check_data(
         return result
     from dllint.check import engine
 
-    reported, result.failures, result.modules = engine.run_rules(words, path, settings, linked)
+    outcome = engine.run_rules(words, path, settings, linked)
+    reported, result.failures, result.modules, result.skips = outcome
     if reported:
         from dllint.check import baseline, diagnose
 

@@ -11,8 +11,9 @@ from dllint.base import limits
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
 from dllint.base.forking import PROCESSES
-from dllint.check.results import FileResult, FixReport, PassedOver, check_data
-from dllint.inputs import files
+from dllint.base.skipping import Skip
+from dllint.check.results import FileResult, FixReport, check_data, unread_result
+from dllint.inputs import files, skip_reasons
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from dllint.check.fix import FixMode
     from dllint.settings.config import Settings
 
+UNNAMED_STDIN = "<stdin>"
 # Starting processes costs about a sixth of this.
 _SECONDS_WORTH_SHARING = 0.2
 _FILES_PER_SAMPLE = 50
@@ -32,13 +34,13 @@ class Job:
     """What to do with each file."""
 
     def __init__(
-        self, settings: Settings, fix_mode: FixMode | None = None, stdin_name: str = "<stdin>"
+        self, settings: Settings, fix_mode: FixMode | None = None, stdin_name: str = UNNAMED_STDIN
     ) -> None:
         self.settings, self.fix_mode, self.stdin_name = settings, fix_mode, stdin_name
         self.cache = Cache(most_bytes=64 * 2**20)
         self.skips_stdin = False  # it is still read, and passed on by a fix
         self.passed_through: bytes | None = None  # standard input, if it has been read already
-        self._members: dict[str, bytes] = {}  # the texts that no file has
+        self._piped: dict[str, bytes] = {}  # the texts that cannot be read a second time
 
     def run(self, path: str) -> FileResult:
         """Never raises: a file that cannot be checked must not stop the others."""
@@ -53,7 +55,8 @@ class Job:
             return self._run(path, Linked(is_partial=True))
 
     def read_again(self, name: str) -> bytes:
-        return self._members[name] if name in self._members else files.read(name)
+        """Return the text that a result's offsets refer to, even if it came from a pipe."""
+        return self._piped[name] if name in self._piped else files.read(name)
 
     def _read(self, path: str) -> bytes:
         if self.passed_through is None or path != files.STDIN:
@@ -66,30 +69,11 @@ class Job:
         data = b""
         try:
             data = self._read(path)
-            is_skipped = path == files.STDIN and self.skips_stdin
-            result = (
-                FileResult(name) if is_skipped else check_data(data, name, self.settings, linked)
-            )
-            result.was_read &= not is_skipped
-            if self.fix_mode and not linked:
-                from dllint.check.fix import fix_file
-
-                result = fix_file(result, data, path, self.settings, self.fix_mode)
-            if result.modules and (path == files.STDIN or not os.path.isfile(path)):  # a pipe
-                is_fixed = (
-                    result.fixes
-                    and result.fixes.fixed
-                    and self.fix_mode
-                    and not self.fix_mode.diff_only
-                )
-                self._members[name] = result.fixes.output if result.fixes and is_fixed else data
-            result.is_empty_input = path == files.STDIN and not data.strip()
-            return result
+            return self._check(data, path, name, linked)
         except files.Refused as refusal:
-            if (
-                self.passed_through is not None and not linked
-            ):  # a test may well print what is no text
-                return PassedOver(name, str(refusal))
+            if self.passed_through is not None and not (linked or refusal.is_ir):
+                # A test may well print an object file, and that must not fail it.
+                return unread_result(name, Skip(skip_reasons.NOT_TEXT))
             failure, data = str(refusal), refusal.data
         except DllintError as error:
             failure = str(error)
@@ -97,12 +81,39 @@ class Job:
             failure = "over the limit of the memory available"
         except Exception as error:
             failure = f"internal error: {describe_bug(error)}"
-        result = FileResult(name)
-        result.was_read, result.failures = False, [failure]
-        if self.fix_mode and not self.fix_mode.diff_only and path == files.STDIN:
+        result = unread_result(name)
+        result.failures = [failure]
+        if self._is_filter(path):
             result.fixes = FixReport(0, data, [])  # an editor replaces its buffer with the output
             result.has_unread_input = True
         return result
+
+    def _check(self, data: bytes, path: str, name: str, linked: Linked | None) -> FileResult:
+        if not (path == files.STDIN and self._allows_empty_stdin):
+            files.refuse_empty_stream(path, data)
+        if path == files.STDIN and self.skips_stdin:
+            result = unread_result(name)
+        else:
+            result = check_data(data, name, self.settings, linked)
+        if self.fix_mode and not linked:
+            from dllint.check.fix import fix_file
+
+            result = fix_file(result, data, path, self.settings, self.fix_mode)
+        if path == files.STDIN and files.is_blank(data):
+            result.is_empty_input, result.skips = True, [Skip(skip_reasons.EMPTY_INPUT)]
+        if (result.modules or result.skips) and files.is_stream(path):
+            fixes = result.fixes if self._is_filter(path) else None
+            self._piped[name] = fixes.output if fixes and fixes.fixed else data
+        return result
+
+    def _is_filter(self, path: str) -> bool:
+        """Return whether the fixed text of this input goes to standard output."""
+        return bool(path == files.STDIN and self.fix_mode and not self.fix_mode.diff_only)
+
+    @property
+    def _allows_empty_stdin(self) -> bool:
+        """An editor's buffer may be empty, and so may the output that a test expects."""
+        return self.stdin_name != UNNAMED_STDIN or self.passed_through is not None
 
 
 def run_all(job: Job, paths: list[str], *, may_share: bool = True) -> Iterator[FileResult]:

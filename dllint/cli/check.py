@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from itertools import chain
 
 from dllint.base.errors import DllintError, did_you_mean
-from dllint.base.wording import count
 from dllint.check import runner
+from dllint.check.results import unread_result
+from dllint.check.runner import UNNAMED_STDIN
 from dllint.cli.common import (
     FAILED,
     FINDINGS,
@@ -36,7 +38,6 @@ if TYPE_CHECKING:
     from dllint.cli.baseline import BaselineMatcher
     from dllint.settings.config import Settings
 
-_UNNAMED_STDIN = "<stdin>"
 _EPILOG = """rule groups (`dllint rule` lists their rules):
   verifier  what mlir-opt rejects, or crashes on
   hazard    layouts that pass mlir-opt, and later abort or give wrong code
@@ -82,7 +83,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--stdin-filename",
         metavar="PATH",
-        default=_UNNAMED_STDIN,
+        default=UNNAMED_STDIN,
         help="the name of standard input",
     )
     for flag, purpose in (
@@ -93,6 +94,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("--force-exclude", "apply the exclude setting to named files too"),
         ("--exit-zero", "exit with 0 even if there are findings"),
         ("--report-expected", "check negative lit tests, and code that no test runs"),
+        ("--show-skipped", "list each place that was not checked, and why, on standard error"),
         ("--statistics", "count the findings of each rule, on standard error"),
         ("--pass-through", "copy standard input to standard output, and report on standard error"),
         ("--fix", "apply the safe fixes"),
@@ -131,10 +133,11 @@ def run(arguments: argparse.Namespace) -> int:
     settings.require_consent()
     is_linking, link_rules = arguments.link or settings.programs, rule_names.linking()
     if not (settings.rules if is_linking else settings.rules - link_rules):
-        complain("no rule is selected, so nothing is checked", level="warning")
-    elif arguments.link and link_rules.isdisjoint(settings.rules):
+        hint = "; the link rules need --link" if settings.rules else ""
+        raise DllintError(f"no rule is selected, so nothing would be checked{hint}")
+    if arguments.link and link_rules.isdisjoint(settings.rules):
         complain("no rule of the group link is selected; add --extend-select link", level="warning")
-    reads_stdin = arguments.pass_through or arguments.stdin_filename != _UNNAMED_STDIN
+    reads_stdin = arguments.pass_through or arguments.stdin_filename != UNNAMED_STDIN
     named = arguments.paths or [files.STDIN if reads_stdin else os.curdir]
     paths, passed_over = discover(named, settings, force_exclude=arguments.force_exclude)
     matcher = _baseline_matcher(arguments, settings, paths)
@@ -142,26 +145,22 @@ def run(arguments: argparse.Namespace) -> int:
     job.skips_stdin = arguments.force_exclude and settings.is_excluded(arguments.stdin_filename)
     job.passed_through = passed
     results = runner.run_all(job, paths)
+    if passed_over:
+        results = chain(results, [unread_result("", *passed_over)])
     if matcher:
         results = matcher.watch(results)
     if arguments.output:
         _require_unread(arguments, settings, paths)
         with _open_report(arguments.output) as report:
-            summary = _report(arguments, format_name, results, paths, report)
+            summary = _report(arguments, format_name, results, paths, report, job)
     else:
         # Standard output carries the fixed text of standard input.
         is_filter = job.fix_mode and not arguments.diff and files.STDIN in paths
         stream = sys.stderr if is_filter or arguments.pass_through else sys.stdout
-        summary = _report(arguments, format_name, results, paths, stream)
+        summary = _report(arguments, format_name, results, paths, stream, job)
     summary.summarise(
         statistics=arguments.statistics, is_diff=arguments.diff, with_sources=settings.sources
     )
-    if passed_over:
-        complain(
-            f"passed over {count(passed_over, 'file')} of bytecode or bitcode; "
-            "name a file of bitcode to check it, and print bytecode as text with mlir-opt",
-            level="warning",
-        )
     if matcher and (line := matcher.finish()):
         print(line, file=sys.stderr)
     if summary.has_failures:
@@ -203,7 +202,7 @@ def _baseline_matcher(
 
     if settings.baseline:
         return (BaselinePruner if is_pruning else BaselineMatcher)(settings.baseline, settings)
-    if files.STDIN in paths and arguments.stdin_filename == _UNNAMED_STDIN:
+    if files.STDIN in paths and arguments.stdin_filename == UNNAMED_STDIN:
         raise DllintError("a baseline needs a name for standard input; give --stdin-filename")
     return BaselineWriter(Baseline.read(arguments.write_baseline, may_be_new=True), settings)
 
@@ -214,6 +213,7 @@ def _report(
     results: Iterator[FileResult],
     paths: list[str],
     report: TextIO,
+    job: runner.Job,
 ) -> RunSummary:
     # Not over what is being typed, or over what the rest of a pipe prints.
     shares_terminal = arguments.pass_through or (files.STDIN in paths and os.isatty(0))
@@ -221,6 +221,7 @@ def _report(
     summary = RunSummary(
         len(paths), fixes_to, shows_progress=sys.stderr.isatty() and not shares_terminal
     )
+    summary.lists_skips_from = job.read_again if arguments.show_skipped else None
     results = summary.watch(results)
     if arguments.diff:
         for _ in results:  # the summary prints each diff

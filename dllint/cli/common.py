@@ -101,9 +101,11 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
 
 def read_named(path: str) -> bytes:
     try:
-        return files.read(path)
+        data = files.read(path)
+        files.refuse_empty_stream(path, data)
     except DllintError as error:
         raise DllintError(f"{path}: {error}") from None
+    return data
 
 
 def print_lines(lines: Iterable[str]) -> None:

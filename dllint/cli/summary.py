@@ -5,17 +5,20 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
+from contextlib import suppress
 
-from dllint.base.wording import count, printable
-from dllint.check.results import PassedOver
-from dllint.cli.common import complain
+from dllint.base.errors import DllintError
+from dllint.base.wording import count, place, printable
+from dllint.check.tally import Tally
+from dllint.cli.common import complain, flush_output
 from dllint.cli.progress import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from typing import BinaryIO
 
+    from dllint.base.skipping import Skip
     from dllint.check.results import FileResult
 
 
@@ -26,12 +29,18 @@ class RunSummary:
         self.severities: set[str] = set()
         self._findings: Counter[tuple[str, str]] = Counter()
         self._fixed = self._fixed_files = 0
+        self._tally = Tally()
+        self.lists_skips_from: Callable[[str], bytes] | None = None  # reads a file again
         self._progress = Progress(total, is_wanted=shows_progress)
 
     def watch(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
         with self._progress.ticking():
             for result in results:
-                if result.diagnostics or result.failures or result.fixes or _warning(result):
+                self._tally.add(result)
+                if result.skips and self.lists_skips_from:
+                    self._progress.pause()
+                    _list_skips(result, self.lists_skips_from)
+                if result.diagnostics or result.failures or result.fixes or result.warnings:
                     self._progress.pause()
                     self._record(result)
                 yield result
@@ -40,8 +49,8 @@ class RunSummary:
     def _record(self, result: FileResult) -> None:
         for failure in result.failures:
             complain(f"{result.path}: {failure}")
-        if warning := _warning(result):
-            complain(warning, level="warning")
+        for warning in result.warnings:
+            complain(f"{result.path}: {warning}", level="warning")
         self.has_failures |= bool(result.failures)
         self.severities |= {diagnostic.severity for diagnostic in result.diagnostics}
         self._findings.update((each.rule, each.severity) for each in result.diagnostics)
@@ -60,7 +69,8 @@ class RunSummary:
         if not self.total:
             kinds = ".mlir, .fir, .cir" + (", .ll or source" if with_sources else " or .ll")
             complain(f"found no {kinds} file to check", level="warning")
-        lines = []
+        skipped = self._tally.skipped_line(mentions_list=not self.lists_skips_from)
+        lines = [printable(line) for line in (self._tally.link_line(), skipped) if line]
         if self._fixed:
             what = f"{count(self._fixed, 'finding')} in {count(self._fixed_files, 'file')}"
             lines.append(f"{'Would fix' if is_diff else 'Fixed'} {what}.")
@@ -72,7 +82,21 @@ class RunSummary:
         sys.stderr.writelines(f"{line}\n" for line in lines)
 
 
-def _warning(result: FileResult) -> str | None:
-    if isinstance(result, PassedOver):
-        return f"{result.path}: not checked: {result.reason}"
-    return "standard input is empty, so nothing was checked" if result.is_empty_input else None
+def _list_skips(result: FileResult, read: Callable[[str], bytes]) -> None:
+    """Print a line for each place that was passed over, for `--show-skipped`."""
+    from dllint.base.source import locate
+
+    by_path: dict[str, list[Skip]] = {}
+    for skip in result.skips:
+        by_path.setdefault(skip.path or result.path, []).append(skip)
+    flush_output()
+    for path, skips in by_path.items():
+        offsets = [skip.offset for skip in skips if skip.offset is not None]
+        positions = {}
+        with suppress(DllintError):  # the file has gone meanwhile, so its name must do
+            positions = locate(read(path), offsets) if offsets else {}
+        for skip in skips:
+            position = None if skip.offset is None else positions.get(skip.offset)
+            where = place(path, position.line, position.column) if position else place(path, 1, 1)
+            reason = skip.reason
+            print(f"{where} skipped: {reason.one}: {reason.help} [{reason.name}]", file=sys.stderr)

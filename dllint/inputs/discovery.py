@@ -7,6 +7,8 @@ import re
 from itertools import filterfalse
 
 from dllint.base.errors import DllintError
+from dllint.base.skipping import Skip
+from dllint.inputs import skip_reasons
 from dllint.inputs.files import BITCODE, STDIN, require_text
 from dllint.inputs.languages import is_ir, language_named
 
@@ -26,13 +28,13 @@ _BINARY_SUFFIXES = (".bc", ".mlirbc")
 
 def discover(
     paths: Iterable[str], settings: Settings, *, force_exclude: bool
-) -> tuple[list[str], int]:
-    """Named files as they are, and the layout files under named folders, each once.
+) -> tuple[list[str], list[Skip]]:
+    """Return the files to check, each once, and the binary files that were passed over.
 
-    With the number of files of bytecode or bitcode that were passed over in those folders.
+    A named file is taken as it is, and a named folder is searched.
     """
     found: dict[str, str] = {}
-    binaries: set[str] = set()
+    binaries: dict[str, Skip] = {}
     is_text = language_named if settings.sources else is_ir
 
     def is_wanted(path: str) -> object:
@@ -51,10 +53,12 @@ def discover(
                 elif file.lower().endswith(".bc") and settings.programs_of(file):
                     found.setdefault(folder + file[lead:], file)
                 else:
-                    binaries.add(folder + file[lead:])
+                    is_bitcode = file.lower().endswith(".bc")
+                    reason = skip_reasons.BITCODE if is_bitcode else skip_reasons.BYTECODE
+                    binaries[folder + file[lead:]] = Skip(reason, path=file)
         elif not (force_exclude and path != STDIN and settings.is_excluded(path)):
             found.setdefault(os.path.abspath(path), path)
-    return list(found.values()), len(binaries - found.keys())
+    return [*found.values()], [skip for name, skip in binaries.items() if name not in found]
 
 
 def names_a_file(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import sys
 
 from dllint.base import limits
@@ -11,8 +12,9 @@ from dllint.inputs.languages import is_source
 STDIN = "-"
 _SNIFFED_BYTES = 4096
 BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+BYTECODE = b"ML\xefR"
 _BINARY_FORMATS = {
-    (b"ML\xefR",): "MLIR bytecode, which dllint cannot read; print it as text with mlir-opt",
+    (BYTECODE,): "MLIR bytecode, which dllint cannot read; print it as text with mlir-opt",
     (b"\xff\xfe\0\0", b"\0\0\xfe\xff"): "UTF-32 text, which MLIR cannot read; save it as UTF-8",
     (b"\xff\xfe", b"\xfe\xff"): "UTF-16 text, which MLIR cannot read; save it as UTF-8",
 }
@@ -24,6 +26,11 @@ class Refused(DllintError):
     def __init__(self, reason: str, data: bytes) -> None:
         super().__init__(reason)
         self.data = data
+
+    @property
+    def is_ir(self) -> bool:
+        """Whether the input is bytecode or bitcode, and so has a layout that went unchecked."""
+        return self.data.startswith((BYTECODE, *BITCODE))
 
 
 class PrintedBitcode(bytes):
@@ -45,6 +52,28 @@ def read(path: str) -> bytes:
     except OSError as error:
         raise DllintError(error.strerror or "cannot be read") from None
     return data if is_source(path) else as_text(data)  # a compiler may take another encoding
+
+
+def is_stream(path: str) -> bool:
+    """Return whether a path is standard input or a pipe, which can be read only once."""
+    try:
+        return path == STDIN or stat.S_ISFIFO(os.stat(path).st_mode)
+    except OSError:
+        return False
+
+
+def is_blank(data: bytes) -> bool:
+    """Return whether a text is empty or only white space."""
+    return not data or data.isspace()
+
+
+def refuse_empty_stream(path: str, data: bytes) -> None:
+    """Raise `DllintError` for an empty pipe, since a compiler that crashes prints nothing."""
+    if is_blank(data) and is_stream(path):
+        what = "standard input" if path == STDIN else "the pipe"
+        raise DllintError(
+            f"{what} is empty, so there is nothing to check; did the command that feeds it fail?"
+        )
 
 
 def as_text(data: bytes) -> bytes:

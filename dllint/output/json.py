@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 
+from dllint.check.tally import Tally
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -31,10 +33,13 @@ def fields(record: object) -> dict[str, object]:
 
 def render(results: Iterable[FileResult], color: bool) -> Iterator[str]:
     files, diagnostics = 0, []
+    tally = Tally()
     for result in results:
         files += result.was_read
         diagnostics += result.diagnostics
+        tally.add(result)
     yield f'{{"version": {VERSION}, "files": {files}, "diagnostics": ['
     for index, diagnostic in enumerate(diagnostics):
         yield f"{',' if index else ''}\n  {json.dumps(diagnostic, default=fields)}"
-    yield "\n]}\n" if diagnostics else "]}\n"
+    skipped = [{"reason": reason.name, "count": number} for reason, number in tally.skipped]
+    yield "\n" * bool(diagnostics) + f'], "skipped": {json.dumps(skipped)}}}\n'

@@ -113,9 +113,9 @@ def test_force_color(cli, write, monkeypatch, variables, flag, has_color):
         assert ("\x1b[" in cli(*command, "--color", flag)[1]) == has_color
 
 
-def test_an_empty_selection_is_told(cli, write):
+def test_an_empty_selection_is_a_failure(cli, write):
     status, _, err = cli(write("a.mlir", ERROR), "--select", "")
-    assert (status, "no rule is selected" in err) == (0, True)
+    assert (status, "no rule is selected" in err) == (2, True)
 
 
 def test_version(cli):
@@ -257,6 +257,7 @@ def test_clean_reports_are_empty_but_well_formed(cli, write):
         "version": 1,
         "files": 1,
         "diagnostics": [],
+        "skipped": [],
     }
 
 
@@ -286,7 +287,7 @@ def test_nothing_to_check_is_said(cli, tmp_path):
     assert cli(".") == (0, "", "dllint: warning: found no .mlir, .fir, .cir or .ll file to check\n")
     assert "found no .mlir, .fir, .cir, .ll or source file" in cli("--sources", ".")[2]
     done = run("-", cwd=tmp_path)
-    assert (done.returncode, "standard input is empty" in done.stderr) == (0, True)
+    assert (done.returncode, "standard input is empty" in done.stderr) == (2, True)
 
 
 def test_a_looping_link_stops_no_other_file(cli, write):

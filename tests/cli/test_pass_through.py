@@ -26,9 +26,9 @@ def passed(data, *flags, command=COMMAND):
         (b"\xef\xbb\xbf// \xff\r\n" + ERROR.rstrip(), 1, "<stdin>:2:"),
         (b"// filler\n" * 300_000 + ERROR, 1, "<stdin>:300001:"),
         (b"Result = [1, 2]\n", 0, ""),
-        (b"", 0, "warning: standard input is empty"),
-        (bytes(range(256)) * 9000, 0, "warning: <stdin>: not checked: this is a binary file"),
-        (b"ML\xefR\0\1", 0, "warning: <stdin>: not checked: this is MLIR bytecode"),
+        (b"", 0, "standard input is empty"),
+        (bytes(range(256)) * 9000, 0, "Skipped 1 input that is not UTF-8 text"),
+        (b"ML\xefR\0\1", 2, "error: <stdin>: this is MLIR bytecode"),
     ],
     ids=["clean", "stray bytes", "large", "prose", "empty", "binary", "bytecode"],
 )

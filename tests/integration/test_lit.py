@@ -51,7 +51,7 @@ PASSING = {
     "alternative": f"// RUN: {GOOD} > %t\n// RUN: false || FileCheck %s < %t",
     "empty": "// RUN: true | FileCheck %s --allow-empty --check-prefix=NONE",
     "prose": "// RUN: mlir-opt --help | FileCheck %s --check-prefix=ANY",
-    "bytecode": "// RUN: mlir-opt %s --emit-bytecode | FileCheck %s --check-prefix=ANY",
+    "binary": "// RUN: cat /bin/true | FileCheck %s --check-prefix=ANY",
     "refused": "// RUN: not mlir-opt %S/refused.txt 2>&1 | FileCheck %s --check-prefix=ERROR",
 }
 FAILING = {

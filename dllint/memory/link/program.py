@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from dllint.base.skipping import LinkAccount
 from dllint.base.wording import clip
 from dllint.memory.accesses import Access, Address, Object, PlacedAccess
 from dllint.memory.fields import FlatStruct
@@ -38,6 +39,8 @@ class Program:
     def __init__(self, modules: Iterable[Module], named: Collection[str] = ()) -> None:
         """`named` are the files that the user asked about."""
         self.modules, self.named = sorted(modules, key=lambda module: module.site), named
+        self.account = LinkAccount()
+        self.account.programs, self.account.modules = 1, len(self.modules)
 
     @cached_property
     def links(self) -> list[Link]:
@@ -51,12 +54,14 @@ class Program:
             for symbol, found in definitions.items()
             if len(found) <= _MOST_DEFINITIONS
         }
-        return [
+        links = [
             min((_link(call, each, module) for each in chosen[call.symbol]), key=_faults)
             for module in self.modules
             for call in module.calls
             if call.symbol in chosen
         ]
+        self.account.compare("call", len(links))
+        return links
 
     @cached_property
     def globals(self) -> list[tuple[Object, Object, list[Use]]]:
@@ -65,12 +70,14 @@ class Program:
         for module in self.modules:
             for symbol, definition in module.globals.items():
                 definitions.setdefault(symbol, []).append(definition)
-        return [
+        pairs = [
             (declared, min(filter(None, found), key=partial(_misfit, declared)), uses)
             for module in self.modules
             for symbol, (declared, uses) in module.declared_globals.items()
             if 0 < len(found := definitions.get(symbol, [])) <= _MOST_DEFINITIONS and all(found)
         ]
+        self.account.compare("global", len(pairs))
+        return pairs
 
     @cached_property
     def accesses(self) -> list[PlacedAccess]:
