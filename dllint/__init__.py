@@ -4,7 +4,17 @@ from dllint.base.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from dllint.api import Diagnostics, Report, Skipped, check_paths, check_text, convert, diff, query, show
+    from dllint.api import (
+        Diagnostics,
+        Report,
+        Skipped,
+        check_paths,
+        check_text,
+        convert,
+        diff,
+        query,
+        show,
+    )
     from dllint.base.errors import DllintError
     from dllint.base.source import Position
     from dllint.check.diagnostics import Diagnostic, Edit, Fix, Note

@@ -9,31 +9,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from dllint.layout.known_sizes import KnownSizes
+from dllint.layout.sizes.measures import Field
 from dllint.syntax import values as v
 from dllint.syntax.printing import label
 
 _MOST_FIELDS = 256  # the rest may be anything
 _MOST_LISTED = 12
-_ANY = "any"  # a union, bytes or a vector, which code reads as it likes
-
-
-class Field(NamedTuple):
-    """One scalar, or an array of them. In bytes."""
-
-    offset: int
-    size: int
-    type: str
-    kind: str  # "integer", which a pointer is too, "float" or "any"
-    stride: int
-
-    @property
-    def end(self) -> int:
-        return self.offset + self.size
-
-    def agrees_with(self, other: "Field") -> bool:
-        """Where the two overlap."""
-        is_in_step = self.stride == other.stride and not (self.offset - other.offset) % self.stride
-        return _ANY in (self.kind, other.kind) or (self.kind == other.kind and is_in_step)
 
 
 class FlatStruct(NamedTuple):
@@ -43,12 +24,12 @@ class FlatStruct(NamedTuple):
     fields: tuple[Field, ...]
 
     def __str__(self) -> str:
-        listed = [f"{each.type} at {each.offset}" for each in self.fields[:_MOST_LISTED]]
+        listed = [f"{each.label} at {each.offset}" for each in self.fields[:_MOST_LISTED]]
         return ", ".join([*listed, *["..."] * (len(self.fields) > _MOST_LISTED)])
 
     @property
     def scalars(self) -> list[Field]:
-        return [each for each in self.fields if each.kind != _ANY]
+        return [each for each in self.fields if not each.is_raw]
 
     def from_offset(self, start: int) -> "FlatStruct":
         """As a pointer into it sees it."""
@@ -66,13 +47,13 @@ class FlatStruct(NamedTuple):
         if offset >= self.size:
             return f"ends at {self.size}"
         found = self.overlapping(offset, offset + 1)
-        return f"has {found[0].type} at {found[0].offset}" if found else "has padding there"
+        return f"has {found[0].label} at {found[0].offset}" if found else "has padding there"
 
     def first_missing(self, expected: "FlatStruct", used: int, compared: int) -> int | None:
         """The first offset at which it lacks one of another's fields, within `compared` bytes.
         It may end before the other does, but not within `used` bytes."""
         for wanted in expected.scalars:
-            is_filler = wanted.size > wanted.stride or wanted.type.startswith("array")
+            is_filler = isinstance(wanted.type, v.ArrayType)
             if (
                 is_filler
                 and wanted.end <= self.size
@@ -81,12 +62,28 @@ class FlatStruct(NamedTuple):
                 continue  # rustc writes its padding as arrays of integers
             reached, end = wanted.offset, min(wanted.end, max(used, min(compared, self.size)))
             for given in self.overlapping(reached, end) if reached < end else ():
-                if given.offset > reached or not given.agrees_with(wanted):
+                if given.offset > reached or not _agree(given, wanted):
                     break
                 reached = given.end
             if reached < end:
                 return reached
         return None
+
+
+def _agree(first: Field, second: Field) -> bool:
+    """Return whether two fields hold the same kind of scalar where they overlap."""
+    if first.is_raw or second.is_raw:
+        return True
+    is_float, stride = _scalar_of(first)
+    return (is_float, stride) == _scalar_of(second) and not (first.offset - second.offset) % stride
+
+
+def _scalar_of(field: Field) -> tuple[bool, int]:
+    """Return whether a scalar, or each element of an array of them, is a float, and its size."""
+    element, size = field.type, field.size
+    while isinstance(element, v.ArrayType):
+        size, element = size // element.length, element.element
+    return isinstance(element, v.FloatType), size
 
 
 def flatten(
@@ -105,7 +102,7 @@ def flatten(
     except _Uncertain:
         return None
     if len(fields) == _MOST_FIELDS and (rest := size - fields[-1].end):
-        fields.append(Field(fields[-1].end, rest, "...", _ANY, 1))
+        fields.append(Field(v.UNREADABLE, fields[-1].end, rest, is_raw=True))
     name = struct.name and unnumbered(struct.name)
     is_nameless = not name or name.endswith(".anon")
     return FlatStruct(label(type_), None if is_nameless else name, size, (*fields,))
@@ -129,14 +126,11 @@ def _fields(type_: v.Value, start: int, sizes: KnownSizes, is_initialiser: bool)
         raise _Uncertain
     if not size:
         return
-    text = label(type_)
     if not isinstance(element, v.StructType):
         is_bytes = element is v.I8 and (is_initialiser or element is not type_)
-        kind = "float" if isinstance(element, v.FloatType) else "integer"
-        is_open = is_bytes or isinstance(element, v.VectorType)
-        yield Field(start, size, text, _ANY if is_open else kind, stride)
+        yield Field(type_, start, size, is_raw=is_bytes or isinstance(element, v.VectorType))
     elif _is_storage(element):
-        yield Field(start, size, text, _ANY, 1)
+        yield Field(type_, start, size, is_raw=True)
     else:
         for first in range(start, start + size, stride):
             for member, offset in zip(
@@ -144,7 +138,7 @@ def _fields(type_: v.Value, start: int, sizes: KnownSizes, is_initialiser: bool)
             ):
                 at, member_size = first + (offset or 0), sizes.of(member).stride
                 if is_initialiser and member_size and _is_literal(member):
-                    yield Field(at, member_size, label(member), _ANY, 1)
+                    yield Field(member, at, member_size, is_raw=True)
                 else:
                     yield from _fields(member, at, sizes, is_initialiser)
 

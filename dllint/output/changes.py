@@ -10,24 +10,25 @@ from dllint.base.wording import clip, count, printable
 from dllint.memory.fields import FlatStruct
 from dllint.output.answers import MOST_DRAWN_BYTES, after_pass
 from dllint.output.concise import paint
+from dllint.queries.answers import FieldLayout
 from dllint.queries.diff.changes import LayoutChange, StructLayout
 
 _MOST_UNCHANGED_FIELDS = 6  # a longer run of unchanged fields is folded into one row
 _WIDEST_COLUMN = 40
 
 
-class _Field(NamedTuple):
-    type: str
-    offset: int
-    size: int
-    padding: int = 0  # the bytes of padding that follow the field
+class _Padded(NamedTuple):
+    """A field as it is drawn, with the bytes of padding that follow it."""
+
+    field: FieldLayout
+    padding: int = 0
 
 
 class _Pair(NamedTuple):
     """A field of the old struct and its counterpart in the new one."""
 
-    old: _Field
-    new: _Field
+    old: _Padded
+    new: _Padded
     only_in: str = ""  # "old" or "new", if the other side lacks the field
 
     def is_unchanged(self) -> bool:
@@ -73,7 +74,7 @@ def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
         size, padding = _arrow(old.size, new.size, color), _arrow(old.padding, new.padding, color)
         lost = f"{padding.painted} of them padding" if old.padding or new.padding else "no padding"
         yield f"  {name}: {size.painted} bytes, {lost}"
-        pairs = _aligned(_fields(old), _fields(new), attrgetter("type"))
+        pairs = _aligned(_fields(old), _fields(new), attrgetter("field.type"))
         yield from _field_table(pairs, {"old": "old", "new": "new"}, color)
     elif isinstance(lone := old or new, StructLayout):
         side = "old" if old else "new"
@@ -87,16 +88,17 @@ def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
 def caller_and_callee(given: FlatStruct, taken: FlatStruct, color: bool) -> Iterator[str]:
     """Yield a table of the struct that a caller gives against the one that its callee takes."""
 
-    def fields(struct: FlatStruct) -> list[_Field]:
+    def fields(struct: FlatStruct) -> list[_Padded]:
         starts = [*(field.offset for field in struct.fields[1:]), struct.size]
         pairs = zip(struct.fields, starts, strict=False)
         return [
-            _Field(field.type, field.offset, field.size, end - field.end) for field, end in pairs
+            _Padded(FieldLayout(field.label, field.offset, field.size), end - field.end)
+            for field, end in pairs
         ]
 
     sides, size = _arrow("caller", "callee", color), _arrow(given.size, taken.size, color)
     yield f"  {sides.painted}: {size.painted} bytes"
-    pairs = _aligned(fields(given), fields(taken), attrgetter("type", "offset"))
+    pairs = _aligned(fields(given), fields(taken), attrgetter("field.type", "field.offset"))
     yield from _field_table(pairs, {"old": "caller", "new": "callee"}, color)
 
 
@@ -105,13 +107,13 @@ def _field_table(pairs: Iterable[_Pair], names: dict[str, str], color: bool) -> 
     return _table([heading, *_field_rows(pairs, names, color)], "    ")
 
 
-def _fields(struct: StructLayout) -> list[_Field]:
-    fields: list[_Field] = []
+def _fields(struct: StructLayout) -> list[_Padded]:
+    fields: list[_Padded] = []
     for row in struct.rows:
         if row.type is None:
             fields[-1] = fields[-1]._replace(padding=row.size)
         else:
-            fields.append(_Field(row.type, row.offset, row.size))
+            fields.append(_Padded(FieldLayout(row.type, row.offset, row.size)))
     return fields
 
 
@@ -129,11 +131,11 @@ def _field_rows(
 
 
 def _aligned(
-    old: list[_Field], new: list[_Field], key: Callable[[_Field], object]
+    old: list[_Padded], new: list[_Padded], key: Callable[[_Padded], object]
 ) -> Iterator[_Pair]:
     """Pair each field with its counterpart. One that only one side has is paired with itself."""
     before, after = [*map(key, old)], [*map(key, new)]
-    if [field.type for field in old] == [field.type for field in new]:
+    if [field.type for field, _ in old] == [field.type for field, _ in new]:
         yield from map(_Pair, old, new)
         return
     for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
@@ -146,14 +148,14 @@ def _aligned(
 
 
 def _pair_rows(pair: _Pair, names: dict[str, str], color: bool) -> Iterator[list[_Cell]]:
-    old, new, only_in = pair
+    (old, old_padding), (new, new_padding), only_in = pair
     mark = paint(f" (only in the {names[only_in]})", only_in, color) if only_in else ""
     type_ = _Cell(printable(new.type) + mark, 0)
     yield [_arrow(old.offset, new.offset, color), _arrow(old.size, new.size, color), type_]
-    if old.padding or new.padding:
+    if old_padding or new_padding:
         start = _arrow(old.offset + old.size, new.offset + new.size, color)
-        drawn = _Cell(_drawn(old.padding, new.padding, color), 0)
-        yield [start, _arrow(old.padding, new.padding, color), drawn]
+        drawn = _Cell(_drawn(old_padding, new_padding, color), 0)
+        yield [start, _arrow(old_padding, new_padding, color), drawn]
 
 
 def _drawn(old: int, new: int, color: bool) -> str:

@@ -93,7 +93,7 @@ def own_rows(model: Model, type_: v.Value) -> Iterator[Row]:
 
 def _members(model: Model, type_: v.Value) -> Iterator[tuple[Row, v.Value | None]]:
     end = 0
-    for member, offset, size in model.measure(type_).members:
+    for member, offset, size, *_ in model.measure(type_).fields:
         if offset > end:
             yield Row(0, None, end, offset - end), None
         yield Row(0, clip(name_of(member)), offset, size), member
@@ -105,7 +105,7 @@ def _members(model: Model, type_: v.Value) -> Iterator[tuple[Row, v.Value | None
 def _rows(model: Model, type_: v.Value, depth: int = 0, start: int = 0) -> Iterator[Row]:
     for row, member in _members(model, type_):
         yield Row(depth, row.type, start + row.offset, row.size)
-        if member and model.measure(member).members:
+        if member and model.measure(member).fields:
             yield from _rows(model, member, depth + 1, start + row.offset)
 
 
@@ -115,7 +115,7 @@ def padding_in(model: Model, type_: v.Value) -> int:
     if element := _element_of(type_):
         size = model.footprint(element)
         return model.footprint(type_) // size * padding_in(model, element) if size else 0
-    if not model.measure(type_).members:
+    if not model.measure(type_).fields:
         return 0
     record = as_record(type_)
     is_union = bool(record and record.is_union)

@@ -126,7 +126,7 @@ def _sizes(measure: Measure, origins: tuple[Origin, ...], size: int | None = Non
         index_bitwidth=measure.index_bits,
         scalable=measure.is_scalable,
         fields=tuple(
-            FieldLayout(show(type_), offset, size) for type_, offset, size in measure.members
+            FieldLayout(show(field.type), field.offset, field.size) for field in measure.fields
         ),
         decided_by=origins,
     )

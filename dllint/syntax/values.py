@@ -50,6 +50,10 @@ class Value(metaclass=_Interning):
     depth: ClassVar[int]
     is_whole: ClassVar[bool]  # false if any part of it is `Unreadable`
 
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        """Pickle the fields alone, so that another process interns the value again."""
+        return type(self), tuple(getattr(self, name) for name in type(self).__match_args__)
+
 
 class Unreadable(Value):
     """Stands for text with a syntax fault, so that rules can keep quiet about it."""

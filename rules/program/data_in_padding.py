@@ -57,10 +57,11 @@ from dllint.base.wording import count
 from dllint.ir.body import parts_of
 from dllint.ir.ops import Op
 from dllint.layout.document import Document
+from dllint.layout.sizes.measures import Field
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Note
 from dllint.memory.accesses import Access
-from dllint.memory.fields import Field, FlatStruct, flatten
+from dllint.memory.fields import FlatStruct, flatten
 from dllint.memory.pointers import Memory, memories
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
@@ -114,7 +115,7 @@ def _stored_fields(memory: Memory, write: Access, start: int, struct: FlatStruct
     if write.claim.noun != "store" or not type_ or not size:
         return []
     stored = flatten(type_, memory.sizes)
-    fields = stored.fields if stored else (Field(0, size, show(type_, 40), "any", 1),)
+    fields = stored.fields if stored else (Field(type_, 0, size, is_raw=True),)
     is_variant = not start and bool(stored) and fields[:1] == struct.fields[:1] != ()
     is_variant = is_variant and fields[0].size < _WORD
     moved = (each._replace(offset=start + each.offset) for each in fields)
@@ -148,12 +149,12 @@ def _finding(
     assert load.claim.type
     return Finding(
         placed.site.span,
-        f"this load drops {count(lost, 'byte')} of the {field.type} just stored at offset "
+        f"this load drops {count(lost, 'byte')} of the {field.label} just stored at offset "
         f"{field.offset}, where {struct.label} has padding",
         f"fill the padding with byte arrays, as in {show(_filled(load.claim.type, memory), 300)}, "
         "or copy the slot with memcpy",
         [
-            Note(memory.op(store.at).span, f"the {field.type} is stored here"),
+            Note(memory.op(store.at).span, f"the {field.label} is stored here"),
             Note(placed.object.site.span, f"{placed.object.name} is loaded as {struct}"),
         ],
         subject=(struct.fields, field.offset),

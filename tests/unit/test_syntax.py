@@ -1,9 +1,11 @@
 """Attributes and types: what parses, what is equal, and what a fault says."""
 
 import json
+import pickle
 
 import pytest
 
+from dllint.syntax import values as v
 from tests.helpers import check, marked, module, nest, rules, spec
 from tests.tools.update_tables import GRAMMARS, digest
 
@@ -176,3 +178,8 @@ def test_faults_around_an_attribute(text, at):
 def test_a_spec_after_an_affine_set(constraint):
     text = module(f"a.b = affine_set<(d0) : ({constraint})>", spec("index = 0"))
     assert rules(text) == ["invalid-width"]
+
+
+def test_a_pickled_value_is_interned_again():
+    struct = v.StructType("pair", (v.I8, v.ArrayType(2, v.POINTER), v.INDEX), False)
+    assert pickle.loads(pickle.dumps(struct)) is struct

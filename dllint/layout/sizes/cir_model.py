@@ -7,8 +7,8 @@ from dllint.base.arithmetic import power_of_two_above
 from dllint.base.literals import integer, string_text
 from dllint.base.source import encode
 from dllint.layout.sizes.measures import (
+    Field,
     Measure,
-    Member,
     Model,
     deciders_of,
     no_layout,
@@ -134,16 +134,16 @@ class CirModel(Model):
         pairs = list(zip(record.members, inner, strict=True))
         if record.is_union:
             storage = max(inner, key=lambda each: (each.abi, each.size), default=_aligned(0, 1))
-            members = tuple(Member(member, 0, measure.size) for member, measure in pairs)
+            fields = tuple(Field(member, 0, measure.size) for member, measure in pairs)
             size = storage.size + sum(self.measure(slot).size for slot in record.padding)
             alignment = storage.abi
         else:
-            members, end, alignment = place(
+            fields, end, alignment = place(
                 (member, measure.size, 1 if record.is_packed else measure.abi)
                 for member, measure in pairs
             )
             size = round_up(end, alignment)
-        return Measure(8 * size, alignment, alignment, deciders_of(inner), members=members)
+        return Measure(8 * size, alignment, alignment, deciders_of(inner), fields=fields)
 
 
 def _aligned(bits: int, alignment: int) -> Measure:

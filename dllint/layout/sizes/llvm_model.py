@@ -74,7 +74,7 @@ class LlvmModel(Model):
         if type_.members is None:
             raise no_layout(type_, "it is opaque")
         inner = [self.measure(member) for member in type_.members]
-        members, end, largest = place(
+        fields, end, largest = place(
             (member, measure.stride, 1 if type_.packed else measure.abi)
             for member, measure in zip(type_.members, inner, strict=True)
         )
@@ -85,5 +85,5 @@ class LlvmModel(Model):
             max(largest, least.preferred // 8),
             deciders_of(inner, *self._deciders(AGGREGATE)),
             is_scalable=any(measure.is_scalable for measure in inner),
-            members=members,
+            fields=fields,
         )

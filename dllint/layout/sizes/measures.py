@@ -7,17 +7,31 @@ from typing import NamedTuple
 from dllint.base.cache import charge
 from dllint.base.errors import DllintError
 from dllint.syntax import values as v
-from dllint.syntax.printing import show
+from dllint.syntax.printing import label, show
 
 
 class NoLayout(DllintError):
     """The model has no answer for a type."""
 
 
-class Member(NamedTuple):
+class Field(NamedTuple):
+    """One field of a struct, with its place and its size in bytes."""
+
     type: v.Value
     offset: int
     size: int
+    name: str | None = None  # IR types name no fields, but descriptors and debug info do.
+    is_raw: bool = False  # Code may read these bytes as any type, as it does those of a union.
+
+    @property
+    def end(self) -> int:
+        """Return the offset just past the field."""
+        return self.offset + self.size
+
+    @property
+    def label(self) -> str:
+        """Return the field's type in short, for messages."""
+        return label(self.type)
 
 
 class Measure(NamedTuple):
@@ -29,7 +43,7 @@ class Measure(NamedTuple):
     deciders: tuple[Hashable, ...] = ()  # the keys that gave the answer; none for defaults
     index_bits: int | None = None
     is_scalable: bool = False
-    members: tuple[Member, ...] = ()
+    fields: tuple[Field, ...] = ()
 
     @property
     def size(self) -> int:
@@ -41,7 +55,7 @@ class Measure(NamedTuple):
 
     @property
     def offsets(self) -> list[int]:
-        return [member.offset for member in self.members]
+        return [field.offset for field in self.fields]
 
 
 class Model(ABC):
@@ -55,7 +69,7 @@ class Model(ABC):
             if measure.bits >= 2**64:
                 raise no_layout(type_, "its size in bits overflows 64 bits")
             self._measures[type_] = measure
-            charge(2 + len(measure.members))
+            charge(2 + len(measure.fields))
         return self._measures[type_]
 
     def footprint(self, type_: v.Value) -> int:
@@ -70,11 +84,11 @@ def no_layout(type_: v.Value, reason: str) -> NoLayout:
     return NoLayout(f"{show(type_)} has no layout: {reason}")
 
 
-def place(members: Iterable[tuple[v.Value, int, int]]) -> tuple[tuple[Member, ...], int, int]:
+def place(members: Iterable[tuple[v.Value, int, int]]) -> tuple[tuple[Field, ...], int, int]:
     """Lays out (type, size, alignment) in order: the members, their end and largest alignment."""
     placed, end, largest = [], 0, 1
     for type_, size, alignment in members:
-        placed.append(Member(type_, round_up(end, alignment), size))
+        placed.append(Field(type_, round_up(end, alignment), size))
         end, largest = placed[-1].offset + size, max(largest, alignment)
     return tuple(placed), end, largest
 

@@ -127,7 +127,7 @@ class MlirModel(Model):
     def _struct(self, type_: v.StructType) -> Measure:
         types = type_.members or ()
         inner = [self.measure(member) for member in types]
-        members, end, largest = place(
+        fields, end, largest = place(
             (member, self.footprint(member), 1 if type_.packed else measure.abi)
             for member, measure in zip(types, inner, strict=True)
         )
@@ -138,7 +138,7 @@ class MlirModel(Model):
             abi, preferred = max(abi, least_abi), max(preferred, least_preferred)
             deciders = deciders_of(inner, self._struct_key)
         bits = 8 * round_up(end, largest)
-        return Measure(bits, 1 if type_.packed else abi, preferred, deciders, members=members)
+        return Measure(bits, 1 if type_.packed else abi, preferred, deciders, fields=fields)
 
 
 def _natural(bits: int) -> Measure:
