@@ -1,8 +1,7 @@
 """The notes that lead from a finding on an op back to the user's source."""
 
 from dllint.base.wording import clip
-from dllint.ir.locations import Locations, Origin
-from dllint.ir.mlir.locations import MlirLocations
+from dllint.ir.origins import Origin
 from dllint.layout.document import Document
 from dllint.lint.findings import Note
 
@@ -24,18 +23,7 @@ def origin_notes(document: Document, offset: int) -> list[Note]:
 
 
 def _origin_at(document: Document, offset: int) -> Origin | None:
-    locations = document.derived(_locations)
-    if not locations.may_exist:
-        return None
-    scope = document.scope_at(offset)
+    scope, body = document.scope_at(offset), document.body_at(offset)
     if scope and not scope.body_holds(offset):
-        return locations.after(scope.span.end) if isinstance(locations, MlirLocations) else None
-    return locations.of_op(document.body_at(offset).listing, offset)
-
-
-def _locations(document: Document) -> Locations:
-    if document.is_mlir:
-        return MlirLocations(document.op_reader)
-    from dllint.ir.llvm.locations import LlvmLocations
-
-    return LlvmLocations(document.op_reader)
+        return body.origin_after(scope.span.end)
+    return body.origin_at(offset)

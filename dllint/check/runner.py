@@ -10,7 +10,6 @@ from functools import partial
 from dllint.base import limits
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
-from dllint.base.forking import PROCESSES
 from dllint.base.skipping import Skip
 from dllint.check.results import FileResult, FixReport, check_data, unread_result
 from dllint.inputs import files, skip_reasons
@@ -122,7 +121,7 @@ def run_all(job: Job, paths: list[str], *, may_share: bool = True) -> Iterator[F
     may_share &= sys.platform == "linux" and not job.fix_mode and files.STDIN not in paths
     processes = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) if may_share else 1
     if not (job.settings.links_all or job.settings.programs):
-        return _map(job.run, processes, paths, shares_files=True)
+        return _map(job.run, processes, paths)
     from dllint.check.linking import Linker
 
     summarise = partial(_map, job.summarise, processes)
@@ -130,14 +129,13 @@ def run_all(job: Job, paths: list[str], *, may_share: bool = True) -> Iterator[F
 
 
 def _map(
-    run: Callable[[str], FileResult], processes: int, paths: list[str], shares_files: bool = False
+    run: Callable[[str], FileResult], processes: int, paths: list[str]
 ) -> Iterator[FileResult]:
+    """Start in this process, and hand the rest to several once they look slow enough to pay."""
     durations = []
     for done, path in enumerate(paths, 1):
         started = time.perf_counter()
-        before = PROCESSES.set(processes if shares_files else 1)
         result = run(path)
-        PROCESSES.reset(before)
         durations.append(time.perf_counter() - started)
         yield result
         if processes > 1 and done % _FILES_PER_SAMPLE == 0:

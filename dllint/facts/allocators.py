@@ -6,7 +6,7 @@ from dllint.facts.llvm.targets import Target
 
 
 class Allocator(NamedTuple):
-    """The numbers of its arguments."""
+    """Which of a function's arguments give the size and the alignment, by their numbers."""
 
     factors: tuple[int, ...]  # whose product is the size
     alignment: int | None = None
@@ -16,20 +16,20 @@ class Allocator(NamedTuple):
         return len(self.factors) + (self.alignment is not None)
 
 
-_NEW = (b"_Znwm", b"_Znam", b"_Znwj", b"_Znaj")  # C++'s `operator new` and `operator new[]`
-_MSVC_NEW = (b"??2@YAPEAX_K@Z", b"??_U@YAPEAX_K@Z", b"??2@YAPAXI@Z", b"??_U@YAPAXI@Z")
+_NEW = ("_Znwm", "_Znam", "_Znwj", "_Znaj")  # C++'s `operator new` and `operator new[]`
+_MSVC_NEW = ("??2@YAPEAX_K@Z", "??_U@YAPEAX_K@Z", "??2@YAPAXI@Z", "??_U@YAPAXI@Z")
 ALLOCATORS = {
-    **dict.fromkeys((b"malloc", *_NEW, *_MSVC_NEW), Allocator((0,))),
-    b"calloc": Allocator((0, 1)),
-    **dict.fromkeys((b"aligned_alloc", b"memalign"), Allocator((1,), 0)),
-    **{name + b"St11align_val_t": Allocator((0,), 1) for name in _NEW},
+    **dict.fromkeys(("malloc", *_NEW, *_MSVC_NEW), Allocator((0,))),
+    "calloc": Allocator((0, 1)),
+    **dict.fromkeys(("aligned_alloc", "memalign"), Allocator((1,), 0)),
+    **{name + "St11align_val_t": Allocator((0,), 1) for name in _NEW},
 }
 # Where `max_align_t` is aligned to 8 bytes. No other C library promises more than 16.
 _ALIGNED_TO_8 = ("arm", "armeb", "mips", "mipsel", "s390x", "sparc", "sparcel", "hexagon")
 
 
 def malloc_alignment(target: Target) -> int | None:
-    """None for a project's own target, whose C library may promise anything."""
+    """Return what `malloc` promises, or None for a project's own target, which may differ."""
     if target.is_defined or not target.is_exact:
         return None
     is_small = target.architecture in _ALIGNED_TO_8 and "apple" not in target.triple

@@ -4,6 +4,8 @@ This is where code outside ir/ starts. Nothing is read until it is asked for, so
 need no op pays nothing for a large body.
 """
 
+import math
+import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
@@ -12,13 +14,14 @@ from typing import Any, TypeVar
 from dllint.base.source import Span, encode
 from dllint.ir.functions import Function
 from dllint.ir.listing import OpReader
-from dllint.ir.locations import Origin
 from dllint.ir.names import FUNCTIONS, GLOBALS
 from dllint.ir.ops import Op, ValueName
+from dllint.ir.origins import Origin
 from dllint.ir.walking import walk
 from dllint.syntax import values as v
 
 T = TypeVar("T")
+_LONG_SHAPE = re.compile(rb"memref\s*<([\dx\s]{20,1300})")
 
 
 class Body:
@@ -83,19 +86,6 @@ class Body:
         """Return the first op with one of these names, even if it could not be parsed."""
         return next(self.all_ops(*names), None)
 
-    def ops_in_regions(self, *names: str) -> Iterator[tuple[Op, tuple[int, ...]]]:
-        listing, regions = self.listing, tuple[int, ...]((-1,))
-        distinct = listing.distinct if self.may_have(*names) else ()
-        wanted = {each for each in distinct if each.opens or each.closes or each.name in names}
-        for position in listing.positions(wanted):
-            template = listing.outlines[position]
-            if template.closes:
-                regions = regions[1:] or regions
-            if template.name in names and (op := Op(listing, position)).is_read:
-                yield op, regions
-            if template.opens:
-                regions = (position, *regions)
-
     def walk(
         self,
         names: tuple[str, ...] | None,
@@ -132,11 +122,9 @@ class Body:
         """Yield the op of each global that could be parsed, declarations included."""
         return self.ops(*GLOBALS)
 
-    def function(self, symbol: str | bytes) -> Function | None:
+    def function(self, symbol: str) -> Function | None:
         """Return the function with this symbol, or None if there is none or several."""
-        op = self._defining(
-            FUNCTIONS, symbol if isinstance(symbol, str) else symbol.decode("latin-1")
-        )
+        op = self._defining(FUNCTIONS, symbol)
         return self._function_from(op.position) if op else None
 
     def global_named(self, symbol: str) -> Op | None:
@@ -154,9 +142,13 @@ class Body:
 
     def function_of(self, op: Op) -> Function | None:
         """Return the function that holds an op, or whose own op it is."""
-        return self.function_at(op.position)
+        return self._function_around(op.position)
 
-    def function_at(self, position: int) -> Function | None:
+    def function_at(self, offset: int) -> Function | None:
+        """Return the function whose text holds an offset into the unit."""
+        return self._function_around(self.listing.position_at(offset))
+
+    def _function_around(self, position: int) -> Function | None:
         index = bisect_right(self._function_starts, position)
         if not index:
             return None
@@ -194,6 +186,16 @@ class Body:
         return locations.after(end) if locations.may_exist else None
 
     # Types.
+
+    @cached_property
+    def largest_memref(self) -> int:
+        """The number of elements of its largest static memref, if that has a very long shape.
+
+        This reads no op, and so cheaply tells whether any memref could overflow a 64-bit index.
+        """
+        shapes = (_LONG_SHAPE.findall(self.reader.data, *span) for span in self.ranges)
+        lengths = (map(int, re.findall(rb"\d+", shape)) for shape in set().union(*shapes))
+        return max(map(math.prod, lengths), default=0)
 
     @cached_property
     def structs(self) -> dict[v.StructType, Span]:

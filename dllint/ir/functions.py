@@ -1,10 +1,9 @@
 """A function: its parameters, who defines and who uses its values, and what its branches skip."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import islice
 from typing import Any
 
 from dllint.ir.names import MARKERS
@@ -14,14 +13,6 @@ from dllint.ir.walking import walk
 
 # LLVM gives a number to the unnamed result of any other instruction.
 _NO_RESULT = ("llvm.store", "llvm.fence", "llvm.call", "", *MARKERS)
-
-
-def is_replaceable(op: Op) -> bool:
-    return op.is_replaceable
-
-
-def is_local(op: Op) -> bool:
-    return op.is_local
 
 
 class Function:
@@ -68,7 +59,7 @@ class Function:
         positions = listing.positions_to_walk(names)
         if not unguarded_only:
             return walk(listing, _within(positions, self.statements[:-1]), names, known, sources)
-        unguarded = (at for run in self.unguarded() for at in _within(positions, run))
+        unguarded = (at for run in self._unguarded() for at in _within(positions, run))
         outlines = listing.outlines
         kept = [at for at in unguarded if not (outlines[at].opens or outlines[at].closes)]
         return walk(listing, kept, names, known, sources)
@@ -101,6 +92,12 @@ class Function:
         outlines = listing.outlines
         return (Op(listing, at) for at in positions if outlines[at].name not in other_than)
 
+    def is_written_once(self, slot: ValueName, store: Op) -> bool:
+        """Return whether a value is a stack slot that one store fills, and others only read."""
+        maker = self.definition(slot, store)
+        users = self.users(slot, other_than=("llvm.load", *MARKERS))
+        return bool(maker and maker.name == "llvm.alloca") and [*islice(users, 2)] == [store]
+
     @cached_property
     def _definitions(self) -> dict[ValueName, list[int]]:
         found: dict[ValueName, list[int]] = {}
@@ -119,41 +116,29 @@ class Function:
                     positions.append(position)
         return found
 
-    def mentioning(self, name: bytes) -> Iterator[Op]:
-        body = self._listing.outlined(self.statements)
-        found = (at for at, each, names in body if name in names and name in each.values(names))
-        return (Op(self._listing, at) for at in found)
-
-    def mentions(self, left_out: Container[Template] = ()) -> Counter[bytes]:
-        body = self._listing.outlined(self.statements)
-        kept = [each.values(names) for _, each, names in body if each not in left_out]
-        return Counter(chain.from_iterable(kept))
-
     # Control flow.
 
-    def always_reaches(self, op: Op | int) -> bool:
+    def always_reaches(self, op: Op) -> bool:
         """Return whether every path from the entry to an exit passes an op.
 
         It is False for an op in a nested region, which may run any number of times.
         """
-        return (
-            self.block_of(op if isinstance(op, Op) else Op(self._listing, op)) in self._unavoidable
-        )
+        return self.block_of(op) in self._unavoidable
 
     def block_of(self, op: Op) -> int | None:
         """Return the number of an op's block, from 0 for the entry, or None in a nested region."""
-        return self._runs[self._index(op.position)][1] if self.run_of(op.position) else None
+        return self._runs[self._index(op.position)][1] if self._run_of(op.position) else None
 
     def runs_straight(self, first: Op, second: Op) -> bool:
         """Return whether no label, branch or region lies between two ops of its own blocks."""
-        return second.position in (self.run_of(first.position) or ())
+        return second.position in (self._run_of(first.position) or ())
 
-    def run_of(self, position: int) -> range | None:
+    def _run_of(self, position: int) -> range | None:
         """Return the statements around one that no label, branch or region parts, if any."""
         index = self._index(position)
         return self._runs[index][0] if index >= 0 and position in self._runs[index][0] else None
 
-    def unguarded(self) -> list[range]:
+    def _unguarded(self) -> list[range]:
         """Return the runs of statements that it `always_reaches`."""
         return [run for run, block in self._runs if block in self._unavoidable]
 
@@ -166,7 +151,7 @@ class Function:
 
     @cached_property
     def _blocks(self) -> tuple[list[tuple[range, int]], list[list[int]]]:
-        """Each run of statements with its block, and each block's successors."""
+        """Each straight run of statements with its block's number, and each block's successors."""
         listing, runs, start = self._listing, list[tuple[range, int]](), self.statements.start
         numbers, branches, depth = dict[bytes, int](), [list[bytes]()], 0
         flow = listing.positions(listing.control_flow, self.statements)
@@ -194,7 +179,7 @@ class Function:
         return runs, successors
 
     def _number_at(self, position: int) -> int:
-        """LLVM's next one for a value or a block that has no name."""
+        """Return the number that LLVM would give a nameless value or block at this position."""
         return self._numbers[position - self.statements.start]
 
     @cached_property
@@ -214,7 +199,10 @@ class Function:
 
     @cached_property
     def _unavoidable(self) -> set[int]:
-        """Of the blocks on any one path to an exit, those that no detour jumps over."""
+        """The blocks that every path to an exit passes.
+
+        They all lie on any one such path, and are those of its blocks that no detour jumps over.
+        """
         successors = self._blocks[1]
         path = _path_to_exit(successors)
         place = {block: position for position, block in enumerate(path)}
@@ -248,7 +236,7 @@ def _next_number(name: bytes, number: int) -> int:
 
 
 def _path_to_exit(successors: list[list[int]]) -> list[int]:
-    """Empty if the function never ends."""
+    """Return the blocks of a shortest path from the entry to an exit, or none if there is none."""
     exit_block, previous, pending = len(successors), {0: 0}, [0]
     for block in pending:  # grows
         for successor in successors[block] if block != exit_block else ():

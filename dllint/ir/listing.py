@@ -15,8 +15,9 @@ from struct import Struct
 
 from dllint.base.cache import memoised
 from dllint.base.source import Span, encode
-from dllint.ir.locations import Locations, Origin
+from dllint.ir.locations import Locations
 from dllint.ir.names import CONSTANTS, FUNCTIONS
+from dllint.ir.origins import Origin
 from dllint.ir.shapes import ZEROS, Shape, Shapes
 from dllint.ir.templates import (
     LABEL,

@@ -1,28 +1,14 @@
-"""Where in the user's source an op came from. The files that are named are never opened."""
+"""What the readers of MLIR's `loc(...)` and of LLVM's `!dbg` have in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from dllint.base.source import Span
+from dllint.ir.origins import Origin, Place
 from dllint.ir.templates import Grammar
 
 MOST_STEPS = 500  # for one op, so that a long chain that many ops share stays cheap
-
-
-class Place(NamedTuple):
-    """A line and a column in one of the user's source files."""
-
-    file: str
-    line: int
-    column: int  # 0 if it is not known
-
-
-class Origin(NamedTuple):
-    """An op's source location. It has several places if the op was inlined or fused."""
-
-    span: Span  # of the `loc(...)` or the `!dbg`
-    places: list[Place]  # the innermost first
 
 
 class Locations(ABC):
@@ -34,11 +20,6 @@ class Locations(ABC):
         self.data: bytes = reader.data
         self.grammar: Grammar = reader.grammar
         self._origins: dict[Span, Origin | None] = {}
-
-    def of_op(self, listing: Any, offset: int) -> Origin | None:
-        position = listing.position_holding(offset)
-        origin: Origin | None = None if position is None else listing.origin(position)
-        return origin
 
     def within(self, statement: Span) -> Origin | None:
         """Return the location that a statement's text holds, if any."""

@@ -13,7 +13,7 @@ from dllint.base.source import Span, decode, encode
 from dllint.base.wording import clip
 from dllint.ir.implied_types import with_implied_types
 from dllint.ir.listing import Listing
-from dllint.ir.locations import Origin
+from dllint.ir.origins import Origin
 from dllint.ir.templates import Names, Operand, Signature, filled, symbol_text
 from dllint.syntax import values as v
 
@@ -198,13 +198,13 @@ class Op:
     @property
     def linkage(self) -> str:
         """LLVM's word for the linkage of a function or a global, which is "external" by default."""
-        text = self.attribute_text("linkage") or self.attribute_text("llvm.linkage")
+        text = self._attribute_text("linkage") or self._attribute_text("llvm.linkage")
         return "external" if text is None else string_text(text)
 
     @property
     def is_local(self) -> bool:
         """Whether no other module can refer to this function or global."""
-        is_private = self.attribute_text("sym_visibility") in (b'"private"', b'"nested"')
+        is_private = self._attribute_text("sym_visibility") in (b'"private"', b'"nested"')
         return is_private or self.linkage in _LOCAL_LINKAGES
 
     @property
@@ -274,7 +274,7 @@ class Op:
 
     def attribute(self, name: str, argument: int | None = None) -> v.Value | None:
         """Return an attribute's value, which is `UNIT` for a bare flag and None if it is absent."""
-        text = self.attribute_text(name, argument)
+        text = self._attribute_text(name, argument)
         if text is None:
             return self._implied_attribute(name) if argument is None else None
         if literal := _INTEGER.fullmatch(text):  # spares most files the parser
@@ -288,7 +288,7 @@ class Op:
 
     def integer(self, name: str, argument: int | None = None) -> int | None:
         """Return an attribute's number, or None if it is absent or no integer."""
-        text = self.attribute_text(name, argument)
+        text = self._attribute_text(name, argument)
         if literal := text and _INTEGER.fullmatch(text):
             return _number(literal)
         if text is None or text[:1] not in b"#tf":
@@ -315,7 +315,7 @@ class Op:
         arguments = self.signature.arguments
         return arguments[argument] if argument < len(arguments) else {}
 
-    def attribute_text(self, name: str, argument: int | None = None) -> bytes | None:
+    def _attribute_text(self, name: str, argument: int | None = None) -> bytes | None:
         text = self._attributes(argument).get(name)
         return None if text is None else filled(text, self.names)
 
@@ -325,7 +325,7 @@ class Op:
             operands, results = self._written_types()
             pointer = next(iter(results if self.name == "llvm.alloca" else operands), None)
             return pointer.pointee if isinstance(pointer, v.PointerType) else None
-        if name == "global_type" and (text := self.attribute_text("value")):
+        if name == "global_type" and (text := self._attribute_text("value")):
             length = len(encode(string_text(text)))
             return v.ArrayType(length, v.I8) if text[:1] == b'"' else None
         return None
@@ -340,10 +340,3 @@ def _without_pointee(type_: v.Value) -> v.Value:
     if isinstance(type_, v.PointerType) and type_.pointee:
         return v.PointerType(type_.space, None)
     return type_
-
-
-def defining(listing: Listing, names: tuple[str, ...], symbol: bytes) -> Op | None:
-    positions = dict.fromkeys(listing.mentioning(names).get(symbol, ()))
-    ops = (Op(listing, position) for position in positions)
-    found = [op for op in ops if filled(op.signature.symbol or b"", op.names) == symbol]
-    return found[0] if len(found) == 1 else None

@@ -56,21 +56,6 @@ class Signature:
         own = [*map(int, SLOT.findall(b" ".join(texts)))]
         return own + [slot for constant in inline for slot in constant.form_slots]
 
-    @cached_property
-    def literal_slot(self) -> int | None:
-        """The one that holds a constant's number."""
-        match = re.fullmatch(
-            SLOT.pattern + rb" : (?:i32|i64|index)", self.attributes.get("value", b"")
-        )
-        return int(match[1]) if match else None
-
-    @cached_property
-    def type_slots(self) -> list[int]:
-        """Those on which its sizes or its value depend, such as the names of structs."""
-        stated = (self.attributes.get(name, b"") for name in ("elem_type", "value"))
-        texts = b" ".join([*stated, *self.operand_types, *self.result_types])
-        return [*map(int, SLOT.findall(texts))]
-
 
 # A slot, a constant that LLVM IR writes in place, or None for any other value.
 Operand = int | Signature | None
@@ -79,7 +64,6 @@ Operand = int | Signature | None
 class Template:
     def __init__(self, text: bytes, grammar: "Grammar") -> None:
         self.text, self.grammar = text, grammar
-        self.has_comment = grammar.comment_mark in text  # whose names have slots too
         self.name = OTHER  # the op's, as MLIR has it
         self.opens = self.closes = False  # a region
         self.goes_on = False  # after its regions, which `Listing.whole` then leaves out
@@ -128,10 +112,6 @@ class Template:
     def is_op(self) -> bool:
         """Whether an op starts in it, and not a label, a closing brace or a definition."""
         return "." in self.name
-
-    def values(self, names: Names) -> Sequence[bytes]:
-        """Of the texts of a statement's slots, any that may name a value."""
-        return [names[slot] for slot in self.slots_after(b"%")] if self.has_comment else names
 
     def slots_after(self, mark: bytes) -> list[int]:
         """Outside comments. `mark` is a pattern."""

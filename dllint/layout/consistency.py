@@ -6,7 +6,7 @@ from functools import cached_property
 from dllint.facts.llvm.history import Outdated, misplaced_c_type, outdated
 from dllint.facts.llvm.layout import TYPE_KINDS, Key, LlvmLayout
 from dllint.facts.llvm.targets import Target
-from dllint.ir.mlir.table import FORMATS
+from dllint.ir.readers import READ_IN_FULL
 from dllint.layout.compare import (
     Difference,
     Match,
@@ -24,7 +24,7 @@ from dllint.syntax import values as v
 
 __all__ = ["Difference", "Match", "ScopeAnalysis", "analyses", "loose_pairs", "match_target"]
 
-_LLVM_OPS = [name for name in FORMATS if name.startswith("llvm.")]
+_LLVM_OPS = [name for name in READ_IN_FULL if name.startswith("llvm.")]
 _LOOSE_NAMES = (("data_layout", "target_triple"), ("llvm.data_layout", "llvm.target_triple"))
 
 

@@ -12,7 +12,7 @@ from dllint.facts.llvm.layout import LlvmLayout
 from dllint.inputs.units import Unit
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
-from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
+from dllint.ir.names import FUNCTIONS, GLOBALS
 from dllint.layout import dlti_property
 from dllint.layout.attached_targets import refused_strings, with_attached_targets
 from dllint.layout.history import History
@@ -203,8 +203,8 @@ class Document(ParsedUnit):
         return (scope or self.implicit_module).body
 
     def function_at(self, offset: int) -> Function | None:
-        body = self.body_at(offset)
-        return body.function_at(body.listing.position_at(offset))
+        """Return the function whose text holds an offset."""
+        return self.body_at(offset).function_at(offset)
 
     def scope_using(self, offset: int) -> Scope | None:
         """The scope around an offset or, inside an alias, the one around its first use."""

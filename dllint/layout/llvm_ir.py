@@ -9,7 +9,7 @@ from dllint.facts.llvm.string import parse_dxc_string, parse_string
 from dllint.facts.llvm.targets import DXC, is_dxc_string
 from dllint.facts.llvm.triples import names_a_target
 from dllint.inputs.units import Unit
-from dllint.ir.listing import OpReader
+from dllint.ir.readers import OpReader, open_llvm_ir
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
 from dllint.layout.statements import LayoutString, string_at
@@ -32,9 +32,7 @@ class LlvmIrDocument(Document):
 
     @cached_property
     def op_reader(self) -> OpReader:
-        from dllint.ir.llvm.reader import LlvmReader
-
-        return LlvmReader(self._code)
+        return open_llvm_ir(self._code)
 
     @cached_property
     def scopes(self) -> list[Scope]:

@@ -12,7 +12,7 @@ from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.facts.llvm.layout import LlvmLayout
 from dllint.facts.llvm.targets import Definitions
 from dllint.inputs.units import Unit
-from dllint.ir.listing import OpReader
+from dllint.ir.readers import OpReader, open_mlir
 from dllint.layout.statements import LayoutString, TargetMention, string_at
 from dllint.syntax import assembly, dictionaries, scanning
 from dllint.syntax import values as v
@@ -44,9 +44,8 @@ class ParsedUnit:
 
     @cached_property
     def op_reader(self) -> OpReader:
-        from dllint.ir.mlir.reader import MlirReader  # its patterns take a while to compile
-
-        return MlirReader(self.source.words, self.reader)
+        """The reader that the bodies of this unit share."""
+        return open_mlir(self.source.words, self.reader)
 
     def derived(self, analyse: Callable[[Self], T]) -> T:
         """The result of an analysis that several rules share, worked out once."""

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from dllint.base.source import Span
 from dllint.ir.body import Body, with_parts
-from dllint.ir.mlir.table import CALLS, FUNCTIONS
+from dllint.ir.names import CALLS, FUNCTIONS
 from dllint.ir.ops import Op
 from dllint.syntax import values as v
 
@@ -45,7 +45,7 @@ class StructUses:
     @cached_property
     def _printf_packs(self) -> set[v.Value | None]:
         packs, allocated = set(), dict[object, v.Value | None]()
-        if self.body.reader.data.find(b"vprintf") >= 0:
+        if self.body.function("vprintf"):
             for op in self.body.ops("llvm.alloca", "llvm.addrspacecast", "llvm.call"):
                 if op.name == "llvm.alloca" and op.results:
                     allocated[op.results[0]] = op.attribute("elem_type")
@@ -60,5 +60,5 @@ def _types_in_memory(op: Op) -> Iterator[v.Value | None]:
     if op.name in _IN_MEMORY:
         yield from (op.attribute("elem_type"), op.attribute("global_type"))
         yield op.type(0) if op.name == "llvm.store" else op.result_type
-    for index in range(len(op.signature.arguments)):
+    for index in op.arguments_with(*_POINTEE_ATTRIBUTES):
         yield from (op.attribute(name, index) for name in _POINTEE_ATTRIBUTES)

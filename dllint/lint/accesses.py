@@ -14,7 +14,7 @@ def access_notes(placed: PlacedAccess, about_object: str) -> list[Note]:
     """On the object, and on the claim inside a callee."""
     notes = [note(placed.object.site, about_object)]
     if placed.claim_site:
-        notes.append(note(placed.claim_site, f"the {placed.access.claim.noun} is here"))
+        notes.append(note(placed.claim_site, f"the {placed.claim.noun} is here"))
     return notes
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_args
 
 from dllint.base.source import encode
+from dllint.ir.readers import word_of
 from dllint.lint.findings import Finding
 from dllint.settings.declared_rules import DECLARED_RULES, DeclaredRule, Per, Severity
 
@@ -41,7 +42,7 @@ def rule(
         raise TypeError('write @rule("npu/name", ops=["npu.op"], keys=["npu.key"]), with lists')
     if severity not in (None, *get_args(Severity)):
         raise ValueError(f'severity is {severity!r}, but must be "warning" or "error"')
-    words = (*map(_op_trigger, ops), *map(_key_trigger, keys), *map(encode, triggers))
+    words = (*map(word_of, ops), *map(_key_trigger, keys), *map(encode, triggers))
     if not all(words):  # Every text has the empty word.
         words = ()
     caller = sys._getframe(1)
@@ -54,13 +55,6 @@ def rule(
         return function
 
     return declare
-
-
-def _op_trigger(name: str) -> bytes:
-    """Return a word that every spelling of an op has. LLVM IR has its own words for LLVM's ops."""
-    from dllint.ir.mlir.table import SHORT_NAME_OF
-
-    return b"" if name.startswith("llvm.") else SHORT_NAME_OF.get(name, encode(name))
 
 
 def _key_trigger(key: str) -> bytes:

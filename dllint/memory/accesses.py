@@ -1,94 +1,98 @@
-"""An access whose object and offset are certain."""
+"""Records of the accesses whose object and offset are certain."""
 
 from typing import NamedTuple
 
 from dllint.base.source import Span
-from dllint.layout.sizes.measures import round_up
+from dllint.ir.ops import Op
 from dllint.memory.memory_ops import Claim, Storage
-from dllint.syntax import values as v
 
 
 class Address(NamedTuple):
+    """A place in an object."""
+
     storage: Storage
     offset: int
-    made_at: int  # the position in the listing of the op that makes the object
-    parameter: int | None = None  # which, if the object is whatever a caller passes
+    maker: Op  # the op that makes the object, or the function whose parameter it is
+    parameter: int | None = None  # This is set if the object is whatever a caller passes.
+
+    def moved(self, distance: int) -> "Address":
+        """Return the address that lies this many bytes further on."""
+        return Address(self.storage, self.offset + distance, self.maker, self.parameter)
 
 
 class Access(NamedTuple):
-    """Ops are given by their positions in the body's listing."""
+    """A load, a store or the like at a known address."""
 
     address: Address
     claim: Claim
-    at: int  # the access, or the call that leads to it
-    claimed_at: int | None = None  # in the function that is called
+    op: Op  # the access itself, or the call that leads to it
+    in_callee: Op | None = None  # the access itself, if `op` is a call
 
     @property
     def is_out_of_bounds(self) -> bool:
-        (storage, offset, _, _), length = self.address, self.claim.size
-        if (size := storage.size) is None or not length:
-            return False
-        # IREE's runtime reads the padding of an over-aligned object, and uses none of it.
-        if self.claim.noun == "load" and offset < size:
-            size = round_up(size, storage.alignment or 1)
-        return offset < 0 or offset + length - self.claim.padding > size
-
-    @property
-    def alignment(self) -> int | None:
-        """What the object has at this offset."""
-        alignment, offset = self.address.storage.alignment, self.address.offset
-        return min(alignment, offset & -offset) if alignment and offset else alignment
+        return self.claim.overruns(self.address.storage, self.address.offset)
 
     @property
     def is_misaligned(self) -> bool:
-        claimed = self.claim.alignment or 0
-        return claimed > (self.alignment or claimed)
+        return self.claim.is_misaligned(self.address.storage, self.address.offset)
 
     @property
     def is_plain(self) -> bool:
-        """In bounds and aligned, and of a type that has neither padding nor packed bits."""
-        type_ = self.claim.type
-        if isinstance(type_, v.VectorType) and isinstance(type_.element, v.IntegerType):
-            is_dense = type_.element.width >= 8
-        else:
-            is_dense = not isinstance(type_, v.StructType | v.ArrayType)
-        return is_dense and not (self.is_out_of_bounds or self.is_misaligned)
+        """Whether no rule could find fault with it, which holds for nearly all accesses."""
+        return not (self.claim.has_gaps or self.is_out_of_bounds or self.is_misaligned)
 
-    def made_on(self, address: Address, call: int) -> "Access":
-        """A callee's access of its parameter, where a call passes an address for that."""
-        moved = address._replace(offset=address.offset + self.address.offset)
-        return Access(moved, self.claim, call, self.at)
+    def through(self, argument: "Argument") -> "Access":
+        """Return a callee's access of its parameter as an access of what a call passes."""
+        address = argument.address.moved(self.address.offset)
+        return Access(address, self.claim, argument.call, self.in_callee or self.op)
+
+
+class Argument(NamedTuple):
+    """A known address that a call passes."""
+
+    address: Address
+    number: int
+    call: Op
 
 
 class Site(NamedTuple):
-    path: str | None  # None within the unit that a rule is checking, and then by its offsets
+    """A place in a file. With no `path`, it lies in the unit that a rule is checking."""
+
+    path: str | None
     span: Span
 
 
 class Object(NamedTuple):
-    """An alloca, a global or an allocation. In bytes, and None where it is not certain."""
+    """An alloca, a global or a heap block, as plain data that outlives its module."""
 
     name: str
     site: Site
-    size: int | None = None
-    alignment: int | None = None
-    space: int = 0
-    type: str = ""
+    storage: Storage
     allocator: str = ""  # the label of the function that returned it
 
 
 class PlacedAccess(NamedTuple):
     """An access with all that a message needs, whether or not it crosses modules."""
 
-    access: Access
-    site: Site  # of the access, or of the call that leads to it
     object: Object
-    callee: str = ""  # its label
-    claim_site: Site | None = None  # in the callee
+    offset: int
+    claim: Claim
+    site: Site  # the access itself, or the call that leads to it
+    callee: str = ""  # the label of the function that is called
+    claim_site: Site | None = None  # the access itself, if `site` is a call
+
+    @property
+    def is_out_of_bounds(self) -> bool:
+        return self.claim.overruns(self.object.storage, self.offset)
+
+    @property
+    def is_misaligned(self) -> bool:
+        return self.claim.is_misaligned(self.object.storage, self.offset)
 
     @property
     def subject(self) -> str:
-        noun = self.access.claim.noun
+        """The words that start a message about it, such as "this load"."""
+        noun = self.claim.noun
         if self.callee:
             return f"the called {self.callee}'s {noun}"
         return "this call's argument" if noun == "argument" else f"this {noun}"

@@ -1,28 +1,21 @@
-"""What single ops say of memory: the objects that they make, and the claims of their accesses.
+"""What single ops say about memory: the objects that they make, and what their accesses claim.
 
-The answers depend only on an op's template, so each is worked out once for all its statements.
+Each function here looks only at an op's types and attributes, so callers keep its answer under the
+op's `form`.
 """
 
 import math
-import re
 from typing import NamedTuple
 
-from dllint.ir.functions import is_local, is_replaceable
 from dllint.ir.ops import Op
-from dllint.layout.document import Document
 from dllint.layout.known_sizes import KnownSizes
 from dllint.layout.sizes.descriptors import is_layout_map
+from dllint.layout.sizes.measures import round_up
 from dllint.syntax import values as v
 
-# The operand that is the address, and the one whose type is accessed (None for the result's).
-ACCESSES = {
-    "llvm.load": (0, None),
-    "llvm.store": (1, 0),
-    "llvm.atomicrmw": (0, 1),
-    "llvm.cmpxchg": (0, 1),
-}
+# For each op that reads or writes memory, the numbers of the operands that are addresses.
+ACCESSES = {"llvm.load": 0, "llvm.store": 1, "llvm.atomicrmw": 0, "llvm.cmpxchg": 0}
 MEMREF_ACCESSES = {"memref.load": 0, "memref.store": 1, "vector.load": 0, "vector.store": 1}
-# The operands that are addresses. The length is the third, or the attribute `len`.
 INTRINSICS = {
     "llvm.intr.memcpy": (0, 1),
     "llvm.intr.memcpy.inline": (0, 1),
@@ -30,51 +23,78 @@ INTRINSICS = {
     "llvm.intr.memset": (0,),
     "llvm.intr.memset.inline": (0,),
 }
-
-
 _MOST_FROM_MALLOC = 16
 
 
 class Storage(NamedTuple):
-    """An object. In bytes, and None where it is not certain."""
+    """The size and the alignment of an object, in bytes. None stands for what is not certain."""
 
     element: v.Value | None = None
     size: int | None = None
     alignment: int | None = None
-    is_default: bool = False  # the alignment, since the op states none
-    length: int | None = 1  # in elements
+    is_default: bool = False  # The op states no alignment, so this is its type's.
+    length: int | None = 1  # This counts elements.
 
     @property
     def type(self) -> v.Value | None:
-        is_array = self.element and self.length != 1
-        return (
-            v.ArrayType(self.length or 0, self.element)
-            if self.element and is_array
-            else self.element
-        )
+        """The type of the whole object, which is an array if it has several elements."""
+        if self.element and self.length != 1:
+            return v.ArrayType(self.length or 0, self.element)
+        return self.element
+
+    def alignment_at(self, offset: int) -> int | None:
+        """Return the alignment that an address at this offset is sure to have."""
+        if self.alignment and offset:
+            return min(self.alignment, offset & -offset)
+        return self.alignment
 
 
-DECLARED = Storage(length=None)
+UNKNOWN = Storage()
+DECLARED = Storage(length=None)  # a global that another module defines
 
 
 class Claim(NamedTuple):
-    """What an access takes for granted."""
+    """What an access takes for granted about the memory that it touches."""
 
-    noun: str  # "load", "memcpy", "argument", ...
+    noun: str  # such as "load", "memcpy" or "argument"
     type: v.Value | None
     size: int | None
     alignment: int | None
-    is_default: bool = False
-    padding: int = 0  # at the end of a loaded type, which is not read
+    is_default: bool = False  # The op states no alignment, so this is its type's.
+    padding: int = 0  # A load does not read the bytes of padding at the end of its type.
+
+    def overruns(self, storage: Storage, offset: int) -> bool:
+        """Return whether the access, made at this offset, surely leaves the object."""
+        if (size := storage.size) is None or not self.size:
+            return False
+        # IREE's runtime reads the padding of an over-aligned object, and uses none of it.
+        if self.noun == "load" and offset < size:
+            size = round_up(size, storage.alignment or 1)
+        return offset < 0 or offset + self.size - self.padding > size
+
+    def is_misaligned(self, storage: Storage, offset: int) -> bool:
+        """Return whether the access claims more alignment than the object has at this offset."""
+        claimed = self.alignment or 0
+        return claimed > (storage.alignment_at(offset) or claimed)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether its type may hold padding, or packs several elements into a byte."""
+        type_ = self.type
+        if isinstance(type_, v.VectorType):
+            return isinstance(type_.element, v.IntegerType) and type_.element.width < 8
+        return isinstance(type_, v.StructType | v.ArrayType)
 
 
-def slot(op: Op, sizes: KnownSizes) -> Storage:
-    """Of an alloca of one element. LLVM's parser and MLIR's export both default to the preferred
-    alignment."""
+def slot_storage(op: Op, sizes: KnownSizes) -> Storage:
+    """Return the object that a `memref.alloc`, or an alloca of one element, makes.
+
+    Without a stated alignment, LLVM's parser and MLIR's export both take the preferred one.
+    """
     stated = op.integer("alignment")
     if op.name == "memref.alloc":
-        return _on_heap(op.result_type, stated, sizes)
-    if op.name == "memref.alloca":  # it lowers to an `llvm.alloca` of its elements
+        return _heap_storage(op.result_type, stated, sizes)
+    if op.name == "memref.alloca":  # It lowers to an `llvm.alloca` of its elements.
         type_ = op.result_type
         element = type_.element if isinstance(type_, v.ShapedType) else None
         alignment = stated or sizes.of(element).preferred
@@ -84,17 +104,17 @@ def slot(op: Op, sizes: KnownSizes) -> Storage:
     return Storage(element, size.stride, stated or size.preferred, is_default=not stated)
 
 
-def _on_heap(type_: v.Value, stated: int | None, sizes: KnownSizes) -> Storage:
-    """It lowers to `malloc`, whose result is rounded up only if asked, or for a vector."""
+def _heap_storage(type_: v.Value, stated: int | None, sizes: KnownSizes) -> Storage:
+    """Return the object of a `memref.alloc`, which is `malloc`'s unless more alignment is due."""
     if not isinstance(type_, v.ShapedType) or not all(map(is_layout_map, type_.extras)):
-        return Storage()  # another memory space has another allocator
+        return UNKNOWN  # Another memory space has another allocator.
     is_scalar = isinstance(type_.element, v.IntegerType | v.FloatType | v.IndexType)
     wanted = stated or (1 if is_scalar else sizes.of(type_.element).stride)
     return Storage(type_, _memref_size(type_, sizes), heap_alignment(wanted, sizes))
 
 
 def heap_alignment(wanted: int | None, sizes: KnownSizes) -> int | None:
-    """Of a block for which this alignment was asked."""
+    """Return the alignment of a heap block for which `wanted` was asked, if that is certain."""
     if not wanted or wanted & (wanted - 1):
         return None
     if sizes.malloc_alignment:
@@ -103,7 +123,8 @@ def heap_alignment(wanted: int | None, sizes: KnownSizes) -> int | None:
 
 
 def repeated(one: Storage, length: int | None, sizes: KnownSizes) -> Storage:
-    if length is None:  # a back end rounds a slot that is sized at run time to the stack's
+    """Return the object of an alloca of `length` elements. None is a length known at run time."""
+    if length is None:  # A back end aligns such a slot as it does the stack.
         stack = sizes.stack_alignment
         alignment = max(one.alignment, stack) if one.alignment and stack else None
         return Storage(one.element, None, alignment, one.is_default, None)
@@ -112,36 +133,42 @@ def repeated(one: Storage, length: int | None, sizes: KnownSizes) -> Storage:
 
 
 def global_storage(op: Op, sizes: KnownSizes) -> Storage | None:
-    """None if the program may get another. Of one that another module defines nothing is known."""
+    """Return a global's object, `DECLARED` for a declaration, or None if it may be replaced."""
     if op.name == "memref.global":
         type_ = op.attribute("type")
         storage = Storage(type_, _memref_size(type_, sizes), op.integer("alignment"))
         return storage if op.has_body else None
-    if is_replaceable(op):
+    if op.is_replaceable:
         return None
-    if not (op.has_body or is_local(op)):  # a local one is exported with an undef value
+    if not (op.has_body or op.is_local):  # Export gives a local one an undefined value.
         return DECLARED
     type_ = op.attribute("global_type")
     # An empty array stands for memory that is sized later, and a section may be read as a whole.
     size = sizes.of(type_).stride
     if size == 0:
         return None
-    has_section = op.attribute_text("section") is not None
-    return Storage(type_, None if has_section else size, op.integer("alignment"))
+    return Storage(type_, None if op.has_attribute("section") else size, op.integer("alignment"))
+
+
+def accessed_type(op: Op) -> v.Value:
+    """Return the type that one of the `ACCESSES` reads or writes."""
+    if op.name == "llvm.load":
+        return op.result_type
+    return op.type(0 if op.name == "llvm.store" else 1)
 
 
 def claim(op: Op, sizes: KnownSizes) -> Claim:
-    """Of one of the `ACCESSES`, with the defaults of llvm/lib/AsmParser/LLParser.cpp."""
-    typed_by = ACCESSES[op.name][1]
-    type_ = op.result_type if typed_by is None else op.type(typed_by)
+    """Return the claim of one of the `ACCESSES`. The defaults are those of LLParser.cpp."""
+    type_ = accessed_type(op)
     size, stated = sizes.of(type_), op.integer("alignment")
     default = size.abi if op.name in ("llvm.load", "llvm.store") else size.size
-    padding = _tail_padding(type_, sizes) if typed_by is None else 0
+    padding = _tail_padding(type_, sizes) if op.name == "llvm.load" else 0
     noun = op.name.removeprefix("llvm.")
     return Claim(noun, type_, size.size, stated or default, not stated, padding)
 
 
 def _tail_padding(type_: v.Value, sizes: KnownSizes) -> int:
+    """Return the number of bytes after a type's last scalar."""
     whole, start = sizes.of(type_).size, 0
     while whole:
         if isinstance(type_, v.StructType) and type_.members:
@@ -155,7 +182,10 @@ def _tail_padding(type_: v.Value, sizes: KnownSizes) -> int:
 
 
 def memref_claim(op: Op, sizes: KnownSizes) -> tuple[Claim, list[int]] | None:
-    """Also the stride of each index. A vector may run past the end, so it claims no size."""
+    """Return the claim of one of the `MEMREF_ACCESSES`, and the stride of each index in bytes.
+
+    A vector may run past the end of its memref, so it claims no size.
+    """
     memref = op.type(MEMREF_ACCESSES[op.name])
     if not isinstance(memref, v.ShapedType) or _memref_size(memref, sizes) is None:
         return None
@@ -166,31 +196,31 @@ def memref_claim(op: Op, sizes: KnownSizes) -> tuple[Claim, list[int]] | None:
 
 
 def _memref_size(type_: v.Value | None, sizes: KnownSizes) -> int | None:
-    """Of a static memref whose elements lie one after another."""
+    """Return the size of a static memref whose elements lie one after another."""
     if not isinstance(type_, v.ShapedType) or type_.shape is None or None in type_.shape:
         return None
     stride = sizes.of(type_.element).stride
     if any(map(is_layout_map, type_.extras)) or stride is None:
         return None
-    return stride * math.prod(n or 0 for n in type_.shape[:64])
+    return stride * math.prod(length or 0 for length in type_.shape[:64])
 
 
-def largest_memref(document: Document) -> int:
-    """The elements of the largest with a very long shape, by a search that reads no op."""
-    shapes = set(re.findall(rb"memref\s*<([\dx\s]{20,1300})", document.data))
-    return max((math.prod(map(int, re.findall(rb"\d+", each))) for each in shapes), default=0)
+def constant_indices(gep: Op) -> list[int | None]:
+    """Return a GEP's indices, with None for each that is known only at run time."""
+    operands = map(gep.constant, range(1, gep.operand_count))
+    return [next(operands, None) if index is None else index for index in gep.indices]
 
 
-def gep_offset(op: Op, dynamic: list[int | None], sizes: KnownSizes) -> int | None:
-    """`dynamic` has the value of each operand that is an index, where that is a constant."""
-    numbers = iter(dynamic)
-    listed = [next(numbers, None) if each is None else each for each in op.signature.indices]
-    indices = [each for each in listed if each is not None]
-    type_ = op.attribute("elem_type") if indices == listed else None
-    if type_ is None or not isinstance(op.result_type, v.PointerType):
+def gep_offset(gep: Op, sizes: KnownSizes) -> int | None:
+    """Return the number of bytes by which a GEP moves its pointer, if that is a constant."""
+    indices, type_ = constant_indices(gep), gep.attribute("elem_type")
+    if type_ is None or not isinstance(gep.result_type, v.PointerType):
         return None
+    # The first index steps over whole elements, as if the pointer led to an array of them.
     offset, type_ = 0, v.ArrayType(0, type_) if type_.depth < 100 else v.UNREADABLE
     for index in indices:
+        if index is None:
+            return None
         if isinstance(type_, v.StructType) and type_.members and 0 <= index < len(type_.members):
             offsets = sizes.of(type_).offsets
             step, type_ = offsets[index] if offsets else None, type_.members[index]

@@ -1,51 +1,83 @@
-"""One pass over some statements, which follows pointers from their objects to their uses.
+"""One pass over some ops, which follows pointers from their objects to their uses.
 
-An object is an alloca, a global, an allocation or a parameter. A pointer is followed through
-constant GEPs and casts. It is dropped at anything else: a phi, a select, a load, a dynamic index.
-A statement is read only if it makes an object, or names one of these pointers.
+An object is an alloca, a global, a heap block or a parameter. A pointer into one is followed
+through casts and through GEPs with constant indices. It is dropped at anything else, such as a phi,
+a select or a load, so whatever the walk reports is certain.
 """
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from dllint.facts.allocators import ALLOCATORS
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
-from dllint.ir.mlir.table import CALLS, FUNCTIONS, GLOBALS
-from dllint.ir.ops import Op, defining
-from dllint.ir.templates import Names, Operand, Signature, Template, filled
+from dllint.ir.names import CALLS, GLOBALS, MARKERS
+from dllint.ir.ops import Op, ValueName
 from dllint.layout.known_sizes import KnownSizes
 from dllint.memory import memory_ops
-from dllint.memory.accesses import Access, Address
-from dllint.memory.memory_ops import (
-    ACCESSES,
-    INTRINSICS,
-    MEMREF_ACCESSES,
-    Claim,
-    Storage,
-)
+from dllint.memory.accesses import Access, Address, Argument
+from dllint.memory.memory_ops import ACCESSES, INTRINSICS, MEMREF_ACCESSES, Claim, Storage
 from dllint.syntax import values as v
 
-_NEVER_WRAPS, _MAY_WRAP = 2**15, 2**31  # offsets, where the width of pointers is not known
-_CONSTANTS = ("llvm.mlir.constant", "arith.constant")
+T = TypeVar("T")
+
+SLOTS = ("llvm.alloca", "memref.alloca", "memref.alloc")
 _ADDRESSES = ("llvm.mlir.addressof", "memref.get_global")
-_SLOTS = ("llvm.alloca", "memref.alloca", "memref.alloc")
 _CASTS = ("llvm.bitcast", "llvm.addrspacecast", "llvm.intr.threadlocal.address")
-# Takes an op's position, its signature and the texts of its slots. Gives its result, if known.
-_Step = Callable[[int, Signature, Names], Address | None]
+# Offsets below the first wrap on no target, and those below the second on none of 32 bits or more.
+_NEVER_WRAPS, _MAY_WRAP = 2**15, 2**31
+
+
+class SizedBody:
+    """A body under one layout, with all that the walks over it have worked out about its ops."""
+
+    def __init__(self, body: Body, sizes: KnownSizes) -> None:
+        self.body, self.sizes = body, sizes
+        self._answers: dict[Hashable, Any] = {}
+        self._globals: dict[str, Address | None] = {}
+
+    def answer(self, ask: Callable[[Op, KnownSizes], T], op: Op, key: Hashable = None) -> T:
+        """Return `ask(op, sizes)`, which is worked out once for each form of op, or each `key`."""
+        key = key or op.form
+        if key not in self._answers:
+            self._answers[key] = ask(op, self.sizes)
+        answer: T = self._answers[key]
+        return answer
+
+    def global_address(self, symbol: str) -> Address | None:
+        """Return the start of the global with this symbol, unless the linker may replace it."""
+        if symbol not in self._globals:
+            op = self.body.global_named(symbol)
+            storage = memory_ops.global_storage(op, self.sizes) if op else None
+            self._globals[symbol] = Address(storage, 0, op) if op and storage else None
+        return self._globals[symbol]
+
+
+class _Spill(NamedTuple):
+    """A stack slot that holds a known pointer, and never any other."""
+
+    address: Address
 
 
 class PointerWalk:
-    """Of one body under one layout. Each `run` starts afresh, but keeps what templates mean."""
+    """Collects the accesses of known addresses, and the known addresses that calls pass.
 
-    def __init__(self, body: Body, sizes: KnownSizes) -> None:
-        self.body, self.sizes, self.listing = body, sizes, body.listing
-        self._answers: dict[object, Any] = {}
-        self._steps: dict[str, _Step] = {
+    Call one of the `follow_` methods once. Without `keeps_plain`, the accesses that no rule could
+    fault are left out, since a large body has very many.
+    """
+
+    def __init__(self, sized: SizedBody, *, keeps_plain: bool = False) -> None:
+        self.accesses: list[Access] = []
+        self.arguments: list[Argument] = []
+        self.inspected: set[Op] = set()  # see `follow_every_use`
+        self._sized, self._keeps_plain = sized, keeps_plain
+        self._values: dict[ValueName, Address | _Spill] = {}
+        self._function: Function | None = None  # the one whose parameters are followed
+        # Each step takes an op, and returns the address that its result holds, if that is known.
+        self._steps: dict[str, Callable[[Op], Address | None]] = {
             "llvm.getelementptr": self._gep,
-            **dict.fromkeys(_SLOTS, self._alloca),
+            **dict.fromkeys(SLOTS, self._slot),
             **dict.fromkeys(_ADDRESSES, self._address_of),
             **dict.fromkeys(CALLS, self._call),
             **dict.fromkeys(_CASTS, self._cast),
@@ -53,253 +85,176 @@ class PointerWalk:
             **dict.fromkeys(ACCESSES, self._access),
             **dict.fromkeys(MEMREF_ACCESSES, self._memref_access),
         }
-        self._start(keeps_all=False)
 
-    def _start(self, *, keeps_all: bool) -> None:
-        self.accesses: list[Access] = []  # without `keeps_all`, not those that are plainly right
-        self.arguments: list[tuple[Address, int, int]] = []  # with its number, and the call
-        self.inspected: set[int] = set()  # with `keeps_all`, the objects whose address is used
-        self._keeps_all = keeps_all
-        self._pointers: dict[bytes, Address] = {}
-        self._constants: dict[bytes, int] = {}  # the position of each one's op
-        self._names_of_interest: set[bytes] = set()  # beside those of the pointers
-
-    def run(self, within: range | None = None, *, keeps_all: bool = False) -> None:
-        self._start(keeps_all=keeps_all)
-        templates = self.listing.distinct if keeps_all else self._relevant
-        self._walk(self.listing.positions(templates, within), self._symbols, _SLOTS)
+    def follow_objects(self) -> None:
+        """Follow every object of the body."""
+        body, names = self._sized.body, tuple(self._steps)
+        self._follow(
+            body.walk(names, self._values, sources=SLOTS, symbols=ALLOCATORS, with_globals=True)
+        )
 
     def follow_parameters(self, function: Function) -> None:
-        """Through the statements that no branch can skip."""
-        self._start(keeps_all=False)
+        """Follow a function's parameters, through the ops that no branch can skip."""
+        self._function = function
         for number, name in enumerate(function.parameters):
-            self._pointers[name] = Address(Storage(), 0, function.op.position, number)
-        runs = (self.listing.positions(self._relevant, run) for run in function.unguarded())
-        positions = [at for run in runs for at in run if not self._is_brace(at)]
-        self._walk(positions, self._names_of_interest, ())
+            self._values[name] = Address(memory_ops.UNKNOWN, 0, function.op, number)
+        self._follow(function.walk(tuple(self._steps), self._values, unguarded_only=True))
 
-    def _is_brace(self, at: int) -> bool:
-        template = self.listing.outlines[at]
-        return template.opens or template.closes
+    def follow_every_use(self, function: Function | None) -> None:
+        """Follow the objects that a function makes, or for None all objects, into ops of any name.
 
-    @cached_property
-    def _relevant(self) -> set[Template]:
-        names = {*self._steps, *_CONSTANTS, *FUNCTIONS}
-        distinct = self.listing.distinct
-        return {each for each in distinct if each.name in names or each.opens or each.closes}
-
-    @cached_property
-    def _symbols(self) -> set[bytes]:
-        """Any that may name an object."""
-        return {*self.listing.mentioning(GLOBALS), *ALLOCATORS}
-
-    def _walk(self, positions: list[int], symbols: set[bytes], makers: tuple[str, ...]) -> None:
-        signature_at, steps, keeps_all = self.listing.signature, self._steps, self._keeps_all
-        pointers, constants = self._pointers, self._constants
-        names_no_pointer, names_no_symbol = pointers.keys().isdisjoint, symbols.isdisjoint
-        outer: list[tuple[int, int]] = []  # how many of the two there were as a region opened
-        for at, template, names in self.listing.outlined(positions):
-            name = template.name
-            if name in _CONSTANTS:
-                constants[names[0] if template.first else b""] = at
-            elif template.opens or template.closes:
-                self._cross_region(template, outer)
-            elif name in makers or not (names_no_pointer(names) and names_no_symbol(names)):
-                signature = signature_at(at) if name in steps else None
-                if keeps_all:
-                    self._note_inspection(template, signature, names)
-                if (
-                    signature
-                    and (result := steps[name](at, signature, names))
-                    and signature.results
-                ):
-                    pointers[names[signature.results[0]]] = result
-
-    def _cross_region(self, template: Template, outer: list[tuple[int, int]]) -> None:
-        """Names go out of scope with their region."""
-        pointers, constants = self._pointers, self._constants
-        if template.name in FUNCTIONS or (template.closes and outer[-1:] in ([], [(0, 0)])):
-            pointers.clear()
-            constants.clear()
-            outer.clear()  # so a walk may start at any function
-        if template.closes and outer:
-            both: tuple[dict[bytes, Any], ...] = pointers, constants
-            for known, before in zip(both, outer.pop(), strict=True):
-                for _ in range(len(known) - before):
-                    known.popitem()
-        if template.opens:
-            outer.append((len(pointers), len(constants)))
-
-    def _note_inspection(
-        self, template: Template, signature: Signature | None, names: Names
-    ) -> None:
-        """Any op that has a pointer, other than as its address, may have looked at it."""
-        if b"lifetime" in template.text or template.name in (*GLOBALS, *_ADDRESSES):
-            return
-        name, harmless = template.name, set[int]()
-        if signature and name not in CALLS:
-            position = MEMREF_ACCESSES.get(name, ACCESSES.get(name, (0,))[0])
-            for operand in (
-                signature.operands[at : at + 1] for at in INTRINSICS.get(name, [position])
-            ):
-                harmless.update(*map(_slots_in, operand))
-        for sigil, find in ((b"%", self._pointers.get), (b"@", self._global)):
-            mentioned = (find(names[slot]) for slot in {*template.slots_after(sigil)} - harmless)
-            self.inspected.update(address.made_at for address in mentioned if address)
-
-    # Operands.
-
-    def _pointer(self, at: int, signature: Signature, names: Names, number: int) -> Address | None:
-        operand = signature.operands[number] if number < len(signature.operands) else None
-        if isinstance(operand, int):
-            return self._pointers.get(names[operand])
-        step = operand and self._steps.get(operand.name)
-        return step(at, operand, names) if operand and step else None
-
-    def _number(self, at: int, operand: Operand, names: Names) -> int | None:
-        if isinstance(operand, int):
-            if (at := self._constants.get(names[operand], -1)) < 0:
-                return None
-            template, names = self.listing.statement(at)
-            operand = template.signature
-        if operand is None:
-            return None
-        if (slot := operand.literal_slot) is not None:
-            if names[slot].isdigit() and len(names[slot]) < 10:
-                return int(names[slot])
-            return Op(self.listing, at, operand).integer("value")
-        number: int | None = self._answer(at, operand, names, lambda op, _: op.integer("value"))
-        return number
-
-    def _answer(
-        self,
-        at: int,
-        signature: Signature,
-        names: Names,
-        find: Callable[[Op, KnownSizes], Any],
-    ) -> Any:
-        slots = signature.type_slots
-        key = (signature, *[names[slot] for slot in slots]) if slots else signature
-        if key not in self._answers:
-            self._answers[key] = find(Op(self.listing, at, signature), self.sizes)
-        return self._answers[key]
-
-    # Objects, and pointers into them.
-
-    def _alloca(self, at: int, signature: Signature, names: Names) -> Address:
-        storage = self._answer(at, signature, names, memory_ops.slot)
-        if signature.name == "llvm.alloca" and signature.operands:
-            length = self._number(at, signature.operands[0], names)
-            storage = storage if length == 1 else memory_ops.repeated(storage, length, self.sizes)
-        return Address(storage, 0, at)
-
-    def _address_of(self, at: int, signature: Signature, names: Names) -> Address | None:
-        return self._global(filled(signature.symbol or b"", names))
-
-    def _global(self, symbol: bytes) -> Address | None:
-        if symbol not in self._answers:
-            op = defining(self.listing, GLOBALS, symbol)
-            storage = memory_ops.global_storage(op, self.sizes) if op else None
-            self._answers[symbol] = Address(storage, 0, op.position) if op and storage else None
-        address: Address | None = self._answers[symbol]
-        return address
-
-    def _gep(self, at: int, signature: Signature, names: Names) -> Address | None:
-        base = self._pointer(at, signature, names, 0)
-        if base is None:
-            return None
-        dynamic = [self._number(at, operand, names) for operand in signature.operands[1:]]
-        if None in dynamic:
-            return None
-        key = (signature, *dynamic, *[names[slot] for slot in signature.type_slots])
-        if key not in self._answers:
-            op = Op(self.listing, at, signature)
-            self._answers[key] = memory_ops.gep_offset(op, dynamic, self.sizes)
-        if (step := self._answers[key]) is None:
-            return None
-        offset: int | None = base.offset + step
-        if not -_NEVER_WRAPS <= base.offset + step < _NEVER_WRAPS:
-            offset = self._wrapped(base.offset + step, base, Op(self.listing, at, signature))
-        return None if offset is None else Address(base.storage, offset, *base[2:])
-
-    def _wrapped(self, offset: int, base: Address, gep: Op) -> int | None:
-        width = self.sizes.of(gep.result_type).index_bits
-        if not width:
-            return offset if abs(offset) < _MAY_WRAP else None
-        offset %= 1 << width
-        is_inside = offset < (base.storage.size or 0)
-        return offset if is_inside or offset < 1 << (width - 1) else offset - (1 << width)
-
-    def _cast(self, at: int, signature: Signature, names: Names) -> Address | None:
-        return self._pointer(at, signature, names, 0)
-
-    def _call(self, at: int, signature: Signature, names: Names) -> Address | None:
-        if signature.symbol is None:
-            return None
-        for number in range(len(signature.operands)):
-            if address := self._pointer(at, signature, names, number):
-                self.arguments.append((address, number, at))
-        symbol = filled(signature.symbol, names)
-        allocator = ALLOCATORS.get(symbol)
-        if allocator is None or allocator.arity != len(signature.operands):
-            return None
-        numbers = [self._number(at, operand, names) or 0 for operand in signature.operands]
-        factors = [numbers[each] for each in allocator.factors]
-        wanted = 1 if allocator.alignment is None else numbers[allocator.alignment]
-        is_own = (callee := self.body.function(symbol)) and callee.op.has_body
-        alignment = None if is_own else memory_ops.heap_alignment(wanted, self.sizes)
-        size = prod(factors) if min(factors) > 0 else None
-        return Address(Storage(None, size, alignment), 0, at) if size or alignment else None
-
-    # Uses.
-
-    def _access(self, at: int, signature: Signature, names: Names) -> Address | None:
-        if address := self._pointer(at, signature, names, ACCESSES[signature.name][0]):
-            claim = self._answer(at, signature, names, memory_ops.claim)
-            (_, size, alignment, _, _), offset, _, _ = address
-            _, type_, length, claimed, _, _ = claim
-            is_plain = (
-                size
-                and alignment
-                and length
-                and claimed
-                and 0 <= offset <= size - length
-                and not (alignment | offset) % claimed
-                and type(type_) in _SCALARS
+        `inspected` gets the maker of each object whose address goes anywhere but into an access,
+        since the code may then have tested that address.
+        """
+        if function:
+            ops = function.walk(None, self._values, sources=(*SLOTS, *CALLS))
+        else:
+            ops = self._sized.body.walk(
+                None, self._values, sources=SLOTS, symbols=ALLOCATORS, with_globals=True
             )
-            if self._keeps_all or not is_plain:
-                self.accesses.append(Access(address, claim, at))
+        for op in ops:
+            self._note_inspection(op)
+            self._follow([op] if op.name in self._steps else [])
+
+    def _follow(self, ops: Iterable[Op]) -> None:
+        steps, values = self._steps, self._values
+        for op in ops:
+            if op.is_read and (address := steps[op.name](op)) and (result := op.result):
+                values[result] = address
+
+    def _address(self, op: Op, number: int) -> Address | None:
+        """Return the address that one of an op's operands holds, if that is known."""
+        operand = op.operand(number)
+        if isinstance(operand, bytes):
+            held = self._values.get(operand)
+            return held if isinstance(held, Address) else None
+        step = operand and self._steps.get(operand.name)  # LLVM IR writes constants in place.
+        return step(operand) if operand and step else None
+
+    def _note_inspection(self, op: Op) -> None:
+        if op.name in (*MARKERS, *GLOBALS, *_ADDRESSES):
+            return
+        mentioned = [
+            *map(self._values.get, op.mentioned_values),
+            *map(self._sized.global_address, op.mentioned_symbols),
+        ]
+        makers = [address.maker for address in mentioned if isinstance(address, Address)]
+        if op.is_read and op.name in self._steps and op.name not in CALLS:
+            only = ACCESSES.get(op.name) or MEMREF_ACCESSES.get(op.name, 0)
+            for number in INTRINSICS.get(op.name, [only]):
+                if (address := self._address(op, number)) and address.maker in makers:
+                    makers.remove(address.maker)
+        self.inspected.update(makers)
+
+    # The ops that make objects, and pointers into them.
+
+    def _slot(self, op: Op) -> Address:
+        storage = self._sized.answer(memory_ops.slot_storage, op)
+        if op.name == "llvm.alloca" and op.operand_count and (length := op.constant(0)) != 1:
+            storage = memory_ops.repeated(storage, length, self._sized.sizes)
+        return Address(storage, 0, op)
+
+    def _address_of(self, op: Op) -> Address | None:
+        return self._sized.global_address(op.symbol or "")
+
+    def _cast(self, op: Op) -> Address | None:
+        return self._address(op, 0)
+
+    def _gep(self, op: Op) -> Address | None:
+        if (base := self._address(op, 0)) is None:
+            return None
+        indices = [op.constant(number) for number in range(1, op.operand_count)]
+        if None in indices:
+            return None
+        distance = self._sized.answer(memory_ops.gep_offset, op, (op.form, *indices))
+        if distance is None:
+            return None
+        address = base.moved(distance)
+        return address if abs(address.offset) < _NEVER_WRAPS else self._wrapped(address, op)
+
+    def _wrapped(self, address: Address, gep: Op) -> Address | None:
+        """Return a far address as the target's pointer arithmetic has it, which wraps around."""
+        width = self._sized.sizes.of(gep.result_type).index_bits
+        if not width:
+            return address if abs(address.offset) < _MAY_WRAP else None
+        offset = address.offset % (1 << width)
+        if offset >= max(address.storage.size or 0, 1 << (width - 1)):
+            offset -= 1 << width
+        return address._replace(offset=offset)
+
+    def _call(self, op: Op) -> Address | None:
+        if (symbol := op.symbol) is None:
+            return None
+        for number in range(op.operand_count):
+            if address := self._address(op, number):
+                self.arguments.append(Argument(address, number, op))
+        return self._heap_block(op, symbol) if symbol in ALLOCATORS else None
+
+    def _heap_block(self, call: Op, symbol: str) -> Address | None:
+        allocator = ALLOCATORS[symbol]
+        if allocator.arity != call.operand_count:
+            return None
+        factors = [call.constant(number) or 0 for number in allocator.factors]
+        size = prod(factors) if min(factors) > 0 else None
+        wanted = 1 if allocator.alignment is None else call.constant(allocator.alignment)
+        callee = self._sized.body.function(symbol)
+        is_own = callee and callee.op.has_body  # A program's own `malloc` promises nothing.
+        alignment = None if is_own else memory_ops.heap_alignment(wanted, self._sized.sizes)
+        return Address(Storage(None, size, alignment), 0, call) if size or alignment else None
+
+    # The ops that use pointers.
+
+    def _access(self, op: Op) -> Address | None:
+        if address := self._address(op, ACCESSES[op.name]):
+            self._record(address, self._sized.answer(memory_ops.claim, op), op)
+        return self._through_spill(op, self._function) if self._function else None
+
+    def _through_spill(self, op: Op, function: Function) -> Address | None:
+        """Follow a parameter through the stack slot in which unoptimised code keeps it."""
+        slot = op.operand(ACCESSES[op.name])
+        if not isinstance(slot, bytes):
+            return None
+        held = self._values.get(slot)
+        if op.name == "llvm.load" and isinstance(held, _Spill):
+            return held.address if isinstance(op.result_type, v.PointerType) else None
+        stored = self._address(op, 0) if op.name == "llvm.store" else None
+        if stored and function.is_written_once(slot, op):
+            self._values[slot] = _Spill(stored)
         return None
 
-    def _memref_access(self, at: int, signature: Signature, names: Names) -> None:
-        number = MEMREF_ACCESSES[signature.name]
-        address = self._pointer(at, signature, names, number)
-        indices = [self._number(at, each, names) for each in signature.operands[number + 1 :]]
-        if address and address.parameter is None and None not in indices:
-            found = self._answer(at, signature, names, memory_ops.memref_claim)
-            if found and len(found[1]) == len(indices):
-                offset = sum(stride * (n or 0) for stride, n in zip(found[1], indices, strict=True))
-                self.accesses.append(Access(address._replace(offset=offset), found[0], at))
+    def _memref_access(self, op: Op) -> None:
+        number = MEMREF_ACCESSES[op.name]
+        address = self._address(op, number)
+        indices = [op.constant(index) for index in range(number + 1, op.operand_count)]
+        if not address or address.parameter is not None or None in indices:
+            return
+        claim, strides = self._sized.answer(memory_ops.memref_claim, op) or (None, [])
+        if claim and len(strides) == len(indices):
+            offset = sum(
+                stride * (index or 0) for stride, index in zip(strides, indices, strict=True)
+            )
+            self._record(address._replace(offset=offset), claim, op)
 
-    def _intrinsic(self, at: int, signature: Signature, names: Names) -> None:
-        op, length = Op(self.listing, at), None
-        if signature.name.endswith(".inline") and "len" in signature.attributes:
-            length = op.integer("len")
-        elif len(signature.operands) > 2:
-            length = self._number(at, signature.operands[2], names)
-        for number in INTRINSICS[signature.name] if length is None or length > 0 else ():
-            if address := self._pointer(at, signature, names, number):
-                noun, alignment = signature.name.split(".")[2], op.integer("llvm.align", number)
-                self.accesses.append(Access(address, Claim(noun, None, length, alignment), at))
+    def _intrinsic(self, op: Op) -> None:
+        is_inline = op.name.endswith(".inline") and op.has_attribute("len")
+        length = op.integer("len") if is_inline else op.constant(2)
+        for number in INTRINSICS[op.name] if length is None or length > 0 else ():
+            if address := self._address(op, number):
+                noun, alignment = op.name.split(".")[2], op.integer("llvm.align", number)
+                self._record(address, Claim(noun, None, length, alignment), op)
+
+    def _record(self, address: Address, claim: Claim, op: Op) -> None:
+        if self._keeps_plain or not _surely_fits(claim, address):
+            self.accesses.append(Access(address, claim, op))
 
 
-_SCALARS = (v.IntegerType, v.FloatType, v.PointerType)
-
-
-def _slots_in(operand: Operand) -> list[int]:
-    """Of an address, which may be a constant expression on a global."""
-    while isinstance(operand, Signature) and operand.operands:
-        operand = operand.operands[0]
-    if isinstance(operand, Signature):
-        return [int(operand.symbol[1:])] if operand.symbol and operand.symbol[1:].isdigit() else []
-    return [] if operand is None else [operand]
+def _surely_fits(claim: Claim, address: Address) -> bool:
+    """Return True for an aligned scalar inside its object. This is quicker than `is_plain`."""
+    storage, offset = address.storage, address.offset
+    if not (storage.size and storage.alignment and claim.size and claim.alignment):
+        return False
+    return (
+        0 <= offset <= storage.size - claim.size
+        and not (storage.alignment | offset) % claim.alignment
+        and type(claim.type) in (v.IntegerType, v.FloatType, v.PointerType)
+    )

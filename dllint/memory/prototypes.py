@@ -71,7 +71,7 @@ def prototype(
         returned = _some(each for type_ in results for each in _scalars(type_, 0, sizes))
     except _Unknown:
         return None
-    is_variadic = any("variadic" in op.signature.attributes for op in ops)
+    is_variadic = any(op.is_variadic for op in ops)
     listed = ", ".join([*texts, *["..."] * is_variadic])
     result = "".join(f" -> {label(type_)}" for type_ in results)
     return Prototype((*scalars,), returned, clip(f"({listed}){result}", 300), is_variadic)
@@ -79,7 +79,7 @@ def prototype(
 
 def _in_memory(ops: Sequence[Op], number: int, sizes: KnownSizes) -> Scalar | None:
     for op in ops:
-        if number < len(op.signature.arguments) and op.signature.arguments[number]:
+        if op.attribute_names(number):
             for kind in _IN_MEMORY:
                 if type_ := op.attribute(f"llvm.{kind}", number):
                     text = f"{kind}({label(type_)})"

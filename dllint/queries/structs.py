@@ -7,7 +7,7 @@ from itertools import islice
 from dllint.base.cache import memoised
 from dllint.base.errors import DllintError
 from dllint.base.wording import clip, count
-from dllint.ir.mlir.table import FUNCTIONS, GLOBALS
+from dllint.ir.names import FUNCTIONS, GLOBALS
 from dllint.layout.document import Document
 from dllint.layout.records import records_in
 from dllint.layout.scopes import Scope

@@ -6,7 +6,7 @@ from dllint.base.errors import DllintError, nearest
 from dllint.base.source import encode
 from dllint.base.wording import clip
 from dllint.facts.dlti import PROPERTIES
-from dllint.ir.mlir.table import GLOBALS
+from dllint.ir.names import GLOBALS
 from dllint.layout.records import records_in
 from dllint.layout.scopes import Scope
 from dllint.layout.sizes.cir_model import as_record

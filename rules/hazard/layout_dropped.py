@@ -40,7 +40,7 @@ from collections.abc import Iterator
 
 from dllint.base.source import Span
 from dllint.base.wording import series
-from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.names import FUNCTIONS
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
 from dllint.layout.sizes.translate import export

@@ -45,8 +45,8 @@ from dllint.base.wording import count, series
 from dllint.lint.accesses import note
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
-from dllint.memory.accesses import Object
 from dllint.memory.link.program import Program, global_excess
+from dllint.memory.link.summary import Global
 
 
 @rule("link-global-mismatch", per="program")
@@ -58,18 +58,18 @@ def check_program(program: Program) -> Iterator[Finding]:
                 f"as {defined.type}" if excess == ["size"] else f"as {defined.type} with {there}"
             )
             yield Finding(
-                declared.site.span,
-                f"{declared.name} is declared with {here}, but defined with {there}",
+                declared.object.site.span,
+                f"{declared.object.name} is declared with {here}, but defined with {there}",
                 f"declare it {wanted}, or change the definition",
-                [note(defined.site, f"{defined.name} is defined as {defined.type}")],
-                path=declared.site.path,
+                [note(defined.object.site, f"{defined.object.name} is defined as {defined.type}")],
+                path=declared.object.site.path,
             )
 
 
-def _in_words(side: Object, properties: list[str]) -> str:
+def _in_words(side: Global, properties: list[str]) -> str:
     words = {
-        "size": count(side.size or 0, "byte"),
-        "alignment": f"alignment {side.alignment}",
+        "size": count(side.object.storage.size or 0, "byte"),
+        "alignment": f"alignment {side.object.storage.alignment}",
         "space": f"address space {side.space}",
     }
     return series(words[name] for name in properties)

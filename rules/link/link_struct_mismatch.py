@@ -61,7 +61,7 @@ from dllint.lint.accesses import note
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
 from dllint.memory.link.program import Link, Program, StructMismatch
-from dllint.memory.link.summary import Argument, Struct
+from dllint.memory.link.summary import Passed, Struct
 
 
 @rule("link-struct-mismatch", per="program")
@@ -75,12 +75,12 @@ def check_program(program: Program) -> Iterator[Finding]:
                 yield _finding(link, argument, mismatch)
 
 
-def _finding(link: Link, argument: Argument, mismatch: StructMismatch) -> Finding:
+def _finding(link: Link, argument: Passed, mismatch: StructMismatch) -> Finding:
     (given, seen, offset, expected), (path, span) = mismatch, argument.site
     passed = f"argument {argument.number} is {seen.label} ({count(seen.size, 'byte')})"
     notes = [note(given.site, f"the caller has {seen}")]
     if not isinstance(expected, Struct):
-        claim = expected.access.claim
+        claim = expected.claim
         touched = f"{count(claim.size or 0, 'byte')} at offset {offset}"
         where = "in its padding" if offset + (claim.size or 0) <= seen.size else "past its end"
         return Finding(

@@ -27,8 +27,8 @@ llvm.func @get(%p: !llvm.ptr) -> i32 {
 
 from collections.abc import Iterator
 
-from dllint.ir.mlir.table import FORMATS as OPS
 from dllint.ir.ops import Op
+from dllint.ir.readers import READ_IN_FULL
 from dllint.layout.consistency import analyses
 from dllint.layout.document import Document
 from dllint.lint.declaring import rule
@@ -39,7 +39,7 @@ from dllint.lint.findings import Finding
 def check(document: Document) -> Iterator[Finding]:
     help = "check its syntax; from another MLIR, print it with --mlir-print-op-generic"
     for analysis in analyses(document):
-        for op in analysis.scope.body.all_ops(*OPS):
+        for op in analysis.scope.body.all_ops(*READ_IN_FULL):
             if problem := _problem(op):
                 yield Finding(
                     op.span,

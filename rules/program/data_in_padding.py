@@ -55,14 +55,13 @@ from collections.abc import Iterator
 
 from dllint.base.wording import count
 from dllint.ir.body import parts_of
-from dllint.ir.ops import Op
 from dllint.layout.document import Document
 from dllint.layout.sizes.measures import Field
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Note
 from dllint.memory.accesses import Access
 from dllint.memory.fields import FlatStruct, flatten
-from dllint.memory.pointers import Memory, memories
+from dllint.memory.pointers import Memory, memories, with_places
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -76,10 +75,10 @@ def check(document: Document) -> Iterator[Finding]:
         loads = memory.accesses(
             lambda each: each.claim.noun == "load" and parts_of(each.claim.type)
         )
-        for load in (each for each in loads if each.claimed_at is None):
+        for load in (each for each in loads if each.in_callee is None):
             struct = flatten(load.claim.type, memory.sizes)
             has_padding = struct and struct.size > sum(each.size for each in struct.fields)
-            if struct and has_padding and memory.op(load.address.made_at).name == "llvm.alloca":
+            if struct and has_padding and load.address.maker.name == "llvm.alloca":
                 yield from _lost(memory, load, struct)
 
 
@@ -89,23 +88,22 @@ def _lost(memory: Memory, load: Access, struct: FlatStruct) -> Iterator[Finding]
         start = write.address.offset - load.address.offset
         for field in _stored_fields(memory, write, start, struct):
             is_live = not any(field.offset in each for each in overwritten)
-            if is_live and not _stores_zero(memory, write) and _is_copied(memory, load):
+            # A compiler stores zeros to clear padding.
+            if is_live and write.op.constant(0) != 0 and _is_copied(memory, load):
                 yield _finding(memory, load, write, struct, field)
                 return
         overwritten.append(range(start, start + (write.claim.size or struct.size - start)))
 
 
 def _writes_before(memory: Memory, load: Access) -> Iterator[Access]:
-    """The latest first, as far back as no branch or call can have come between."""
-    function = memory.body.function_at(load.at)
-    run = (function and function.run_of(load.at)) or range(0)
-    accesses = memory.accesses_beside(load)
-    end = bisect_left(accesses, load.at, key=lambda each: each.at)
-    for each in reversed(accesses[max(end - _MOST_EARLIER, 0) : end]):
-        if each.at not in run or each.claimed_at is not None:
+    """Yield the writes to the same slot, the latest first, back to the last branch or call."""
+    function, accesses = memory.body.function_of(load.op), memory.accesses_beside(load)
+    end = bisect_left(accesses, load.op, key=lambda access: access.op)
+    for access in reversed(accesses[max(end - _MOST_EARLIER, 0) : end]):
+        if access.in_callee or not (function and function.runs_straight(access.op, load.op)):
             return
-        if each.claim.noun != "load":
-            yield each
+        if access.claim.noun != "load":
+            yield access
 
 
 def _stored_fields(memory: Memory, write: Access, start: int, struct: FlatStruct) -> list[Field]:
@@ -128,24 +126,18 @@ def _kept(field: Field, struct: FlatStruct) -> int:
     return sum(min(each.end, field.end) - max(each.offset, field.offset) for each in covering)
 
 
-def _stores_zero(memory: Memory, store: Access) -> bool:
-    """As a compiler does to clear padding."""
-    value, function = memory.op(store.at).operands[0], memory.body.function_at(store.at)
-    if isinstance(value, bytes) and function:
-        value = next((op for op in function.mentioning(value) if value in op.results), None)
-    return isinstance(value, Op) and value.integer("value") == 0
-
-
 def _is_copied(memory: Memory, load: Access) -> bool:
-    function, results = memory.body.function_at(load.at), memory.op(load.at).results
-    users = function.mentioning(results[0]) if function and results else ()
-    return any(op.position > load.at and op.name != "llvm.extractvalue" for op in users)
+    """Return whether the loaded struct is used whole, and not only taken apart."""
+    function, result = memory.body.function_of(load.op), load.op.result
+    return bool(
+        function and result and any(function.users(result, other_than=["llvm.extractvalue"]))
+    )
 
 
 def _finding(
     memory: Memory, load: Access, store: Access, struct: FlatStruct, field: Field
 ) -> Finding:
-    placed, lost = memory.placed(load), field.size - _kept(field, struct)
+    placed, lost = with_places(load), field.size - _kept(field, struct)
     assert load.claim.type
     return Finding(
         placed.site.span,
@@ -154,7 +146,7 @@ def _finding(
         f"fill the padding with byte arrays, as in {show(_filled(load.claim.type, memory), 300)}, "
         "or copy the slot with memcpy",
         [
-            Note(memory.op(store.at).span, f"the {field.label} is stored here"),
+            Note(store.op.span, f"the {field.label} is stored here"),
             Note(placed.object.site.span, f"{placed.object.name} is loaded as {struct}"),
         ],
         subject=(struct.fields, field.offset),

@@ -35,20 +35,19 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<index = 64>} {
 import math
 from collections.abc import Iterator
 
-from dllint.ir.mlir.table import FORMATS as OPS
-from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.names import FUNCTIONS
 from dllint.ir.ops import Op
+from dllint.ir.readers import READ_IN_FULL
 from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.layout.document import Document
 from dllint.layout.sizes.mlir_model import DEFAULT_INDEX_BITS
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Note
-from dllint.memory.memory_ops import largest_memref
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
 _MOST_ELEMENTS = 2**63 - 1  # MLIR counts them in an int64_t
-_USERS = [name for name in OPS if name.startswith(("memref.", "vector.", "affine."))]
+_USERS = [name for name in READ_IN_FULL if name.startswith(("memref.", "vector.", "affine."))]
 
 
 @rule("index-too-narrow", per="document", triggers=["memref"])
@@ -57,7 +56,7 @@ def check(document: Document) -> Iterator[Finding]:
         stated = analysis.scope.combination.entries.get(v.INDEX)
         width = analysis.scope.model.measure(v.INDEX).bits if analysis.spec_decides(v.INDEX) else 0
         is_narrow = bool(stated) and width < DEFAULT_INDEX_BITS
-        may_overflow = is_narrow or document.derived(largest_memref) > _MOST_ELEMENTS
+        may_overflow = is_narrow or analysis.scope.body.largest_memref > _MOST_ELEMENTS
         if not (0 < width <= DEFAULT_INDEX_BITS and may_overflow):
             continue
         most = 2 ** (width - 1) if _pointer_width(analysis) > width else 2**width

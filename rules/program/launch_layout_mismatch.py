@@ -51,7 +51,7 @@ from typing import NamedTuple
 from dllint.base.source import Span
 from dllint.base.wording import count
 from dllint.ir.body import parts_of
-from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.names import FUNCTIONS
 from dllint.ir.ops import Op
 from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.layout.document import Document
@@ -60,7 +60,8 @@ from dllint.layout.scopes import Scope
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Note
 from dllint.memory.fields import FlatStruct, flatten
-from dllint.memory.parameters import ParameterWalk, struct_behind
+from dllint.memory.parameters import ParameterViews, struct_behind
+from dllint.memory.pointer_walk import SizedBody
 from dllint.memory.prototypes import disagreement, prototype
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
@@ -144,17 +145,16 @@ def _by_pointer(
     what: str, launch: Op, kernel: Op, position: int, host: _Side, device: _Side
 ) -> Finding | None:
     caller, callee = (
-        side.scope.body.function_at(op.position) for side, op in ((host, launch), (device, kernel))
+        side.scope.body.function_of(op) for side, op in ((host, launch), (device, kernel))
     )
     pointer, what = launch.operands[position], f"the struct behind {what}"
     if not (caller and callee and isinstance(pointer, bytes) and callee.parameters[position:]):
         return None
-    if (given := struct_behind(pointer, caller)) is None:
+    if (given := struct_behind(pointer, caller, host.scope.body)) is None:
         return None
-    if given is struct_behind(callee.parameters[position], callee):  # whatever branches lead to it
+    if given is struct_behind(callee.parameters[position], callee, device.scope.body):
         return _one_type(what, given, host, device)
-    walk = ParameterWalk(device.scope.body, device.sizes)
-    walk.follow_parameters(callee)
+    walk = ParameterViews(SizedBody(device.scope.body, device.sizes), callee)
     ours = flatten(given, host.sizes)
     found = (
         ours and _apart(what, ours, view.struct, view.used, host, device)

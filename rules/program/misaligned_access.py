@@ -45,7 +45,7 @@ from dllint.lint.accesses import access_notes, origin_notes
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Note
 from dllint.memory.accesses import PlacedAccess
-from dllint.memory.pointers import memories
+from dllint.memory.pointers import memories, with_places
 
 if TYPE_CHECKING:
     from dllint.memory.link.program import Program
@@ -59,22 +59,22 @@ if TYPE_CHECKING:
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
         for access in memory.accesses(lambda each: each.is_misaligned):
-            is_suspect = not memory.is_unguarded(access.at)
+            is_suspect = not memory.is_unguarded(access.op)
             if not (is_suspect and (access.is_out_of_bounds or memory.is_inspected(access))):
                 parties = access.claim, access.address.storage
                 defaulted = (each.type for each in parties if each.is_default)
-                yield _finding(memory.placed(access), origin_notes(memory.sizes, *defaulted))
+                yield _finding(with_places(access), origin_notes(memory.sizes, *defaulted))
 
 
 @rule("misaligned-access", per="program")
 def check_program(program: "Program") -> Iterator[Finding]:
-    return (_finding(each, []) for each in program.accesses if each.access.is_misaligned)
+    return (_finding(each, []) for each in program.accesses if each.is_misaligned)
 
 
 def _finding(placed: PlacedAccess, origins: list[Note]) -> Finding:
-    access, name = placed.access, placed.object.name
-    (storage, offset, _, _), claim = access.address, access.claim
-    claimed, actual = claim.alignment or 1, access.alignment
+    name, storage = placed.object.name, placed.object.storage
+    claim, offset = placed.claim, placed.offset
+    claimed, actual = claim.alignment or 1, storage.alignment_at(offset)
     message = (
         f"{placed.subject} claims alignment {claimed}{_by(claim.is_default)}, "
         f"but {name} at offset {offset} has only {actual}"

@@ -30,26 +30,25 @@ llvm.func @twice(%count: i32) -> i32 {
 
 from collections.abc import Iterator
 
-from dllint.ir.ops import Op
+from dllint.ir.ops import Op, ValueName
 from dllint.layout.consistency import analyses
 from dllint.layout.document import Document
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Note
 from dllint.syntax import values as v
 
+_CASTS = ("builtin.unrealized_conversion_cast",)
+
 
 @rule("mixed-index-width", per="document", triggers=["unrealized_conversion_cast"])
 def check(document: Document) -> Iterator[Finding]:
     for analysis in analyses(document):
-        firsts: dict[tuple[int, object], tuple[int, Op]] = {}
-        for op, regions in analysis.scope.body.ops_in_regions("builtin.unrealized_conversion_cast"):
+        firsts: dict[ValueName, tuple[int, Op]] = {}
+        for op in analysis.scope.body.walk(_CASTS, firsts, sources=_CASTS):
             if not (tie := _tie(op)):
                 continue
             name, noun, width = tie
-            earlier = (firsts[region, name] for region in regions if (region, name) in firsts)
-            first_width, first = next(earlier, None) or firsts.setdefault(
-                (regions[0], name), (width, op)
-            )
+            first_width, first = firsts.setdefault(name, (width, op))
             if first_width != width:
                 yield Finding(
                     op.span,
@@ -62,11 +61,12 @@ def check(document: Document) -> Iterator[Finding]:
                 )
 
 
-def _tie(op: Op) -> tuple[object, str, int] | None:
-    """The index or memref on one side of a cast, and the width that the other side gives it."""
-    if len(op.operands) != 1 or len(op.results) != 1:
+def _tie(op: Op) -> tuple[ValueName, str, int] | None:
+    """Return the index or memref on one side of a cast, and the width that the other side has."""
+    operand = op.operand(0)
+    if not isinstance(operand, bytes) or op.operand_count != 1 or len(op.results) != 1:
         return None
-    sides = (op.operands[0], op.type(0)), (op.results[0], op.result_type)
+    sides = (operand, op.type(0)), (op.results[0], op.result_type)
     for (name, type_), (_, lowered) in (sides, sides[::-1]):
         if type_ is v.INDEX and isinstance(lowered, v.IntegerType):
             return name, "index", lowered.width

@@ -45,7 +45,7 @@ from dllint.lint.accesses import access_notes, origin_notes
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Note
 from dllint.memory.accesses import PlacedAccess
-from dllint.memory.pointers import memories
+from dllint.memory.pointers import memories, with_places
 
 if TYPE_CHECKING:
     from dllint.memory.link.program import Program
@@ -59,20 +59,19 @@ if TYPE_CHECKING:
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
         for access in memory.accesses(lambda each: each.is_out_of_bounds):
-            if memory.is_unguarded(access.at):
+            if memory.is_unguarded(access.op):
                 types = access.address.storage.type, access.claim.type
-                yield _finding(memory.placed(access), origin_notes(memory.sizes, *types))
+                yield _finding(with_places(access), origin_notes(memory.sizes, *types))
 
 
 @rule("out-of-bounds-access", per="program")
 def check_program(program: "Program") -> Iterator[Finding]:
-    return (_finding(each, []) for each in program.accesses if each.access.is_out_of_bounds)
+    return (_finding(each, []) for each in program.accesses if each.is_out_of_bounds)
 
 
 def _finding(placed: PlacedAccess, origins: list[Note]) -> Finding:
-    access, name = placed.access, placed.object.name
-    storage, offset, _, _ = access.address
-    length, size = access.claim.size or 0, count(storage.size or 0, "byte")
+    name, storage, offset = placed.object.name, placed.object.storage, placed.offset
+    length, size = placed.claim.size or 0, count(storage.size or 0, "byte")
     help = f"keep the access within {name}"
     if offset >= 0:
         help += f", or make {name} at least {count(offset + length, 'byte')}"

@@ -36,7 +36,7 @@ module attributes {llvm.target_triple = "powerpc-unknown-linux-gnu"} {
 from collections.abc import Iterator
 
 from dllint.facts.llvm.layout import POINTER
-from dllint.ir.mlir.table import FUNCTIONS
+from dllint.ir.names import FUNCTIONS
 from dllint.ir.ops import Op
 from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.layout.document import Document
@@ -47,15 +47,15 @@ from dllint.syntax import values as v
 
 # Each function's number of parameters, and those that are a `size_t`.
 _SIZES = {
-    b"malloc": (1, (0,)),
-    b"valloc": (1, (0,)),
-    b"calloc": (2, (0, 1)),
-    b"realloc": (2, (1,)),
-    b"reallocarray": (3, (1, 2)),
-    b"aligned_alloc": (2, (0, 1)),
-    b"memalign": (2, (0, 1)),
-    b"posix_memalign": (3, (1, 2)),
-    **dict.fromkeys((b"memcpy", b"memmove", b"memset", b"memcmp"), (3, (2,))),
+    "malloc": (1, (0,)),
+    "valloc": (1, (0,)),
+    "calloc": (2, (0, 1)),
+    "realloc": (2, (1,)),
+    "reallocarray": (3, (1, 2)),
+    "aligned_alloc": (2, (0, 1)),
+    "memalign": (2, (0, 1)),
+    "posix_memalign": (3, (1, 2)),
+    **dict.fromkeys(("memcpy", "memmove", "memset", "memcmp"), (3, (2,))),
 }
 
 

@@ -44,7 +44,7 @@ from dllint.lint.accesses import access_notes
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
 from dllint.memory.accesses import Access
-from dllint.memory.pointers import Memory, memories
+from dllint.memory.pointers import Memory, memories, with_places
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -56,11 +56,12 @@ def check(document: Document) -> Iterator[Finding]:
             vector = access.claim.type
             assert isinstance(vector, v.VectorType)
             if _element_at(memory, access) is vector.element and not _is_consistent(memory, access):
-                yield _finding(memory, access, vector)
+                yield _finding(access, vector)
 
 
 def _is_consistent(memory: Memory, access: Access) -> bool:
-    if memory.op(access.address.made_at).name != "llvm.alloca":
+    """Return whether the object is a stack slot that is only stored and loaded as such vectors."""
+    if access.address.maker.name != "llvm.alloca":
         return False
     claims = (each.claim for each in memory.accesses_beside(access))
     return {_is_sub_byte_vector(each.type) and each.noun for each in claims} == {"load", "store"}
@@ -88,8 +89,8 @@ def _element_at(memory: Memory, access: Access) -> v.Value | None:
     return element
 
 
-def _finding(memory: Memory, access: Access, vector: v.VectorType) -> Finding:
-    placed = memory.placed(access)
+def _finding(access: Access, vector: v.VectorType) -> Finding:
+    placed = with_places(access)
     name, element = placed.object.name, show(vector.element)
     return Finding(
         placed.site.span,

@@ -7,7 +7,8 @@ from itertools import product
 import pytest
 
 from dllint.base.cache import Cache
-from dllint.ir.mlir.table import FORMATS, FUNCTIONS
+from dllint.ir.mlir.table import FORMATS
+from dllint.ir.names import FUNCTIONS
 from dllint.ir.ops import Op
 from dllint.queries.opening import open_documents
 from dllint.syntax import values as v

@@ -62,17 +62,14 @@ def findings(write, files, comment, *, link, **flags):
     ]
 
 
-STILL_READS_COMMENTS = pytest.mark.xfail(reason="an op's bytes are searched")
-
-
 @pytest.mark.parametrize(
     ("files", "link", "is_faulty"),
     [
         (files_in("bad"), False, True),
         (files_in("good"), False, False),
-        pytest.param(files_in("link"), True, True, marks=STILL_READS_COMMENTS),
-        pytest.param(GLOBAL_OF_TWO_SIZES, True, True, marks=STILL_READS_COMMENTS),
-        pytest.param(ALIGNMENT_TESTED_AT_RUN_TIME, False, False, marks=STILL_READS_COMMENTS),
+        (files_in("link"), True, True),
+        (GLOBAL_OF_TWO_SIZES, True, True),
+        (ALIGNMENT_TESTED_AT_RUN_TIME, False, False),
     ],
 )
 def test_keywords_on_every_line_change_nothing(write, files, link, is_faulty):
@@ -83,11 +80,7 @@ def test_keywords_on_every_line_change_nothing(write, files, link, is_faulty):
 
 @pytest.mark.parametrize(
     "rule",
-    [
-        pytest.param(rule, marks=[STILL_READS_COMMENTS] * (rule.group == "link"))
-        for rule in registry.load_all()
-        if rule.example_name.endswith((".mlir", ".ll"))
-    ],
+    [rule for rule in registry.load_all() if rule.example_name.endswith((".mlir", ".ll"))],
     ids=lambda rule: rule.name,
 )
 def test_keywords_change_nothing_in_a_rules_examples(write, rule):

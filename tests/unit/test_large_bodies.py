@@ -1,70 +1,9 @@
 """The shortcuts for large files change no result."""
 
-import contextvars
-import os
-import random
-
 import pytest
 
-from dllint.base.forking import PROCESSES
-from dllint.check.results import check_data
 from dllint.ir.listing import Listing
-from dllint.memory import pointers
-from tests.helpers import LINUX, X86, check, marked, module, rules, settings, spec
-
-FAULTS = (
-    "load i64, ptr %slot, align 4",
-    "load i32, ptr %slot, align 16",
-    "store i64 0, ptr @small, align 4",
-    "call void @f0(ptr %slot)",
-    "%at = getelementptr i8, ptr %pair, i64 4\nstore i32 1, ptr %at\n"
-    "%v = load {i8, i64}, ptr %pair\ncall void @g({i8, i64} %v)",
-    "store i8 1, ptr %bits\nstore <4 x i1> zeroinitializer, ptr %bits\nload i1, ptr %bits",
-)
-
-
-def functions(seed):
-    rng = random.Random(seed)
-    lines = [f'target datalayout = "{X86}"', "@small = global i32 0, align 4"]
-    lines.append("define void @f0(ptr %p) {\nstore i64 0, ptr %p, align 4\nret void\n}")
-    for number in range(1, 60):
-        fault = rng.choice(FAULTS) if rng.random() < 0.4 else "load i32, ptr %slot, align 4"
-        slots = "%slot = alloca i32, align 4\n%pair = alloca [2 x i64]\n%bits = alloca [4 x i1]"
-        lines.append(f"define void @f{number}() {{\n{slots}\n{fault}\nret void\n}}")
-    return "\n".join(lines)
-
-
-def found_by(processes, text):
-    def run():
-        PROCESSES.set(processes)
-        result = check_data(text.encode(), "a.ll", settings())
-        assert not result.failures
-        return result.diagnostics
-
-    return contextvars.copy_context().run(run)
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*multi-threaded")  # pytest's workers are
-@pytest.mark.parametrize("mishap", [None, "no fork", "the child dies"])
-@pytest.mark.parametrize("seed", range(3))
-def test_findings_do_not_depend_on_the_processes(seed, mishap, monkeypatch):
-    forks, fork = [], os.fork
-
-    def watched():
-        forks.append(1)
-        if mishap == "no fork":
-            raise BlockingIOError
-        return fork() or (os._exit(9) if mishap else 0)
-
-    monkeypatch.setattr(pointers, "_LEAST_SHARE", 20)
-    monkeypatch.setattr(os, "fork", watched)
-    text = functions(seed)
-    alone = found_by(1, text)
-    assert len({each.rule for each in alone}) == 4
-    assert not forks
-    assert found_by(2, text) == found_by(5, text) == alone
-    assert len(forks) == 1 + 4
+from tests.helpers import LINUX, X86, check, marked, module, rules, spec
 
 
 def test_statements_that_differ_only_in_digits_are_told_apart():

@@ -95,7 +95,7 @@ def test_a_long_chain_keeps_both_ends():
 
 
 def test_a_clean_file_pays_nothing(monkeypatch):
-    monkeypatch.setattr(origins, "_locations", None)
+    monkeypatch.setattr(origins, "_origin_at", None)
     assert check(OVERRUN.replace("x i32", "x i64").replace("LOCATION", "loc(#a)") + ALIASES) == []
 
 

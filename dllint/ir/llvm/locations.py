@@ -8,7 +8,8 @@ from typing import Any
 
 from dllint.base.literals import string_text
 from dllint.base.source import Span
-from dllint.ir.locations import MOST_STEPS, Locations, Place
+from dllint.ir.locations import MOST_STEPS, Locations
+from dllint.ir.origins import Place
 from dllint.syntax.llvm_scanning import COMMENT, STRING, TRIVIA
 
 _DEFINITION = re.compile(rb"%s|%s|(!\d+)%s=" % (STRING, COMMENT, TRIVIA))

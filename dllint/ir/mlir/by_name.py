@@ -9,7 +9,8 @@ from dllint.base.source import decode, encode
 from dllint.ir.listing import Listing
 from dllint.ir.mlir.grammar import MlirGrammar
 from dllint.ir.mlir.parsers import CustomParser, GenericParser
-from dllint.ir.mlir.table import FORMATS, FUNCTIONS
+from dllint.ir.mlir.table import FORMATS
+from dllint.ir.names import FUNCTIONS
 from dllint.ir.ops import Op
 from dllint.ir.templates import LABEL, Signature, Template, Unreadable, filled
 from dllint.syntax import values as v

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 
 from dllint.ir.mlir.parsers import CustomParser, GenericParser
-from dllint.ir.mlir.table import FORMATS, FUNCTIONS, GLOBALS, SHORT_NAMES
+from dllint.ir.mlir.table import FORMATS, SHORT_NAMES
+from dllint.ir.names import FUNCTIONS, GLOBALS
 from dllint.ir.templates import (
     CLOSE,
     LABEL,

@@ -10,7 +10,8 @@ from typing import Any
 
 from dllint.base.literals import string_text
 from dllint.base.source import Span, decode
-from dllint.ir.locations import MOST_STEPS, Locations, Origin, Place
+from dllint.ir.locations import MOST_STEPS, Locations
+from dllint.ir.origins import Origin, Place
 from dllint.syntax import scanning
 
 _PARTS = {

@@ -4,7 +4,8 @@ import re
 
 from dllint.base.literals import string_text
 from dllint.ir.formats import OpParser
-from dllint.ir.mlir.table import ARGUMENT_SEGMENTS, FUNCTIONS, GLOBALS, SYMBOL_ATTRIBUTES
+from dllint.ir.mlir.table import ARGUMENT_SEGMENTS, SYMBOL_ATTRIBUTES
+from dllint.ir.names import FUNCTIONS, GLOBALS
 from dllint.ir.templates import SLOT, Unreadable
 from dllint.syntax.scanning import COMMENT
 

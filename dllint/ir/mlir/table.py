@@ -3,10 +3,6 @@
 A row covers every release from 16 on. The generic form needs no row.
 """
 
-from dllint.ir.names import CALLS as CALLS
-from dllint.ir.names import FUNCTIONS as FUNCTIONS
-from dllint.ir.names import GLOBALS as GLOBALS
-
 LINKAGES = (
     "private|internal|available_externally|linkonce|weak|common|appending|extern_weak|"
     "linkonce_odr|weak_odr|external"

@@ -15,7 +15,7 @@ _POINTER = v.PointerType(0, None)
 
 
 def has_c_interface(function: Op) -> bool:
-    return function.name == "func.func" and "llvm.emit_c_interface" in function.signature.attributes
+    return function.name == "func.func" and function.has_attribute("llvm.emit_c_interface")
 
 
 class Lowering:
@@ -87,7 +87,7 @@ class Lowering:
 
 
 def _index_bits(scope: Scope) -> int:
-    """0 if a fault hides it."""
+    """Return the width of `index` in bits, or 0 if the spec is invalid."""
     try:
         return (scope.model.measure(v.INDEX).index_bits or 0) if scope.is_readable else 0
     except NoLayout:

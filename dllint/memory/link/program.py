@@ -6,10 +6,18 @@ from typing import NamedTuple
 
 from dllint.base.skipping import LinkAccount
 from dllint.base.wording import clip
-from dllint.memory.accesses import Access, Address, Object, PlacedAccess
+from dllint.memory.accesses import PlacedAccess
 from dllint.memory.fields import FlatStruct
-from dllint.memory.link.summary import Argument, Call, Definition, Module, Parameter, Struct, Use
-from dllint.memory.memory_ops import Storage
+from dllint.memory.link.summary import (
+    Call,
+    Definition,
+    Global,
+    Module,
+    Parameter,
+    Passed,
+    Struct,
+    Use,
+)
 from dllint.memory.prototypes import Disagreement, Prototype, disagreement
 
 _MOST_DEFINITIONS = 8  # more are those of unrelated programs, such as tests
@@ -28,7 +36,7 @@ class Link(NamedTuple):
     call: Call
     definition: Definition
     disagreement: Disagreement | None  # of their prototypes
-    arguments: list[tuple[Argument, Parameter, StructMismatch | None]]  # if those agree
+    arguments: list[tuple[Passed, Parameter, StructMismatch | None]]  # if those agree
 
     @property
     def label(self) -> str:
@@ -64,9 +72,9 @@ class Program:
         return links
 
     @cached_property
-    def globals(self) -> list[tuple[Object, Object, list[Use]]]:
+    def globals(self) -> list[tuple[Global, Global, list[Use]]]:
         """Each declaration, with the definition that fits it best, and its accesses."""
-        definitions: dict[str, list[Object | None]] = {}
+        definitions: dict[str, list[Global | None]] = {}
         for module in self.modules:
             for symbol, definition in module.globals.items():
                 definitions.setdefault(symbol, []).append(definition)
@@ -83,20 +91,22 @@ class Program:
     def accesses(self) -> list[PlacedAccess]:
         """The faulty ones that no branch guards, less what a mismatch of declarations explains."""
         found = [
-            PlacedAccess(made, argument.site, argument.object, link.label, site)
+            PlacedAccess(
+                argument.object, argument.offset + offset, claim, argument.site, link.label, site
+            )
             for link in self.links
             for argument, parameter, mismatch in link.arguments
             if not (mismatch or argument.is_guarded)
-            for access, site in parameter.uses
-            if (made := _faulty_on(argument.object, argument.offset, access))
+            for offset, claim, site in parameter.uses
         ]
-        return found + [
-            PlacedAccess(made, site, defined)
+        found += [
+            PlacedAccess(defined.object, *use)
             for declared, defined, uses in self.globals
-            for access, site in uses
-            if (made := _faulty_on(defined, 0, access))
-            and (_faulty_on(declared, 0, access) or not global_excess(declared, defined))
+            for use in uses
+            if _is_faulty(PlacedAccess(declared.object, *use))
+            or not global_excess(declared, defined)
         ]
+        return [*filter(_is_faulty, found)]
 
 
 def _link(call: Call, definition: Definition, caller: Module) -> Link:
@@ -126,8 +136,8 @@ def _faults(link: Link) -> tuple[bool, int, int]:
     return bool(link.disagreement), mismatches, len(link.arguments)
 
 
-def _misfit(declared: Object, defined: Object) -> tuple[int, int]:
-    return len(global_excess(declared, defined)), -(defined.size or 0)
+def _misfit(declared: Global, defined: Global) -> tuple[int, int]:
+    return len(global_excess(declared, defined)), -(defined.object.storage.size or 0)
 
 
 def _less_lengths(call: Call, called: Prototype, defined: Prototype) -> Prototype:
@@ -141,23 +151,22 @@ def _less_lengths(call: Call, called: Prototype, defined: Prototype) -> Prototyp
     return called._replace(arguments=own) if is_fortran and are_lengths else called
 
 
-def _faulty_on(whole: Object, offset: int, access: Access) -> Access | None:
-    storage = Storage(None, whole.size, whole.alignment)
-    made = Access(Address(storage, offset + access.address.offset, 0), access.claim, 0)
-    return made if made.is_out_of_bounds or made.is_misaligned else None
+def _is_faulty(access: PlacedAccess) -> bool:
+    return access.is_out_of_bounds or access.is_misaligned
 
 
-def global_excess(declared: Object, defined: Object) -> list[str]:
-    """The members of `Object` in which a declaration promises what its definition does not keep."""
+def global_excess(declared: Global, defined: Global) -> list[str]:
+    """Return the properties in which a declaration promises what its definition does not keep."""
+    here, there = declared.object.storage, defined.object.storage
     larger = [
         name
         for name in ("size", "alignment")
-        if getattr(defined, name) and (getattr(declared, name) or 0) > getattr(defined, name)
+        if getattr(there, name) and (getattr(here, name) or 0) > getattr(there, name)
     ]
     return larger + ["space"] * (declared.space != defined.space)
 
 
-def _may_be_cast(argument: Argument, given: Struct, expected: Struct) -> bool:
+def _may_be_cast(argument: Passed, given: Struct, expected: Struct) -> bool:
     """Between two named types there was one. It is fine after a test of a tag, from a block of
     storage, to a struct that wraps one value, or where C puts a new object in an old one."""
     names = given.flat.name or "", expected.flat.name or ""
@@ -167,7 +176,7 @@ def _may_be_cast(argument: Argument, given: Struct, expected: Struct) -> bool:
     return all(names) and (argument.is_guarded or is_wrapper or is_reused)
 
 
-def struct_mismatch(argument: Argument, parameter: Parameter) -> StructMismatch | None:
+def struct_mismatch(argument: Passed, parameter: Parameter) -> StructMismatch | None:
     if (given := argument.struct) is None:
         return None
     seen = given.flat.from_offset(argument.offset)
@@ -182,11 +191,11 @@ def struct_mismatch(argument: Argument, parameter: Parameter) -> StructMismatch 
     if parameter.structs or argument.is_guarded:
         return None
     for use in parameter.uses:
-        offset, claim = use.access.address.offset, use.access.claim
+        offset, claim = use.offset, use.claim
         if claim.size and offset + claim.size - claim.padding > seen.size:
             return StructMismatch(given, seen, offset, use)
     for use in parameter.field_loads:
-        offset = use.access.address.offset
-        if not seen.overlapping(offset, offset + (use.access.claim.size or seen.size)):
+        offset = use.offset
+        if not seen.overlapping(offset, offset + (use.claim.size or seen.size)):
             return StructMismatch(given, seen, offset, use)
     return None

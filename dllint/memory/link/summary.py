@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from dllint.facts.llvm.layout import LlvmLayout
-from dllint.memory.accesses import Access, Object, Site
+from dllint.memory.accesses import Object, Site
 from dllint.memory.fields import FlatStruct
+from dllint.memory.memory_ops import Claim
 from dllint.memory.prototypes import Prototype
 
 
@@ -21,8 +22,17 @@ class Struct(NamedTuple):
 class Use(NamedTuple):
     """An access, at its offset from a parameter or a declared global."""
 
-    access: Access
+    offset: int
+    claim: Claim
     site: Site
+
+
+class Global(NamedTuple):
+    """A global's declaration or its definition."""
+
+    object: Object
+    space: int
+    type: str
 
 
 class Parameter(NamedTuple):
@@ -40,7 +50,7 @@ class Definition(NamedTuple):
     is_weak: bool = False
 
 
-class Argument(NamedTuple):
+class Passed(NamedTuple):
     """A pointer into a known object, in a call."""
 
     number: int
@@ -58,7 +68,7 @@ class Call(NamedTuple):
     site: Site
     prototypes: tuple[Prototype, ...]
     uses_result: bool
-    arguments: list[Argument]
+    arguments: list[Passed]
 
 
 class Module(NamedTuple):
@@ -70,5 +80,5 @@ class Module(NamedTuple):
     is_right_for_target: bool
     functions: dict[str, Definition]
     calls: list[Call]
-    globals: dict[str, Object | None]  # None for one that the linker may replace
-    declared_globals: dict[str, tuple[Object, list[Use]]]
+    globals: dict[str, Global | None]  # None for one that the linker may replace
+    declared_globals: dict[str, tuple[Global, list[Use]]]
