@@ -1,18 +1,16 @@
 """The notes that every finding gets: the uses of the alias that it lies in, the ops around, and
 the place in the user's source."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
-from dllint.base.source import decode
 from dllint.base.wording import clip
 from dllint.check.origins import origin_notes
 from dllint.inputs.files import PrintedBitcode
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
 from dllint.lint.findings import Edit, Finding, Note
-from dllint.syntax.scanning import COMMENT, STRING
+from dllint.syntax.editing import comments_in
 
 _LONGEST_ALIAS_TRAIL = 5
 _MOST_ENCLOSING = 8  # the nearest
@@ -45,9 +43,8 @@ def _symbol_notes(document: Document, offset: int) -> list[Note]:
 
 
 def _keeping_comments(edit: Edit, document: Document) -> Edit:
-    old = document.text(edit.location)
-    comments = re.findall(rb"%s|(%s(?:\r\n?|\n))" % (STRING, COMMENT), old) if b"//" in old else []
-    kept = "".join(f" {decode(comment)}" for comment in comments if comment)
+    """Return the edit with the comments of the text that it replaces added to its own."""
+    kept = "".join(f" {comment}" for comment in comments_in(document.text(edit.location)))
     return edit._replace(text=edit.text + kept)
 
 

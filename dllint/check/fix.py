@@ -1,6 +1,5 @@
 """Applies the repairs of findings to a file."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,11 +10,11 @@ from dllint.check.results import FileResult, FixReport, check_data
 from dllint.check.writing import replace_file
 from dllint.inputs import files
 from dllint.settings.config import Settings
+from dllint.syntax.comments import check_lines
 from dllint.syntax.word_search import WordSearch
 
 _MOST_ROUNDS = 100
 _SHORTEST_QUOTE = 4
-_CHECK_LINE = rb"(?://|;)[ \t]*(?!RUN\b)[A-Z][\w-]*:([^\r\n]*)"
 
 
 class FixMode(NamedTuple):
@@ -75,15 +74,15 @@ def _stale_checks(data: bytes, old_texts: set[bytes]) -> Iterator[str]:
         if len(key) >= _SHORTEST_QUOTE:
             lengths.setdefault(key[:_SHORTEST_QUOTE], set()).add(len(key))
     stale = {}
-    for line in re.finditer(_CHECK_LINE, data) if lengths else ():
-        pattern = b"".join(line[1].split())
+    for start, line in check_lines(data) if lengths else ():
+        pattern = b"".join(line.split())
         quotes = (
             pattern[at : at + length]
             for at in range(len(pattern))
             for length in lengths.get(pattern[at : at + _SHORTEST_QUOTE], ())
         )
         if old := next((squeezed[each] for each in quotes if each in squeezed), None):
-            stale[line.start()] = clip(" ".join(decode(old).split()), 60)
+            stale[start] = clip(" ".join(decode(old).split()), 60)
     for offset, position in locate(data, stale).items():
         message = f"this CHECK line quotes `{stale[offset]}`, which a fix changed"
         yield f"{position.line}:{position.column}: note: {printable(message)}"

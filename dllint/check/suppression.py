@@ -1,19 +1,15 @@
 """`// dllint: ignore[rule, ...]` and `// dllint: ignore-file[rule, ...]`."""
 
-import re
 from bisect import bisect_left, bisect_right
 
 from dllint.base.errors import nearest
-from dllint.base.source import Span, decode, line_start, text_start
+from dllint.base.source import Span
 from dllint.inputs.units import Unit
 from dllint.layout.document import UnusedSuppression
 from dllint.settings import rule_names
 from dllint.settings.config import Settings
-from dllint.syntax import scanning
+from dllint.syntax.comments import ignored_names
 from dllint.syntax.word_search import WordSearch
-
-_DIRECTIVE = rb"dllint:[ \t]*ignore(-file)?\[([^\]\r\n]*)\]"
-_LOOKBACK = 200
 
 
 class Suppression:
@@ -43,7 +39,7 @@ class Suppressions:
             Suppression(*parts, settings)
             for offset in offsets
             for comment in comments
-            for parts in _read(words.data, offset, comment, is_source)
+            for parts in ignored_names(words.data, offset, comment, is_source)
         ]
         self._whole_file = [each for each in self.all if each.covered is None]
         self._by_line: dict[Span, list[Suppression]] = {}
@@ -76,28 +72,3 @@ class Suppressions:
         for each in matching:
             each.is_used = True
         return bool(matching)
-
-
-def _read(
-    data: bytes, offset: int, comment: bytes, is_source: bool
-) -> list[tuple[str, Span, Span | None]]:
-    directive = re.compile(_DIRECTIVE).match(data, offset)
-    lead = data[max(offset - _LOOKBACK, 0) : offset].rstrip(b" \t")
-    if not directive or not lead.endswith(comment):
-        return []
-    line = Span(line_start(data, offset, text_start(data)), scanning.line_end(data, offset))
-    code = re.sub(scanning.STRING, b"s", data[line.start : offset]).partition(comment)[0]
-    if b'"' in code and not is_source:  # inside a string. In source, the quote may close one.
-        return []
-    covered = line if code.strip() else _next_code_line(data, line.end, comment)
-    return [
-        (decode(name[0]), Span(*name.span()), None if directive[1] else covered)
-        for name in re.compile(rb"[^,\s]+").finditer(data, *directive.span(2))
-    ]
-
-
-def _next_code_line(data: bytes, position: int, comment: bytes) -> Span:
-    """Other comments may stand between a suppression and its line."""
-    comments = re.compile(rb"(?:\s*%s[^\r\n]*){0,100}\s*" % re.escape(comment))
-    start = scanning.match_end(comments, data, position, len(data))
-    return Span(line_start(data, start, position), scanning.line_end(data, start))

@@ -3,25 +3,21 @@
 MLIR knows nothing of them. That dialect's lowering gives LLVM the layout.
 """
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
-from dllint.base.source import Span, decode
+from dllint.base.source import Span
 from dllint.facts import releases
 from dllint.facts.llvm.string import parse_string
 from dllint.facts.llvm.triples import names_a_target
 from dllint.layout.parsed_unit import ParsedUnit
 from dllint.layout.scopes import Scope
 from dllint.layout.statements import DECLARED, AttachedTarget, LayoutString
-from dllint.syntax import scanning
+from dllint.syntax import headers, mentions, symbols
 from dllint.syntax.blocks import Owner, Role
 from dllint.syntax.skimmer import owners_at
 
 _LAYOUT, _TRIPLE = "data_layout", "target_triple"
-# No braces follow such a use, as in `util.global @device = #target`, which most dumps have.
-_ENDS_OP = re.compile(rb"#%s\s+[A-Za-z_]\w*\.\w" % scanning.ALIAS_NAME)
-_SYMBOL = re.compile(rb'\s*(?:\w+\s+){0,4}@([\w$.-]+)|[^{]*<\{[^\n]*?\bsym_name = "([^"]*)"')
 
 
 class TargetScope(Scope):
@@ -30,11 +26,9 @@ class TargetScope(Scope):
     def __init__(self, unit: ParsedUnit, op: Owner) -> None:
         super().__init__(unit, op, None)
         self.attributes, self.own_mentions = [], []
-        named = _SYMBOL.match(unit.data, op.span.end, self.span.end)
-        self.symbol = f"@{decode(named[1] or named[2] or b'')}" if named else None
-        # The whole op, since the target holds for a function's signature too.
-        end = scanning.line_end(unit.data, self.span.end) if op.is_generic else self.span.end
-        self.regions = [Span(self.span.start, end)]
+        self.name = symbols.name_of_op(unit.data, op.span.end, self.span.end)
+        # The body is the whole op, since the target holds for a function's signature too.
+        self.regions = [Span(self.span.start, headers.op_end(unit.data, op))]
 
     def is_apart_from(self, outer: Scope) -> bool:
         """A function stays among the globals and callees that it uses, unless their target is
@@ -56,7 +50,11 @@ def with_attached_targets(unit: ParsedUnit, scopes: list[Scope]) -> list[Scope]:
         targets_of.setdefault(op, []).extend(places[offset])
     by_span = {scope.op.span: scope for scope in scopes}
     for op, targets in targets_of.items():
-        if op.span not in by_span and _holds_code(unit.data, op):
+        if (
+            op.span not in by_span
+            and op.blocks
+            and (_is_function(op) or headers.has_body(unit.data, op))
+        ):
             by_span[op.span] = TargetScope(unit, op)
         if scope := by_span.get(op.span):
             scope.attached = _distinct(targets)
@@ -71,18 +69,18 @@ def _places(unit: ParsedUnit) -> dict[int, list[AttachedTarget]]:
     if not places or not unit.reader.definitions:
         return places
     # An alias is defined before its uses, so one pass in order follows any chain of them.
-    behind_alias: dict[bytes, list[AttachedTarget]] = {}
-    names = re.compile(b"#" + scanning.ALIAS_NAME).finditer(unit.data, min(places))
-    uses = {each.start(): each[0] for each in names}
+    behind_alias: dict[str, list[AttachedTarget]] = {}
+    uses = mentions.attribute_aliases(unit.data, min(places))
     found: dict[int, list[AttachedTarget]] = {}
     value_span = cache(unit.reader.lenient_span)
     for offset in sorted([*places, *uses]):
         if targets := places.get(offset) or behind_alias.get(uses[offset]):
             alias = unit.reader.alias_at(offset)
             if alias and offset < value_span(alias.value_start).end:
-                name = alias.name.encode()
+                name = alias.name
                 behind_alias[name] = _distinct([*behind_alias.get(name, ()), *targets])
-            elif not _ENDS_OP.match(unit.data, offset):
+            # Most dumps have a `util.global @device = #target`, which holds no code.
+            elif not mentions.ends_its_op(unit.data, offset):
                 found[offset] = targets
     return found
 
@@ -119,15 +117,6 @@ def refused_strings(unit: ParsedUnit) -> Iterator[LayoutString]:
 
 def _distinct(targets: list[AttachedTarget]) -> list[AttachedTarget]:
     return list({each.texts: each for each in targets}.values())
-
-
-def _holds_code(data: bytes, op: Owner) -> bool:
-    if not op.blocks:
-        return False
-    regions = (each.inside for each in op.blocks if each.role is Role.REGION)
-    follows_region = scanning.code_before(data, op.blocks[0].start).rstrip(b") ").endswith(b"}")
-    has_body = any(scanning.skip_trivia(data, start) < end - 1 for start, end in regions)
-    return has_body or follows_region or _is_function(op)
 
 
 def _is_function(op: Owner) -> bool:

@@ -1,26 +1,27 @@
 """A unit as the rules see it."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from dllint.base.source import Span
 from dllint.facts import releases
-from dllint.facts.dialects import MODULE, Dialects, with_declared
-from dllint.facts.dlti import DL_SPEC
+from dllint.facts.dialects import GPU_MODULE, MODULE, Dialects, with_declared
+from dllint.facts.dlti import DL_SPEC, PROPERTY_NAME
 from dllint.facts.llvm.layout import LlvmLayout
 from dllint.inputs.units import Unit
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
 from dllint.ir.names import FUNCTIONS, GLOBALS
-from dllint.layout import dlti_property
 from dllint.layout.attached_targets import refused_strings, with_attached_targets
 from dllint.layout.history import History
 from dllint.layout.parsed_unit import LAYOUT_STRING, ParsedUnit
 from dllint.layout.scopes import Scope, build_scopes
 from dllint.layout.statements import DECLARED, LayoutString, is_misspelt
 from dllint.settings.config import Settings
-from dllint.syntax.blocks import Owner
+from dllint.syntax import headers, surroundings
+from dllint.syntax.blocks import Owner, Role
 from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.reader import Term
 from dllint.syntax.skimmer import Skim, skim
@@ -28,6 +29,12 @@ from dllint.syntax.tables import Entry, Table
 from dllint.syntax.word_search import WordSearch
 
 _LONGEST_ALIAS_TRAIL = 16
+# Where each op may have the `dlti` property of MLIR 24, which serves only look-ups of keys.
+_DLTI_PROPERTY_PLACES = {
+    MODULE: (Role.PROPERTIES,),
+    GPU_MODULE: (Role.PROPERTIES,),
+    "func.func": (Role.PROPERTIES, Role.ATTRIBUTES),
+}
 
 
 class UnusedSuppression(NamedTuple):
@@ -109,14 +116,31 @@ class Document(ParsedUnit):
     @cached_property
     def header_properties(self) -> list[Attribute]:
         """The `dlti` properties in the syntax that releases without them refuse."""
-        return [each for scope in self.scopes for each in dlti_property.in_header(scope)]
+        ends = self.skimmed.attribute_ends
+        return [
+            attribute
+            for scope in self.scopes
+            for attribute in headers.dlti_properties(self.reader, scope.op, scope.span.end, ends)
+        ]
 
     @cached_property
     def dlti_properties(self) -> list[Attribute]:
         """Those that the chosen release takes as such."""
         if self.release not in releases.DLTI_PROPERTY:
             return []
-        return [*dlti_property.in_dictionaries(self), *self.header_properties]
+        in_dictionaries = [
+            attribute
+            for block, attributes in self.dictionaries.items()
+            if block.owner and block.role in _DLTI_PROPERTY_PLACES.get(block.owner.name, ())
+            for attribute in attributes
+            if attribute.name == PROPERTY_NAME
+        ]
+        return [*in_dictionaries, *self.header_properties]
+
+    def unexpected_text(self) -> Iterator[surroundings.UnexpectedText]:
+        """Yield the faults of syntax just outside the layout attributes."""
+        starts = sorted(self.skimmed.attribute_ends)
+        return surroundings.unexpected_text(self.reader, self.fragments, self.dictionaries, starts)
 
     # Scopes.
 

@@ -4,17 +4,14 @@ A dump shows only the op that its pass ran on, and most modules have no name. So
 by its op, its symbol if any, and the symbols in its body.
 """
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from dllint.inputs.dumps import Dump
 from dllint.ir.body import without
 from dllint.layout.scopes import Scope
-from dllint.syntax.scanning import SYMBOL
+from dllint.syntax.symbols import names_in
 
-# The custom form and the generic one, which a pass that failed prints. Apart, they are quicker.
-_SYMBOLS = [re.compile(b"%s(%s)" % (lead, SYMBOL)) for lead in (b"@", b"sym_name = ")]
 _MOST_COMPARED = 50  # scopes of one name whose symbols have changed
 
 
@@ -25,10 +22,8 @@ class _Sighting(NamedTuple):
     @staticmethod
     def of(scope: Scope) -> "_Sighting":
         ranges = without(scope.regions, [child.span for child in scope.children])
-        data = scope.unit.data
-        names = (name for each in ranges for form in _SYMBOLS for name in form.findall(data, *each))
-        unquoted = {name.strip(b'"') for name in names}
-        return _Sighting(scope, frozenset([*unquoted, *map(_name, scope.children)]))
+        names = names_in(scope.unit.data, ranges)
+        return _Sighting(scope, frozenset([*names, *map(_name, scope.children)]))
 
 
 class _Track:

@@ -1,6 +1,5 @@
 """An .ll file as one scope, with a string, a triple and a body."""
 
-import re
 from functools import cached_property
 
 from dllint.base.source import Span
@@ -12,14 +11,53 @@ from dllint.inputs.units import Unit
 from dllint.ir.readers import OpReader, open_llvm_ir
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
-from dllint.layout.statements import LayoutString, string_at
+from dllint.layout.statements import LayoutString, TargetMention
 from dllint.settings.config import Settings
-from dllint.syntax import llvm_scanning
+from dllint.syntax import headers
 from dllint.syntax.blocks import Owner
+from dllint.syntax.comments import without_block_comments
 from dllint.syntax.skimmer import Skim, skim
 
 
+class LlvmIrScope(Scope):
+    """The module of an .ll file. Its header lines take the place of MLIR's attributes."""
+
+    def __init__(self, unit: "LlvmIrDocument") -> None:
+        super().__init__(unit, Owner(MODULE, Span(0, 0), is_generic=False), None)
+        self._code = unit.code
+        self._triple = headers.llvm_header(unit.code, "triple")
+        self._layout = headers.llvm_header(unit.code, "datalayout")
+        if header := self._triple or self._layout:
+            self.name_span = header[1]
+
+    @cached_property
+    def name(self) -> None:
+        return None
+
+    @cached_property
+    def regions(self) -> list[Span]:
+        return [self.unit.span]
+
+    @cached_property
+    def own_mentions(self) -> list[TargetMention]:
+        if not (self._triple and names_a_target(self._triple[0])):
+            return []
+        abi = headers.llvm_abi(self._code)
+        return [self.unit.mention(*self._triple, abi=abi[0] if abi else "")]
+
+    @cached_property
+    def string(self) -> LayoutString | None:
+        if not (self._layout and self._layout[0]):  # LLVM reads an empty one as none.
+            return None
+        text, span = self._layout
+        is_dxc = self._triple[0] == DXC if self._triple else is_dxc_string(text)
+        parsed = parse_dxc_string(text) if is_dxc else parse_string(text, self.unit.release)
+        return LayoutString(text, span, parsed)
+
+
 class LlvmIrDocument(Document):
+    """A unit of LLVM IR. It has one scope, and none of MLIR's attributes or aliases."""
+
     is_mlir = False
 
     @staticmethod
@@ -27,29 +65,17 @@ class LlvmIrDocument(Document):
         return skim(b"", [], dialects)  # it has none of MLIR's attributes
 
     @cached_property
-    def _code(self) -> bytes:
-        return llvm_scanning.without_block_comments(self.data)
+    def code(self) -> bytes:
+        """The text, with spaces in place of its block comments."""
+        return without_block_comments(self.data)
 
     @cached_property
     def op_reader(self) -> OpReader:
-        return open_llvm_ir(self._code)
+        return open_llvm_ir(self.code)
 
     @cached_property
     def scopes(self) -> list[Scope]:
-        scope = Scope(self, Owner(MODULE, Span(0, 0), is_generic=False), None)
-        string, triple = self._header(b"datalayout"), self._header(b"triple")
-        scope.symbol, scope.regions = None, [self.span]
-        is_named = triple and names_a_target(triple[0])
-        scope.own_mentions = [self.mention(*triple, abi=self._abi())] if triple and is_named else []
-        scope.string = None
-        if string and string[0]:  # LLVM reads an empty one as none
-            is_dxc = triple[0] == DXC if triple else is_dxc_string(string[0])
-            parsed = (
-                parse_dxc_string(string[0]) if is_dxc else parse_string(string[0], self.release)
-            )
-            scope.string = LayoutString(*string, parsed)
-        if header := triple or string:
-            scope.name_span = header[1]
+        scope = LlvmIrScope(self)
         if self._is_module:
             self._declare_target(scope)
         return [scope]
@@ -57,8 +83,7 @@ class LlvmIrDocument(Document):
     @cached_property
     def _is_module(self) -> bool:
         """False for a function that a dump prints apart from its module."""
-        header = rb"(?m)^(?:; ModuleID =|source_filename =|target (?:datalayout|triple) =)"
-        return not self.source.chunk.dump or bool(re.search(header, self.data))
+        return not self.source.chunk.dump or headers.has_llvm_header(self.data)
 
     @property
     def printed_scopes(self) -> list[Scope]:
@@ -69,23 +94,10 @@ class LlvmIrDocument(Document):
         return self.scopes[0]
 
     def layout_line(self, text: str) -> tuple[Span, str] | None:
-        if empty := self._header(b"datalayout"):
+        if empty := headers.llvm_header(self.code, "datalayout"):
             return empty[1], text
         return Span(0, 0), f'target datalayout = "{text}"\n'
 
     @cached_property
     def strings(self) -> list[LayoutString]:
         return [scope.string for scope in self.scopes if scope.string]
-
-    def _abi(self) -> str:
-        flag = self._last(rb'!"target-abi"%s,%s!(?=")')
-        return flag[0] if flag else ""
-
-    def _header(self, word: bytes) -> tuple[str, Span] | None:
-        return self._last(rb"target%s" + word + rb'%s=%s(?=")')
-
-    def _last(self, lead: bytes) -> tuple[str, Span] | None:
-        """The string after the last match of a pattern, in which `%s` stands for any spacing."""
-        pattern = re.compile(lead.replace(b"%s", llvm_scanning.TRIVIA))
-        matches = [*llvm_scanning.search_code(pattern, self._code)]
-        return string_at(self._code, matches[-1].end()) if matches else None

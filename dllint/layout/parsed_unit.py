@@ -1,20 +1,18 @@
 """The layout attributes of a unit, parsed on demand, and the aliases that they use."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from dllint.base.source import Span, decode
-from dllint.base.wording import clip
+from dllint.base.source import Span
 from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.facts.llvm.layout import LlvmLayout
 from dllint.facts.llvm.targets import Definitions
 from dllint.inputs.units import Unit
 from dllint.ir.readers import OpReader, open_mlir
-from dllint.layout.statements import LayoutString, TargetMention, string_at
-from dllint.syntax import assembly, dictionaries, scanning
+from dllint.layout.statements import LayoutString, TargetMention
+from dllint.syntax import dictionaries, headers, mentions
 from dllint.syntax import values as v
 from dllint.syntax.blocks import Block, Owner, Role
 from dllint.syntax.dictionaries import Attribute
@@ -88,13 +86,8 @@ class ParsedUnit:
         return "" if attribute.is_bare else self.reader.head(attribute.value_span.start)
 
     def value_excerpt(self, attribute: Attribute) -> str:
-        """The start of a value of any kind, for messages."""
-        first = re.compile(scanning.STRING + rb"|[^\s<\[{(]*[<\[{(]?")
-        start, end = attribute.value_span
-        text = decode(
-            self.data[start : scanning.match_end(first, self.data, start, min(end, start + 200))]
-        )
-        return clip(f"{text}..." if text.endswith((*"<[{(",)) else text, 60) or "no value"
+        """Return the start of an attribute's value, whatever its kind, for a message."""
+        return dictionaries.value_excerpt(self.data, attribute)
 
     def fragment(self, span: Span) -> Fragment:
         if span not in self._read:
@@ -120,7 +113,7 @@ class ParsedUnit:
         found: dict[Owner, list[Attribute]] = {}
         for op in dict.fromkeys(block.owner for block in self.skimmed.blocks):
             if op and not op.is_generic and self.dialects.is_declared_scope(op.name):
-                for start in assembly.attribute_starts(self.data, op):
+                for start in headers.attribute_starts(self.data, op):
                     if self.reader.head(start)[1:] in self.dialects.specs:
                         end = self.skimmed.attribute_ends.get(start)
                         span = Span(start, end) if end else self.reader.value_span(start)
@@ -185,7 +178,7 @@ class ParsedUnit:
     def string_literal(self, attribute: Attribute) -> tuple[str, Span] | None:
         if self.head(attribute) != '"':
             return None
-        return string_at(self.data, self.reader.origin(attribute.value_span.start))
+        return headers.string_at(self.data, self.reader.origin(attribute.value_span.start))
 
     def target_mention(self, attribute: Attribute) -> TargetMention | None:
         literal = self.string_literal(attribute)
@@ -222,9 +215,8 @@ class ParsedUnit:
     def is_shared_alias(self, offset: int) -> bool:
         """Whether `offset` lies in an alias that more than layout attributes use."""
         name, uses = self.alias_uses_around(offset)
-        return bool(uses) and self._alias_mentions[name.encode()] > len(uses) + 1
+        return bool(uses) and self._alias_mentions[name] > len(uses) + 1
 
     @cached_property
-    def _alias_mentions(self) -> Counter[bytes]:
-        pattern = re.compile(b"[#!]" + scanning.ALIAS_NAME)
-        return Counter(match[0] for match in scanning.search_code(pattern, self.data, self.span))
+    def _alias_mentions(self) -> Counter[str]:
+        return mentions.alias_counts(self.data)

@@ -1,30 +1,19 @@
 """ClangIR's tables of record layouts, and the records that each module uses."""
 
-import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from dllint.base.literals import string_text
 from dllint.base.source import Span
 from dllint.facts.dialects import MODULE
 from dllint.ir.body import without
-from dllint.ir.mlir import mentions
 from dllint.layout.document import Document
 from dllint.layout.parsed_unit import ParsedUnit
 from dllint.layout.scopes import Scope
-from dllint.syntax import scanning
+from dllint.syntax import dictionaries, mentions
 from dllint.syntax import values as v
 from dllint.syntax.dictionaries import Attribute
 
 TABLE_NAME, RECORD_LAYOUT = "cir.record_layouts", "cir.record_layout"
-# The start of a complete, named record, in every spelling that has been used.
-_RECORD = (
-    rb"!cir\.(?:struct|record|union)<%(gap)s(?:(?:struct|union|class)%(gap)s)?(%(name)s)"
-    rb"(?=(?:%(gap)s(?:packed|padded))*%(gap)s\{)"
-    % {b"gap": scanning.TRIVIA, b"name": scanning.STRING}
-)
-_ALIAS_USE = rb"(?:!|\#(?!loc))" + scanning.ALIAS_NAME
 
 
 class Record(NamedTuple):
@@ -50,13 +39,9 @@ class RecordTable:
     @cached_property
     def breaks_off_at(self) -> Span | None:
         """Where the list of names stops making sense, if it does before its closing brace."""
-        data = self.unit.data
-        end = scanning.skip_trivia(
-            data, self.entries[-1].value_span.end if self.entries else self.start + 1
-        )
-        if not self.is_dictionary or data.startswith(b"}", end):
+        if not self.is_dictionary:
             return None
-        return Span(min(end, len(data)), min(end + 1, len(data)))
+        return dictionaries.end_of_attributes(self.unit.data, self.start, self.entries)
 
     def layout(self, name: str) -> v.FieldsAttr | None:
         entry = self.by_name.get(name)
@@ -84,23 +69,16 @@ def records_in(scope: Scope) -> list[Record]:
     found: dict[str, Record] = {}
     visited: set[str] = set()
     for ranges, use in pending:  # grows as aliases are met
-        for name, span in _named_in(reader.data, ranges):
+        for name, span in mentions.record_names(reader.data, ranges):
             # Its own alias is a better place to point at than a copy inside another record.
             if name not in found or (use and span.start == ranges[0].start):
                 found[name] = Record(name, span, found[name].use if name in found else use or span)
-        for alias, span in mentions.alias_uses(reader, ranges, _ALIAS_USE):
+        for alias, span in mentions.alias_uses(reader, ranges):
             if alias not in visited:
                 visited.add(alias)
                 value = reader.lenient_span(reader.aliases[alias].value_start)
                 pending.append(([value], use or span))
     return list(found.values())
-
-
-def _named_in(data: bytes, ranges: list[Span]) -> Iterator[tuple[str, Span]]:
-    for span in mentions.first_uses(re.compile(_RECORD), data, ranges):
-        opening = data.index(b'"', span.start)
-        if name := string_text(data[opening : span.end]):
-            yield name, span
 
 
 def record_tables(document: Document) -> list[RecordTable]:

@@ -1,12 +1,11 @@
 """The tree of ops that open a layout scope, and what each says of its layout and target."""
 
-import re
 from bisect import bisect_left
 from functools import cached_property
 from typing import NamedTuple
 
 from dllint.base import limits
-from dllint.base.source import Span, decode
+from dllint.base.source import Span
 from dllint.base.wording import clip
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
@@ -21,9 +20,8 @@ from dllint.layout.statements import (
     AttachedTarget,
     LayoutString,
     TargetMention,
-    string_at,
 )
-from dllint.syntax import scanning
+from dllint.syntax import headers, symbols
 from dllint.syntax import values as v
 from dllint.syntax.blocks import Block, Owner, Role
 from dllint.syntax.dictionaries import Attribute
@@ -35,7 +33,6 @@ _TARGET_ATTRIBUTES = {
     "#nvvm.target": "nvptx64-nvidia-cuda",
     "#rocdl.target": "amdgcn-amd-amdhsa",
 }
-_SYMBOL = re.compile(rb"%s(@(?:[\w$.-]+|%s))" % (scanning.TRIVIA, scanning.STRING))
 
 
 class Statements(NamedTuple):
@@ -78,12 +75,18 @@ class Scope:
         return next((each for each in properties if each.name == name), self.attribute(name))
 
     @cached_property
+    def name(self) -> str | None:
+        """The name of its symbol, without the `@` and any quotes."""
+        if (name := symbols.name_at(self.unit.data, self.op.span.end)) is not None:
+            return name
+        attribute = self._inherent("sym_name")
+        literal = attribute and self.unit.string_literal(attribute)
+        return literal[0] if literal else None
+
+    @property
     def symbol(self) -> str | None:
-        if match := _SYMBOL.match(self.unit.data, self.op.span.end):
-            return decode(match[1])
-        name = self._inherent("sym_name")
-        literal = name and self.unit.string_literal(name)
-        return f"@{literal[0]}" if literal else None
+        """Its symbol as MLIR prints it, such as `@kernels`."""
+        return None if self.name is None else symbols.reference(self.name)
 
     @cached_property
     def label(self) -> str:
@@ -213,7 +216,7 @@ class Scope:
         if listed and not listed.is_bare:
             return _listed_targets(unit, listed.value_span.start)
         if self.op.name == GPU_MODULE and not self.op.is_generic:
-            return _listed_targets(unit, self.after_handler())
+            return _listed_targets(unit, headers.targets_start(unit.data, self.op, self.span.end))
         return []
 
     @property
@@ -236,18 +239,6 @@ class Scope:
         triples = [each.triple for each in self.mentions if each.named_by != DECLARED]
         triples += [" ".join(each.texts) for each in self.attached]
         return Statements(self.own_pairs, self.string.text if self.string else "", tuple(triples))
-
-    def after_symbol(self) -> int:
-        data = self.unit.data
-        position = scanning.match_end(_SYMBOL, data, self.op.span.end, self.span.end)
-        return scanning.skip_trivia(data, position)
-
-    def after_handler(self) -> int:
-        """Past `gpu.module @name <handler>`, where the list of targets may stand."""
-        data, position = self.unit.data, self.after_symbol()
-        if data.startswith(b"<", position):
-            position = scanning.brackets_end(data, position, self.span.end)[0]
-        return scanning.skip_trivia(data, position)
 
     # The body.
 
@@ -289,21 +280,13 @@ class Scope:
 
 
 def _listed_targets(unit: ParsedUnit, start: int) -> list[TargetMention]:
-    """The targets in one attribute or in a list of them."""
-    data, reader = unit.data, unit.reader
-    start = reader.origin(start)
-    starts: list[int] = []
-    if data.startswith(b"[", start):
-        while data.startswith(b"," if starts else b"[", start):
-            starts.append(scanning.skip_trivia(data, start + 1))
-            start = scanning.skip_trivia(data, reader.value_span(starts[-1]).end)
-    mentions = []
-    for item in starts or [start]:
+    """Return the targets in one attribute, or in a list of them."""
+    reader, mentions = unit.reader, []
+    for item in headers.listed_attributes(reader, start):
         head = reader.head(item)
         if head in _TARGET_ATTRIBUTES:
             span = reader.value_span(reader.origin(item))
-            given = re.compile(rb'\btriple\s*=\s*"').search(data, *span)
-            literal = given and string_at(data, given.end() - 1)
+            literal = headers.triple_parameter(unit.data, span)
             triple = literal[0] if literal else _TARGET_ATTRIBUTES[head]
             mentions.append(unit.mention(triple or "", literal[1] if literal else span, head))
         elif head.startswith("#"):  # a target that dllint does not know

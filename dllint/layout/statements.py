@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from dllint.base.literals import string_text
 from dllint.base.source import Span
 from dllint.base.wording import quote
 from dllint.facts.llvm.layout import (
@@ -11,7 +10,6 @@ from dllint.facts.llvm.layout import (
 )
 from dllint.facts.llvm.string import Component, ParsedString, parse_string
 from dllint.facts.llvm.targets import Definitions, Target, find_target, intended_triple
-from dllint.syntax import scanning
 
 DECLARED = "--target"  # or the `targets` setting
 
@@ -43,9 +41,7 @@ class LayoutString(NamedTuple):
 class TargetMention(NamedTuple):
     triple: str
     span: Span
-    named_by: str = (
-        ""  # an attribute such as `#nvvm.target`, or `DECLARED`; empty for a plain triple
-    )
+    named_by: str = ""  # an attribute such as `#nvvm.target`, or `DECLARED`, or none
     abi: str = ""  # from a `target-abi` flag
     defined: Definitions = ()  # the project's own targets
 
@@ -82,11 +78,3 @@ class AttachedTarget(NamedTuple):
             return self.mention
         mention = self.mention or TargetMention(quote(self.string.text), self.string.span)
         return mention._replace(defined=((mention.triple, self.string.text),))
-
-
-def string_at(data: bytes, opening: int) -> tuple[str, Span] | None:
-    """The text of the literal at `opening`, and its span without the quotes."""
-    end = scanning.string_end(data, opening)
-    if end == opening + 1:
-        return None
-    return string_text(data[opening:end]), Span(opening + 1, end - 1)

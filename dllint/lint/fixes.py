@@ -1,7 +1,5 @@
 """Text changes that several rules' repairs need."""
 
-from bisect import bisect_left
-
 from dllint.base.source import Span
 from dllint.facts.dialects import GPU_MODULE, MODULE
 from dllint.facts.dlti import DL_SPEC
@@ -12,7 +10,7 @@ from dllint.layout.scopes import Scope
 from dllint.layout.sizes.translate import entry_text
 from dllint.layout.statements import LayoutString
 from dllint.lint.findings import Edit, Fix, replace
-from dllint.syntax import scanning
+from dllint.syntax import editing
 from dllint.syntax import values as v
 from dllint.syntax.blocks import Role
 from dllint.syntax.printing import show
@@ -20,24 +18,8 @@ from dllint.syntax.tables import Entry, Table
 
 
 def remove_entry(unit: ParsedUnit, table: Table, entry: Entry) -> list[Edit]:
-    """Removes an entry and one comma: the one before it, if there is one. Comments stay."""
-    data, item = unit.data, entry.item.span
-    index = bisect_left(table.items, item, key=lambda each: each.span)
-    if index == 0:
-        comma = scanning.skip_trivia(data, item.end)
-        if len(table.items) == 1:
-            return [Edit(item, "")]
-        following = table.items[1].span.start
-        if b"//" not in data[item.end : following]:
-            return [Edit(Span(item.start, following), "")]
-        return [Edit(item, ""), Edit(Span(comma, comma + 1), "")]
-    comma = scanning.skip_trivia(data, table.items[index - 1].span.end)
-    is_on_own_line = b"\n" in data[comma : item.start]
-    # A comment after it would move up to the previous entry.
-    has_comment = is_on_own_line and b"//" in data[item.end : scanning.line_end(data, item.end)]
-    if has_comment or data[comma + 1 : item.start].strip():
-        return [Edit(Span(comma, comma + 1), ""), Edit(item, "")]
-    return [Edit(Span(comma, item.end), "")]
+    """Return the edits that remove an entry and one comma. Comments stay."""
+    return [Edit(*change) for change in editing.entry_removal(unit.data, table, entry)]
 
 
 def entry_removal(unit: ParsedUnit, table: Table, entry: Entry) -> Fix | None:
@@ -88,8 +70,8 @@ def add_attributes(scope: Scope, texts: list[str]) -> list[Edit]:
     if not scope.op.blocks or not scope.regions or scope.op.blocks[-1].inside != scope.regions[-1]:
         return []
     if scope.op.is_generic:
-        closing = scanning.skip_trivia(data, scope.regions[-1].end)
-        return [Edit.insert(closing + 1, f" {{{text}}}")] if data.startswith(b")", closing) else []
+        offset = editing.after_regions(data, scope.regions[-1])
+        return [Edit.insert(offset, f" {{{text}}}")] if offset else []
     if len(scope.regions) == 1 and scope.op.name in (MODULE, GPU_MODULE):
         return [Edit.insert(scope.regions[0].start - 1, f"attributes {{{text}}} ")]
     return []
@@ -126,26 +108,15 @@ def string_replacement(unit: ParsedUnit, string: LayoutString, variant: Variant)
 
 
 def separator_span(unit: ParsedUnit, entry: Entry) -> Span:
-    """The `=`, `:` or `,` after the key."""
-    start = scanning.skip_trivia(unit.data, entry.key_span.end)
-    return Span(start, start + 1)
+    """Return the `=`, `:` or `,` after an entry's key."""
+    return editing.separator_span(unit.data, entry)
 
 
 def replace_separator(unit: ParsedUnit, entry: Entry, separator: str) -> Edit:
-    """Replaces the space before it too, unless that holds a comment."""
-    span = separator_span(unit, entry)
-    if unit.data[entry.key_span.end : span.start].strip(b" \t"):
-        return Edit(span, separator.strip())
-    return Edit(Span(entry.key_span.end, span.end), separator)
+    """Return the edit that puts another mark between an entry's key and its value."""
+    return Edit(*editing.separator_replacement(unit.data, entry, separator))
 
 
 def unwrap_entry(unit: ParsedUnit, entry: Entry) -> list[Edit]:
-    """Removes the `#dlti.dl_entry<` and the `>`. Empty for any other spelling, or an alias."""
-    start, end = entry.span
-    if entry.item.node.kind == "alias" or not unit.data.startswith(b"#dlti.", start):
-        return []
-    closing = scanning.skip_trivia(unit.data, entry.term.parts[1].span.end)
-    return [
-        Edit(Span(start, unit.data.index(b"<", start) + 1), ""),
-        Edit(Span(closing, end), ""),
-    ]
+    """Return the edits that remove `#dlti.dl_entry<` and `>`, if the entry is spelled so."""
+    return [Edit(*change) for change in editing.entry_unwrapping(unit.data, entry)]

@@ -5,7 +5,6 @@ import unicodedata
 from dllint.base.source import decode, encode, line_start, text_start
 from dllint.base.wording import printable
 from dllint.check.diagnostics import Fix
-from dllint.syntax import scanning
 
 _WIDTH = 110
 _CONTEXT = 30
@@ -16,7 +15,7 @@ def excerpt(data: bytes, start: int, end: int) -> tuple[str, int, int]:
     """Return the text to show, and the screen column and width of the span within it."""
     first = line_start(data, start, max(start - _WINDOW, text_start(data)))
     rest = data[start : start + _WINDOW]
-    rest = rest[: scanning.line_end(rest, 0)]
+    rest = next(iter(rest.splitlines()), b"")
     before, marked, after = map(
         _shown, (data[first:start], rest[: end - start], rest[end - start :])
     )

@@ -1,16 +1,15 @@
 """Finds the scope that a question is about."""
 
-import re
 from itertools import islice
 
 from dllint.base.errors import DllintError, did_you_mean
-from dllint.base.source import encode, line_span
+from dllint.base.source import line_span
 from dllint.base.wording import clip, series
 from dllint.layout.document import Document
 from dllint.layout.resolver import resolve_layout
 from dllint.layout.scopes import Scope
 from dllint.queries.origins import line_of
-from dllint.syntax import scanning
+from dllint.syntax import symbols
 
 _MOST_LISTED = 4
 
@@ -94,8 +93,8 @@ def _around_function(documents: list[Document], dump: Document) -> Scope:
     nearest = earlier[-1:] or modules[:1]
     if not nearest:
         return dump.implicit_module
-    symbol = re.search(rb"@[\w$.]+", dump.data)
-    found = _scopes_named(nearest, symbol[0].decode()) if symbol else []
+    name = symbols.first_name(dump.data, dump.span)
+    found = _scopes_named(nearest, symbols.reference(name)) if name else []
     return found[0] if len(found) == 1 else _outermost(nearest)
 
 
@@ -114,26 +113,23 @@ def _at_symbol(documents: list[Document], symbol: str) -> Scope:
 
 def _scopes_named(documents: list[Document], symbol: str) -> list[Scope]:
     """Those of that name, else those around a function or a global of that name."""
-    *outer, name = symbol.split("::")
+    *outer, name = symbols.split_reference(symbol) or [""]
     scopes = [scope for document in documents for scope in document.scopes]
-    if named := [each for each in scopes if each.symbol == name and _is_inside(each.parent, outer)]:
+    if named := [each for each in scopes if each.name == name and _is_inside(each.parent, outer)]:
         return named
-    bare = re.escape(encode(name[1:]))
-    defined = re.compile(  # by an op of any dialect, or in LLVM IR
-        rb'(?:func|global)\b[\w" \t]*@%s(?![\w$.])|sym_name = "%s"|define [^@\n]*@%s\(|@%s ='
-        % ((bare,) * 4)
-    )
     around = (
-        document.scope_at(match.start()) or document.implicit_module
+        document.scope_at(offset) or document.implicit_module
         for document in documents
-        for match in scanning.search_code(defined, document.data, document.span)
+        for defined, offset in symbols.definitions(document.data)
+        if defined == name
     )
     return [scope for scope in dict.fromkeys(around) if _is_inside(scope, outer)]
 
 
-def _is_inside(scope: Scope | None, symbols: list[str]) -> bool:
-    for symbol in reversed(symbols):
-        if scope is None or scope.symbol != symbol:
+def _is_inside(scope: Scope | None, names: list[str]) -> bool:
+    """Return whether a scope and those around it have these names, the outermost first."""
+    for name in reversed(names):
+        if scope is None or scope.name != name:
             return False
         scope = scope.parent
     return True

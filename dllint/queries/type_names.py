@@ -12,6 +12,7 @@ from dllint.layout.scopes import Scope
 from dllint.layout.sizes.cir_model import as_record
 from dllint.syntax import values as v
 from dllint.syntax.llvm_types import LlvmTypes, name_text
+from dllint.syntax.symbols import split_reference
 
 # Types as they are written inside an LLVM struct.
 _WITHOUT_PREFIX = r"(ptr|struct|array)\b(?![./])"
@@ -55,7 +56,7 @@ def _struct_named(scope: Scope, name: str) -> v.Value:
 def _type_of_global(scope: Scope, symbol: str) -> v.Value:
     for op in scope.body.ops(*GLOBALS):
         type_ = op.attribute("global_type") or op.attribute("type")
-        if op.symbol == symbol[1:].strip('"') and type_:
+        if [op.symbol] == split_reference(symbol) and type_:
             return _whole(type_, f"the type of {symbol}")
     advice = "; for one in another scope, use --at" if scope.parent or scope.children else ""
     raise DllintError(

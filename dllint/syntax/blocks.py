@@ -10,7 +10,7 @@ from enum import Enum
 from functools import cached_property
 
 from dllint.base.source import Span
-from dllint.facts.dialects import MODULE
+from dllint.syntax.op_starts import DOTTED_NAME, GENERIC_START, SHORT_NAMES
 from dllint.syntax.scanning import COMMENT, STRING, TRIVIA, code_before
 
 # Text without braces, long strings, or a `//` that might lie inside a dialect's attribute.
@@ -24,16 +24,22 @@ _LEAF_BRACES = rb"\{(?>(?:%s){0,64})\}" % FLAT_TEXT
 NESTED_BRACES = rb"\{(?>(?:%s|%s){0,64})\}" % (FLAT_TEXT, _LEAF_BRACES)
 
 _STATEMENT_TOKEN = re.compile(
-    rb'"(?P<quoted>[\w$]+\.[\w$.]+)"(?=%(trivia)s\()'
+    rb"%(generic)s"
     rb"|(?P<alias>[#!][\w$.-]+)(?=%(trivia)s=)"
     rb"|%%[\w$.:#-]+%(trivia)s=%(trivia)s(?P<result>[A-Za-z_][\w$.]*)"
-    rb"|(?P<bare>[A-Za-z_]\w*\.[\w$.]+|(?:module|func|return|call)\b(?!\s*=))"
+    rb"|(?P<bare>%(dotted)s|(?:module|func|return|call)\b(?!\s*=))"
     rb"|(?P<bracket>[(){}])|@?%(string)s|%(comment)s|\\.|[#!@%%^]?[\w$.]+"
-    % {b"trivia": TRIVIA, b"string": STRING, b"comment": COMMENT}
+    % {
+        b"trivia": TRIVIA,
+        b"string": STRING,
+        b"comment": COMMENT,
+        b"generic": GENERIC_START,
+        b"dotted": DOTTED_NAME,
+    }
 )
 _DICTIONARY_START = re.compile(rb"\{%s(?:[A-Za-z_][\w$.]*|%s)%s[=,}]" % (TRIVIA, STRING, TRIVIA))
 _LOOKAHEAD = 4096  # past any comments between a name and what follows it
-_BARE_OPS = {"module": MODULE, "func": "func.func", "return": "func.return", "call": "func.call"}
+_BARE_OPS = {**SHORT_NAMES, b"func": "func.func"}  # MLIR once printed a function so.
 
 
 class Role(Enum):
@@ -130,6 +136,6 @@ def statement_tokens(data: bytes, start: int, end: int) -> Iterator[re.Match[byt
 
 def _op_at(token: re.Match[bytes]) -> Owner:
     kind = token.lastgroup or 0
-    name = token[kind].decode()
+    name = token[kind]
     span = Span(*token.span(0 if kind == "quoted" else kind))
-    return Owner(_BARE_OPS.get(name, name), span, is_generic=kind == "quoted")
+    return Owner(_BARE_OPS.get(name) or name.decode(), span, is_generic=kind == "quoted")

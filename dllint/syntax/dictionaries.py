@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from dllint.base.literals import string_text
-from dllint.base.source import Span
+from dllint.base.source import Span, decode
+from dllint.base.wording import clip
 from dllint.syntax import scanning
 from dllint.syntax.blocks import Block
 
@@ -71,6 +72,22 @@ def _value(data: bytes, start: int, end: int, known_ends: dict[int, int]) -> tup
             depth, braces = depth - 1, braces - (token == b"}")
         last = min(position, end)
     return Span(start, max(last, position + len(data[position:end].rstrip()))), end
+
+
+def end_of_attributes(data: bytes, opening: int, attributes: list[Attribute]) -> Span | None:
+    """Return what follows a dictionary's last attribute, unless that is its closing brace."""
+    end = scanning.skip_trivia(data, attributes[-1].value_span.end if attributes else opening + 1)
+    return (
+        None if data.startswith(b"}", end) else Span(min(end, len(data)), min(end + 1, len(data)))
+    )
+
+
+def value_excerpt(data: bytes, attribute: Attribute) -> str:
+    """Return the start of an attribute's value, whatever its kind, for a message."""
+    first = re.compile(scanning.STRING + rb"|[^\s<\[{(]*[<\[{(]?")
+    start, end = attribute.value_span
+    text = decode(data[start : scanning.match_end(first, data, start, min(end, start + 200))])
+    return clip(f"{text}..." if text.endswith((*"<[{(",)) else text, 60) or "no value"
 
 
 def first_fault(data: bytes, block: Block, attributes: list[Attribute]) -> Span | None:

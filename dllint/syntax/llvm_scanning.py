@@ -12,17 +12,7 @@ TRIVIA = rb"(?>\s*(?:;[^\n\r]*\s*)*)"
 NAME = rb"(?:[\w$.-]+|%s)" % STRING  # after its `%`, `@` or `$`
 
 _PUNCTUATION = re.compile(rb"%s|%s|[(){}\[\]<>]" % (STRING, COMMENT))
-_BLOCK_COMMENT = re.compile(rb"(?s)%s|%s|(/\*.*?(?:\*/|\Z))" % (STRING, COMMENT))
 _STRING_OR_COMMENT = re.compile(STRING + b"|" + COMMENT)
-
-
-def without_block_comments(data: bytes) -> bytes:
-    """With spaces in their place, so that offsets stay."""
-
-    def blank(match: re.Match[bytes]) -> bytes:
-        return re.sub(rb"[^\n\r]", b" ", match[0]) if match[1] else match[0]
-
-    return _BLOCK_COMMENT.sub(blank, data) if b"/*" in data else data
 
 
 def brackets_end(data: bytes, opening: int, end: int) -> tuple[int, bool]:

@@ -12,13 +12,13 @@ from dllint.facts.dialects import FIELD_ATTRIBUTES, Dialects
 from dllint.syntax import scanning
 from dllint.syntax.blocks import FLAT_TEXT, NESTED_BRACES, Block, Owner, Role
 from dllint.syntax.fast_skip import WINDOW_BYTES, fast_skip
+from dllint.syntax.op_starts import NEW_STATEMENT_LINE
 
 # Bounded repeats: the matcher keeps state for each round, and owners are looked for by stretch.
 _SWALLOW_ALL = re.compile(rb"(?:%s|%s){0,64}" % (FLAT_TEXT, NESTED_BRACES))
 _SWALLOW_FLAT = re.compile(rb"(?:%s){0,64}" % FLAT_TEXT)
 _WORD = re.compile(rb"[\w$.]*")
 _INNER_NAME = re.compile(rb"<\s*([\w$.]+)")
-_NEXT_STATEMENT = rb'[\n\r]\s*(?:module\b|[#][\w$]+\s*=|%|"[\w.]+"\(|\w+\.\w+ +[@%])'
 _LONGEST_NAME = 200
 
 
@@ -130,7 +130,9 @@ class _Skimmer:
             return name_end
         bound = min(self.end, opening + limits.bound("attribute size") + 1)
         end, balanced = scanning.brackets_end(self.data, opening, bound)
-        if not balanced and (match := re.compile(_NEXT_STATEMENT).search(self.data, opening, end)):
+        if not balanced and (
+            match := re.compile(NEW_STATEMENT_LINE).search(self.data, opening, end)
+        ):
             return match.start()
         limits.require("attribute size", end - opening)
         return end

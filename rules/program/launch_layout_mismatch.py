@@ -82,7 +82,7 @@ def check(document: Document) -> Iterator[Finding]:
         return
     sides = {analysis.scope: _side(analysis) for analysis in analyses(document)}
     kernels = {
-        (scope.parent, f"{scope.symbol}::{function.label}"): (scope, function)
+        (scope.parent, f"{scope.name}::{function.symbol}"): (scope, function)
         for scope in sides
         if scope.symbol
         for function in scope.body.ops(*FUNCTIONS)
@@ -90,7 +90,7 @@ def check(document: Document) -> Iterator[Finding]:
     for scope, host in sides.items():
         for launch in scope.body.ops("gpu.launch_func"):
             container = document.scope_at(launch.span.start)
-            if found := kernels.get((container, launch.label)):
+            if found := kernels.get((container, launch.symbol or "")):
                 device = sides[found[0]]._replace(noun="device")
                 yield from _arguments(launch, found[1], host, device)
 

@@ -25,7 +25,6 @@ from collections.abc import Iterator
 
 from dllint.base.wording import clip
 from dllint.layout.document import Document
-from dllint.layout.surroundings import unexpected_text
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Note, syntax_findings
 
@@ -39,7 +38,7 @@ def check(document: Document) -> Iterator[Finding]:
     for fragment in document.fragments:
         if not document.is_about_cir(fragment):
             yield from syntax_findings(fragment)
-    for span, message, help in unexpected_text(document):
+    for span, message, help in document.unexpected_text():
         yield Finding(span, message, help)
     yield from _redefinitions(document)
 

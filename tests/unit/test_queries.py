@@ -261,3 +261,12 @@ def test_a_converted_spec_suits_its_release(release):
 def test_conversion_failures(source, error):
     with pytest.raises(dllint.DllintError, match=error):
         dllint.convert("string", **source)
+
+
+@pytest.mark.parametrize("asked", ["@f", '@"f"', "f", '@"inner"::@f', "@inner", '@"inner"'])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_symbol_is_found_with_or_without_quotes(asked, quote):
+    function = f"func.func private @{quote}f{quote}()"
+    inner = module(spec("index = 16"), body=function, op=f"module @{quote}inner{quote}")
+    answers = dllint.query(module(body=f"// func.func @f\n{inner}"), ["index"], at=asked)
+    assert (answers.scope, answers.types[0].bits) == ("module @inner", 16)

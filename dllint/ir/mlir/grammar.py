@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from dllint.ir.mlir.parsers import CustomParser, GenericParser
-from dllint.ir.mlir.table import FORMATS, SHORT_NAMES
+from dllint.ir.mlir.table import FORMATS
 from dllint.ir.names import FUNCTIONS, GLOBALS
 from dllint.ir.templates import (
     CLOSE,
@@ -22,19 +22,22 @@ from dllint.ir.templates import (
     group_pattern,
 )
 from dllint.syntax import scanning
+from dllint.syntax.op_starts import DOTTED_NAME, QUOTED_NAME, SHORT_NAMES
 from dllint.syntax.scanning import STRING, TRIVIA
 
 _PARTS = {
     b"trivia": TRIVIA,
     b"string": STRING,
     b"name": rb"[\w$.#\x01-]",
+    b"dotted": DOTTED_NAME,
+    b"quoted": QUOTED_NAME,
     b"short": b"|".join(SHORT_NAMES),
     b"inside": group_pattern(b"/", 5),
 }
 # A dotted word is an attribute's name before `=`, and a file's in a pretty location.
 _OP_NAME = (
-    rb'(?:"[\w$]+\.[\w$.]+"(?=%(trivia)s\(%(trivia)s[%%)])'
-    rb"|(?>[A-Za-z_]\w*\.[\w$.]+|(?:%(short)s)\b)(?!%(trivia)s=|\x01|[\w/.-]*:\d+:\d))" % _PARTS
+    rb'(?:"%(quoted)s"(?=%(trivia)s\(%(trivia)s[%%)])'
+    rb"|(?>%(dotted)s|(?:%(short)s)\b)(?!%(trivia)s=|\x01|[\w/.-]*:\d+:\d))" % _PARTS
 )
 _IS_OP_NAME = re.compile(_OP_NAME)
 _DICTIONARY = re.compile(

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dllint.base.source import Span
 from dllint.ir.listing import Listing, OpReader
 from dllint.ir.locations import Locations
-from dllint.ir.mlir import mentions
 from dllint.ir.mlir.grammar import MlirGrammar
 from dllint.ir.mlir.locations import MlirLocations
 from dllint.ir.mlir.table import SHORT_NAME_OF
+from dllint.syntax import mentions
 from dllint.syntax import values as v
 from dllint.syntax.reader import Reader
 from dllint.syntax.word_search import WordSearch

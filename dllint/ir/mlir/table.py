@@ -3,6 +3,8 @@
 A row covers every release from 16 on. The generic form needs no row.
 """
 
+from dllint.syntax.op_starts import SHORT_NAMES
+
 LINKAGES = (
     "private|internal|available_externally|linkonce|weak|common|appending|extern_weak|"
     "linkonce_odr|weak_odr|external"
@@ -92,14 +94,5 @@ ARGUMENT_SEGMENTS = {
     "llvm.call": {2: 0},
     "llvm.invoke": {3: 0, 4: 0},
     "gpu.launch_func": {9: 8, 13: 11},
-}
-# The names that an op may have inside its own dialect's regions.
-SHORT_NAMES = {
-    b"call": "func.call",
-    b"call_indirect": "func.call_indirect",
-    b"module": "builtin.module",
-    b"return": "func.return",
-    b"unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
-    b"yield": "yield",
 }
 SHORT_NAME_OF = {full: short for short, full in SHORT_NAMES.items()}

@@ -1,12 +1,10 @@
 """The devices, maps and ClangIR record layouts that differ between two scopes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from dllint.base.cache import memoised
 from dllint.base.errors import DllintError
-from dllint.base.source import decode
 from dllint.facts.dlti import DEVICE, DRAFT_DEVICE, DRAFT_SYSTEM, MAP, SYSTEM
 from dllint.layout.devices import DRAFT_ID
 from dllint.layout.document import Document
@@ -14,14 +12,13 @@ from dllint.layout.records import TABLE_NAME, RecordTable
 from dllint.layout.scopes import Scope
 from dllint.queries.diff.changes import LayoutChange
 from dllint.queries.origins import line_of
-from dllint.syntax import scanning
+from dllint.syntax import symbols
 from dllint.syntax import values as v
 from dllint.syntax.dictionaries import Attribute
 from dllint.syntax.printing import brief, show
 
 _SYSTEMS = (f"#{SYSTEM}", f"#{DRAFT_SYSTEM}")
 _TABLES = (*_SYSTEMS, f"#{MAP}", f"#{DEVICE}", f"#{DRAFT_DEVICE}")
-_SYMBOL = re.compile(rb'(?:@"?|sym_name\s*=\s*")([\w$.-]+)')
 _DEEPEST_NAME = 2  # as in CPU/L1_size. Aliases can multiply the entries at each level.
 _Properties = dict[str, v.Value]
 
@@ -143,8 +140,8 @@ def _op_name(document: Document, attribute: Attribute) -> str:
     if not (op := attribute.block.owner):
         return "?"
     header = op.span._replace(end=attribute.block.end)
-    symbol = next(scanning.search_code(_SYMBOL, document.data, header), None)
-    return f"@{decode(symbol[1])}" if symbol else op.name
+    name = symbols.first_name(document.data, header)
+    return symbols.reference(name) if name else op.name
 
 
 def _malformed(scope: Scope, attribute: Attribute) -> DllintError:
