@@ -44,6 +44,7 @@ def _checked_finding(finding: object, document: Document) -> Finding:
         [_checked_note(note, document) for note in finding.notes],
         finding.fix and _checked_fix(finding.fix, document),
         location._scope if location._entry else None,  # An entry may lie in a shared alias.
+        subject=finding.subject,
     )
 
 

@@ -73,7 +73,7 @@ def dlti_properties(
 
 
 def attribute_starts(data: bytes, op: Owner) -> Iterator[int]:
-    """Yield where each outermost attribute starts in the text of an op with braces, outside them."""
+    """Yield where each outermost attribute starts, in the text outside an op's braces."""
     starts = [op.span.end, *(block.end for block in op.blocks)]
     ends = [*(block.start for block in op.blocks), _end_of_trailer(data, starts[-1])]
     passed = 0

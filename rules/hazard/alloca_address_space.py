@@ -38,51 +38,44 @@ module attributes {llvm.target_triple = "amdgcn-amd-amdhsa"} {
 
 from collections.abc import Iterator
 
-from dllint.base.wording import clip
-from dllint.ir.ops import Op
-from dllint.layout.consistency import analyses
-from dllint.layout.document import Document
-from dllint.layout.sizes.descriptors import is_layout_map
-from dllint.lint.declaring import rule
-from dllint.lint.findings import Finding, Note
-from dllint.syntax import values as v
+from dllint.plugin import Finding, Note, Op, Scope, rule
 
+_ARCHITECTURES = ("amdgcn", "amdgpu", "r600")
 _STACK_POINTER = ("llvm.intr.stacksave", "llvm.intr.stackrestore")
 _PRIVATE = 5  # as `Verifier::visitAllocaInst` in llvm/lib/IR/Verifier.cpp demands
 
 
 @rule(
     "alloca-address-space",
-    per="document",
     triggers=["amdgcn", "amdgpu", "r600", "rocdl.target"],
     severity="error",
 )
-def check(document: Document) -> Iterator[Finding]:
-    for analysis in analyses(document):
-        architectures = {target.architecture for _, target in analysis.targets}
-        if not architectures or not architectures <= {"amdgcn", "r600"}:
-            continue
-        mention = analysis.targets[0][0]
-        note = Note(mention.span, f"the alloca space of {clip(mention.triple)} is {_PRIVATE}")
-        for op in analysis.scope.body.ops("llvm.alloca", "memref.alloca", *_STACK_POINTER):
-            if problem := _problem(op):
-                yield Finding(op.span, *problem, [note])
+def check(scope: Scope) -> Iterator[Finding]:
+    if not (scope.triple and scope.triple_location and scope.triple.startswith(_ARCHITECTURES)):
+        return
+    note = Note(scope.triple_location, f"the alloca space of {scope.triple[:120]} is {_PRIVATE}")
+    for op in scope.ops("llvm.alloca", "memref.alloca", *_STACK_POINTER):
+        if problem := _problem(op, scope):
+            yield Finding(op.location, *problem, [note])
 
 
-def _problem(op: Op) -> tuple[str, str] | None:
-    result = op.type(0) if op.name == "llvm.intr.stackrestore" else op.result_type
-    if isinstance(result, v.PointerType) and result.space != _PRIVATE:
+def _problem(op: Op, scope: Scope) -> tuple[str, str] | None:
+    """Return the message and the help for an op that puts the stack in another address space."""
+    types = op.operand_types if op.name == "llvm.intr.stackrestore" else op.result_types
+    result = scope.type(types[0] if types else "")
+    if result.kind == "pointer" and result.memory_space != _PRIVATE:
+        space = result.memory_space
         if op.name in _STACK_POINTER:
             return (
-                f"this {op.name.rpartition('.')[2]} has a pointer in address space {result.space}, "
+                f"this {op.name.rpartition('.')[2]} has a pointer in address space {space}, "
                 f"but the stack is in {_PRIVATE}",
                 f"give the stacksave and its stackrestore a pointer in address space {_PRIVATE}",
             )
         return (
-            f"this alloca is in address space {result.space}, but the alloca space is {_PRIVATE}",
+            f"this alloca is in address space {space}, but the alloca space is {_PRIVATE}",
             f"allocate it in address space {_PRIVATE}, and addrspacecast it where needed",
         )
-    if isinstance(result, v.ShapedType) and all(map(is_layout_map, result.extras)):
+    if result.kind == "memref" and result.memory_space == 0:
         return (
             "this memref.alloca has no memory space, so it lowers to address space 0; amdgcn "
             f"needs {_PRIVATE}",

@@ -30,48 +30,44 @@ llvm.func @twice(%count: i32) -> i32 {
 
 from collections.abc import Iterator
 
-from dllint.ir.ops import Op, ValueName
-from dllint.layout.consistency import analyses
-from dllint.layout.document import Document
-from dllint.lint.declaring import rule
-from dllint.lint.findings import Finding, Note
-from dllint.syntax import values as v
+from dllint.plugin import Finding, Note, Op, Scope, Value, rule
 
-_CASTS = ("builtin.unrealized_conversion_cast",)
+_CAST = "builtin.unrealized_conversion_cast"
 
 
-@rule("mixed-index-width", per="document", triggers=["unrealized_conversion_cast"])
-def check(document: Document) -> Iterator[Finding]:
-    for analysis in analyses(document):
-        firsts: dict[ValueName, tuple[int, Op]] = {}
-        for op in analysis.scope.body.walk(_CASTS, firsts, sources=_CASTS):
-            if not (tie := _tie(op)):
-                continue
-            name, noun, width = tie
-            first_width, first = firsts.setdefault(name, (width, op))
-            if first_width != width:
-                yield Finding(
-                    op.span,
-                    f"this cast makes the {noun} {width} bits wide, but another makes it "
-                    f"{first_width}",
-                    "give every conversion pass one width: the spec's index entry with "
-                    "--convert-to-llvm=dynamic=true, or the same index-bitwidth for each",
-                    [Note(first.span, f"it is {first_width} bits here")],
-                    subject=(width, first_width),
-                )
+@rule("mixed-index-width", ops=[_CAST])
+def check(scope: Scope) -> Iterator[Finding]:
+    firsts: dict[Value, tuple[int, Op]] = {}
+    for op in scope.ops(_CAST):
+        if not (tie := _tie(op, scope)):
+            continue
+        value, noun, width = tie
+        first_width, first = firsts.setdefault(value, (width, op))
+        if first_width != width:
+            yield Finding(
+                op.location,
+                f"this cast makes the {noun} {width} bits wide, but another makes it {first_width}",
+                "give every conversion pass one width: the spec's index entry with "
+                "--convert-to-llvm=dynamic=true, or the same index-bitwidth for each",
+                [Note(first.location, f"it is {first_width} bits here")],
+                subject=(width, first_width),
+            )
 
 
-def _tie(op: Op) -> tuple[ValueName, str, int] | None:
+def _tie(cast: Op, scope: Scope) -> tuple[Value, str, int] | None:
     """Return the index or memref on one side of a cast, and the width that the other side has."""
-    operand = op.operand(0)
-    if not isinstance(operand, bytes) or op.operand_count != 1 or len(op.results) != 1:
+    if len(cast.operand_types) != 1 or len(cast.result_types) != 1:
         return None
-    sides = (operand, op.type(0)), (op.results[0], op.result_type)
-    for (name, type_), (_, lowered) in (sides, sides[::-1]):
-        if type_ is v.INDEX and isinstance(lowered, v.IntegerType):
-            return name, "index", lowered.width
-        if isinstance(type_, v.ShapedType) and type_.name == "memref":
-            match lowered:
-                case v.StructType(_, (v.PointerType(), v.PointerType(), v.IntegerType(width), *_)):
-                    return name, "memref's index", width
-    return None
+    source, result = scope.type(cast.operand_types[0]), scope.type(cast.result_types[0])
+    is_lowering = source.kind in ("index", "memref")
+    high, low = (source, result) if is_lowering else (result, source)
+    if high.kind == "memref":
+        if [field.kind for field in low.fields[:3]] != ["pointer", "pointer", "integer"]:
+            return None
+        noun, width = "memref's index", low.fields[2].width
+    elif (high.kind, low.kind) == ("index", "integer"):
+        noun, width = "index", low.width
+    else:
+        return None
+    values = cast.operands if is_lowering else cast.results
+    return (values[0], noun, width) if values and values[0] and width else None

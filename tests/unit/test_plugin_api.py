@@ -53,11 +53,13 @@ def test_ops_whose_names_differ_in_a_digit():
 
 def test_the_members_are_the_documented_ones():
     page = (ROOT / "docs/back-end.md").read_text(encoding="utf-8")
-    assert len(dllint.plugin.__all__) == 8
+    assert len(dllint.plugin.__all__) == 10
     for name, members in {
         "Scope": "children devices entries entry layout_of layout_string location name ops parent "
-        "release symbol triple",
-        "Op": "attribute integer location name operand_types result_types symbol",
+        "release symbol triple triple_location type",
+        "Op": "attribute function integer location name operand_ops operand_types operands "
+        "result_types results symbol",
+        "Type": "element fields kind memory_space shape text width",
         "Entry": "integer key location text value",
     }.items():
         public = [each for each in dir(getattr(dllint.plugin, name)) if each[0] != "_"]
@@ -105,6 +107,66 @@ def test_a_type_without_a_layout_has_no_size(text, type_):
     assert (answer.size, bool(answer.error)) == (None, True)
 
 
+def test_a_nested_spec_does_not_take_the_outer_string():
+    """Export reads only the attributes of the op that it starts from."""
+    found = scopes(module(f'llvm.data_layout = "{X86}"', body=nest("index = 32")))
+    assert [scope.layout_string for scope in found] == [X86, None]
+
+
+def test_the_parts_of_a_type():
+    (scope,) = scopes("!tile = memref<?x4xvector<2xi8>, #gpu.address_space<workgroup>>\nmodule {}")
+    tile = scope.type("!tile")
+    assert (tile.kind, tile.shape, tile.memory_space) == (
+        "memref",
+        (None, 4),
+        "#gpu.address_space<workgroup>",
+    )
+    assert (tile.element.kind, tile.element.shape, tile.element.element.width) == (
+        "vector",
+        (2,),
+        8,
+    )
+    fields = scope.type("!llvm.struct<(ptr<3>, array<2 x f32>)>").fields
+    assert [(str(field), field.memory_space) for field in fields] == [
+        ("!llvm.ptr<3>", 3),
+        ("!llvm.array<2 x f32>", None),
+    ]
+    assert [scope.type(text).kind for text in ("", "<", "!x.y")] == ["unknown", "unknown", "other"]
+
+
+@pytest.mark.parametrize(
+    ("memref", "size", "error"),
+    [
+        ("memref<2x3xf32, 3>", 24, None),
+        ("memref<5xindex>", 20, None),
+        ("memref<2xi24>", 8, None),
+        ("memref<f64>", 8, None),
+        ("memref<?xf32>", None, "run time"),
+        ("memref<4xf32, strided<[2]>>", None, "layout map"),
+        ("memref<4x!x.y>", None, "own dialect"),
+    ],
+)
+def test_the_size_of_a_memref(memref, size, error):
+    answer = scopes(nest("index = 32"))[0].layout_of(memref)
+    assert answer.size == size
+    assert error in answer.error if error else answer.error is None
+
+
+def test_definitions_and_functions():
+    (op,) = in_function("%c = npu.make : i16\nnpu.dma %c, %a")
+    made, argument = op.operand_ops
+    assert (made.name, argument, op.function.symbol) == ("npu.make", None, "@f")
+    assert op.operands[0] == made.results[0] != op.operands[1]
+    assert op.function.function is None
+    (scope,) = scopes("func.func @f() {\nnpu.a\nreturn\n}")
+    assert [op.name for op in scope.ops()] == ["func.func", "npu.a", "func.return"]
+
+
+def test_values_of_one_name_in_two_regions_differ():
+    first, second = in_function("npu.for %i {\nnpu.dma %i, %a\n}\nnpu.for %i {\nnpu.dma %i, %a\n}")
+    assert [a == b for a, b in zip(first.operands, second.operands, strict=True)] == [False, True]
+
+
 def test_triggers():
     assert scopes(nest("index = 32"), ops=["npu.dma"], keys=["npu.lanes"]) == []
     assert scopes(nest("index = 32"), ops=["npu.dma"], keys=["index"])
@@ -144,6 +206,7 @@ def test_the_generic_form_gives_all():
         ("%r = npu.dma %x, %y {n = 4} : (i1, i2) -> i3", ("i1", "i2"), ("i3",)),
         ("npu.dma %b to %a[%unknown] <{n = 4}> : f32", ("i8", "vector<4xf32>", ""), ()),
         ("%r = npu.dma %x {n = 4} : f32", ("",), ("",)),
+        ("%r = npu.dma {n = 4} : memref<4xf32>", (), ("memref<4xf32>",)),
         ("npu.dma %b, %x attributes {n = 4} : (i1) -> ()", ("i8", ""), ()),
         ("%c = arith.constant 1 : i16\nnpu.dma %c {n = 4} loc(unknown)", ("i16",), ()),
         ("cf.br ^next\n^next(%c: f16):\nnpu.dma %c\n  {n = 4}", ("f16",), ()),
@@ -201,14 +264,14 @@ def test_a_plugin_finds_what_a_built_in_rule_does(name, write):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("", "", "1 passed"),
+        ("", "", "2 passed"),
         ("stated < wanted", "stated > wanted", "example 1 of npu/dma-alignment should give npu/"),
         ("stated < wanted", "stated <= wanted", "example 2 of npu/dma-alignment should give no "),
         ("```mlir", "```text", "has no example"),
     ],
 )
 def test_the_examples_of_a_docstring(old, new, said, write, tmp_path):
-    for name in ("dllint.toml", "npu_rules.py", "test_npu_rules.py"):
+    for name in ("dllint.toml", "npu_rules.py", "npu_scratchpad.py", "test_npu_rules.py"):
         write(name, (SAMPLE / name).read_text().replace(old, new))
     command = [sys.executable, "-m", "pytest"]
     variables = environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")

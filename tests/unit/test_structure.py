@@ -1,5 +1,6 @@
 """What keeps the code easy to extend: the rules' API, triggers, records and models."""
 
+import ast
 import inspect
 import shutil
 
@@ -7,6 +8,7 @@ import pytest
 from pydantic import model_validator
 
 import dllint
+import dllint.plugin
 import dllint.rules
 from dllint.facts import dlti
 from dllint.schemas import models
@@ -24,6 +26,42 @@ def check(document):
         if attribute := scope.attribute(NAME):
             yield Finding(attribute.span, "a nickname")
 '''
+
+
+SOURCES = {
+    path.relative_to(ROOT).as_posix(): ast.parse(path.read_text(encoding="utf-8"))
+    for folder in ("dllint", "rules")
+    for path in (ROOT / folder).rglob("*.py")
+}
+
+
+def nodes(kind, outside=()):
+    for path, tree in SOURCES.items():
+        if not path.startswith(outside):
+            yield from ((path, node) for node in ast.walk(tree) if isinstance(node, kind))
+
+
+def test_the_inside_of_an_op_is_used_only_in_ir():
+    """The import contracts cannot see a member that is reached through an object."""
+    inside = {"listing", "signature", "outlines", "is_inline"}
+    uses = nodes(ast.Attribute, outside="dllint/ir/")
+    assert [f"{path}: {node.attr}" for path, node in uses if node.attr in inside] == []
+
+
+def test_no_class_name_is_defined_twice_but_for_the_public_records():
+    homes = {}
+    for path, node in nodes(ast.ClassDef):
+        homes.setdefault(node.name.lstrip("_"), []).append(path)
+    public = {*dllint.__all__, *dllint.plugin.__all__}
+    assert {name: paths for name, paths in homes.items() if paths[1:] and name not in public} == {}
+
+
+@pytest.mark.parametrize("name", ["hazard/alloca_address_space", "program/mixed_index_width"])
+def test_these_rules_use_the_stable_names_alone(name):
+    imports = [
+        node for node in SOURCES[f"rules/{name}.py"].body if isinstance(node, ast.ImportFrom)
+    ]
+    assert {node.module for node in imports if "dllint" in node.module} == {"dllint.plugin"}
 
 
 def test_the_trigger_table_is_current(matches_file):
