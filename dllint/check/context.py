@@ -1,12 +1,14 @@
-"""The notes that every finding gets: the uses of the alias that it lies in, the ops around, and
-the place in the user's source."""
+"""Adds the notes that every finding gets.
+
+They show the uses of the alias that it lies in, its place in the user's source, and the ops around.
+"""
 
 from collections.abc import Iterator
 from itertools import islice
 
 from dllint.base.wording import clip
-from dllint.check.origins import origin_notes
 from dllint.inputs.files import PrintedBitcode
+from dllint.ir.origins import Origin
 from dllint.layout.document import Document
 from dllint.layout.scopes import Scope
 from dllint.lint.findings import Edit, Finding, Note
@@ -65,3 +67,23 @@ def _enclosing(scope: Scope | None) -> Iterator[Note]:
         if scope.spec or scope.string:
             yield Note(scope.name_span, f"enclosing op with data layout: {scope.label}")
         scope = scope.parent
+
+
+_LONGEST_PATH = 400
+
+
+def origin_notes(document: Document, offset: int) -> list[Note]:
+    origin = _origin_at(document, offset)
+    if origin is None:
+        return []
+    return [
+        Note(origin.span, f"from {clip(file, _LONGEST_PATH)}:{line}{f':{column}' * bool(column)}")
+        for file, line, column in origin.places
+    ]
+
+
+def _origin_at(document: Document, offset: int) -> Origin | None:
+    scope, body = document.scope_at(offset), document.body_at(offset)
+    if scope and not scope.body_holds(offset):
+        return body.origin_after(scope.span.end)
+    return body.origin_at(offset)

@@ -12,7 +12,7 @@ from dllint.lint.findings import Edit, Fix
 _CONTEXT_LINES = 3
 
 
-class _Piece(NamedTuple):
+class _Lines(NamedTuple):
     """Whole lines of the original, and what has become of them."""
 
     old: bytes
@@ -22,7 +22,7 @@ class _Piece(NamedTuple):
 class Draft:
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self._pieces = [_Piece(data, data)]
+        self._pieces = [_Lines(data, data)]
 
     def apply(self, edits: Sequence[Edit]) -> None:
         """The changes must not overlap."""
@@ -40,7 +40,7 @@ class Draft:
                 is_last or not inside or inside[-1].location.end < end
             ):  # else it takes the line break
                 old = b"".join(each.old for each in group)
-                self._pieces.append(_Piece(old, changed(self.data, Span(start, end), inside)))
+                self._pieces.append(_Lines(old, changed(self.data, Span(start, end), inside)))
                 start, group, inside = end, [], []
         self.data = b"".join(piece.new for piece in self._pieces)
 
@@ -88,8 +88,8 @@ def _lines(text: bytes) -> list[bytes]:
     return re.findall(rb"[^\n]*\n|[^\n]+", text)
 
 
-def _cut(piece: _Piece) -> list[_Piece]:
-    return [_Piece(line, line) for line in _lines(piece.old)] if piece.old == piece.new else [piece]
+def _cut(piece: _Lines) -> list[_Lines]:
+    return [_Lines(line, line) for line in _lines(piece.old)] if piece.old == piece.new else [piece]
 
 
 def changed(data: bytes, span: Span, edits: list[Edit]) -> bytes:
@@ -100,7 +100,7 @@ def changed(data: bytes, span: Span, edits: list[Edit]) -> bytes:
     return b"".join([*pieces, data[position : span.end]])
 
 
-def _rows(piece: _Piece) -> list[bytes]:
+def _rows(piece: _Lines) -> list[bytes]:
     if piece.old == piece.new:
         return [b" " + line for line in _lines(piece.old)]
     return [b"-" + line for line in _lines(piece.old)] + [b"+" + line for line in _lines(piece.new)]

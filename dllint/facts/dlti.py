@@ -113,7 +113,7 @@ def property_with_key(key: str | None) -> Property | None:
     return PROPERTIES.get(name) if prefix == "dlti" else None
 
 
-class Attribute(NamedTuple):
+class DltiAttribute(NamedTuple):
     name: str
     releases: range  # none for a draft
     syntax: str  # its token in grammar.lark; OPAQUE_ATTRIBUTE leaves its parameters unread
@@ -121,14 +121,14 @@ class Attribute(NamedTuple):
 
 
 _ATTRIBUTES = (
-    Attribute(DL_ENTRY, ALL, "ENTRY"),
-    Attribute(DL_SPEC, ALL, "TABLE", stands_on_ops=True),
-    Attribute(SYSTEM, since(19), "TABLE", stands_on_ops=True),
-    Attribute(DEVICE, since(19), "TABLE"),
-    Attribute(MAP, since(20), "TABLE", stands_on_ops=True),
-    Attribute(FUNCTION_POINTER, since(21), "FUNCTION_POINTER"),
-    Attribute(DRAFT_SYSTEM, range(0), "TABLE"),
-    Attribute(DRAFT_DEVICE, range(0), "TABLE"),
+    DltiAttribute(DL_ENTRY, ALL, "ENTRY"),
+    DltiAttribute(DL_SPEC, ALL, "TABLE", stands_on_ops=True),
+    DltiAttribute(SYSTEM, since(19), "TABLE", stands_on_ops=True),
+    DltiAttribute(DEVICE, since(19), "TABLE"),
+    DltiAttribute(MAP, since(20), "TABLE", stands_on_ops=True),
+    DltiAttribute(FUNCTION_POINTER, since(21), "FUNCTION_POINTER"),
+    DltiAttribute(DRAFT_SYSTEM, range(0), "TABLE"),
+    DltiAttribute(DRAFT_DEVICE, range(0), "TABLE"),
 )
 ATTRIBUTES = {each.name: each for each in _ATTRIBUTES}
 OP_ATTRIBUTES = tuple(each.name for each in _ATTRIBUTES if each.stands_on_ops)

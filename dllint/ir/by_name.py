@@ -14,7 +14,7 @@ from dllint.ir.mlir.parsers import CustomParser, GenericParser
 from dllint.ir.mlir.table import FORMATS
 from dllint.ir.names import FUNCTIONS
 from dllint.ir.ops import Op, ValueName
-from dllint.ir.templates import LABEL, RESULT, Signature, Template, Unreadable, filled
+from dllint.ir.templates import LABEL, RESULT, Signature, Template, UnreadableOp, filled
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -128,7 +128,7 @@ def _signature(template: Template, op: Op) -> Signature:
                 signature.symbol = symbol.strip(b'"')
         else:
             _read_custom(template, rest, signature, op.listing.outlines[op.position].opens)
-    except (Unreadable, LimitError):
+    except (UnreadableOp, LimitError):
         return Signature(op.name)
     signature.attributes = {
         decode(filled(encode(name), op.names)): text for name, text in signature.attributes.items()
@@ -155,7 +155,7 @@ def _read_custom(
     if b":" in tokens and (colon := len(tokens) - tokens[::-1].index(b":")) < len(tokens):
         typed = Signature(signature.name)
         parser = CustomParser(grammar, tokens[colon:], typed)
-        with suppress(Unreadable):
+        with suppress(UnreadableOp):
             is_listed = b":" in template.tokens[: template.first]  # as `%pair:2 =` is
             has_one_value = len(signature.results) == 1 and not (template.use_slots or is_listed)
             if has_one_value and not parser.opens(b"("):

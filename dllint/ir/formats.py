@@ -12,13 +12,13 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, Self
 
-from dllint.ir.templates import RESULT, SLOT, Grammar, Signature, Unreadable
+from dllint.ir.templates import RESULT, SLOT, Grammar, Signature, UnreadableOp
 
 _Element = Callable[[Any], bool]  # takes a parser, and tells whether it matched
 
 
 class OpParser:
-    """Its methods raise `Unreadable`, or return False, where the tokens do not fit."""
+    """Its methods raise `UnreadableOp`, or return False, where the tokens do not fit."""
 
     def __init__(self, grammar: Grammar, tokens: list[bytes], signature: Signature) -> None:
         self.grammar, self.tokens, self.signature = grammar, [*tokens, b""], signature
@@ -26,7 +26,7 @@ class OpParser:
 
     def follow(self, format_: str) -> None:
         if not _compiled(format_)(self):
-            raise Unreadable
+            raise UnreadableOp
 
     def peek(self) -> bytes:
         """Empty at the end."""
@@ -35,7 +35,7 @@ class OpParser:
     def take(self) -> bytes:
         token = self.tokens[self.at]
         if not token:
-            raise Unreadable
+            raise UnreadableOp
         self.at += 1
         return token
 
@@ -51,7 +51,7 @@ class OpParser:
 
     def inside(self, bracket: bytes) -> Self:
         if not self.opens(bracket):
-            raise Unreadable
+            raise UnreadableOp
         return self.over(self.take()[1:-1])
 
     def over(self, text: bytes) -> Self:
@@ -62,7 +62,7 @@ class OpParser:
         while self.peek():
             yield
             if self.peek() and not self.takes(b","):
-                raise Unreadable
+                raise UnreadableOp
 
     def slot(self, sigil: bytes) -> int | None:
         token = self.tokens[self.at]

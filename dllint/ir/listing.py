@@ -31,6 +31,7 @@ from dllint.ir.templates import (
 )
 from dllint.syntax import values as v
 
+_LONGEST_SPAN = 140  # An op's types can run on for pages.
 _SPACE = re.compile(rb"\s*")
 _HEAD = re.compile(
     rb"(?:\s|(?://|;).*)*(?:%[^=\n]*=\s*)?([^\r\n;/\x80-\xff]{0,139}[^\s;/{\x80-\xff])"
@@ -87,6 +88,7 @@ class Listing:
         self._named: dict[tuple[str, ...], list[int]] = {}
         self._walked: dict[tuple[str, ...], list[int]] = {}
         self._mentioning: dict[tuple[str, ...], dict[bytes, list[int]]] = {}
+        self._marked: dict[int, Span] = {}
         self._symbols: dict[int, str | None] = {}
 
     # Cutting the text into statements.
@@ -171,6 +173,20 @@ class Listing:
     def span(self, position: int) -> Span:
         """Return a statement's text, with the white space and the comments around it."""
         return Span(self._cut[1][position], self._cut[2][position])
+
+    def marked_span(self, position: int) -> Span:
+        """Return the text that a finding on an op marks. It is kept, as one op may have many."""
+        if position not in self._marked:
+            (start, end), outline = self.span(position), self.outlines[position]
+            data, grammar = self.reader.data, self.reader.grammar
+            spans = grammar.token_spans(data, start, min(end, start + 2**16))
+            spans = spans[outline.first :] or [Span(start, end)]
+            texts = [data[slice(*span)] for span in spans]
+            last = spans[max(grammar.own_length(outline.name, texts), 1) - 1]
+            self._marked[position] = Span(
+                spans[0].start, min(last.end, spans[0].start + _LONGEST_SPAN)
+            )
+        return self._marked[position]
 
     def head(self, position: int) -> Span:
         """Return the start of an op, from its name to a comment or the end of the line."""

@@ -1,14 +1,23 @@
 """What the readers of MLIR's `loc(...)` and of LLVM's `!dbg` have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from dllint.base.source import Span
 from dllint.ir.origins import Origin, Place
 from dllint.ir.templates import Grammar
 
-MOST_STEPS = 500  # for one op, so that a long chain that many ops share stays cheap
+_MOST_PLACES = 16
+
+
+def abridged(places: Iterable[Place]) -> list[Place]:
+    """Return the first few distinct places and the last, which is likeliest to be the user's own.
+
+    Each part of a location is abridged once, so a long chain that many ops share stays cheap.
+    """
+    known = [*dict.fromkeys(place for place in places if place.line)]
+    return known if len(known) <= _MOST_PLACES else [*known[: _MOST_PLACES - 1], known[-1]]
 
 
 class Locations(ABC):
@@ -25,9 +34,7 @@ class Locations(ABC):
         """Return the location that a statement's text holds, if any."""
         if statement not in self._origins:
             span = self._find(self.grammar.token_spans(self.data, *statement))
-            places = dict.fromkeys(self._places(span) if span else ())
-            known = [place for place in places if place.line]
-            self._origins[statement] = span and Origin(span, known)
+            self._origins[statement] = span and Origin(span, self._places(span))
         return self._origins[statement]
 
     def after(self, end: int) -> Origin | None:
@@ -47,5 +54,5 @@ class Locations(ABC):
         """Return the location among a statement's tokens."""
 
     @abstractmethod
-    def _places(self, location: Span) -> Iterator[Place]:
-        """Yield the places that a location names, the innermost first."""
+    def _places(self, location: Span) -> list[Place]:
+        """Return the `abridged` places that a location names, the innermost first."""

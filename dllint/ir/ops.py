@@ -22,7 +22,6 @@ ValueName = bytes
 
 _INTEGER = re.compile(rb"(-?(?:0x[\dA-Fa-f]{1,32}|\d{1,40}))(?: : (?:[su]?i(\d{1,4})|index))?")
 _BOOLEANS = {b"false": 0, b"true": 1}
-_LONGEST_SPAN = 140  # an op's types can run on for pages
 _LOCAL_LINKAGES = ("internal", "private")
 _REPLACEABLE_LINKAGES = ("weak", "linkonce", "common", "extern_weak", "appending")
 
@@ -87,12 +86,7 @@ class Op:
     @property
     def span(self) -> Span:
         """The text that a finding marks: from the op's name on, without its body or location."""
-        (start, end), reader = self.listing.span(self.position), self.listing.reader
-        spans = reader.grammar.token_spans(reader.data, start, min(end, start + 2**16))
-        spans = spans[self.listing.outlines[self.position].first :] or [Span(start, end)]
-        texts = [reader.data[slice(*span)] for span in spans]
-        last = max(reader.grammar.own_length(self.name, texts), 1) - 1
-        return Span(spans[0].start, min(spans[last].end, spans[0].start + _LONGEST_SPAN))
+        return self.listing.marked_span(self.position)
 
     @property
     def head(self) -> Span:

@@ -17,6 +17,7 @@ from dllint.base.source import Span, encode
 
 SLOT_MARK = b"\x01"
 SLOT = re.compile(rb"\x01(\d+)")
+_PARENTHESIS = re.compile(rb'"(?:[^"\\\n]|\\.)*"|\bloc\(|[()]')
 _BARE_NAME = re.compile(rb"[\w$.-]+")
 # Statements that are no ops.
 LABEL, CLOSE, OTHER = "label", "}", ""
@@ -26,7 +27,7 @@ OPENERS = (b"(", b"<", b"[", b"{")
 _IS_OPEN = methodcaller("endswith", OPENERS)
 
 
-class Unreadable(Exception):
+class UnreadableOp(Exception):
     """An op does not follow its grammar."""
 
 
@@ -77,7 +78,7 @@ class Template:
         """None if the op cannot be read to its end."""
         try:
             return self.grammar.read(self)
-        except (Unreadable, LimitError):
+        except (UnreadableOp, LimitError):
             return None
 
     @cached_property
@@ -150,7 +151,7 @@ class Grammar(ABC):
 
     @abstractmethod
     def read(self, template: Template) -> Signature:
-        """Raises `Unreadable`."""
+        """Raises `UnreadableOp`."""
 
     def template(self, text: bytes) -> Template:
         numbers = count()
@@ -170,11 +171,11 @@ class Grammar(ABC):
         return template
 
     def group_end(self, data: bytes, opening: int, end: int) -> int:
-        """A bracket that never closes is a mark of its own, so it hides nothing after it."""
+        """Return the end of a bracket's group. One that never closes hides nothing after it."""
         try:
             position, is_closed = self.brackets_end(data, opening, end)
         except LimitError:
-            is_closed = False
+            position, is_closed = _location_end(data, opening, end)
         return position if is_closed else opening + 1
 
     def token_spans(self, data: bytes, position: int, end: int) -> list[Span]:
@@ -185,9 +186,12 @@ class Grammar(ABC):
         return spans
 
     def tokens_of(self, text: bytes) -> list[bytes]:
-        tokens: list[bytes] = self.token.findall(text)
-        if self.comment_mark not in text and not any(map(_IS_OPEN, tokens)):
-            return tokens
+        """Return the tokens of a text, in which each bracketed group is one."""
+        if self.comment_mark not in text:
+            # `findall` would search any white space at the end again from each of its bytes.
+            tokens: list[bytes] = self.token.findall(text.rstrip())
+            if not any(map(_IS_OPEN, tokens)):
+                return tokens
         return [text[start:end] for start, end in self.token_spans(text, 0, len(text))]
 
     def token_end(self, data: bytes, match: re.Match[bytes], end: int) -> int:
@@ -196,6 +200,19 @@ class Grammar(ABC):
         return (
             self.group_end(data, position - 1, end) if data[position - 1] in b"(<[{" else position
         )
+
+
+def _location_end(data: bytes, opening: int, end: int) -> tuple[int, bool]:
+    """Return where a `loc(...)` closes, and whether it does. Inlining nests these without limit."""
+    depth = 0
+    is_location = data[max(opening - 20, 0) : opening].rstrip().endswith(b"loc")
+    for mark in _PARENTHESIS.finditer(data, opening, end) if is_location else ():
+        depth += (mark[0] == b"(") - (mark[0] == b")")
+        if not depth:
+            return mark.end(), True
+        if mark[0] == b"loc(":  # No location holds another, so this one never closes.
+            break
+    return end, False
 
 
 def group_pattern(comment_start: bytes, depth: int) -> bytes:

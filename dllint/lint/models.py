@@ -6,7 +6,7 @@ from dllint.base.errors import nearest
 from dllint.base.source import Span
 from dllint.base.wording import clip, series
 from dllint.lint.findings import Finding, replace
-from dllint.schemas.models import Shape
+from dllint.schemas.models import Schema
 from dllint.schemas.records import ProposedRecordLayout, RecordLayout
 from dllint.schemas.validation import BELOW_ABI, MISSING, UNKNOWN, description, violations
 from dllint.syntax import values as v
@@ -20,7 +20,7 @@ def model_of(layout: v.FieldsAttr) -> type[RecordLayout | ProposedRecordLayout]:
     return ProposedRecordLayout if 2 * proposed > len(layout.fields) else RecordLayout
 
 
-def field_findings(term: Term, value: v.FieldsAttr, model: type[Shape]) -> Iterator[Finding]:
+def field_findings(term: Term, value: v.FieldsAttr, model: type[Schema]) -> Iterator[Finding]:
     fields = dict(value.fields)
     found = violations(model, fields)
     missing = [violation.field for violation in found if violation.code == MISSING]

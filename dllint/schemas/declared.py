@@ -15,19 +15,19 @@ from dllint.syntax.numbers import decimal
 if TYPE_CHECKING:
     from decimal import Decimal
 
-    from dllint.schemas.models import Shape
+    from dllint.schemas.models import Schema
 
 _NOUNS = {"integer": "an integer", "float": "a float", "string": "a string"}
 
 
 @memoised
-def declared_model(declared: DeclaredEntry) -> "type[Shape]":
+def declared_model(declared: DeclaredEntry) -> "type[Schema]":
     from decimal import Decimal
     from fractions import Fraction
 
     from pydantic import AfterValidator, Field, create_model
 
-    from dllint.schemas.models import Shape
+    from dllint.schemas.models import Schema
 
     def multiple(number: Decimal) -> Decimal:
         # Pydantic's own `multiple_of` has a tolerance, which lets large numbers pass.
@@ -43,7 +43,7 @@ def declared_model(declared: DeclaredEntry) -> "type[Shape]":
         fields["text"] = (Literal[texts], ...)
     elif (declared.minimum, declared.maximum, declared.multiple_of) != (None, None, None):
         fields["number"] = (Annotated[Decimal, bounds, AfterValidator(multiple)], ...)
-    return create_model("Declared", __base__=Shape, __doc__=wanted(declared), **fields)
+    return create_model("Declared", __base__=Schema, __doc__=wanted(declared), **fields)
 
 
 @memoised

@@ -15,7 +15,7 @@ from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
 if TYPE_CHECKING:
-    from dllint.schemas.models import Shape
+    from dllint.schemas.models import Schema
 
 # The keys whose value is a dense list of numbers.
 PointerKey = v.PointerType | v.DeclaredPointerType
@@ -39,7 +39,7 @@ class Numbers(NamedTuple):
 
 
 @memoised
-def model_for(key: v.Value) -> type[Shape] | None:
+def model_for(key: v.Value) -> type[Schema] | None:
     """The model that MLIR's verifier holds the value of this key to."""
     from dllint.schemas import models
 
@@ -67,7 +67,7 @@ def stock_key(key: v.Value, dialects: Dialects) -> v.Value:
     return v.string(PROPERTIES[name].key) if name else key
 
 
-def property_model(key: v.Value) -> type[Shape] | None:
+def property_model(key: v.Value) -> type[Schema] | None:
     """The model that export holds the value of a `dlti.*` key to."""
     from dllint.schemas import models
 
@@ -94,7 +94,7 @@ def kind(value: v.Value) -> str:
 
 
 @memoised
-def value_violations(model: type[Shape], value: v.Value) -> tuple[Violation, ...]:
+def value_violations(model: type[Schema], value: v.Value) -> tuple[Violation, ...]:
     """A value of the wrong kind gives that one violation, since the rest follow from it."""
     if not value.is_whole:
         return ()
@@ -143,7 +143,7 @@ def numbers(key: v.Value, value: v.Value) -> Numbers | None:
     return None
 
 
-def _dense_numbers(model: type[Shape], value: v.DenseAttr) -> Numbers | None:
+def _dense_numbers(model: type[Schema], value: v.DenseAttr) -> Numbers | None:
     elements = [element for element in value.elements if isinstance(element, int)]
     if value.count > 4 or not elements:
         return None
@@ -157,7 +157,7 @@ def _dense_numbers(model: type[Shape], value: v.DenseAttr) -> Numbers | None:
     return Numbers(abi, preferred, size, index[0] if index else size)
 
 
-def _as_data(model: type[Shape], value: v.Value) -> dict[str, object]:
+def _as_data(model: type[Schema], value: v.Value) -> dict[str, object]:
     data: dict[str, object] = {"kind": kind(value)}
     match value:
         case v.StringAttr(text):

@@ -13,12 +13,12 @@ from dllint.facts.dlti import ValueKind
 from dllint.schemas.validation import BELOW_ABI
 
 
-class Shape(BaseModel):
+class Schema(BaseModel):
     # Deferred, so that a run builds only the validators that its files need.
     model_config = ConfigDict(strict=True, defer_build=True)
 
 
-class Fields(Shape):
+class Fields(Schema):
     model_config = ConfigDict(extra="forbid")
 
 
@@ -43,7 +43,7 @@ AnySign = Annotated[str, Field(pattern="^[su]?i(32|64)$")]
 # Values of type keys. Which of i32 and i64 a release wants is a matter of spelling.
 
 
-class ScalarAlignment(Shape):
+class ScalarAlignment(Schema):
     """[abi] or [abi, preferred]"""
 
     kind: Literal["dense"]
@@ -53,7 +53,7 @@ class ScalarAlignment(Shape):
     preferred: Preferred = 0
 
 
-class StructAlignment(Shape):
+class StructAlignment(Schema):
     """[abi] or [abi, preferred]"""
 
     kind: Literal["dense"]
@@ -63,7 +63,7 @@ class StructAlignment(Shape):
     preferred: Preferred = 0
 
 
-class PointerLayout(Shape):
+class PointerLayout(Schema):
     """[size, abi, preferred] or [size, abi, preferred, index]"""
 
     kind: Literal["dense"]
@@ -73,19 +73,19 @@ class PointerLayout(Shape):
     preferred: Preferred = 0
 
 
-class IndexWidth(Shape):
+class IndexWidth(Schema):
     """a width in bits, as in index = 64"""
 
     kind: Literal["integer"]
 
 
-class PtrValue(Shape):
+class PtrValue(Schema):
     """a #ptr.spec<size = 64, abi = 64, preferred = 64>"""
 
     kind: Literal["ptr.spec"]
 
 
-class CirPointerValue(Shape):
+class CirPointerValue(Schema):
     """a #cir.ptr_spec<size = 64, abi = 64, preferred = 64>"""
 
     kind: Literal["cir.ptr_spec"]
@@ -103,35 +103,35 @@ class PointerSpec(Fields):
 # Values of DLTI's identifiers.
 
 
-class Endianness(Shape):
+class Endianness(Schema):
     '''"big" or "little"'''
 
     kind: Literal["string"]
     text: Literal["big", "little"]
 
 
-class MemorySpace(Shape):
+class MemorySpace(Schema):
     """an integer from 0 to 16777215, as in 5 : ui64"""
 
     kind: Literal["integer"]
     number: int = Field(ge=0, lt=2**24)
 
 
-class StackAlignment(Shape):
+class StackAlignment(Schema):
     """0, or a power of two from 8 to 32768, in bits"""
 
     kind: Literal["integer"]
     number: Annotated[int, AfterValidator(_alignment_or_zero)]
 
 
-class ManglingMode(Shape):
+class ManglingMode(Schema):
     """one of "e" (ELF), "o" (Mach-O), "w", "x" (Windows), "m" (MIPS), "a" (XCOFF), "l" (GOFF)"""
 
     kind: Literal["string"]
     text: Literal["e", "l", "m", "o", "w", "x", "a"]
 
 
-class LegalIntWidths(Shape):
+class LegalIntWidths(Schema):
     """positive widths in an i32 array, as in array<i32: 32, 64>"""
 
     kind: Literal["array"]
@@ -139,7 +139,7 @@ class LegalIntWidths(Shape):
     elements: list[Annotated[int, Field(gt=0, lt=2**24)]] = Field(min_length=1)
 
 
-class FunctionPointerAlignment(Shape):
+class FunctionPointerAlignment(Schema):
     """a #dlti.function_pointer_alignment<N, function_dependent = ...> with N 0 or a power of two
     from 8 to 32768"""
 
@@ -147,7 +147,7 @@ class FunctionPointerAlignment(Shape):
     alignment: Annotated[int, AfterValidator(_alignment_or_zero)]
 
 
-PROPERTY_MODELS: dict[ValueKind, type[Shape]] = {
+PROPERTY_MODELS: dict[ValueKind, type[Schema]] = {
     ValueKind.ENDIANNESS: Endianness,
     ValueKind.MEMORY_SPACE: MemorySpace,
     ValueKind.ALIGNMENT: StackAlignment,

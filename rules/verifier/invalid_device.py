@@ -28,7 +28,7 @@ from dllint.layout.devices import DRAFT_ID, DRAFT_TYPE, devices
 from dllint.layout.document import Document
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
-from dllint.schemas.devices import Device, DraftDevice, System
+from dllint.schemas.devices import DeviceKeys, DraftDevice, System
 from dllint.schemas.entries import kind
 from dllint.schemas.validation import violations
 from dllint.syntax import values as v
@@ -87,7 +87,7 @@ def _system(system: Table) -> Iterator[Finding]:
 
 def _device(device: Table) -> Iterator[Finding]:
     entries = [entry for entry in device.entries if entry.key.is_whole]
-    for violation in violations(Device, {"keys": [kind(entry.key) for entry in entries]}):
+    for violation in violations(DeviceKeys, {"keys": [kind(entry.key) for entry in entries]}):
         if violation.position is not None:
             entry = entries[violation.position]
             message = f"the key {entry.label} is a type, but a device's keys must be strings"

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from dllint.check import origins
+from dllint.check import context
 from tests.helpers import X86, check, marked, module, spec, tool
 
 OVERRUN = """llvm.func @f(%v: i64 loc("argument.py":1:1)) {
@@ -95,7 +95,7 @@ def test_a_long_chain_keeps_both_ends():
 
 
 def test_a_clean_file_pays_nothing(monkeypatch):
-    monkeypatch.setattr(origins, "_origin_at", None)
+    monkeypatch.setattr(context, "_origin_at", None)
     assert check(OVERRUN.replace("x i32", "x i64").replace("LOCATION", "loc(#a)") + ALIASES) == []
 
 

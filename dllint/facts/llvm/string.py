@@ -84,7 +84,7 @@ class ParsedString(NamedTuple):
         }
 
 
-class _Refused(Exception):
+class _BadComponent(Exception):
     def __init__(self, reason: str, newer: range | None = None) -> None:
         super().__init__(reason)
         self.newer = newer
@@ -108,7 +108,7 @@ def _parse(text: str, reader: "_ComponentReader") -> ParsedString:
         start = span.end + 1
         try:
             components.append(Component(part, span, *reader.read(part), None))
-        except _Refused as refusal:
+        except _BadComponent as refusal:
             components.append(Component(part, span, None, (), str(refusal), refusal.newer))
     stated: dict[Key, Setting] = {}
     for _, _, key, setting, *_ in components:
@@ -132,11 +132,11 @@ class _ComponentReader:
         head, *fields = text.split(":")
         letter, rest = head[:1], head[1:]
         if not text:
-            raise _Refused("it is empty; remove the extra '-'")
+            raise _BadComponent("it is empty; remove the extra '-'")
         # Old releases stop reading after the fields that they want.
         is_end_read = letter == "n" or len(fields) <= _FIELDS_READ.get(letter, 0) + 1
         if not self.is_strict and text.endswith(":") and is_end_read:
-            raise _Refused("it ends in ':'")
+            raise _BadComponent("it ends in ':'")
         if letter == "s":  # obsolete, and skipped by LLVM
             return None, ()
         if text == "ve":
@@ -154,19 +154,21 @@ class _ComponentReader:
             return self._scalar(letter, rest, fields)
         if letter == "m":
             if rest or len(fields) != 1 or fields[0] not in MANGLING_MODES:
-                raise _Refused(f"the mangling mode is m: and one of {', '.join(MANGLING_MODES)}")
+                raise _BadComponent(
+                    f"the mangling mode is m: and one of {', '.join(MANGLING_MODES)}"
+                )
             return Key(Kind.MANGLING), fields[0]
         if not letter or letter not in "eESFPAG":
-            raise _Refused(
+            raise _BadComponent(
                 "no component starts like that; there are e E m p i f v a n ni S F P A G"
             )
         if self.is_strict and (fields or (letter in "eE" and rest)):
-            raise _Refused(f"nothing may follow {letter if letter in 'eE' else clip(head)}")
+            raise _BadComponent(f"nothing may follow {letter if letter in 'eE' else clip(head)}")
         return self._single(letter, rest)
 
     def _require(self, known: range) -> None:
         if self.release not in known:
-            raise _Refused(f"it is for {releases.describe(known)}", known)
+            raise _BadComponent(f"it is for {releases.describe(known)}", known)
 
     def _single(self, letter: str, rest: str) -> tuple[Key, Setting]:
         if letter in "eE":
@@ -177,7 +179,7 @@ class _ComponentReader:
             bits = self._alignment(rest, "stack alignment", zero=not self.is_strict, lax=True)
             return Key(Kind.STACK), bits
         if rest[:1] not in ("i", "n"):
-            raise _Refused("function pointer alignment is Fi or Fn, then the alignment")
+            raise _BadComponent("function pointer alignment is Fi or Fn, then the alignment")
         bits = self._alignment(rest[1:], "alignment", zero=not self.is_strict, lax=True)
         return Key(Kind.FUNCTION_POINTER), FunctionAlignment(bits, is_dependent=rest[0] == "n")
 
@@ -187,16 +189,16 @@ class _ComponentReader:
             for field in fields
         )
         if not spaces or 0 in spaces:
-            raise _Refused("ni lists address spaces other than 0, as in ni:1:2")
+            raise _BadComponent("ni lists address spaces other than 0, as in ni:1:2")
         return spaces
 
     def _scalar(self, letter: str, size: str, fields: list[str]) -> tuple[Key, Setting]:
         if not fields or (len(fields) > 2 and self.is_strict):
             head = "a" if letter == "a" else f"{letter}{clip(size) or 'SIZE'}"
-            raise _Refused(f"the form is {head}:ABI[:PREFERRED], with alignments in bits")
+            raise _BadComponent(f"the form is {head}:ABI[:PREFERRED], with alignments in bits")
         if letter == "a":
             if size and self._number(size, "size"):
-                raise _Refused("aggregates take no size; write a:ABI[:PREFERRED]")
+                raise _BadComponent("aggregates take no size; write a:ABI[:PREFERRED]")
             key = AGGREGATE
         elif self.is_strict:
             key = Key(Kind(letter), self._width(size))
@@ -204,33 +206,33 @@ class _ComponentReader:
             key = Key(Kind(letter), self._space(size or "0"))  # the same range: 0 passes
         abi = self._alignment(fields[0], "ABI alignment", zero=letter == "a")
         if key == (Kind.INTEGER, 8) and abi != 8 and not self.allows_wide_i8:
-            raise _Refused(f"i8 must have an ABI alignment of 8, not {abi}")
+            raise _BadComponent(f"i8 must have an ABI alignment of 8, not {abi}")
         return key, Alignment(abi, self._preferred(fields[1:2], abi, zero=not self.is_strict))
 
     def _pointer(self, head: str, fields: list[str]) -> tuple[Key, Setting]:
         match = re.fullmatch(_POINTER_HEAD, head, re.ASCII)
         if not match or len(fields) < 2 or (len(fields) > 4 and self.is_strict):
-            raise _Refused("the form is p[SPACE]:SIZE:ABI[:PREFERRED[:INDEX]], in bits")
+            raise _BadComponent("the form is p[SPACE]:SIZE:ABI[:PREFERRED[:INDEX]], in bits")
         flags, space, name = match[1], self._space(match[2] or "0"), match[3]
         null_flags, flags = re.sub("[ue]", "", flags), re.sub("[zo]", "", flags)
         if len(null_flags) > 1:
-            raise _Refused("a pointer takes one of the flags z and o, once")
+            raise _BadComponent("a pointer takes one of the flags z and o, once")
         if (flags or name is not None) and self.release not in releases.STRING_POINTER_FLAGS:
-            raise _Refused("this release has no pointer flags or named address spaces")
+            raise _BadComponent("this release has no pointer flags or named address spaces")
         if flags and space == 0:
-            raise _Refused("address space 0 takes neither of the flags u and e")
+            raise _BadComponent("address space 0 takes neither of the flags u and e")
         if name is not None and (not name or name in ("A", "G", "P")):
-            raise _Refused(f"an address space cannot be named {quote(name)}")
+            raise _BadComponent(f"an address space cannot be named {quote(name)}")
         if name is not None:
             if name in self.space_names:
-                raise _Refused(f"the name {clip(quote(name))} is taken; give each name once")
+                raise _BadComponent(f"the name {clip(quote(name))} is taken; give each name once")
             self.space_names.add(name)
         size = self._width(fields[0], any_size=True)
         abi = self._alignment(fields[1], "ABI alignment", lax=True)
         preferred = self._preferred(fields[2:3], abi, lax=True)
         index = self._width(fields[3], any_size=True) if len(fields) > 3 else size
         if index > size and self.release in releases.STRING_INDEX_WITHIN_SIZE:
-            raise _Refused(f"the index width {index} is above the pointer size {size}")
+            raise _BadComponent(f"the index width {index} is above the pointer size {size}")
         if null_flags:
             self._require(releases.STRING_NULL_FLAGS)
         return Key(Kind.POINTER, space), Pointer(size, abi, preferred, index)
@@ -242,26 +244,28 @@ class _ComponentReader:
             return abi
         preferred = self._alignment(fields[0], "preferred alignment", zero=zero, lax=lax)
         if max(preferred, 8) < abi:
-            raise _Refused(f"the preferred alignment {preferred} is below the ABI alignment {abi}")
+            raise _BadComponent(
+                f"the preferred alignment {preferred} is below the ABI alignment {abi}"
+            )
         return preferred
 
     def _number(self, text: str, noun: str) -> int:
         if not (text.isascii() and text.isdigit()):
-            raise _Refused(f"the {noun} must be a decimal number, not {clip(quote(text))}")
+            raise _BadComponent(f"the {noun} must be a decimal number, not {clip(quote(text))}")
         if integer(text) >= 2**32:
-            raise _Refused(f"the {noun} {clip(text)} is too large")
+            raise _BadComponent(f"the {noun} {clip(text)} is too large")
         return integer(text)
 
     def _space(self, text: str) -> int:
         space = self._number(text, "address space")
         if space > _LARGEST_NUMBER:
-            raise _Refused(f"{space} is above the largest allowed, {_LARGEST_NUMBER}")
+            raise _BadComponent(f"{space} is above the largest allowed, {_LARGEST_NUMBER}")
         return space
 
     def _width(self, text: str, *, any_size: bool = False) -> int:
         width = self._number(text, "size")
         if width == 0 or (width > _LARGEST_NUMBER and (self.is_strict or not any_size)):
-            raise _Refused(f"a size is from 1 to {_LARGEST_NUMBER} bits, not {width}")
+            raise _BadComponent(f"a size is from 1 to {_LARGEST_NUMBER} bits, not {width}")
         return width
 
     def _alignment(self, text: str, noun: str, *, zero: bool = False, lax: bool = False) -> int:
@@ -270,7 +274,7 @@ class _ComponentReader:
         largest = LARGEST_ALIGNMENT if self.is_strict else 2**32 if lax else _LAX_LARGEST_ALIGNMENT
         if not (zero and bits == 0) and not (8 <= bits <= largest and is_power_of_two(bits)):
             hint = f"; for {bits} bytes write {bits * 8}" if bits in (1, 2, 4) else ""
-            raise _Refused(
+            raise _BadComponent(
                 f"the {noun} is {bits}, but must be a power of two from 8 to {largest} bits{hint}"
             )
         return bits

@@ -67,7 +67,7 @@ class Triple(NamedTuple):
     has_known_system: bool  # an unknown one may be a fork's, with a layout of its own
 
 
-class _Fields(NamedTuple):
+class _TripleParts(NamedTuple):
     core: str  # the architecture as written, with its sub-architecture
     vendor: str
     system: str
@@ -181,7 +181,7 @@ def _is_known_field(field: str) -> bool:
     return field in (*_NO_SYSTEM, *_VENDORS, *_FORMATS) or field.startswith(_ENVIRONMENTS)
 
 
-def _fields(core: str, rest: list[str]) -> _Fields:
+def _fields(core: str, rest: list[str]) -> _TripleParts:
     def starting(words: tuple[str, ...]) -> tuple[str, str]:
         found = ((word, field) for field in rest for word in words if field.startswith(word))
         return next(found, ("", ""))
@@ -195,7 +195,7 @@ def _fields(core: str, rest: list[str]) -> _Fields:
         system, environment = "windows", environment or implied
     system = "darwin" if system in _DARWIN else system
     usual = {"darwin": "macho", "windows": "coff", "uefi": "coff", "aix": "xcoff", "zos": "goff"}
-    return _Fields(
+    return _TripleParts(
         core,
         rest[0] if rest else "",
         system,
@@ -205,7 +205,7 @@ def _fields(core: str, rest: list[str]) -> _Fields:
     )
 
 
-def _flavour(architecture: str, fields: _Fields) -> str:
+def _flavour(architecture: str, fields: _TripleParts) -> str:
     environment, system = fields.environment, fields.system
     if architecture == "x86_64" and environment.endswith("x32"):
         return "x32"
@@ -221,7 +221,7 @@ def _flavour(architecture: str, fields: _Fields) -> str:
     return system if architecture in systems.get(system, ()) else ""
 
 
-def _conventions(architecture: str, fields: _Fields) -> tuple[object, ...]:
+def _conventions(architecture: str, fields: _TripleParts) -> tuple[object, ...]:
     system, mangling = fields.system, fields.mangling
     match architecture:
         case "x86_64":
@@ -250,7 +250,7 @@ def _conventions(architecture: str, fields: _Fields) -> tuple[object, ...]:
     return ()
 
 
-def _arm_abi(fields: _Fields) -> str:
+def _arm_abi(fields: _TripleParts) -> str:
     environment, system = fields.environment, fields.system
     if fields.format == "macho":
         is_microcontroller = re.search(r"v(6s?|7e?)m$|v8(\.1)?m", fields.core)

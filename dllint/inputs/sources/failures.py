@@ -26,7 +26,7 @@ _FUNCTIONS = (b"def", b"fn", b"func", b"function")
 _MOST_FOLLOWED = 50
 
 
-class _Definition(NamedTuple):
+class _Declaration(NamedTuple):
     """A function, class or module. It runs from `start` to the start of the next definition."""
 
     start: int  # its first token, which may be a decorator or an attribute
@@ -91,11 +91,11 @@ class Failures:
         return {self.code[at].text: number for number, at in names.items() if at is not None}
 
     @cached_property
-    def _definitions(self) -> list[_Definition]:
+    def _definitions(self) -> list[_Declaration]:
         """The definitions at the top level or directly in a class or module, told by their
         indent.
         """
-        code, found, is_decorated = self.code, [_Definition(0, None)], False
+        code, found, is_decorated = self.code, [_Declaration(0, None)], False
         around: list[tuple[int, int, int]] = []  # the column, first token and number of each
         for at in code.line_starts():
             is_decorator = code[at].text in _DECORATORS and code[at + 1].text != b"testset"
@@ -105,10 +105,10 @@ class Failures:
             around = [outer for outer in around if outer[0] < column]
             if not around or self._contains(around[-1][1], at):
                 if not is_decorated:
-                    found.append(_Definition(at, around[-1][2] if around else None))
+                    found.append(_Declaration(at, around[-1][2] if around else None))
                 around.append((column, at, len(found) - 1))
                 is_decorated = is_decorator
-        return [*found, _Definition(len(code.tokens), None)]
+        return [*found, _Declaration(len(code.tokens), None)]
 
     def _contains(self, outer: int, inner: int) -> bool:
         """Return whether the definition at token `outer` is one that holds other definitions."""

@@ -18,7 +18,7 @@ from dllint.ir.templates import (
     Grammar,
     Signature,
     Template,
-    Unreadable,
+    UnreadableOp,
     group_pattern,
 )
 from dllint.syntax import llvm_scanning
@@ -96,6 +96,7 @@ class LlvmGrammar(Grammar):
     def classify(self, template: Template) -> None:
         if b";" in template.text:  # no string is left to hold one
             template.text = re.sub(COMMENT, b"", template.text)
+        template.text = template.text.rstrip()  # or `findall` searches each blank line's tail again
         template.tokens = tokens = self.token.findall(template.text)
         is_plain = _SUSPECTS.isdisjoint(tokens[3 if tokens[1:2] == [b"="] else 1 :])
         if not is_plain or b"#dbg_" in template.text or b"}" in tokens[:1] or b"define" in tokens:
@@ -166,6 +167,6 @@ def _move_immediates(signature: Signature) -> None:
     for name in reversed(names):
         value = signature.operands.pop() if signature.operands else None
         if not isinstance(value, Signature) or "value" not in value.attributes:
-            raise Unreadable
+            raise UnreadableOp
         signature.attributes[name] = value.attributes["value"]
         del signature.operand_types[-1], signature.arguments[-1]

@@ -5,7 +5,7 @@ import re
 from dllint.base.arithmetic import as_signed
 from dllint.ir.formats import OpParser
 from dllint.ir.llvm.table import FLAGS, FORMATS, OPCODES
-from dllint.ir.templates import Operand, Signature, Unreadable
+from dllint.ir.templates import Operand, Signature, UnreadableOp
 
 _TYPE = re.compile(
     rb"[%<\[{].+|[ib]\d+|ptr|void|half|b?float|double|(?:x86_|ppc_)?fp\d+|x86_[am]mx|token|label"
@@ -33,7 +33,7 @@ class LlvmParser(OpParser):
     def type_text(self) -> bytes:
         start = self.at
         if not _TYPE.fullmatch(self.take()):
-            raise Unreadable
+            raise UnreadableOp
         while self.takes(b"*", b"addrspace") or self.group():
             pass
         return b" ".join(self.tokens[start : self.at])
@@ -65,7 +65,7 @@ class LlvmParser(OpParser):
         elif token == b"asm":
             self.follow("{ sideeffect|alignstack|inteldialect|unwind }* $string , $string")
         elif not (token[:1] in b"<[{" and len(token) > 1) and not _PLAIN_CONSTANT.fullmatch(token):
-            raise Unreadable
+            raise UnreadableOp
         return None
 
     def _expression(self, opcode: bytes) -> Signature | None:
@@ -102,7 +102,7 @@ class LlvmParser(OpParser):
             self.take()
             self.takes(b"distinct")
             if self.take()[:1] != b"!":
-                raise Unreadable
+                raise UnreadableOp
             self.follow("{ $group } { $group:{ }")
 
     def end(self) -> bool:

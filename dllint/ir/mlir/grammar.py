@@ -18,7 +18,7 @@ from dllint.ir.templates import (
     Grammar,
     Signature,
     Template,
-    Unreadable,
+    UnreadableOp,
     group_pattern,
 )
 from dllint.syntax import scanning
@@ -165,7 +165,7 @@ class MlirGrammar(Grammar):
             CustomParser(self, tokens[1:], signature).follow("{ $parameters } :")
             return signature
         if template.goes_on or template.closes or not template.name:
-            raise Unreadable
+            raise UnreadableOp
         signature.results = [int(each) for each in SLOT.findall(b"".join(tokens[:first]))]
         rest = tokens[first + 1 :]
         if template.opens:
@@ -180,7 +180,7 @@ class MlirGrammar(Grammar):
         else:
             (parser := CustomParser(self, rest, signature)).unknown()
         if not parser.location() or parser.peek():
-            raise Unreadable
+            raise UnreadableOp
         parser.simplify_linkage()
         return signature
 

@@ -5,12 +5,12 @@ Every shape of location names its innermost place first, so the places are taken
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from dllint.base.literals import string_text
 from dllint.base.source import Span, decode
-from dllint.ir.locations import MOST_STEPS, Locations
+from dllint.ir.locations import Locations, abridged
 from dllint.ir.origins import Origin, Place
 from dllint.syntax import scanning
 
@@ -41,7 +41,8 @@ class MlirLocations(Locations):
 
     def __init__(self, reader: Any) -> None:
         super().__init__(reader)
-        self._pieces: dict[Span, list[Place | Span]] = {}
+        self._definition = cache(self._find_definition)
+        self._known: dict[Span, list[Place]] = {}
 
     @cached_property
     def may_exist(self) -> bool:
@@ -77,36 +78,41 @@ class MlirLocations(Locations):
         pieces = _PIECE.finditer(self.data, start, end)
         return (each.start() for each in pieces if each["column"] or each[0].startswith(b"#loc"))
 
-    def _places(self, location: Span) -> Iterator[Place]:
-        pending, seen = [iter(self._pieces_in(location))], set[Span]()
-        for _ in range(MOST_STEPS):
-            piece = next(pending[-1], None)
-            if isinstance(piece, Place):
-                yield piece
-            elif piece is None:
+    def _places(self, location: Span) -> list[Place]:
+        # This is a loop, since a chain of aliases can be longer than Python's stack.
+        pending, started = [location], dict[Span, list[Place | Span]]()
+        while pending:
+            if (span := pending[-1]) in self._known:
                 pending.pop()
-                if not pending:
-                    return
-            elif piece not in seen:
-                seen.add(piece)
-                pending.append(iter(self._pieces_in(piece)))
+            elif span not in started:
+                pieces = started[span] = [*self._pieces_in(span)]
+                pending += (
+                    piece for piece in pieces if isinstance(piece, Span) and piece not in started
+                )
+            else:
+                self._known[span] = abridged(
+                    place
+                    for piece in started[span]
+                    for place in (
+                        self._known.get(piece, []) if isinstance(piece, Span) else [piece]
+                    )
+                )
+        return self._known[location]
 
-    def _pieces_in(self, location: Span) -> list[Place | Span]:
-        """Its places, and the definitions of its aliases."""
-        if location not in self._pieces:
-            pieces = self._pieces[location] = []
-            position, end = location
-            while match := _PIECE.search(self.data, position, end):
-                position = self._group_end(match.start()) if match["metadata"] else match.end()
-                if match["line"] and (match["file"] or match["path"]):
-                    file = string_text(match["file"]) if match["file"] else decode(match["path"])
-                    pieces.append(Place(file, int(match["line"]), int(match["column"] or 0)))
-                elif definition := self._definition(match["alias"]):
-                    pieces.append(definition)
-        return self._pieces[location]
+    def _pieces_in(self, location: Span) -> Iterator[Place | Span]:
+        """Yield each place in a location's own text, and the definition of each of its aliases."""
+        position, end = location
+        while match := _PIECE.search(self.data, position, end):
+            position = self._group_end(match.start()) if match["metadata"] else match.end()
+            if match["line"] and (match["file"] or match["path"]):
+                file = string_text(match["file"]) if match["file"] else decode(match["path"])
+                yield Place(file, int(match["line"]), int(match["column"] or 0))
+            elif match["alias"] and (definition := self._definition(match["alias"])):
+                yield definition
 
-    def _definition(self, alias: bytes | None) -> Span | None:
-        start = self._aliases.get(alias) if alias else None
+    def _find_definition(self, alias: bytes) -> Span | None:
+        """Return the text that an alias stands for."""
+        start = self._aliases.get(alias)
         if start is None:
             return None
         if self.data.startswith(b"(", start):

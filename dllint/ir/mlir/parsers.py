@@ -6,7 +6,7 @@ from dllint.base.literals import string_text
 from dllint.ir.formats import OpParser
 from dllint.ir.mlir.table import ARGUMENT_SEGMENTS, SYMBOL_ATTRIBUTES
 from dllint.ir.names import FUNCTIONS, GLOBALS
-from dllint.ir.templates import SLOT, Unreadable
+from dllint.ir.templates import SLOT, UnreadableOp
 from dllint.syntax.scanning import COMMENT
 
 _DYNAMIC_INDEX = -(2**31)  # `GEPOp::kDynamicIndex`
@@ -43,7 +43,7 @@ class _Parser(OpParser):
         if text[:1] == b"(" and self.takes(b"->"):  # a function's
             return text + b" -> " + (self.take() if self.opens(b"(") else self.type_text())
         if not (text[:1].isalpha() or text[:1] == b"!"):
-            raise Unreadable
+            raise UnreadableOp
         name = text.partition(b"<")[0]
         if text in _WITH_PARAMETERS and self.opens(b"<"):
             text += self.take()
@@ -300,7 +300,7 @@ class GenericParser(_Parser):
         if listed and (segments := ARGUMENT_SEGMENTS.get(signature.name)):
             sizes = self._array(listed)
             if (number := segments.get(len(sizes))) is None:
-                raise Unreadable
+                raise UnreadableOp
             kept = slice(sum(sizes[:number]), sum(sizes[: number + 1]))
             signature.operands = signature.operands[kept]
             signature.operand_types = signature.operand_types[kept]
@@ -309,5 +309,5 @@ class GenericParser(_Parser):
 
 def _integer(token: bytes) -> int:
     if not _INTEGER.fullmatch(token):
-        raise Unreadable
+        raise UnreadableOp
     return int(token)
