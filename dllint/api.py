@@ -61,7 +61,7 @@ class Report:
 def check_text(
     text: Text, path: str = _UNNAMED, *, settings: Settings | None = None
 ) -> Diagnostics:
-    """The findings in some text. The suffix of `path` gives its language.
+    """Return the findings in some text. The suffix of `path` gives its language.
 
     Raises `DllintError` if it cannot be checked in full.
     """
@@ -82,7 +82,7 @@ def check_text(
 def check_paths(
     paths: Iterable[str | os.PathLike[str]], *, settings: Settings | None = None, link: bool = False
 ) -> Report:
-    """The findings in some files and folders. An unreadable file is listed, not raised.
+    """Return the findings in some files and folders. An unreadable file is listed, not raised.
 
     With `link`, they are the modules of one program.
     """
@@ -123,10 +123,11 @@ def query(
     string: str | None = None,
     settings: Settings | None = None,
 ) -> answers.Answers:
-    """The layouts of types and the values of properties, in the scope at a line or `@symbol`.
+    """Return the layouts of types and the values of properties, in the scope at a line or
+    `@symbol`.
 
-    With no text, they are those of a `triple` or of a layout `string`.
-    Raises `DllintError` if the scope is not found, is ambiguous or does not combine.
+    With no text, they are those of a `triple` or of a layout `string`. Raises `DllintError` if the
+    scope is not found, is ambiguous or does not combine.
     """
     settings = settings or Settings()
     if not _is_one_given(text, triple, string) or (text is None and at is not None):
@@ -148,7 +149,9 @@ def show(
     structs: bool = False,
     settings: Settings | None = None,
 ) -> list[overview.ScopeInfo]:
-    """The outermost scopes of some text, each with the scopes inside it, and their `structs`."""
+    """Return the outermost scopes of some text, each with the scopes inside it, and their
+    `structs`.
+    """
     with Cache():
         documents = open_documents(_as_bytes(text), path, settings or Settings())
         return overview.describe(documents, with_structs=structs)
@@ -163,10 +166,9 @@ def diff(
     new_path: str = _UNNAMED,
     settings: Settings | None = None,
 ) -> list[LayoutChange]:
-    """The settings and the structs that differ. A side is a text, `triple:T` or `string:S`.
+    """Return the settings and the structs that differ. A side is a text, `triple:T` or `string:S`.
 
-    One text alone is a pass dump or, with two places in `at`, has two scopes.
-    Raises `DllintError`.
+    One text alone is a pass dump or, with two places in `at`, has two scopes. Raises `DllintError`.
     """
     settings = settings or Settings()
     with Cache():
@@ -195,7 +197,7 @@ def convert(
     at: int | str | None = None,
     settings: Settings | None = None,
 ) -> conversion.Conversion:
-    """Converts a layout `string`, the layout of a `triple`, or that of a module in `text`.
+    """Convert a layout `string`, the layout of a `triple`, or that of a module in `text`.
 
     Raises `DllintError`.
     """
@@ -216,6 +218,7 @@ def _is_one_given(*sources: object) -> bool:
 
 
 def _as_bytes(text: Text) -> bytes:
+    """Return the IR that a caller passed, as text in bytes."""
     if isinstance(text, str) and names_a_file(text):
         raise TypeError(f"expected text, but got the path {clip(text)!r}; give the file's text")
     text = bytes(text) if isinstance(text, bytearray) else text
@@ -233,13 +236,17 @@ def _as_questions(questions: Iterable[Text] | Text) -> list[str]:
 
 
 def _printed(text: Text) -> str:
-    """The `str()` of a path or of an open file has no layout, and so would pass in silence."""
+    """Return what `str()` prints for IR.
+
+    A path or an open file is refused, lest it pass in silence.
+    """
     if isinstance(text, os.PathLike) or not _prints_itself(text):
         raise TypeError(f"expected text, or IR that str() prints, but got a {type(text).__name__}")
     return str(text)
 
 
 def _prints_itself(thing: object) -> bool:
-    """llvmlite's module has only a `__repr__`, as a list or an open file has."""
+    """Return whether `str()` gives a thing's IR. llvmlite's module has only a `__repr__` for that.
+    """
     names = (f"{each.__module__}.{each.__name__}" for each in type(thing).__mro__)
     return type(thing).__str__ is not object.__str__ or "llvmlite.ir.module.Module" in names

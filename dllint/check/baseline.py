@@ -11,7 +11,10 @@ from dllint.settings.config import Settings
 def without_known(
     reported: list[Reported], data: bytes, path: str, settings: Settings
 ) -> tuple[list[Reported], Counter[Identity]]:
-    """Those that are new, and a count of the others. Of equal findings, the last are new."""
+    """Return the findings that the baseline does not hold, and a count of the others.
+
+    Of several equal findings, the last are taken to be the new ones.
+    """
     known = settings.baseline.counts_for(path) if settings.baseline else None
     if not known:
         return reported, Counter()

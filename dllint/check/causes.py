@@ -29,13 +29,14 @@ _DROPPED = "layout-dropped"
 
 
 class Causes:
+    """Tells which findings of one document are only symptoms of others."""
     def __init__(self, document: Document) -> None:
         self.document = document
         self._surviving: dict[str, set[Hashable] | None] = {}
         self._dropped: set[Scope | None] | None = None
 
     def explain(self, rule: Rule, finding: Finding) -> bool:
-        """Whether mending other findings would end this one."""
+        """Return whether mending other findings would end this one."""
         if not finding.is_symptom:
             return False
         document = self.document
@@ -50,7 +51,10 @@ class Causes:
         return surviving is not None and _identity(finding, document) not in surviving
 
     def _once_mended(self, rule: Rule) -> set[Hashable] | None:
-        """The rule's symptoms that outlive their possible causes. None if there are no causes."""
+        """Return the rule's symptoms that remain once their possible causes are fixed.
+
+        It is None if there is no cause to fix.
+        """
         fixes = disjoint([cause.fix for cause in self._causes_of(rule) if cause.fix])
         if not fixes:
             return None
@@ -67,7 +71,7 @@ class Causes:
 
 
 def _identity(finding: Finding, document: Document) -> Hashable:
-    """No repair adds or removes a scope, so its number stays."""
+    """Return what tells a symptom apart, before and after a fix. No fix renumbers the scopes."""
     return document.derived(_scope_numbers).get(finding.scope), finding.subject
 
 

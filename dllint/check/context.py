@@ -19,6 +19,7 @@ _MOST_ENCLOSING = 8  # the nearest
 
 
 def with_context(finding: Finding, document: Document) -> Finding:
+    """Return the finding with its notes added, and with its fix keeping any comments."""
     uses = list(_alias_uses(finding, document))
     offset = (uses[-1].location if uses else finding.location).start
     scope = finding.scope or document.scope_at(offset)
@@ -37,7 +38,7 @@ def with_context(finding: Finding, document: Document) -> Finding:
 
 
 def _symbol_notes(document: Document, offset: int) -> list[Note]:
-    """Bitcode has no lines of its own to go by."""
+    """Name the function of a finding in bitcode, which has no lines of its own to go by."""
     if not isinstance(document.source.file, PrintedBitcode):
         return []
     function = document.function_at(offset)
@@ -51,7 +52,7 @@ def _keeping_comments(edit: Edit, document: Document) -> Edit:
 
 
 def _alias_uses(finding: Finding, document: Document) -> Iterator[Note]:
-    """The trail from an alias's definition to the op that uses it."""
+    """Yield a note for each step from an alias's definition to the op that uses it."""
     offset = finding.location.start
     for _ in range(_LONGEST_ALIAS_TRAIL):
         name, uses = document.alias_uses_around(offset)
@@ -73,6 +74,7 @@ _LONGEST_PATH = 400
 
 
 def origin_notes(document: Document, offset: int) -> list[Note]:
+    """Return the notes that lead from an op back to the user's source."""
     origin = _origin_at(document, offset)
     if origin is None:
         return []

@@ -11,7 +11,7 @@ from dllint.settings.config import Settings
 def to_diagnostics(
     reported: list[Reported], texts: dict[str, bytes], path: str, settings: Settings
 ) -> list[Diagnostic]:
-    """`texts` has the file, and any other that a note lies in."""
+    """Return a file's findings as diagnostics. `texts` has every file that they point into."""
     offsets: dict[str, list[int]] = {}
     for _, finding in reported:
         for span, other in _spans(finding):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Note:
+    """Another place that matters to a diagnostic."""
     message: str
     start: Position
     end: Position
@@ -29,6 +30,7 @@ class Edit:
 
 @dataclass(frozen=True, slots=True)
 class Fix:
+    """Edits that end a finding. `--fix` applies them only if they are `safe`."""
     message: str
     safe: bool
     edits: tuple[Edit, ...]
@@ -36,6 +38,7 @@ class Fix:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Diagnostic:
+    """One finding, with its place, its advice and any fix."""
     path: str
     rule: str
     group: str
@@ -49,10 +52,10 @@ class Diagnostic:
     structs: "tuple[FlatStruct, FlatStruct] | None" = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
-        """Its line in the concise format."""
+        """Return its line in the concise format."""
         where = place(self.path, self.start.line, self.start.column)
         return f"{where} {self.severity}: {self.message} [{self.rule}]"
 
     def __repr__(self) -> str:
-        """pytest shows this when a list of them is not empty."""
+        """Return the same line, since pytest shows this when a list of them is not empty."""
         return f"<{self}>"

@@ -13,19 +13,20 @@ _CONTEXT_LINES = 3
 
 
 class _Lines(NamedTuple):
-    """Whole lines of the original, and what has become of them."""
+    """Some whole lines of the original, and what has become of them."""
 
     old: bytes
     new: bytes
 
 
 class Draft:
+    """A file's text as fixes change it."""
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._pieces = [_Lines(data, data)]
 
     def apply(self, edits: Sequence[Edit]) -> None:
-        """The changes must not overlap."""
+        """Apply edits that do not overlap."""
         pending = sorted(edits, key=lambda edit: edit.location, reverse=True)
         lines = [line for piece in self._pieces for line in _cut(piece)] if pending else []
         ends = accumulate(len(line.new) for line in lines)
@@ -45,7 +46,7 @@ class Draft:
         self.data = b"".join(piece.new for piece in self._pieces)
 
     def diff(self, path: str) -> bytes:
-        """In the unified format."""
+        """Return the changes so far as a unified diff."""
         rows = [row for piece in self._pieces for row in _rows(piece)]
         touched = [index for index, row in enumerate(rows) if row[:1] != b" "]
         if not touched:
@@ -64,6 +65,7 @@ class Draft:
 
 
 def disjoint(fixes: list[Fix]) -> list[Fix]:
+    """Return the fixes that can be applied together. Of two that overlap, the first is kept."""
     chosen: list[Fix] = []
     taken: list[Span] = []
     for fix in fixes:
@@ -93,6 +95,7 @@ def _cut(piece: _Lines) -> list[_Lines]:
 
 
 def changed(data: bytes, span: Span, edits: list[Edit]) -> bytes:
+    """Return the text of a span with some sorted edits applied."""
     pieces, position = [], span.start
     for (start, end), text in edits:
         pieces += [data[position:start], encode(text)]
@@ -107,6 +110,7 @@ def _rows(piece: _Lines) -> list[bytes]:
 
 
 def _hunks(touched: list[int], total: int) -> Iterator[tuple[int, int]]:
+    """Yield the first and the last row of each hunk, given the rows that changed."""
     first = last = touched[0]
     for index in [*touched, total + 3 * _CONTEXT_LINES]:
         if index - last > 2 * _CONTEXT_LINES + 1:
@@ -121,7 +125,7 @@ def _range(before: int, through: int) -> bytes:
 
 
 def _header_name(path: str) -> bytes:
-    """`patch` reads a name up to a space, unless a tab ends it or it is in C's quotes."""
+    """Return a path as `patch` reads it, which stops at a space unless a tab or quotes follow."""
     name = encode(path)
     if path.isprintable() and '"' not in path and path == path.strip():
         return name + b"\t" if " " in path else name

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 
 class Reported(NamedTuple):
+    """A finding, with the rule that made it."""
     rule: Rule
     finding: Finding  # with the file's offsets
 
@@ -41,6 +42,7 @@ class Linked(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """All that the rules made of one file."""
     reported: list[Reported]
     failures: list[str]  # what kept part of the file from being checked
     modules: "list[Module]"  # of a member of a program
@@ -86,7 +88,7 @@ class _FileRun:
         return Outcome(in_order, [*self.failures], self.modules, [Skip(*skip) for skip in skips])
 
     def _link(self, document: Document) -> None:
-        """Summarises it, or reports what the summaries have shown."""
+        """Summarise a module for linking or, once it has been linked, report what that found."""
         from dllint.memory.link.modules import summarise
 
         if not self.linked.reported:
@@ -99,6 +101,7 @@ class _FileRun:
 
     @contextmanager
     def _guarded(self, what: str) -> Iterator[None]:
+        """Record whatever the block raises as a failure of this file, and go on."""
         try:
             yield
         except DllintError as error:
@@ -109,6 +112,7 @@ class _FileRun:
             self.failures[f"internal error in {what}: {describe_bug(error)}"] = None
 
     def _rules_for(self, unit: Unit) -> list[Rule]:
+        """Return the selected rules that can fire on a unit."""
         chunk = unit.chunk
         is_declared = any(declared_for(unit, self.path, self.settings))
         ends_dump = bool(chunk.dump and not chunk.dump.title)  # it has no header to trigger a rule
@@ -136,6 +140,7 @@ class _FileRun:
         return kept
 
     def _run_on(self, document: Document, rules: Iterable[Rule]) -> None:
+        """Run rules, and report each finding that is neither a repeat nor another's symptom."""
         causes = Causes(document)
         for rule in rules:
             with self._guarded(f"rule {rule.name}"):
@@ -146,6 +151,7 @@ class _FileRun:
                         self._report(rule, finding, document)
 
     def _report(self, rule: Rule, finding: Finding, document: Document) -> None:
+        """Record a finding with its notes, unless it is suppressed or recorded already."""
         from dllint.check.context import with_context  # a clean file need not load it
 
         span = document.source.to_file(finding.location)
@@ -166,6 +172,8 @@ def _is_whole_module(unit: Unit) -> bool:
 
 
 def _in_file(finding: Finding, unit: Unit) -> Finding:
+    """Return a finding with the file's offsets for the unit's, and without a fix that cannot apply.
+    """
     is_wrong_on_purpose = unit.chunk.is_negative or unit.chunk.is_xfail
     is_printed = unit.chunk.dump or isinstance(unit.file, PrintedBitcode)
     fix = None if is_wrong_on_purpose or is_printed else finding.fix

@@ -18,6 +18,7 @@ _SHORTEST_QUOTE = 4
 
 
 class FixMode(NamedTuple):
+    """Which fixes to apply, and whether to print them in place of writing them."""
     unsafe: bool
     diff_only: bool
 
@@ -25,7 +26,7 @@ class FixMode(NamedTuple):
 def fix_file(
     found: FileResult, data: bytes, path: str, settings: Settings, mode: FixMode
 ) -> FileResult:
-    """The result for the file as it stands afterwards."""
+    """Apply a file's fixes, and return the result for the file as it then stands."""
     draft = Draft(data)
     applied, old_texts = 0, set[bytes]()
     if not found.failures and any(diagnostic.fix for diagnostic in found.diagnostics):
@@ -47,7 +48,10 @@ def fix_file(
 
 
 def _settle(draft: Draft, path: str, settings: Settings, unsafe: bool) -> tuple[int, set[bytes]]:
-    """Repairs that overlap wait for the next round, which finds them afresh."""
+    """Apply fixes until none is left, and return their number and the texts that they replaced.
+
+    Fixes that overlap wait for the next round, which finds them afresh.
+    """
     from dllint.check.baseline import without_known
     from dllint.check.engine import run_rules
 
@@ -67,7 +71,8 @@ def _settle(draft: Draft, path: str, settings: Settings, unsafe: bool) -> tuple[
 
 
 def _stale_checks(data: bytes, old_texts: set[bytes]) -> Iterator[str]:
-    """FileCheck lines are comments, which no fix touches."""
+    """Yield a note for each FileCheck line that quotes replaced text, since no fix edits comments.
+    """
     squeezed = {b"".join(text.split()): text for text in sorted(old_texts)}
     lengths: dict[bytes, set[int]] = {}  # by how a text starts, so that no line meets every text
     for key in squeezed:

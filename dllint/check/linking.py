@@ -15,6 +15,7 @@ from dllint.settings.config import Settings
 
 
 class Linker:
+    """Groups the results of a run into programs, and adds what the link rules find."""
     def __init__(
         self,
         settings: Settings,
@@ -26,8 +27,10 @@ class Linker:
         self._closing = unread_result(settings.origin)  # it has what belongs to no one file
 
     def link(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
-        """Members come last, since they wait for each other. Those that were not named have only
-        the findings that they share with one that was."""
+        """Yield every result, with the members of programs last, since they wait for each other.
+
+        A member that was not named gets only the findings that it shares with one that was.
+        """
         named = self._named
         for result in results:
             if self.settings.programs_of(result.path):
@@ -55,7 +58,7 @@ class Linker:
         yield self._closing
 
     def _declared_programs(self) -> Iterator[list[str]]:
-        """The members of each that has a named one."""
+        """Yield the members of each of the settings' programs that has a named file."""
         settings, named = self.settings, dict[int, list[str]]()
         for path in self._named:
             for number in settings.programs_of(path):
@@ -78,7 +81,7 @@ class Linker:
             yield [*dict.fromkeys(members)]
 
     def _complain(self, problem: str, members: list[str]) -> None:
-        """It is a failure only if a named file went unchecked because of it."""
+        """Report a problem with a program. It fails the run only if a named file went unchecked."""
         if members:
             where = f"not checked against its whole program: {self.settings.origin}"
             self._named[members[0]].failures.append(f"{where}: {problem}; build it, or mend it")
@@ -86,6 +89,7 @@ class Linker:
             self._closing.warnings.append(f"not checked: {problem}")
 
     def _findings(self, program: Program, first: FileResult) -> Iterator[Reported]:
+        """Run the selected rules on a program. A rule's own failure is charged to `first`."""
         for name in sorted(self.settings.rules & rule_names.expand(["program", rule_names.LINK])):
             rule = registry.load(name)
             try:
@@ -94,7 +98,11 @@ class Linker:
                 first.failures.append(f"internal error in rule {name}: {describe_bug(error)}")
 
     def _with(self, found: list[Reported], alone: FileResult) -> FileResult:
-        """Checked again, so that suppressions, the baseline and notes treat all findings alike."""
+        """Return a member's result with the program's findings added.
+
+        The file is checked again, so that suppressions, the baseline and notes treat all findings
+        alike.
+        """
         try:
             texts = {path: self._read(path) for path in set().union(*map(_files_of, found))}
             linked = Linked(found, texts, alone.is_partial)

@@ -16,7 +16,7 @@ _check_file: Callable[[str], FileResult]  # set in each worker
 def map_in_processes(
     check_file: Callable[[str], FileResult], paths: list[str], processes: int
 ) -> Iterator[FileResult]:
-    """Forked workers start with all the imports, and each with a copy of the run's cache."""
+    """Yield each file's result in order. Forked workers inherit the imports and the cache."""
     pool = ProcessPoolExecutor(processes, get_context("fork"), _start_worker, (check_file,))
     share = max(len(paths) // (processes * _TASKS_PER_PROCESS), _FEWEST_FILES_PER_TASK)
     try:
@@ -34,14 +34,17 @@ def _start_worker(check_file: Callable[[str], FileResult]) -> None:
 
 
 def _end_with_parent() -> None:
-    """However it ends: by SIGTERM, or in the middle of cleaning up."""
+    """End this worker when its parent ends, even if that is killed."""
     if parent := parent_process():
         parent.join()
         os._exit(1)
 
 
 def _work(path: str) -> FileResult | None:
-    """None for a clean file, whose result takes longer to send than to get."""
+    """Check a file.
+
+    Return None if it is clean, as its result would take longer to send than to get.
+    """
     result = _check_file(path)
     is_clean = not (result.diagnostics or result.failures or result.hidden or result.modules)
     is_clean &= not (result.skips or result.warnings)

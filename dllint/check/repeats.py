@@ -7,11 +7,12 @@ from dllint.lint.findings import Finding, Note
 
 
 class Repeats:
+    """Remembers the findings of a file's earlier dumps."""
     def __init__(self) -> None:
         self._first_seen: dict[object, Span] = {}  # the place of the dump
 
     def is_repeat(self, rule: Rule, finding: Finding, document: Document) -> bool:
-        """Whether an earlier dump has had the same fault."""
+        """Return whether an earlier dump has had the same fault."""
         chunk = document.source.chunk
         if not chunk.dump or document.source.embedded:
             return False
@@ -20,7 +21,7 @@ class Repeats:
 
 
 def _identity(finding: Finding, document: Document) -> object:
-    """Passes rename values and lower ops, and a symptom's message quotes the code that shows it."""
+    """Return what tells a finding apart, though passes rename values and lower ops."""
     if finding.subject is not None and not finding.is_symptom:
         function = document.function_at(finding.location.start)
         return function and function.op.symbol, finding.subject
@@ -28,7 +29,7 @@ def _identity(finding: Finding, document: Document) -> object:
 
 
 def pass_notes(finding: Finding, document: Document, is_first: bool) -> list[Note]:
-    """On the header of the dump."""
+    """Return the note on a dump's header that says after which pass a finding first appears."""
     chunk = document.source.chunk
     if not chunk.dump or document.source.embedded:
         return []

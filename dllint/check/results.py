@@ -18,12 +18,14 @@ if TYPE_CHECKING:
 
 
 class FixReport:
+    """What fixing did to one file."""
     def __init__(self, fixed: int, output: bytes, notices: list[str]) -> None:
         self.fixed, self.notices = fixed, notices
         self.output = output  # the diff, or the fixed text of standard input
 
 
 class FileResult:
+    """All that a run learnt about one file."""
     def __init__(self, path: str) -> None:
         self.path = path
         self.was_read = True
@@ -41,12 +43,12 @@ class FileResult:
         self.linked_texts: Mapping[str, bytes] = {}  # of the files that notes lie in
 
     def named_failures(self, own_path: str | None = None) -> list[str]:
-        """Each with the file's path, unless that goes without saying."""
+        """Return the failures, each led by the file's path unless that is `own_path`."""
         lead = "" if self.path == own_path else f"{self.path}: "
         return [lead + failure for failure in self.failures]
 
     def identities(self) -> list[Identity]:
-        """Of the diagnostics."""
+        """Return what a baseline would store for each diagnostic."""
         from dllint.settings.baseline import Identity
 
         return [
@@ -65,6 +67,7 @@ def unread_result(path: str, *skips: Skip) -> FileResult:
 def check_data(
     data: bytes, path: str, settings: Settings, linked: Linked | None = None
 ) -> FileResult:
+    """Check the text of one file, and hide what the baseline holds."""
     result, words = FileResult(path), WordSearch(data)
     if linked:
         result.was_read, result.is_partial = not linked.is_partial, linked.is_partial

@@ -30,7 +30,7 @@ _MOST_PROCESSES = 8
 
 
 class Job:
-    """What to do with each file."""
+    """What a run does with each file: check it, and perhaps fix it."""
 
     def __init__(
         self, settings: Settings, fix_mode: FixMode | None = None, stdin_name: str = UNNAMED_STDIN
@@ -42,12 +42,13 @@ class Job:
         self._piped: dict[str, bytes] = {}  # the texts that cannot be read a second time
 
     def run(self, path: str) -> FileResult:
-        """Never raises: a file that cannot be checked must not stop the others."""
+        """Check one file. This never raises, since one bad file must not stop the others."""
         with self.cache:
             return self._run(path)
 
     def summarise(self, path: str) -> FileResult:
-        """Reads a member of a program for the sake of another."""
+        """Read a member of a program for the sake of another, without reporting its own findings.
+        """
         from dllint.check.engine import Linked
 
         with self.cache:
@@ -111,12 +112,12 @@ class Job:
 
     @property
     def _allows_empty_stdin(self) -> bool:
-        """An editor's buffer may be empty, and so may the output that a test expects."""
+        """Whether input may be empty, as an editor's buffer or a test's output may be."""
         return self.stdin_name != UNNAMED_STDIN or self.passed_through is not None
 
 
 def run_all(job: Job, paths: list[str], *, may_share: bool = True) -> Iterator[FileResult]:
-    """Results come in the order of `paths`, but for the members of programs, which come last."""
+    """Yield the results in the order of `paths`, but those of programs' members last."""
     # Fixes stay in one process, since two names can lead to one file.
     may_share &= sys.platform == "linux" and not job.fix_mode and files.STDIN not in paths
     processes = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) if may_share else 1

@@ -13,7 +13,7 @@ from dllint.syntax.word_search import WordSearch
 
 
 class Suppression:
-    """One name in one comment."""
+    """One name in one suppression comment, and whether it has silenced anything."""
 
     def __init__(self, name: str, span: Span, covered: Span | None, settings: Settings) -> None:
         self.name, self.span = name, span
@@ -30,6 +30,7 @@ class Suppression:
 
 
 class Suppressions:
+    """The suppression comments of one file."""
     def __init__(self, words: WordSearch, units: list[Unit], settings: Settings) -> None:
         # A split file can have several languages, and source code has those of its literals too.
         comments = {comment for unit in units for comment in unit.language.comments}
@@ -49,7 +50,7 @@ class Suppressions:
         self._lines = sorted(self._by_line)
 
     def unused(self, unit: Unit, rules_run: set[str]) -> list[UnusedSuppression]:
-        """Those in a unit that silenced nothing, although all their rules ran."""
+        """Return the suppressions of a unit that silenced nothing, although all their rules ran."""
         if unit.embedded:  # the unit around it answers for its lines
             return []
         first, last = (
@@ -62,7 +63,10 @@ class Suppressions:
         ]
 
     def silences(self, rule: str, offsets: list[int]) -> bool:
-        """Whether a suppression covers the line of any of the offsets. Marks what it uses."""
+        """Return whether a suppression covers the line of any of the offsets.
+
+        Marks what it uses.
+        """
         candidates = list(self._whole_file)
         for offset in offsets:
             index = bisect_right(self._lines, offset, key=lambda line: line.start)

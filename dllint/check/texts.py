@@ -10,7 +10,7 @@ from dllint.settings.config import Settings
 
 
 def check_member(data: bytes, path: str, settings: Settings) -> list[FileResult]:
-    """A text's result, and then those of the files in its programs, as they are on disk."""
+    """Return a text's result, and then those of the other files of its programs."""
     result = check_data(data, path, settings)
     if not settings.programs_of(path):
         return [result]
@@ -26,7 +26,10 @@ def check_member(data: bytes, path: str, settings: Settings) -> list[FileResult]
 
 
 def _summary(path: str, settings: Settings) -> FileResult:
-    """Kept while the file and what is declared for it stay the same, as between keystrokes."""
+    """Return a file's summary.
+
+    It is kept between keystrokes, until the file or its settings change.
+    """
     status = os.stat(path) if os.path.exists(path) else None
     declared = (
         settings.release,

@@ -26,7 +26,7 @@ _OF_MODELS = {b"dl_spec", b"target_device", b"cir.record_layout"}  # triggers
 
 
 def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
-    """False for a file that need not even be cut into units."""
+    """Return False if a plain search shows that a file need not even be cut into units."""
     if is_source(path):
         is_tidied = "unused-suppression" in settings.rules and words.has(b"dllint:")
         return may_hold_layout(words.data) or may_hold_wide_layout(words.data) or is_tidied
@@ -39,7 +39,10 @@ def may_have_findings(path: str, words: WordSearch, settings: Settings) -> bool:
 
 
 def triggered(path: str, words: WordSearch, settings: Settings, has_context: bool) -> Iterator[str]:
-    """A rule with no triggers always runs."""
+    """Yield the selected rules whose trigger words the text has.
+
+    One without triggers always runs.
+    """
     selected = settings.rules_for(path) - rule_names.linking()
     yield from _built_in(selected, words, settings, has_context)
     for name, rule in settings.plugin_rules.items() if words.data != UNREAD else ():
@@ -50,7 +53,7 @@ def triggered(path: str, words: WordSearch, settings: Settings, has_context: boo
 def _built_in(
     selected: set[str], words: WordSearch, settings: Settings, has_context: bool
 ) -> Iterable[str]:
-    """All of them run where more is known than the text says."""
+    """Return the shipped rules to run. That is all of them if more is known than the text says."""
 
     def can_fire(name: str) -> bool:
         triggers = rule_names.triggers().get(name)
@@ -71,5 +74,5 @@ def _built_in(
 
 
 def _needs_pydantic(name: str) -> bool:
-    """Which takes longer to load than any search takes."""
+    """Return whether a rule loads Pydantic, which takes longer than any search for its triggers."""
     return not _OF_MODELS.isdisjoint(rule_names.triggers().get(name, ()))

@@ -15,7 +15,7 @@ _ACL = "system.posix_acl_access"
 
 @contextmanager
 def locked(path: str) -> Iterator[None]:
-    """Makes other runs wait. The lock is on the folder, since the file is replaced or is new.
+    """Make other runs wait, by a lock on the file's folder, since the file itself gets replaced.
 
     Where there is no such lock, `replace_file` still refuses a file that has changed.
     """
@@ -32,9 +32,9 @@ def locked(path: str) -> Iterator[None]:
 
 @interrupts.deferred()  # or the temporary file would stay
 def replace_file(path: str, old: bytes | None, new: bytes) -> None:
-    """Through any symlinks. Raises `OSError`, also if the file no longer holds `old`.
+    """Replace a file's text atomically, through any symlinks. With no `old` text, make the file.
 
-    With no `old`, it makes the file.
+    Raise `OSError` if that fails, or if the file no longer holds `old`.
     """
     target = os.path.realpath(path)
     if old is not None and not (os.access(target, os.W_OK) and os.path.isfile(target)):
@@ -65,6 +65,7 @@ def _contents(path: str) -> bytes | None:
 
 
 def _copy_permissions(source: str, copy: str) -> None:
+    """Give a new file the owner, the mode and the ACL of the one that it replaces."""
     status = os.stat(source)
     if hasattr(os, "chown"):
         with suppress(PermissionError):  # only root may give files away

@@ -39,6 +39,7 @@ _STREAM_ERRORS = OSError, ValueError, RuntimeError  # broken, closed, or interru
 
 
 def main(arguments: list[str]) -> int:
+    """Run the command that the arguments name, and return its exit code."""
     first = arguments[0] if arguments else ""
     if first == "--version":
         print(f"dllint {__version__}")
@@ -98,7 +99,7 @@ def _usage() -> str:
 
 
 def run() -> None:
-    """The process's entry point. No traceback gets past it."""
+    """Run the command as a process of its own. No traceback gets past this."""
     gc.set_threshold(200_000, 20, 20)  # frequent collection only slows the imports down
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every package for one
     try:

@@ -24,6 +24,7 @@ class BaselineMatcher:
         self._paths: dict[str, str] = {}  # of the files that were checked in full
 
     def watch(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
+        """Pass each result on, and note which of the baseline's entries it still has."""
         for result in results:
             self.hidden += sum(result.hidden.values())
             name = self.baseline.name_of(result.path)
@@ -35,7 +36,7 @@ class BaselineMatcher:
             yield result
 
     def finish(self) -> str:
-        """The line for the summary, if there is anything to say."""
+        """Return the line for the summary, which is empty if there is nothing to say."""
         stale = sum(map(len, self._stale(self.baseline).values()))
         hid = f"The baseline hid {count(self.hidden, 'finding')}"
         if not stale:
@@ -50,7 +51,9 @@ class BaselineMatcher:
         return ", so run with --prune-baseline"
 
     def _stale(self, baseline: Baseline) -> _Entries:
-        """What was looked for and not found, and all of a file that is gone."""
+        """Return the entries that were looked for and not found, and all those of a file that is
+        gone.
+        """
         stale = {}
         for name, known in baseline.counts.items():
             if name in self._paths:
@@ -62,7 +65,7 @@ class BaselineMatcher:
         return stale
 
     def _save(self, accepted: _Entries) -> Baseline:
-        """Reads the file again under a lock, since another run may have written it meanwhile."""
+        """Write the baseline. It is read again under a lock, as another run may have changed it."""
         path = self.baseline.path
         try:
             os.makedirs(self.baseline.folder, exist_ok=True)

@@ -170,6 +170,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _pass_through(arguments: argparse.Namespace) -> bytes:
+    """Copy standard input to standard output, and return it."""
     from dllint.cli.pass_through import copy_input
 
     fault = None
@@ -186,6 +187,7 @@ def _pass_through(arguments: argparse.Namespace) -> bytes:
 def _baseline_matcher(
     arguments: argparse.Namespace, settings: Settings, paths: list[str]
 ) -> BaselineMatcher | None:
+    """Return what the flags ask to be done with a baseline, or None if there is no baseline."""
     is_writing, is_pruning = arguments.write_baseline is not None, arguments.prune_baseline
     if is_pruning and (is_writing or arguments.no_baseline):
         other = "--write-baseline" if is_writing else "--no-baseline"
@@ -215,6 +217,7 @@ def _report(
     report: TextIO,
     job: runner.Job,
 ) -> RunSummary:
+    """Print the findings as they come, and return the summary of the run."""
     # Not over what is being typed, or over what the rest of a pipe prints.
     shares_terminal = arguments.pass_through or (files.STDIN in paths and os.isatty(0))
     fixes_to = (report if arguments.diff else sys.stdout).buffer
@@ -241,6 +244,7 @@ def _fix_mode(arguments: argparse.Namespace) -> FixMode | None:
 
 
 def _require_unread(arguments: argparse.Namespace, settings: Settings, paths: list[str]) -> None:
+    """Refuse an `--output` that would overwrite one of the run's inputs."""
     output = arguments.output
     if os.path.exists(output) and not os.path.isfile(output):  # a device loses nothing
         return
@@ -256,7 +260,7 @@ def _require_unread(arguments: argparse.Namespace, settings: Settings, paths: li
 
 
 def _file_identity(file: str | int) -> object:
-    """The same under every name, hard links and redirections included."""
+    """Return what is the same for a file under every name, hard links and redirections included."""
     try:
         status = os.stat(file)
     except OSError:  # it may be about to be made

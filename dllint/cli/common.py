@@ -34,7 +34,11 @@ def new_parser(command: str, summary: str) -> argparse.ArgumentParser:
 
 
 def parse_arguments(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    """`parse_intermixed_args` takes a name after `--` for a flag, so a NUL hides each from it."""
+    """Parse flags and paths in any order.
+
+    `parse_intermixed_args` takes a name after `--` for a flag, so a NUL hides each such name from
+    it.
+    """
     cut = words.index("--") if "--" in words else len(words)
     arguments = parser.parse_intermixed_args([*words[:cut], *(f"\0{w}" for w in words[cut + 1 :])])
     for name, value in vars(arguments).items():
@@ -89,6 +93,7 @@ def add_color_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def wants_color(choice: str, stream: TextIO) -> bool:
+    """Return whether to colour a stream, by `--color`, the environment and the terminal."""
     if choice != "auto" or os.environ.get("NO_COLOR"):
         return choice == "always"
     is_forced = os.environ.get("FORCE_COLOR", "") not in ("", "0")
@@ -100,6 +105,7 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
 
 
 def read_named(path: str) -> bytes:
+    """Return a file's text, or raise an error that names the file."""
     try:
         data = files.read(path)
         files.refuse_empty_stream(path, data)

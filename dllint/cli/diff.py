@@ -57,6 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _read(side: str, defined: Definitions) -> str | bytes:
+    """Return a side's text, or the side itself if it names a triple or a string."""
     if side.startswith(api.TARGET_PREFIXES):
         return side
     if not os.path.lexists(side) and (prefix := _prefix_meant(side, defined)):

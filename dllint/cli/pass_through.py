@@ -8,7 +8,7 @@ from dllint.base import limits
 
 
 def copy_input() -> bytes:
-    """Copies standard input to standard output. Returns it, cut short past the size limit."""
+    """Copy standard input to standard output, and return it, cut short past the size limit."""
     kept, has_reader = BytesIO(), True
     while piece := os.read(0, 2**20):
         if kept.tell() <= limits.bound("file size"):

@@ -18,6 +18,7 @@ _SECONDS_BETWEEN_UPDATES = 0.1
 
 
 class Progress:
+    """Shows how many files a long run has checked."""
     def __init__(self, total: int, *, is_wanted: bool) -> None:
         self.total, self.done = total, 0
         self._is_wanted, self._started = is_wanted, time.monotonic()
@@ -26,7 +27,10 @@ class Progress:
 
     @contextmanager
     def ticking(self) -> Iterator[None]:
-        """Updates it inside a file too. By a timer, since a process with threads cannot fork."""
+        """Keep the line up to date, inside a long file too.
+
+        It uses a timer, since a process with threads cannot fork.
+        """
         has_timer = self._is_wanted and hasattr(signal, "setitimer")
         if has_timer:
             handler = signal.signal(signal.SIGALRM, lambda *_: self._update())
@@ -40,7 +44,7 @@ class Progress:
             self._erase()
 
     def pause(self) -> None:
-        """Clears the terminal's line for a report, until the next `advance`."""
+        """Clear the terminal's line for a report, until the next `advance`."""
         self._is_paused = True
         self._erase()
 

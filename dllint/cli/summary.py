@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 
 class RunSummary:
+    """Counts a run's results, and prints what goes to standard error."""
     def __init__(self, total: int, fixes_to: BinaryIO, *, shows_progress: bool) -> None:
         self.total, self._fixes_to = total, fixes_to
         self.has_failures = False
@@ -34,6 +35,7 @@ class RunSummary:
         self._progress = Progress(total, is_wanted=shows_progress)
 
     def watch(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
+        """Pass each result on, once its failures and its fixed text are printed."""
         with self._progress.ticking():
             for result in results:
                 self._tally.add(result)
@@ -65,6 +67,7 @@ class RunSummary:
                 print(f"{printable(result.path)}:{notice}", file=sys.stderr)
 
     def summarise(self, *, statistics: bool, is_diff: bool, with_sources: bool) -> None:
+        """Print the closing lines about links, skips and fixes."""
         sys.stdout.flush()
         if not self.total:
             kinds = ".mlir, .fir, .cir" + (", .ll or source" if with_sources else " or .ll")

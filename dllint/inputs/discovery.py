@@ -62,7 +62,10 @@ def discover(
 
 
 def names_a_file(text: str) -> bool:
-    """Whether what was given as a file's text is a path. No line of IR is only such characters."""
+    """Return whether what was given as a file's text is a path.
+
+    No line of IR is only such characters.
+    """
     if not re.fullmatch(r'[^\n\r{}<>"=;%]{1,4096}', text) or text.lstrip().startswith("//"):
         return False
     return bool(language_named(text) or re.fullmatch(r"\S*[/\\]\S*", text) or os.path.exists(text))

@@ -89,6 +89,7 @@ class OpsByName:
         return self.completed(function.op) if function and function.op != op else None
 
     def _type_of(self, value: ValueName, user: Op) -> str:
+        """Return the type that a value's definition gives it, or "" if that does not tell."""
         if (home := self.home(value, user)) is None:
             return ""
         has_arguments = home.name in (LABEL, *FUNCTIONS)

@@ -29,10 +29,11 @@ class OpParser:
             raise UnreadableOp
 
     def peek(self) -> bytes:
-        """Empty at the end."""
+        """Return the next token without taking it. At the end it is empty."""
         return self.tokens[self.at]
 
     def take(self) -> bytes:
+        """Take the next token, and return it."""
         token = self.tokens[self.at]
         if not token:
             raise UnreadableOp
@@ -45,7 +46,7 @@ class OpParser:
         return is_there
 
     def opens(self, bracket: bytes) -> bool:
-        """Whether a whole group with this bracket comes next."""
+        """Return whether a whole group with this bracket comes next."""
         token = self.tokens[self.at]
         return token[:1] == bracket and len(token) > 1
 
@@ -58,13 +59,15 @@ class OpParser:
         return type(self)(self.grammar, self.grammar.tokens_of(text), self.signature)
 
     def items(self) -> Iterator[None]:
-        """Yields for each of the items up to the end, which the caller then reads."""
+        """Yield once for each item of a list with commas. The caller reads the item."""
         while self.peek():
             yield
             if self.peek() and not self.takes(b","):
                 raise UnreadableOp
 
     def slot(self, sigil: bytes) -> int | None:
+        """Take a name with this sigil, and return the number of its slot, or None if none is next.
+        """
         token = self.tokens[self.at]
         if token[:1] == sigil and (match := SLOT.fullmatch(token, 1)):
             self.at += 1
@@ -72,10 +75,11 @@ class OpParser:
         return None
 
     def group(self, bracket: str = "(") -> bool:
-        """One whose contents say nothing of layout."""
+        """Skip a bracketed group whose contents say nothing about layout."""
         return self.opens(bracket.encode()) and bool(self.take())
 
     def string(self, name: str = "") -> bool:
+        """Take a string, and keep it as the attribute `name` if that is given."""
         if not self.peek().startswith(b'"'):
             return False
         token = self.take()
@@ -83,6 +87,7 @@ class OpParser:
         return True
 
     def number(self, name: str = "") -> bool:
+        """Take a number, and keep it as the attribute `name` if that is given."""
         if not self.peek().isdigit():
             return False
         token = self.take()
@@ -90,7 +95,7 @@ class OpParser:
         return True
 
     def type(self, role: str) -> bool:
-        """Of the result, of the operand with this number, or as the attribute of this name."""
+        """Take a type. `role` is "result", the number of an operand, or an attribute's name."""
         text, signature = self.type_text(), self.signature
         if role == RESULT:
             signature.result_types.append(text)
@@ -111,7 +116,7 @@ def _compiled(format_: str) -> _Element:
 
 
 def _sequence(words: Iterator[str]) -> tuple[_Element, bool]:
-    """Up to a closing brace. Also whether that has a star."""
+    """Compile the words up to a closing brace. Also return whether that brace has a star."""
     elements, word = [], ""
     for word in words:
         if word in ("}", "}*"):
@@ -128,6 +133,7 @@ def _sequence(words: Iterator[str]) -> tuple[_Element, bool]:
 
 
 def _optional(inner: _Element, repeats: bool) -> _Element:
+    """Return an element that takes `inner` if it is there, once or again and again."""
     def take(parser: OpParser) -> bool:
         while parser.tokens[start := parser.at]:
             if not inner(parser):
@@ -140,6 +146,7 @@ def _optional(inner: _Element, repeats: bool) -> _Element:
 
 
 def _element(word: str) -> _Element:
+    """Compile one word of a format."""
     if word.startswith("$"):
         method, *argument = word[1:].split(":", 1)
         return lambda parser: getattr(parser, method)(*argument)

@@ -100,6 +100,7 @@ class Function:
 
     @cached_property
     def _definitions(self) -> dict[ValueName, list[int]]:
+        """The statements that define each name."""
         found: dict[ValueName, list[int]] = {}
         for position, outline, names in self._listing.outlined(self.statements):
             for slot in outline.result_slots:
@@ -108,6 +109,7 @@ class Function:
 
     @cached_property
     def _users(self) -> dict[ValueName, list[int]]:
+        """The statements that use each name."""
         found: dict[ValueName, list[int]] = {}
         for position, outline, names in self._listing.outlined(self.statements):
             for slot in outline.use_slots:
@@ -184,6 +186,7 @@ class Function:
 
     @cached_property
     def _numbers(self) -> list[int]:
+        """For each statement, the number that LLVM would give the next nameless value."""
         number, numbers, starts_block = 0, [], True
         for name in self.parameters:
             number = _next_number(name, number)

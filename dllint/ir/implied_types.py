@@ -7,7 +7,7 @@ Types = tuple[list[v.Value], list[v.Value]]
 
 
 def with_implied_types(op: Signature, operands: list[v.Value], results: list[v.Value]) -> Types:
-    """Of the operands and of the results."""
+    """Return the types of an op's operands and of its results, with those that it leaves out."""
     match op.name, operands:
         # The typed pointers of MLIR 16 and 17.
         case "llvm.load", [v.PointerType(_, pointee)] if not results:
@@ -39,6 +39,7 @@ def _with_indices(op: Signature, types: list[v.Value]) -> list[v.Value]:
 
 
 def _member(type_: v.Value, indices: list[int | None]) -> v.Value:
+    """Return the type that some indices lead to inside a struct or an array."""
     for index in indices:
         if isinstance(type_, v.ArrayType):
             type_ = type_.element

@@ -22,12 +22,13 @@ class _Variants(dict[tuple[bytes, ...], Template]):
 
     @cached_property
     def format(self) -> str:
-        """For a `Struct` that unpacks those parts, once it has the length of each."""
+        """The format of a `Struct` that unpacks the parts with digits, given each part's length."""
         is_kept = (index % 4 < 2 and b"0" in part for index, part in enumerate(self._parts))
         return "".join("%ds" if each else "%dx" for each in is_kept)
 
 
 class Shape:
+    """All the statements whose texts are the same but for their digits."""
     def __init__(self, parts: list[bytes], variants: _Variants) -> None:
         """`parts` is its text as `Grammar.slots` splits it."""
         self.outline = variants.outline  # a template whose digits are all zeros
@@ -35,7 +36,7 @@ class Shape:
 
     @cached_property
     def names(self) -> Struct:
-        """Unpacks the texts of a statement's slots."""
+        """The `Struct` that unpacks the texts of a statement's slots."""
         return Struct(("%dx%dx%ds%dx" * (len(self._lengths) // 4) + "%dx") % self._lengths)
 
     @cached_property
@@ -43,7 +44,7 @@ class Shape:
         return Struct(self._variants.format % self._lengths)
 
     def template(self, data: bytes, start: int) -> Template:
-        """Of the statement of this shape that starts there."""
+        """Return the template of the statement that starts at an offset and has this shape."""
         digits = self._digits.unpack_from(data, start)
         if digits not in self._variants:
             text = data[start : start + self._digits.size]
@@ -56,7 +57,7 @@ class Shape:
 
 
 class Shapes(dict[bytes, Shape]):
-    """By their texts, with each digit a zero. Files, dumps and edits share most of them."""
+    """The shapes by their texts, with each digit a zero. Files and dumps share most of them."""
 
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar

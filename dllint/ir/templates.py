@@ -1,4 +1,4 @@
-"""Statements less their names. Real code has few distinct ones, so each is read once.
+"""Statements with their names taken out. Real code has few distinct ones, so each is read once.
 
 A template is the text of a statement in which each name, string and constant's literal is a
 numbered slot. A statement is then a template and the texts for its slots.
@@ -63,6 +63,7 @@ Operand = int | Signature | None
 
 
 class Template:
+    """A statement's text with a numbered slot for each name, and what that text tells."""
     def __init__(self, text: bytes, grammar: "Grammar") -> None:
         self.text, self.grammar = text, grammar
         self.name = OTHER  # the op's, as MLIR has it
@@ -75,7 +76,7 @@ class Template:
 
     @cached_property
     def signature(self) -> Signature | None:
-        """None if the op cannot be read to its end."""
+        """What the template says of its op, or None if that cannot be read to its end."""
         try:
             return self.grammar.read(self)
         except (UnreadableOp, LimitError):
@@ -88,7 +89,7 @@ class Template:
 
     @cached_property
     def first_slot(self) -> int | None:
-        """That of a label, or of a result."""
+        """The slot that holds the label's name or the op's first result."""
         match = SLOT.search(self.tokens[0])
         return int(match[1]) if match else None
 
@@ -115,7 +116,7 @@ class Template:
         return "." in self.name
 
     def slots_after(self, mark: bytes) -> list[int]:
-        """Outside comments. `mark` is a pattern."""
+        """Return the slots that follow a match of the pattern `mark`, outside comments."""
         code = re.sub(self.grammar.comment_mark + rb"[^\n\r]*", b"", b"\n".join(self.tokens))
         return [*map(int, re.findall(mark + SLOT.pattern, code))]
 
@@ -124,7 +125,7 @@ Statement = tuple[Template, Names]
 
 
 class Grammar(ABC):
-    """Of one language."""
+    """The patterns that split MLIR or LLVM IR into statements."""
 
     # Group 1 stays in a template, group 2 becomes a slot, and group 3 is dropped.
     # `re` skips ahead quickly only if each alternative starts with one plain character.
@@ -139,21 +140,25 @@ class Grammar(ABC):
 
     @abstractmethod
     def starts(self, data: bytes, start: int, end: int) -> Iterator[int]:
-        """Where each statement starts, by tokens alone."""
+        """Yield the offset at which each statement starts, going by tokens and not by lines."""
 
     @abstractmethod
     def own_length(self, name: str, tokens: list[bytes]) -> int:
-        """How many of an op's tokens a finding marks. Baselines hold that text, so it must stay."""
+        """Return how many of an op's tokens a finding marks.
+
+        Baselines store the marked text, so the answer must not change.
+        """
 
     @abstractmethod
     def classify(self, template: Template) -> None:
-        """Fills in all but its signature."""
+        """Fill in a template's tokens, its name and whether it opens or closes a region."""
 
     @abstractmethod
     def read(self, template: Template) -> Signature:
-        """Raises `UnreadableOp`."""
+        """Parse a template's op, or raise `UnreadableOp`."""
 
     def template(self, text: bytes) -> Template:
+        """Return the template of a statement's text."""
         numbers = count()
 
         def numbered(match: re.Match[bytes]) -> bytes:
@@ -179,6 +184,7 @@ class Grammar(ABC):
         return position if is_closed else opening + 1
 
     def token_spans(self, data: bytes, position: int, end: int) -> list[Span]:
+        """Return the span of each token, where a bracketed group is one."""
         spans = []
         while match := self.token.match(data, position, end):
             position = self.token_end(data, match, end)
@@ -195,7 +201,10 @@ class Grammar(ABC):
         return [text[start:end] for start, end in self.token_spans(text, 0, len(text))]
 
     def token_end(self, data: bytes, match: re.Match[bytes], end: int) -> int:
-        """A token that ends in an opening bracket takes that bracket's whole group."""
+        """Return where a token ends.
+
+        One with an opening bracket takes that bracket's whole group.
+        """
         position = match.end()
         return (
             self.group_end(data, position - 1, end) if data[position - 1] in b"(<[{" else position
@@ -216,7 +225,7 @@ def _location_end(data: bytes, opening: int, end: int) -> tuple[int, bool]:
 
 
 def group_pattern(comment_start: bytes, depth: int) -> bytes:
-    """The inside of a group without comments, to some depth. `Grammar.group_end` takes any."""
+    """Return a pattern for the inside of a group that has no comment and is not too deep."""
     flat = rb'[^<>()\[\]{}"%s]+|"[^"\\]*"|(?<=-)>' % comment_start
     inside = rb"(?>(?:%s)*)" % flat
     for _ in range(depth - 1):
@@ -230,7 +239,7 @@ def symbol_text(name: bytes) -> str:
 
 
 def filled(text: bytes, names: Sequence[bytes]) -> bytes:
-    """With each slot's text in its place."""
+    """Return a template's text with each slot's own text put back."""
     if SLOT_MARK not in text:
         return text
     parts = SLOT.split(text)

@@ -31,8 +31,10 @@ class TargetScope(Scope):
         self.regions = [Span(self.span.start, headers.op_end(unit.data, op))]
 
     def is_apart_from(self, outer: Scope) -> bool:
-        """A function stays among the globals and callees that it uses, unless their target is
-        one that the function's own outranks.
+        """Return whether its code is left out of the body of a scope around it.
+
+        A function stays among the globals and callees that it uses, unless its own target outranks
+        theirs.
         """
         around = outer.attached_in_force
         is_other = around and [around.texts] != [each.texts for each in self.attached]
@@ -41,7 +43,7 @@ class TargetScope(Scope):
 
 
 def with_attached_targets(unit: ParsedUnit, scopes: list[Scope]) -> list[Scope]:
-    """Adds a scope for each function, and each op with a body, that has a target."""
+    """Return the scopes, with one added for each function or op with a body that has a target."""
     places = _places(unit)
     if not places:
         return scopes
@@ -64,7 +66,7 @@ def with_attached_targets(unit: ParsedUnit, scopes: list[Scope]) -> list[Scope]:
 
 
 def _places(unit: ParsedUnit) -> dict[int, list[AttachedTarget]]:
-    """Where a target is written outside any alias, or an alias that holds one is used."""
+    """Return the targets at each offset where one is written, or used through an alias."""
     places = {start: [target] for start, target in _written(unit)}
     if not places or not unit.reader.definitions:
         return places
@@ -86,6 +88,7 @@ def _places(unit: ParsedUnit) -> dict[int, list[AttachedTarget]]:
 
 
 def _written(unit: ParsedUnit) -> Iterator[tuple[int, AttachedTarget]]:
+    """Yield each target that a dictionary states, with an offset inside that dictionary."""
     for block, attributes in unit.dictionaries.items():
         if (
             block.role is Role.ATTRIBUTES
@@ -106,7 +109,10 @@ def _written(unit: ParsedUnit) -> Iterator[tuple[int, AttachedTarget]]:
 
 
 def refused_strings(unit: ParsedUnit) -> Iterator[LayoutString]:
-    """Those beside a triple. That compiler's LLVM may be newer than the chosen release."""
+    """Yield each attached string that no release from the chosen one on accepts.
+
+    The LLVM of the compiler that attached it may be newer than the chosen release.
+    """
     for attributes in unit.dictionaries.values():
         named = {each.name: each for each in attributes}
         if _LAYOUT in named and _TRIPLE in named and (string := unit.layout_string(named[_LAYOUT])):
@@ -124,6 +130,7 @@ def _is_function(op: Owner) -> bool:
 
 
 def _nested(scopes: list[Scope]) -> list[Scope]:
+    """Set the parent and the children of each scope, given them all in source order."""
     around: list[Scope] = []
     for scope in scopes:
         while around and not around[-1].span.covers(scope.span.start):

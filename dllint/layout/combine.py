@@ -19,11 +19,13 @@ S = TypeVar("S")  # a scope, of which combining needs to know nothing
 
 
 class Placed(NamedTuple, Generic[S]):
+    """An entry, with the scope whose spec has it."""
     entry: Entry
     scope: S
 
 
 class Cause(Enum):
+    """Why an inner entry does not combine with an outer one."""
     OTHER_VALUE = "a string key has another value"
     STRUCT_ALIGNMENT = "the inner struct alignment does not divide the outer"
     CIR_POINTER = "the inner ClangIR pointer has another size, or a stricter alignment"
@@ -39,12 +41,14 @@ CRASHES = (Cause.SAME_CLASS, Cause.POINTER_RESTATED, Cause.ZERO_DIVISOR)
 
 
 class Clash(NamedTuple, Generic[S]):
+    """An inner entry and the outer one with which it does not combine."""
     cause: Cause
     inner: Entry
     outer: Placed[S]
 
 
 class Combination(NamedTuple, Generic[S]):
+    """The entries in force in a scope, once its spec is folded into those around it."""
     entries: dict[v.Value, Placed[S]]  # past a clash, the outer entry stands
     named: list[Placed[S]]  # those with string keys
     clashes: list[Clash[S]]  # of this scope's own entries
@@ -57,7 +61,10 @@ class Combination(NamedTuple, Generic[S]):
 
 
 def type_class(key: v.Value) -> Hashable:
-    """MLIR groups type entries by class. All integers are one; each float type is its own."""
+    """Return the class by which MLIR groups a type's entries.
+
+    All integers are one class, and each float type is its own.
+    """
     match key:
         case v.FloatType():
             return key
@@ -67,13 +74,14 @@ def type_class(key: v.Value) -> Hashable:
 
 
 def surely_combines(key: v.Value, value: v.Value, other: Entry) -> bool:
-    """Whether an entry can stand around or inside another, in every release."""
+    """Return whether an entry can stand around or inside another, in every release."""
     if isinstance(key, v.StringAttr):
         return key is not other.key or value is other.value
     return type_class(key) != type_class(other.key)
 
 
 def combine(outer: Combination[S], spec: Table | None, scope: S, release: int) -> Combination[S]:
+    """Fold a scope's own spec into the combination of the scopes around it."""
     if not spec:
         return outer._replace(clashes=[])
     is_stock = spec.name == DL_SPEC
@@ -100,6 +108,7 @@ def combine(outer: Combination[S], spec: Table | None, scope: S, release: int) -
 def _clashes(
     own: dict[v.Value, Entry], outer: dict[v.Value, Placed[S]], is_stock: bool, release: int
 ) -> Iterator[Clash[S]]:
+    """Yield each of a scope's own entries that does not combine with those around it."""
     first_outer: dict[Hashable, Placed[S]] = {}
     for key, placed in outer.items():
         first_outer.setdefault(type_class(key), placed)
@@ -127,7 +136,7 @@ def _class_clash(
     default_ptr: v.Value,
     release: int,
 ) -> Clash[S] | None:
-    """The first failure within one class, which is the one that MLIR meets."""
+    """Return the first clash within one class of types, which is the one that MLIR meets."""
     if isinstance(first.entry.key, v.IntegerType | v.FloatType | v.IndexType):
         entry = next((entry for entry in entries if entry.key in outer), entries[0])
         return Clash(Cause.SAME_CLASS, entry, outer.get(entry.key, first))
@@ -161,6 +170,7 @@ def _restated_cause(inner: Numbers, outer: Placed[S], release: int) -> Cause | N
 
 
 def _divisor_cause(inner: Numbers, outer: Placed[S], cause: Cause) -> Cause | None:
+    """Return `cause` unless the sizes agree and the inner alignment divides the outer."""
     old = numbers(outer.entry.key, outer.entry.value)
     assert old
     if old.size != inner.size:
@@ -172,7 +182,11 @@ def _divisor_cause(inner: Numbers, outer: Placed[S], cause: Cause) -> Cause | No
 
 
 def _new_space_cause(inner: Numbers) -> Cause | None:
-    """MLIR compares with its default size, 64 bits, and takes its 8-byte alignment for 8 bits."""
+    """Return why a pointer in an address space that no outer spec lists is refused, if it is.
+
+    MLIR compares it with its default size of 64 bits, and takes its default alignment of 8 bytes
+    for 8 bits.
+    """
     if inner.size != 64:
         return Cause.POINTER_QUIRK
     if inner.abi == 0:

@@ -48,6 +48,10 @@ class Difference(NamedTuple):
     culprit: v.Value  # the member type that is to blame
 
     def describe(self, ours: str, theirs: str) -> str:
+        """Return the difference in words.
+
+        `ours` and `theirs` name the two sides, as "here" does.
+        """
         name = show(self.type, 70).removeprefix("!llvm.")
         if self.ours.size != self.theirs.size:
             return (
@@ -69,7 +73,7 @@ class Match(NamedTuple):
 
 
 def _differs(key: Key, setting: Setting, other: LlvmLayout) -> bool:
-    """In any way, although an open stack alignment agrees with all."""
+    """Return whether another layout has another setting. An open stack alignment fits any."""
     theirs = other.effective(key)
     if theirs is None or (key.kind is Kind.STACK and 0 in (setting, theirs)):
         return False
@@ -81,6 +85,7 @@ def _differs(key: Key, setting: Setting, other: LlvmLayout) -> bool:
 
 
 def _changes_code(key: Key, setting: Setting, other: LlvmLayout) -> bool:
+    """Return whether another layout differs from a setting in a way that can change the code."""
     theirs = other.effective(key)
     if other.aligns_by_element(key):  # then the width alone decides nothing
         return False
@@ -92,7 +97,10 @@ def _changes_code(key: Key, setting: Setting, other: LlvmLayout) -> bool:
 
 
 def _claims(layout: LlvmLayout, is_string: bool) -> dict[Key, Setting]:
-    """What a layout commits to. A string that is not empty gives endianness and pointer size."""
+    """Return the settings that a layout commits to.
+
+    A string that is not empty implies an endianness and a pointer size.
+    """
     implied = (ENDIANNESS, POINTER) if is_string and layout.stated else ()
     return {**{key: DEFAULTS[key] for key in implied}, **layout.stated}
 
@@ -104,7 +112,10 @@ def contradictions(layout: LlvmLayout, is_string: bool, other: LlvmLayout) -> tu
 
 
 def _against_row(layout: LlvmLayout, is_string: bool, row: Variant) -> list[Key]:
-    """An address space or a float width that the target does not define is the compiler's own."""
+    """Return the keys in which a layout contradicts one of a target's strings.
+
+    An address space or a float width that the target does not define is the compiler's own affair.
+    """
     return [
         key
         for key in contradictions(layout, is_string, row.layout)
@@ -114,7 +125,7 @@ def _against_row(layout: LlvmLayout, is_string: bool, row: Variant) -> list[Key]
 
 @memoised
 def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: int) -> Match:
-    """A value is the target's own if any of its ABI variants or releases has it."""
+    """Compare a layout with a target. A value is right if any of its ABIs or releases has it."""
     conflicts = {row: _against_row(layout, is_string, row) for row in target.variants}
     nearest = min(conflicts, key=lambda row: (len(conflicts[row]), _difference_count(layout, row)))
     keys = [key for key in conflicts[nearest] if all(key in each for each in conflicts.values())]
@@ -137,7 +148,7 @@ def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: i
 
 
 def _difference_count(layout: LlvmLayout, row: Variant) -> int:
-    """How many settings differ in any way. One that the row has no word on counts too."""
+    """Count the settings that differ in any way, or that the row does not have."""
     return sum(
         _differs(key, setting, row.layout) or row.layout.effective(key) is None
         for key, setting in layout.stated.items()
@@ -153,7 +164,7 @@ def _other_owners(layout: LlvmLayout, target: Target, nearest: Variant) -> tuple
 
 @memoised
 def lay_out_alike(first: LlvmLayout, second: LlvmLayout) -> bool:
-    """Whether no struct can tell two layouts apart, so that no body need be read."""
+    """Return whether no struct can tell two layouts apart, so that no body need be read."""
     if (ELEMENT_ALIGNED in first.stated) != (ELEMENT_ALIGNED in second.stated):
         return False
     return all(
@@ -166,7 +177,7 @@ def lay_out_alike(first: LlvmLayout, second: LlvmLayout) -> bool:
 def first_omission(
     uses: StructUses, layout: LlvmLayout, references: Iterable[LlvmLayout]
 ) -> Difference | None:
-    """The first struct that `layout` lays out unlike every one of the references."""
+    """Return the first struct that `layout` lays out unlike every one of the references."""
     ours, theirs = llvm_model(layout), [llvm_model(reference) for reference in references]
     body = uses.body
     for struct in body.structs if all(may_differ(body, ours, model) for model in theirs) else ():
@@ -177,7 +188,10 @@ def first_omission(
 
 
 def may_differ(body: Body, ours: Model, theirs: Model) -> bool:
-    """Structs differ only if their parts do, and a body has far fewer of those."""
+    """Return False if no struct of the body can differ between two models.
+
+    Structs differ only if their parts do, and a body has far fewer of those.
+    """
     try:
         return any(
             _is_placed_differently(each, ours, theirs) for each in (*body.leaves, _ANY_STRUCT)
@@ -194,6 +208,7 @@ def _is_placed_differently(type_: v.Value, ours: Model, theirs: Model) -> bool:
 def difference(
     uses: StructUses, struct: v.StructType, ours: Model, theirs: Model
 ) -> Difference | None:
+    """Return how two models lay out a struct differently, if they do and the code depends on it."""
     try:
         here, there = ours.measure(struct), theirs.measure(struct)
     except NoLayout:
@@ -205,7 +220,7 @@ def difference(
 
 
 def _culprit(type_: v.Value, ours: Model, theirs: Model) -> v.Value:
-    """The innermost member that, laid out their way, moves a field or the end."""
+    """Return the innermost member that, laid out their way, moves a field or the end."""
     parts = parts_of(type_)
     suspects = [each for each in dict.fromkeys(parts) if _is_placed_differently(each, ours, theirs)]
     if isinstance(type_, v.StructType) and len(suspects) > 1:

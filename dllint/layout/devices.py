@@ -14,6 +14,7 @@ DRAFT_ID, DRAFT_TYPE = "dlti.device_id", "dlti.device_type"
 
 
 class Device(NamedTuple):
+    """One device of a system description."""
     item: Term  # as it stands in the system
     table: Table
     id_entry: Entry | None  # `"ID" = device`, or the draft's "dlti.device_id"
@@ -34,12 +35,13 @@ class Device(NamedTuple):
 
     @property
     def is_draft(self) -> bool:
-        """A bare device without the draft's keys is a released one that lacks its ID."""
+        """Whether it is in the draft's spelling. Without the draft's keys it only lacks its ID."""
         has_keys = any(entry.name in (DRAFT_ID, DRAFT_TYPE) for entry in self.table.entries)
         return self.is_bare and (self.table.name == DRAFT_DEVICE or has_keys)
 
 
 def devices(unit: ParsedUnit, system: Table) -> list[Device]:
+    """Return the devices that a system description lists."""
     entries = {entry.item: entry for entry in system.entries}
     found = []
     for item in system.items:
@@ -51,7 +53,7 @@ def devices(unit: ParsedUnit, system: Table) -> list[Device]:
 
 
 def system_in_force(scope: Scope) -> tuple[Table, Scope] | None:
-    """The nearest system description. Nested ones are not merged."""
+    """Return the nearest system description and its scope. Nested ones are not merged."""
     unit = scope.unit
     around: Scope | None = scope
     while around:

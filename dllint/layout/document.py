@@ -1,4 +1,4 @@
-"""A unit as the rules see it."""
+"""A unit as the rules see it: its scopes, specs and strings."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -38,6 +38,7 @@ _DLTI_PROPERTY_PLACES = {
 
 
 class UnusedSuppression(NamedTuple):
+    """A name in a suppression comment that silenced no finding."""
     name: str
     span: Span
     meant: str | None  # the rule or group of that name, else the nearest
@@ -45,6 +46,7 @@ class UnusedSuppression(NamedTuple):
 
 
 class Document(ParsedUnit):
+    """One unit with its scopes, specs and strings. This is what a rule gets to check."""
     def __init__(
         self, source: Unit, settings: Settings, triple: str | None, layout: str | None
     ) -> None:
@@ -78,7 +80,7 @@ class Document(ParsedUnit):
         return linked
 
     def with_text(self, data: bytes) -> "Document":
-        """The same unit as it would be after some changes."""
+        """Return the same unit as it would be after some changes."""
         source = self.source._replace(words=WordSearch(data))
         layout = self.expected_layout.text if self.expected_layout else None
         changed = type(self)(source, self._settings, self.declared_triple, layout)
@@ -125,7 +127,7 @@ class Document(ParsedUnit):
 
     @cached_property
     def dlti_properties(self) -> list[Attribute]:
-        """Those that the chosen release takes as such."""
+        """The `dlti` properties, if the chosen release knows that property."""
         if self.release not in releases.DLTI_PROPERTY:
             return []
         in_dictionaries = [
@@ -146,7 +148,7 @@ class Document(ParsedUnit):
 
     @cached_property
     def scopes(self) -> list[Scope]:
-        """In source order, so a parent comes before its children."""
+        """The scopes in source order, so that a parent comes before its children."""
         scopes = with_attached_targets(self, build_scopes(self, self.skimmed.blocks))
         for scope in scopes:
             if scope.parent is None:
@@ -155,7 +157,11 @@ class Document(ParsedUnit):
         return scopes
 
     def _top_modules(self, root: Scope) -> list[Scope]:
-        """A declared op is one too, also in the bare module that MLIR prints around it."""
+        """Return the scopes to which a declared target applies, given an outermost one.
+
+        That is the module itself, or the project's own scope ops if MLIR only printed a bare module
+        around them.
+        """
         is_declared = self.dialects.is_declared_scope
         if root.op.name != MODULE:
             return [root] if is_declared(root.op.name) else []
@@ -172,16 +178,16 @@ class Document(ParsedUnit):
 
     @property
     def printed_scopes(self) -> list[Scope]:
-        """None in a dump of one function."""
+        """The scopes that the text shows. A dump of one function shows none."""
         return self.scopes
 
     @cached_property
     def previous(self) -> dict[Scope, Scope]:
-        """In a pass dump, each scope as it was last printed. Ask the dumps in order."""
+        """The last version of each scope in the earlier dumps. The dumps must be asked in order."""
         return self.history.follow(self.printed_scopes) if self.source.chunk.dump else {}
 
     def span_from(self, other: ParsedUnit, span: Span) -> Span:
-        """A span of another dump of the file, in this one's offsets."""
+        """Return a span of another dump of the same file, in this one's offsets."""
         shift = other.source.chunk.span.start - self.source.chunk.span.start
         return Span(span.start + shift, span.end + shift)
 
@@ -191,7 +197,8 @@ class Document(ParsedUnit):
             scope.mentions = [self.mention(self.declared_triple, scope.name_span, DECLARED)]
 
     def layout_line(self, text: str) -> tuple[Span, str] | None:
-        """Where and how to add a layout string, in a language that has a line for it."""
+        """Return the span and the text that add a layout string, if the language has a line for it.
+        """
         return None
 
     @cached_property
@@ -213,6 +220,7 @@ class Document(ParsedUnit):
         return module
 
     def scope_at(self, offset: int) -> Scope | None:
+        """Return the innermost scope around an offset."""
         index = bisect_right(self.scopes, offset, key=lambda scope: scope.span.start)
         scope = self.scopes[index - 1] if index else None
         while scope and not scope.span.covers(offset):
@@ -220,7 +228,9 @@ class Document(ParsedUnit):
         return scope
 
     def body_at(self, offset: int) -> Body:
-        """That of the nearest scope that answers for its own."""
+        """Return the body that holds an offset, which is that of the nearest scope that stands
+        alone.
+        """
         scope = self.scope_at(offset)
         while scope and not scope.stands_alone:
             scope = scope.parent
@@ -231,7 +241,7 @@ class Document(ParsedUnit):
         return self.body_at(offset).function_at(offset)
 
     def scope_using(self, offset: int) -> Scope | None:
-        """The scope around an offset or, inside an alias, the one around its first use."""
+        """Return the scope around an offset or, inside an alias, the one around its first use."""
         for _ in range(_LONGEST_ALIAS_TRAIL):
             if not (uses := self.alias_uses_around(offset)[1]):
                 break
@@ -239,7 +249,7 @@ class Document(ParsedUnit):
         return self.scope_at(offset)
 
     def scopes_with(self, entry: Entry) -> list[Scope]:
-        """The scopes whose own spec has the entry."""
+        """Return the scopes whose own spec has the entry."""
         return self._entry_users.get(entry.term, [])
 
     @cached_property

@@ -22,7 +22,7 @@ _PLACEHOLDER = v.dense_vector((64, 64), v.I64), v.dense_vector((64, 64, 64), v.I
 
 
 def unknown_components(string: LayoutString) -> set[Key] | None:
-    """What a string's refused components were meant to set. None if there is no telling."""
+    """Return the keys that a string's refused components were meant to set, or None if unclear."""
     keys = set()
     for text in (each.text for each in string.parsed.components if each.fault):
         match = _COMPONENT.fullmatch(text) or _PLAIN_COMPONENT.fullmatch(text)
@@ -53,7 +53,7 @@ def _known_faults(unit: ParsedUnit) -> "dict[Scope, SpecFaults]":
 
 
 class SpecFaults:
-    """Of the specs in force in a scope."""
+    """The keys whose values are unknown in a scope, because an entry in force is faulty."""
 
     def __init__(self, scope: Scope, outer: "SpecFaults | None") -> None:
         self._scope, spec, dialects = scope, scope.spec, scope.unit.dialects
@@ -74,7 +74,9 @@ class SpecFaults:
         self.keys: frozenset[v.Value] = inherited | own if own else inherited
 
     def affect(self, type_: v.Value) -> bool:
-        """Whether MLIR's numbers for a type come from a faulty entry, or one that cannot export."""
+        """Return whether MLIR's numbers for a type come from a faulty entry, or one that cannot
+        export.
+        """
         pairs = tuple({**self._scope.model.values, **self._placeholders}.items())
         deciders = mlir_model(pairs, releases.NEWEST).measure(type_).deciders
         return not self._placeholders.keys().isdisjoint(deciders)
@@ -88,7 +90,7 @@ class SpecFaults:
 
 
 def with_extremes(layout: LlvmLayout, unknown: set[Key]) -> list[LlvmLayout]:
-    """Layouts that agree on a number only if no unknown component decides it."""
+    """Return layouts that agree on a number only if no unknown component decides it."""
     ends = {key: extremes(key) for key in unknown if key.kind in TYPE_KINDS}
     settings = ({key: pair[end] for key, pair in ends.items()} for end in (0, 1))
     return [LlvmLayout({**layout.stated, **each}) for each in settings] if ends else [layout]

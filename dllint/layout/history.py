@@ -42,13 +42,13 @@ class _Track:
 
 
 class History:
-    """Of one file. It must be shown the dumps in order."""
+    """Tells which scope of an earlier dump each scope is. It must see a file's dumps in order."""
 
     def __init__(self) -> None:
         self._tracks: dict[object, dict[_Track, None]] = {}
 
     def follow(self, scopes: list[Scope]) -> dict[Scope, Scope]:
-        """The previous version of each of a dump's scopes that has one."""
+        """Return the previous version of each of a dump's scopes that has one."""
         by_name: dict[object, list[_Sighting]] = {}
         for scope in scopes:
             by_name.setdefault(_name(scope), []).append(_Sighting.of(scope))
@@ -71,7 +71,9 @@ class History:
         return previous
 
     def _link(self, tracks: dict[Scope, _Track]) -> None:
-        """A scope that is gone from its parent must not be taken for another later."""
+        """Note each scope's children, and forget those that are gone, lest one be taken for
+        another.
+        """
         seen = set(tracks.values())
         for scope, track in tracks.items():
             scope.is_out_of_context = track.is_nested and not scope.parent
@@ -86,7 +88,7 @@ class History:
 
 
 def _match(sightings: list[_Sighting], tracks: list[_Track]) -> Iterator[tuple[_Sighting, _Track]]:
-    """Those with the very same symbols first, then the most alike."""
+    """Pair the scopes of one name with earlier ones: those with the same symbols, then the rest."""
     unchanged: dict[object, list[_Track]] = {}
     for track in reversed(tracks):
         unchanged.setdefault((track.last.symbols, track.last.scope.statements), []).append(track)
@@ -107,6 +109,7 @@ def _match(sightings: list[_Sighting], tracks: list[_Track]) -> Iterator[tuple[_
 
 
 def _may_be_one(new: _Sighting, old: _Sighting) -> bool:
+    """Return whether two sightings are alike enough to be of one scope."""
     fewest = min(len(new.symbols), len(old.symbols))
     if new.scope.symbol or (fewest and 2 * len(new.symbols & old.symbols) >= fewest):
         return True
@@ -122,7 +125,8 @@ def _likeness(new: _Sighting, old: _Sighting) -> tuple[float, bool]:
 
 
 def _starts_again(track: _Track, scope: Scope) -> bool:
-    """Whether this is another input: its first pass, or one that has kept a layout before."""
+    """Return whether this is another input: its first pass, or one that has kept a layout before.
+    """
     dump = _dump(scope)
     is_first_pass = dump.may_start_again and dump.title == track.first_title
     is_cleared = dump.title in track.harmless and not any(scope.statements)
@@ -130,7 +134,10 @@ def _starts_again(track: _Track, scope: Scope) -> bool:
 
 
 def _blame(scopes: list[Scope], previous: dict[Scope, Scope]) -> None:
-    """Before a pass, the header above may be of another op. The scope's own last one is not."""
+    """Set the pass that changed each scope, in a dump that was printed before a pass.
+
+    The header above may be of another op, so the scope's own last header names the pass.
+    """
     for scope in scopes:
         earlier = previous.get(scope)
         if earlier is None and scope.parent:

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class TypeSize(NamedTuple):
-    """In bytes. None where it is not certain."""
+    """LLVM's numbers for a type, in bytes. Each is None if it is not certain."""
 
     size: int | None = None  # what a load or a store touches
     stride: int | None = None  # what an object or an element takes up
@@ -34,6 +34,7 @@ class TypeSize(NamedTuple):
 
 
 class KnownSizes:
+    """Gives the numbers on which all the layouts that a scope could get agree."""
     def __init__(self, resolved: ScopeLayout, layouts: list[LlvmLayout] | None = None) -> None:
         self._resolved = resolved
         layouts = layouts or resolved.candidates
@@ -43,7 +44,7 @@ class KnownSizes:
 
     @staticmethod
     def as_stated_and_as_meant(resolved: ScopeLayout) -> list["KnownSizes"]:
-        """Two where the layout contradicts its target, else one."""
+        """Return the sizes under the scope's layout and, if that contradicts it, on its target."""
         if resolved.against_target and resolved.layout:
             sides = [resolved.layout], resolved.target_layouts
             return [KnownSizes(resolved, layouts) for layouts in sides]
@@ -60,6 +61,7 @@ class KnownSizes:
         return _agreed(malloc_alignment(target) for _, target in targets) if targets else None
 
     def of(self, type_: v.Value | None) -> TypeSize:
+        """Return the certain numbers of a type."""
         if type_ is None:
             return TypeSize()
         if type_ not in self._known:
@@ -90,7 +92,7 @@ class KnownSizes:
         return bool(self._resolved.targets or self._resolved.whole_layout)
 
     def origin(self, type_: v.Value | None) -> tuple[Span, str] | None:
-        """The component, the entry or the target that decided a type's numbers."""
+        """Return the component, the entry or the target that decided a type's numbers."""
         resolved, model = self._resolved, self._models[0]
         deciders = model.measure(type_).deciders if type_ and self.of(type_).size else ()
         key = next((each for each in deciders if isinstance(each, Key)), None)
@@ -109,7 +111,7 @@ class KnownSizes:
 
 @memoised
 def _measured(*_: object) -> dict[v.Value, TypeSize]:
-    """Shared by the scopes that have the same layouts."""
+    """Return the cache of sizes that all scopes with the same layouts share."""
     return {}
 
 

@@ -82,7 +82,7 @@ class LlvmIrDocument(Document):
 
     @cached_property
     def _is_module(self) -> bool:
-        """False for a function that a dump prints apart from its module."""
+        """Whether this is a whole module, and not a function that a dump prints alone."""
         return not self.source.chunk.dump or headers.has_llvm_header(self.data)
 
     @property

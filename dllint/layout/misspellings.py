@@ -28,7 +28,7 @@ _ALIKE = 0.88
 
 
 def _is_slip_for(prefix: str, dialect: str) -> bool:
-    """A dropped, doubled, swapped or wrong letter. `my_dlti` is a dialect of its own."""
+    """Return whether a prefix is a dialect's name with one slip of a letter. `my_dlti` is not."""
     prefix = prefix.lower()
     if prefix == dialect or dialect == "cir":  # one letter from `fir`
         return prefix == dialect
@@ -37,6 +37,7 @@ def _is_slip_for(prefix: str, dialect: str) -> bool:
 
 
 def _intended(text: str, names: Collection[str]) -> str | None:
+    """Return the one of `names` that a text most likely misspells, if any."""
     if text in names:
         return None
     prefix, dot, tail = text.partition(".")
@@ -58,7 +59,7 @@ def _is_alike(text: str, wanted: str) -> bool:
 
 
 def intended_key(key: str, dialects: Dialects) -> str | None:
-    """The DLTI key that a string key was meant to be. `dlti.*` keys are the verifier's matter."""
+    """Return the DLTI key that a key misspells. Those under `dlti.` are left to the verifier."""
     if key.startswith("dlti.") or dialects.declared_property(key):
         return None
     return None if key.partition(".")[0] in dialects.names else _intended_key(key)
@@ -70,7 +71,7 @@ def _intended_key(key: str) -> str | None:
 
 
 def intended_attribute(name: str, siblings: Collection[str]) -> str | None:
-    """The attribute that a name was meant to be, unless the op has that one too."""
+    """Return the attribute that a name was meant to be, unless the op has that one too."""
     intended = _intended_attribute(name)
     return None if intended in siblings else intended
 

@@ -25,6 +25,7 @@ LAYOUT_STRING = "llvm.data_layout"
 
 
 class ParsedUnit:
+    """The text of a unit, with its layout attributes parsed as they are asked for."""
     is_mlir = True
     definitions: Definitions = ()  # the project's own targets, as they hold for this file
     declared_triple: str | None = None
@@ -46,7 +47,7 @@ class ParsedUnit:
         return open_mlir(self.source.words, self.reader)
 
     def derived(self, analyse: Callable[[Self], T]) -> T:
-        """The result of an analysis that several rules share, worked out once."""
+        """Return the result of an analysis that several rules share, worked out once."""
         if analyse not in self._derived:
             self._derived[analyse] = analyse(self)
         result: T = self._derived[analyse]
@@ -98,6 +99,7 @@ class ParsedUnit:
         return self.fragment(attribute.value_span).root
 
     def table(self, term: Term) -> Table | None:
+        """Return the spec, map, device or system that a term stands for, if it is one."""
         term = term.resolved()
         if term not in self._tables and isinstance(term.value, v.TableAttr):
             self._tables[term] = Table(term)
@@ -152,7 +154,10 @@ class ParsedUnit:
         return is_layout and "." not in name
 
     def _outermost(self, span: Span) -> Fragment:
-        """An alias's value is read as the alias, so that it is read once."""
+        """Return the fragment of a span.
+
+        An alias's value is read as the alias, and so only once.
+        """
         alias = self.reader.alias_at(span.start)
         if alias and alias.value_start == span.start and self.reader.aliases[alias.name] is alias:
             return self.reader.read_alias(alias.name)
@@ -200,7 +205,7 @@ class ParsedUnit:
         return {name: sorted(spans) for name, spans in uses.items()}
 
     def alias_uses_around(self, offset: int) -> tuple[str, list[Span]]:
-        """The name and the uses of the alias whose value holds `offset`."""
+        """Return the name and the uses of the alias whose value holds `offset`."""
         alias = self.reader.alias_at(offset) if self.alias_uses else None
         uses = self.alias_uses.get(alias.name) if alias else None
         if alias and uses and self.reader.read_alias(alias.name).span.covers(offset):
@@ -208,12 +213,12 @@ class ParsedUnit:
         return "", []
 
     def has_several_users(self, literal: Span) -> bool:
-        """Whether a string's text is the whole value of an alias with more than one use."""
+        """Return whether a string's text is the whole value of an alias with more than one use."""
         name, uses = self.alias_uses_around(literal.start)
         return len(uses) > 1 and self.reader.aliases[name].value_start == literal.start - 1
 
     def is_shared_alias(self, offset: int) -> bool:
-        """Whether `offset` lies in an alias that more than layout attributes use."""
+        """Return whether `offset` lies in an alias that more than layout attributes use."""
         name, uses = self.alias_uses_around(offset)
         return bool(uses) and self._alias_mentions[name] > len(uses) + 1
 

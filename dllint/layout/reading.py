@@ -10,6 +10,7 @@ from dllint.syntax.word_search import WordSearch
 
 
 def read_document(unit: Unit, path: str, settings: Settings, history: History) -> Document:
+    """Return the document of a unit, under the settings that apply to its path."""
     if unit.language.is_source:  # none of its own text is IR
         return Document(unit._replace(words=WordSearch(b"")), settings, None, None)
     reader = Document if unit.language is MLIR else LlvmIrDocument
@@ -21,5 +22,8 @@ def read_document(unit: Unit, path: str, settings: Settings, history: History) -
 
 
 def declared_for(unit: Unit, path: str, settings: Settings) -> tuple[str | None, str | None]:
-    """One source file has the strings of many targets, so none is declared for a literal."""
+    """Return the triple and the layout that the settings declare for a unit.
+
+    A source file has the strings of many targets, so its literals get neither.
+    """
     return (None, None) if unit.embedded or unit.language.is_source else settings.declared_for(path)

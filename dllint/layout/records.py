@@ -17,6 +17,7 @@ TABLE_NAME, RECORD_LAYOUT = "cir.record_layouts", "cir.record_layout"
 
 
 class Record(NamedTuple):
+    """A complete ClangIR record that a module uses."""
     name: str
     span: Span  # from `!cir.` to the name
     use: Span  # the first mention in the module that leads to it
@@ -26,6 +27,7 @@ class Record(NamedTuple):
 
 
 class RecordTable:
+    """A module's `cir.record_layouts`, whose entries are parsed as they are asked for."""
     def __init__(self, scope: Scope, attribute: Attribute) -> None:
         self.scope, self.attribute, self.unit = scope, attribute, scope.unit
         self.is_dictionary = self.unit.head(attribute) == "{"
@@ -44,6 +46,7 @@ class RecordTable:
         return dictionaries.end_of_attributes(self.unit.data, self.start, self.entries)
 
     def layout(self, name: str) -> v.FieldsAttr | None:
+        """Return the `#cir.record_layout` that the table has for a record."""
         entry = self.by_name.get(name)
         if entry is None or self.unit.head(entry) != f"#{RECORD_LAYOUT}":
             return None
@@ -56,7 +59,7 @@ class RecordTable:
 
 
 def records_in(scope: Scope) -> list[Record]:
-    """The complete named records that the module reaches, through any aliases."""
+    """Return the complete named records that the module reaches, through any aliases."""
     reader = scope.unit.reader
     # Another module has a table of its own, or predates tables.
     holes = [

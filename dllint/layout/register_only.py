@@ -24,7 +24,7 @@ class StructUses:
         self.body = body
 
     def laid_out_at(self, struct: v.StructType) -> Span | None:
-        """A place whose code depends on the struct's layout."""
+        """Return a place whose code depends on the struct's layout, or None if there is none."""
         if struct in self._printf_packs:
             return None
         if struct in self._taken_apart:
@@ -44,6 +44,7 @@ class StructUses:
 
     @cached_property
     def _printf_packs(self) -> set[v.Value | None]:
+        """The structs that hold the arguments of a call to `vprintf`."""
         packs, allocated = set(), dict[object, v.Value | None]()
         if self.body.function("vprintf"):
             for op in self.body.ops("llvm.alloca", "llvm.addrspacecast", "llvm.call"):
@@ -57,6 +58,7 @@ class StructUses:
 
 
 def _types_in_memory(op: Op) -> Iterator[v.Value | None]:
+    """Yield the types that an op keeps in memory, or passes through a pointer."""
     if op.name in _IN_MEMORY:
         yield from (op.attribute("elem_type"), op.attribute("global_type"))
         yield op.type(0) if op.name == "llvm.store" else op.result_type

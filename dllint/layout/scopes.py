@@ -44,6 +44,7 @@ class Statements(NamedTuple):
 
 
 class Scope:
+    """An op that can have a layout, with its spec, its string, its targets and its body."""
     def __init__(self, unit: ParsedUnit, op: Owner, parent: "Scope | None") -> None:
         self.unit, self.op, self.parent = unit, op, parent
         self.children: list[Scope] = []
@@ -70,7 +71,7 @@ class Scope:
         return next((each for each in self.attributes if each.name == name), None)
 
     def _inherent(self, name: str) -> Attribute | None:
-        """An attribute of the op's own, which the generic form prints as a property."""
+        """Return an attribute of the op's own, which the generic form prints as a property."""
         properties = self._attributes_in(Role.PROPERTIES)
         return next((each for each in properties if each.name == name), self.attribute(name))
 
@@ -104,14 +105,14 @@ class Scope:
         return (self.is_top_module or not self.parent) and self.op.name != GPU_MODULE
 
     def subtree(self) -> "list[Scope]":
-        """This scope and all inside it, parents first."""
+        """Return this scope and all inside it, parents first."""
         scopes = [self]
         for scope in scopes:  # grows
             scopes += scope.children
         return scopes
 
     def place_inside(self, parent: "Scope | None") -> None:
-        """Gives a scope that a dump prints alone the parent that an earlier dump showed."""
+        """Give a scope that a dump prints alone the parent that an earlier dump showed."""
         self.parent = parent
         self.mentions = [each for each in self.mentions if each.named_by != DECLARED]
         for scope in self.subtree():
@@ -140,7 +141,7 @@ class Scope:
 
     @cached_property
     def is_readable(self) -> bool:
-        """False if a syntax fault hides part of this scope's layout."""
+        """Whether its spec and those around it parse. If not, part of its layout is unknown."""
         if self.parent and not self.parent.is_readable:
             return False
         if self.spec:
@@ -158,7 +159,7 @@ class Scope:
 
     @cached_property
     def model(self) -> MlirModel:
-        """Sizes under the combined spec."""
+        """The sizes that MLIR answers with under the combined spec."""
         owner = self
         while owner.parent and not owner.spec:
             owner = owner.parent
@@ -169,7 +170,9 @@ class Scope:
         return mlir_model(pairs, self.unit.release)
 
     def can_take(self, key: v.Value, value: v.Value) -> bool:
-        """Whether the scope's spec could have this entry, given the specs around and inside it."""
+        """Return whether the scope's spec could have this entry, given the specs around and inside
+        it.
+        """
         outer = self.parent.combination.entries.values() if self.parent else ()
         rivals = [placed.entry for placed in outer]
         for inner in self.subtree()[1:]:
@@ -177,7 +180,7 @@ class Scope:
         return all(surely_combines(key, value, rival) for rival in rivals)
 
     def identifiers(self, name: str) -> "list[Placed[Scope]]":
-        """The entries in force that name a DLTI property, outermost first."""
+        """Return the entries in force that name a DLTI property, outermost first."""
         dialects = self.unit.dialects
         return [
             placed
@@ -187,7 +190,7 @@ class Scope:
         ]
 
     def setting(self, name: str) -> "Placed[Scope] | None":
-        """The entry that sets a DLTI property, under DLTI's or a declared identifier."""
+        """Return the entry that sets a DLTI property, under DLTI's or a declared identifier."""
         declared = self.unit.dialects.declared_property
         found = (each for each in self.identifiers(name) if declared(each.entry.name or ""))
         return next(found, None)
@@ -221,7 +224,7 @@ class Scope:
 
     @property
     def own_attached(self) -> AttachedTarget | None:
-        """None if there are several, which are the devices that a host module may use."""
+        """The op's one attached target. Several are only the devices that a host may use."""
         return self.attached[0] if len(self.attached) == 1 else None
 
     @property
@@ -248,16 +251,17 @@ class Scope:
 
     @property
     def stands_alone(self) -> bool:
-        """Whether it answers for its own body."""
+        """Whether this scope's ops are checked under its own layout, not its parent's."""
         has_layout = bool(self.spec_attributes or self.string or self.mentions or self.attached)
         return not self.parent or self.is_top_module or self.op.name == GPU_MODULE or has_layout
 
     def is_apart_from(self, outer: "Scope") -> bool:
-        """Whether its code is left out of the body of a scope around it."""
+        """Return whether its code is left out of the body of a scope around it."""
         return self.stands_alone
 
     @cached_property
     def body(self) -> Body:
+        """Its code, without that of the nested scopes that stand alone."""
         holes, pending = [], list(self.children)
         while pending:
             child = pending.pop()
@@ -271,7 +275,9 @@ class Scope:
         return any(region.covers(offset) for region in self.regions)
 
     def first_within(self, spans: list[Span]) -> Span:
-        """The first of some sorted spans to lie in this op's attributes, else the very first."""
+        """Return the first of some sorted spans to lie in this op's attributes, else the very
+        first.
+        """
         for attribute in (*self.attributes, *self.unit.assembly_specs.get(self.op, ())):
             index = bisect_left(spans, attribute.name_span)
             if index < len(spans) and attribute.span.covers(spans[index].start):
@@ -295,6 +301,7 @@ def _listed_targets(unit: ParsedUnit, start: int) -> list[TargetMention]:
 
 
 def build_scopes(unit: ParsedUnit, blocks: list[Block]) -> list[Scope]:
+    """Return the tree of scopes that the skimmer's blocks belong to, in source order."""
     scopes: dict[Owner, Scope] = {}
     around: dict[Block | None, Scope | None] = {}
     inherited, in_force = 0, dict[Scope | None, int]()

@@ -65,6 +65,8 @@ def _find(analysis: ScopeAnalysis) -> list[Gap]:
 
 
 def _gap(analysis: ScopeAnalysis, layout: LlvmLayout, found: Difference) -> Gap | None:
+    """Return the gap for a struct that differs, or None if no change to the spec can be asked for.
+    """
     scope, missing = analysis.scope, _missing_entry(analysis, layout, found.culprit)
     if missing is None:
         return None if analysis.is_from_compiler else Gap(analysis, found, None, is_in_string=False)
@@ -82,6 +84,7 @@ def _gap(analysis: ScopeAnalysis, layout: LlvmLayout, found: Difference) -> Gap 
 def _missing_entry(
     analysis: ScopeAnalysis, layout: LlvmLayout, culprit: v.Value
 ) -> v.EntryAttr | None:
+    """Return the entry that would make MLIR place a type as LLVM does, if there is one."""
     if not isinstance(culprit, v.IntegerType | v.FloatType | v.PointerType):
         return None
     llvm = llvm_model(layout)

@@ -1,4 +1,4 @@
-"""Layout strings and target triples at their places in a file."""
+"""Records of the layout strings and the target triples that a file states."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ DECLARED = "--target"  # or the `targets` setting
 
 
 class LayoutString(NamedTuple):
+    """An LLVM layout string, at its place in a file."""
     text: str
     span: Span  # without the quotes
     parsed: ParsedString
@@ -33,12 +34,13 @@ class LayoutString(NamedTuple):
         return Span(self.span.start + component.span.start, self.span.start + component.span.end)
 
     def span_of(self, key: Key) -> Span:
-        """The component in force for a key, or the whole string if there is none."""
+        """Return the component in force for a key, or the whole string if there is none."""
         stating = [component for component in self.parsed.components if component.key == key]
         return self.component_span(stating[-1]) if stating else self.span
 
 
 class TargetMention(NamedTuple):
+    """A triple, at the place that names it."""
     triple: str
     span: Span
     named_by: str = ""  # an attribute such as `#nvvm.target`, or `DECLARED`, or none
@@ -72,7 +74,7 @@ class AttachedTarget(NamedTuple):
 
     @property
     def as_mention(self) -> TargetMention:
-        """A target whose layout is the string, since that is the one that LLVM gets."""
+        """The target as a mention. Its layout is the attached string, since LLVM gets that one."""
         if not self.string:
             assert self.mention
             return self.mention

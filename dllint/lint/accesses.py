@@ -11,7 +11,7 @@ def note(site: Site, message: str) -> Note:
 
 
 def access_notes(placed: PlacedAccess, about_object: str) -> list[Note]:
-    """On the object, and on the claim inside a callee."""
+    """Return a note on the object and, if the access lies in a callee, one on the access."""
     notes = [note(placed.object.site, about_object)]
     if placed.claim_site:
         notes.append(note(placed.claim_site, f"the {placed.claim.noun} is here"))

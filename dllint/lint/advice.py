@@ -34,7 +34,7 @@ def string_note(string: LayoutString, key: Key) -> Note:
 
 
 def entry_contradictions(analysis: ScopeAnalysis, keys: Sequence[Key]) -> Iterator[Finding]:
-    """Findings on the entries that contradict the scope's string or, without one, its target."""
+    """Yield findings on the entries that contradict the scope's string or else its target."""
     own, string = analysis.exported.layout, analysis.string
     other = string.layout if string else analysis.matches[0].wanted.layout
     where = "in llvm.data_layout" if string else f"on {clip(analysis.targets[0][0].triple)}"
@@ -79,6 +79,7 @@ def entry_contradictions(analysis: ScopeAnalysis, keys: Sequence[Key]) -> Iterat
 
 
 def _correction(analysis: ScopeAnalysis, key: Key, right: LlvmLayout) -> tuple[str, Fix | None]:
+    """Return the help and the fix that give one entry the right layout's value."""
     scope, entry = analysis.scope, analysis.entries[key]
     assert scope.spec
     wanted = as_entry(key, right.effective(key), analysis.release)

@@ -10,7 +10,7 @@ from dllint.syntax.tables import Entry, Table
 
 
 def keyed_entries(document: Document) -> Iterator[tuple[str, Entry, Table]]:
-    """Those with a string key in a spec, a device or a map. A system's keys are IDs."""
+    """Yield the entries with a string key in specs, devices and maps. A system's keys are IDs."""
     for table in document.tables if document.declared_entries else ():
         for entry in () if table.is_system else table.entries:
             if entry.name is not None:
@@ -18,7 +18,8 @@ def keyed_entries(document: Document) -> Iterator[tuple[str, Entry, Table]]:
 
 
 def known_keys(document: Document, key: str) -> list[str]:
-    """Those of the key's dialect, if that is declared and declares entries."""
+    """Return the keys that the settings declare for a key's dialect, if they declare any entries.
+    """
     prefix, dot, _ = key.partition(".")
     if not dot or prefix not in document.dialects.declared_names:
         return []
@@ -28,12 +29,13 @@ def known_keys(document: Document, key: str) -> list[str]:
 
 
 def nearest_key(key: str, keys: list[str]) -> str | None:
-    """By what follows the prefix, which alone would make any two keys alike."""
+    """Return the key that one misspells. The prefix is left out, as it makes any two look alike."""
     tails = {each.partition(".")[2] or each: each for each in keys}
     return tails.get(nearest(key.partition(".")[2] or key, [*tails], 0.7) or "")
 
 
 def with_description(help: str, declared: DeclaredEntry) -> str:
+    """Return some help with the description that the settings give a key."""
     described = printable(" ".join(declared.description.split()))
     return (
         f"{help} ({printable(declared.key)}: {described.removesuffix('.')})" if described else help

@@ -23,21 +23,21 @@ def remove_entry(unit: ParsedUnit, table: Table, entry: Entry) -> list[Edit]:
 
 
 def entry_removal(unit: ParsedUnit, table: Table, entry: Entry) -> Fix | None:
-    """None for a spec that several scopes share."""
+    """Return a fix that removes an entry, or None if several scopes share its spec."""
     if len(unit.alias_uses_around(table.span.start)[1]) > 1:
         return None
     return Fix(f"remove the entry for {entry.label}", remove_entry(unit, table, entry))
 
 
 def value_replacement(unit: ParsedUnit, entry: Entry, text: str) -> Fix | None:
-    """None for an entry that several specs or scopes share. An aliased value is not touched."""
+    """Return a fix that gives an entry another value, or None if several specs share the entry."""
     if len(unit.alias_uses_around(entry.span.start)[1]) > 1:
         return None
     return replace(entry.value_span, text, f"write {text}")
 
 
 def key_replacement(document: Document, entry: Entry, key: v.Value) -> Fix | None:
-    """None if a spec that has the entry has that key too, or could not combine with it."""
+    """Return a fix that gives an entry another key, or None if a spec could not then take it."""
     for scope in document.scopes_with(entry):
         assert scope.spec
         is_taken = any(
@@ -49,7 +49,7 @@ def key_replacement(document: Document, entry: Entry, key: v.Value) -> Fix | Non
 
 
 def add_entry(scope: Scope, text: str) -> list[Edit]:
-    """Empty for a spec behind an alias, which other scopes may use."""
+    """Return the edits that add an entry to a scope's spec, or none if that is behind an alias."""
     spec = scope.spec
     if not spec or not scope.span.covers(spec.span.start):
         return []
@@ -59,7 +59,7 @@ def add_entry(scope: Scope, text: str) -> list[Edit]:
 
 
 def add_attributes(scope: Scope, texts: list[str]) -> list[Edit]:
-    """Empty for an op whose syntax dllint does not know well enough."""
+    """Return the edits that add attributes to a scope, or none if its syntax is not known."""
     data, text = scope.unit.data, ", ".join(texts)
     if empty := [
         each for each in scope.op.blocks if each.role is Role.ATTRIBUTES and not scope.attributes
@@ -78,7 +78,10 @@ def add_attributes(scope: Scope, texts: list[str]) -> list[Edit]:
 
 
 def spec_addition(scope: Scope, entries: list[v.EntryAttr]) -> list[Edit]:
-    """Adds entries to the scope's spec, or gives it one. Empty if they might not combine."""
+    """Return the edits that add entries to a scope's spec, or that give it a spec.
+
+    There are none if the entries might not combine with the specs around and inside it.
+    """
     if not all(scope.can_take(entry.key, entry.value) for entry in entries):
         return []
     text = ", ".join(entry_text(entry, scope.unit.release) for entry in entries)
@@ -94,6 +97,7 @@ def entry_addition(scope: Scope, *entries: v.EntryAttr) -> Fix | None:
 
 
 def string_addition(document: Document, scope: Scope, text: str) -> Fix | None:
+    """Return a fix that gives a scope a layout string."""
     if line := document.layout_line(text):
         return replace(*line, "add the target's layout")
     edits = add_attributes(scope, [f'llvm.data_layout = "{text}"'])
@@ -101,7 +105,7 @@ def string_addition(document: Document, scope: Scope, text: str) -> Fix | None:
 
 
 def string_replacement(unit: ParsedUnit, string: LayoutString, variant: Variant) -> Fix | None:
-    """None for an alias with several uses, which may be for different targets."""
+    """Return a fix that replaces a string, or None for an alias whose uses may differ in target."""
     if unit.has_several_users(string.span):
         return None
     return replace(string.span, variant.text, f"use the layout of {variant.triple}")

@@ -15,12 +15,13 @@ from dllint.syntax.tables import field_span
 
 
 def model_of(layout: v.FieldsAttr) -> type[RecordLayout | ProposedRecordLayout]:
-    """The first proposal's model, if most of the fields are the proposal's."""
+    """Return the schema of a record layout, which is the first proposal's if most fields are."""
     proposed = sum(name in ProposedRecordLayout.model_fields for name, _ in layout.fields)
     return ProposedRecordLayout if 2 * proposed > len(layout.fields) else RecordLayout
 
 
 def field_findings(term: Term, value: v.FieldsAttr, model: type[Schema]) -> Iterator[Finding]:
+    """Yield a finding for each field of an attribute that is unknown, missing or wrong."""
     fields = dict(value.fields)
     found = violations(model, fields)
     missing = [violation.field for violation in found if violation.code == MISSING]

@@ -112,7 +112,8 @@ class Op:
         )
 
     def _home(self, name: ir.ValueName) -> ir.Op | None:
-        """A value whose definition is not in sight still belongs to its own function."""
+        """Return what defines a value, or else its function, so that it equals none of another's.
+        """
         return self._reader.home(name, self._op) or self._reader.function_around(self._op)
 
     @property

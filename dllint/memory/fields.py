@@ -18,6 +18,7 @@ _MOST_LISTED = 12
 
 
 class FlatStruct(NamedTuple):
+    """A struct as a list of its scalars, each at its offset from the start."""
     label: str
     name: str | None  # less the number that tells it from others of that name
     size: int
@@ -32,7 +33,7 @@ class FlatStruct(NamedTuple):
         return [each for each in self.fields if not each.is_raw]
 
     def from_offset(self, start: int) -> "FlatStruct":
-        """As a pointer into it sees it."""
+        """Return the struct as a pointer to this offset sees it."""
         if not start:
             return self
         kept = (each for each in self.fields if each.end > start)
@@ -43,15 +44,17 @@ class FlatStruct(NamedTuple):
         return [each for each in self.fields if each.offset < end and start < each.end]
 
     def at(self, offset: int) -> str:
-        """What it has there, in words."""
+        """Return what the struct has at an offset, in words."""
         if offset >= self.size:
             return f"ends at {self.size}"
         found = self.overlapping(offset, offset + 1)
         return f"has {found[0].label} at {found[0].offset}" if found else "has padding there"
 
     def first_missing(self, expected: "FlatStruct", used: int, compared: int) -> int | None:
-        """The first offset at which it lacks one of another's fields, within `compared` bytes.
-        It may end before the other does, but not within `used` bytes."""
+        """Return the first offset, below `compared`, at which it lacks one of another's fields.
+
+        It may end before the other does, but not within the first `used` bytes.
+        """
         for wanted in expected.scalars:
             is_filler = isinstance(wanted.type, v.ArrayType)
             if (
@@ -89,7 +92,10 @@ def _scalar_of(field: Field) -> tuple[bool, int]:
 def flatten(
     type_: v.Value | None, sizes: KnownSizes, *, is_global: bool = False
 ) -> FlatStruct | None:
-    """Of a struct or an array of them. None for other types, and where a size is not certain."""
+    """Return the scalars of a struct or an array of structs.
+
+    It is None for any other type, and if a size is not certain.
+    """
     struct, size = type_, sizes.of(type_).stride
     while isinstance(struct, v.ArrayType):
         struct = struct.element
@@ -109,7 +115,7 @@ def flatten(
 
 
 def unnumbered(name: str) -> str:
-    """Clang numbers the structs of one name, `anon.0` and so on, in the order of their use."""
+    """Return a struct's name without the numbers by which clang tells `anon.0` from `anon.1`."""
     return re.sub(r"\.\d+\b", "", name)
 
 
@@ -118,6 +124,7 @@ class _Uncertain(Exception):
 
 
 def _fields(type_: v.Value, start: int, sizes: KnownSizes, is_initialiser: bool) -> Iterator[Field]:
+    """Yield the scalars of a type that lies at `start`."""
     element = type_
     while isinstance(element, v.ArrayType):
         element = element.element
@@ -144,7 +151,7 @@ def _fields(type_: v.Value, start: int, sizes: KnownSizes, is_initialiser: bool)
 
 
 def _is_storage(struct: v.StructType) -> bool:
-    """A union, or a lone array, which is how a library hides what it keeps there."""
+    """Return whether a struct is a union or a lone array, whose bytes code may read as anything."""
     members = struct.members or ()
     is_lone_array = len(members) == 1 and isinstance(members[0], v.ArrayType)
     return is_lone_array or (struct.name or "").startswith(("union.", "struct.max_align_t"))

@@ -15,7 +15,7 @@ _BLOCK = r"(?ms)^```(mlir|fir|cir|llvm|ll)\n(.*?)^```"
 
 
 def examples(config: str | os.PathLike[str] | None = None) -> Callable[[str], None]:
-    """A test for each rule of the plugins in some settings: `test_rules = examples()`.
+    """Return a test for each rule of the plugins in some settings: `test_rules = examples()`.
 
     The examples after the heading `Use instead` must not have the rule's finding, and those before
     it must. Without the heading, the first must. None may have a finding of the group `verifier`.

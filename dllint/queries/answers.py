@@ -15,6 +15,7 @@ class Origin:
 
 @dataclass(frozen=True, slots=True)
 class FieldLayout:
+    """One field of a struct, with its offset and its size in bytes."""
     type: str
     offset: int
     size: int
@@ -23,7 +24,7 @@ class FieldLayout:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Sizes:
-    """In bytes, except `bits` and `index_bitwidth`. The numbers are None if there is no answer."""
+    """A type's numbers, in bytes but for `bits` and `index_bitwidth`. None means no answer."""
 
     bits: int | None = None
     size: int | None = None
@@ -37,14 +38,14 @@ class Sizes:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Descriptor(Sizes):
-    """LLVM's sizes for the struct that a memref is lowered to."""
+    """The numbers that LLVM gives the struct to which a memref is lowered."""
 
     in_c: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TypeAnswer(Sizes):
-    """MLIR's answer, with LLVM's beside it."""
+    """The layout of a type: MLIR's answer, with LLVM's beside it."""
 
     type: str  # as asked
     llvm: Sizes | None = None
@@ -67,7 +68,7 @@ class Row:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StructAnswer(TypeAnswer):
-    """`padding` and `rows` are by LLVM's sizes, or by MLIR's for a struct that LLVM lacks."""
+    """The layout of a struct. `padding` and `rows` go by LLVM's sizes, or else by MLIR's."""
 
     name: str
     padding: int | None = None  # in nested structs and in arrays of them too
@@ -77,6 +78,7 @@ class StructAnswer(TypeAnswer):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PropertyAnswer:
+    """The value of a DLTI property, of another key, or of a device's entry."""
     name: str
     value: int | str | None = None  # None if it is not set
     decided_by: tuple[Origin, ...] = ()
@@ -85,6 +87,7 @@ class PropertyAnswer:
 
 @dataclass(frozen=True, slots=True)
 class Answers:
+    """The answers to the questions that were asked of one scope."""
     scope: str
     line: int
     llvm_layout: str | None  # the string that LLVM's answers are under

@@ -19,6 +19,7 @@ from dllint.syntax.tables import Entry, Table
 
 
 def answer(scope: Scope, questions: Iterable[str]) -> Answers:
+    """Answer each question, which names a type or a property."""
     oracle = TypeOracle(scope)
     types, properties = [], []
     for question in questions:
@@ -32,6 +33,7 @@ def answer(scope: Scope, questions: Iterable[str]) -> Answers:
 
 
 def about_property(oracle: TypeOracle, question: str) -> PropertyAnswer:
+    """Return the value of a key of the spec, or of one such as `CPU/L1_size` in a device."""
     scope, name = oracle.scope, question.strip().strip('"')
     try:
         placed = _device_entry(scope, name) if "/" in name else _spec_entry(scope, name)
@@ -52,6 +54,7 @@ def about_property(oracle: TypeOracle, question: str) -> PropertyAnswer:
 
 
 def _spec_entry(scope: Scope, name: str) -> Placed[Scope] | None:
+    """Return the entry in force for a key, or None for a known property that is not set."""
     known = name if name in PROPERTIES else scope.unit.dialects.property_of(name)
     identifiers = scope.identifiers(known) if known else []
     if len(identifiers) > 1:
@@ -69,6 +72,7 @@ def _spec_entry(scope: Scope, name: str) -> Placed[Scope] | None:
 
 
 def _device_entry(scope: Scope, path: str) -> Placed[Scope]:
+    """Return the entry that `DEVICE/KEY` names, or raise an error with the nearest name."""
     found = system_in_force(scope)
     listed = devices(found[1].unit, found[0]) if found else []
     if not found or not listed:
@@ -86,6 +90,7 @@ def _device_entry(scope: Scope, path: str) -> Placed[Scope]:
 
 
 def _nested_entry(unit: ParsedUnit, table: Table, owner: str, path: str) -> Entry:
+    """Return the entry at a path of keys, where each but the last holds a map."""
     if entry := table.get(path) or table.get(f"dlti.{path}"):
         return entry
     first, _, rest = path.partition("/")

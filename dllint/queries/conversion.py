@@ -29,12 +29,16 @@ _COMMON_INTEGERS = tuple(v.signless(width) for width in (8, 16, 32, 64))
 
 @dataclass(frozen=True, slots=True)
 class Conversion:
+    """A layout in another notation."""
     text: str
     warnings: tuple[str, ...]  # what the new form cannot hold
 
 
 def from_scope(scope: Scope, to: Notation, release: int) -> Conversion:
-    """Prefers the other form as the source, since that is what a conversion is for."""
+    """Convert a scope's layout.
+
+    If it has both a spec and a string, the other form is the source.
+    """
     if scope.string and (to == "spec" or not scope.combination.entries):
         return from_string(scope.string.text, to, release)
     require_answers(scope)
@@ -56,6 +60,7 @@ def _for_release(value: v.Value, key: v.Value, release: int) -> v.Value:
 
 
 def from_triple(triple: str, defined: Definitions, to: Notation, release: int) -> Conversion:
+    """Return a target's layout as a spec or as a string."""
     target = require_target(triple, defined)
     row = target.current(release)
     # DXC's string is one that no MLIR release reads.
@@ -69,6 +74,7 @@ def from_triple(triple: str, defined: Definitions, to: Notation, release: int) -
 
 
 def from_string(text: str, to: Notation, release: int) -> Conversion:
+    """Convert a layout string, with a warning for each part that a spec cannot hold."""
     parsed = parse_string(text, release)
     if faults := parsed.refusals:
         raise DllintError(*faults)
@@ -101,6 +107,7 @@ def from_string(text: str, to: Notation, release: int) -> Conversion:
 
 
 def _from_spec(pairs: Pairs, dialects: Dialects) -> Conversion:
+    """Return the string that a spec exports as, with a warning for each thing that is lost."""
     exported = export(pairs, dialects)
     for key, value in pairs:
         if key not in exported.refused and not is_usable(stock_key(key, dialects), value):

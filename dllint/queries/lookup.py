@@ -15,9 +15,9 @@ _MOST_LISTED = 4
 
 
 def select_scope(documents: list[Document], at: int | str | None) -> Scope:
-    """The scope at a line or a symbol. By default, the outermost one with a layout.
+    """Return the scope at a line or a symbol, or by default the outermost one with a layout.
 
-    Of a pass dump it takes the last module that has the symbol, or a layout.
+    Of a pass dump it takes the last module that has the symbol, or that has a layout.
     """
     if at is None:
         return _outermost(final_state(documents))
@@ -29,14 +29,14 @@ def select_scope(documents: list[Document], at: int | str | None) -> Scope:
 
 
 def final_state(documents: list[Document]) -> list[Document]:
-    """All of a plain file; of a pass dump, the last whole module that has a layout or a target."""
+    """Return all of a plain file, or the last dump of a whole module with a layout or a target."""
     dumps = _whole_dumps(documents)
     stating = [each for each in dumps if any(any(scope.statements) for scope in each.scopes)]
     return stating[-1:] or dumps[-1:] or documents
 
 
 def _whole_dumps(documents: list[Document]) -> list[Document]:
-    """Not those of one function, or of one nested module."""
+    """Return the dumps of whole modules, leaving out those of one function or one nested module."""
     return [
         each
         for each in documents
@@ -47,6 +47,10 @@ def _whole_dumps(documents: list[Document]) -> list[Document]:
 
 
 def _outermost(documents: list[Document]) -> Scope:
+    """Return the outermost scope that says anything of its layout.
+
+    Several that differ are an error.
+    """
     scopes = [scope for document in documents for scope in document.scopes]
     candidates = [scope for scope in scopes if scope.spec_attributes or scope.string]
     candidates = candidates or [scope for scope in scopes if scope.own_attached]
@@ -68,6 +72,7 @@ def _depth(scope: Scope) -> int:
 
 
 def _at_line(documents: list[Document], number: int) -> Scope:
+    """Return the innermost scope on a line."""
     line = line_span(documents[0].source.file, number)
     if line is None:
         raise DllintError(f"there is no line {number}")
@@ -87,7 +92,7 @@ def _at_line(documents: list[Document], number: int) -> Scope:
 
 
 def _around_function(documents: list[Document], dump: Document) -> Scope:
-    """The scope of a function that is dumped alone, in the nearest dump of its module."""
+    """Return the scope of a function that is dumped alone, in the nearest dump of its module."""
     modules = _whole_dumps(documents)
     earlier = [each for each in modules if each.source.place < dump.source.place]
     nearest = earlier[-1:] or modules[:1]
@@ -99,6 +104,7 @@ def _around_function(documents: list[Document], dump: Document) -> Scope:
 
 
 def _at_symbol(documents: list[Document], symbol: str) -> Scope:
+    """Return the one scope that a symbol names, or raise an error with the nearest name."""
     found = _scopes_named(documents, symbol)
     if len(found) > 1:
         raise _ambiguous(f"there are several {clip(symbol)}", found)
@@ -112,7 +118,7 @@ def _at_symbol(documents: list[Document], symbol: str) -> Scope:
 
 
 def _scopes_named(documents: list[Document], symbol: str) -> list[Scope]:
-    """Those of that name, else those around a function or a global of that name."""
+    """Return the scopes of this name, or else those around a function or a global of this name."""
     *outer, name = symbols.split_reference(symbol) or [""]
     scopes = [scope for document in documents for scope in document.scopes]
     if named := [each for each in scopes if each.name == name and _is_inside(each.parent, outer)]:

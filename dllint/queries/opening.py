@@ -16,6 +16,7 @@ from dllint.syntax.word_search import WordSearch
 
 
 def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:
+    """Return the documents of a file, with each scope of a dump in its place."""
     units = [each for each in units_of(WordSearch(data), path) if not each.language.is_source]
     # The options in a test's RUN lines are no part of its IR.
     units = [each for each in units if not each.embedded] or units
@@ -31,7 +32,7 @@ def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]
 
 
 def open_triple(triple: str, settings: Settings) -> Scope:
-    """An empty module with the target's own layout."""
+    """Return an empty module that has a target's own layout."""
     target = require_target(triple, settings.definitions)
     row = target.current(settings.release)
     label = triple if target.is_exact else f"{row.triple}, the nearest known to {triple}"

@@ -16,7 +16,10 @@ from dllint.syntax.tables import Entry
 
 
 def line_of(unit: ParsedUnit, span: Span) -> int:
-    """0 for a triple or a string, which is in no file."""
+    """Return the line on which a span starts.
+
+    It is 0 for a triple or a string that is in no file.
+    """
     return bisect_right(_line_starts(unit.source.file), unit.source.to_file(span).start)
 
 

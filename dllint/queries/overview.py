@@ -17,6 +17,7 @@ from dllint.syntax.tables import Entry
 
 @dataclass(frozen=True, slots=True)
 class ScopeEntry:
+    """An entry in force in a scope, and where it comes from."""
     key: str
     value: str
     line: int
@@ -25,6 +26,7 @@ class ScopeEntry:
 
 @dataclass(frozen=True, slots=True)
 class ScopeInfo:
+    """One scope as `dllint show` prints it."""
     op: str
     symbol: str | None
     line: int
@@ -41,6 +43,7 @@ class ScopeInfo:
 
 
 def describe(documents: list[Document], *, with_structs: bool) -> list[ScopeInfo]:
+    """Return the outermost scopes of a file, each with those inside it."""
     roots = []
     for root, repeats in _distinct_roots(documents, with_structs).items():
         described: dict[Scope, ScopeInfo] = {}
@@ -51,7 +54,7 @@ def describe(documents: list[Document], *, with_structs: bool) -> list[ScopeInfo
 
 
 def _distinct_roots(documents: list[Document], with_structs: bool) -> dict[Scope, int]:
-    """The outermost scopes, less those that a dump prints again. Each with its repeats."""
+    """Return the outermost scopes, each with the number of later dumps that print it unchanged."""
     repeats: dict[Scope, int] = {}
     shown_as: dict[Scope, Scope] = {}
     for document in documents:
@@ -71,6 +74,7 @@ def _distinct_roots(documents: list[Document], with_structs: bool) -> dict[Scope
 
 
 def _is_news(scope: Scope, document: Document, with_structs: bool) -> bool:
+    """Return whether a dump shows anything of a scope that the one before it did not."""
     before = document.previous.get(scope)
     if before is None:
         return any(scope.statements)
@@ -117,6 +121,7 @@ def _describe(scope: Scope, described: dict[Scope, ScopeInfo], with_structs: boo
 
 
 def _inherited_problems(scope: Scope) -> list[str]:
+    """Return what makes a scope's answers doubtful, though its own spec is sound."""
     if scope.combination.is_broken or not scope.is_readable:
         return ["an enclosing spec is malformed or does not combine"]
     property_of = scope.unit.dialects.property_of

@@ -9,7 +9,7 @@ from dllint.syntax.tables import repeats
 
 
 def own_problem(scope: Scope) -> tuple[str, Span] | None:
-    """What keeps MLIR from answering in this scope, leaving aside those around it."""
+    """Return what keeps MLIR from answering in this scope, leaving aside those around it."""
     if not scope.is_readable and (not scope.parent or scope.parent.is_readable):
         return "its spec is malformed", scope.name_span
     if not scope.spec:
@@ -30,6 +30,7 @@ def own_problem(scope: Scope) -> tuple[str, Span] | None:
 
 
 def require_answers(scope: Scope) -> None:
+    """Raise an error if a fault in this scope's spec, or in one around it, leaves it no layout."""
     around: Scope | None = scope
     while around:
         if problem := own_problem(around):

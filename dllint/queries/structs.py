@@ -28,12 +28,12 @@ def name_of(type_: v.Value) -> str:
 
 
 def structs_of(scope: Scope) -> list[v.Value]:
-    """LLVM's, then ClangIR's records."""
+    """Return the LLVM structs that a scope uses, and then its ClangIR records."""
     return [*scope.body.structs, *(each.read_type(scope.unit) for each in records_in(scope))]
 
 
 def module_around_loose_structs(document: Document) -> Scope | None:
-    """MLIR's implicit module, if ops that stand in no module use structs."""
+    """Return MLIR's implicit module, if ops that stand in no module use structs."""
     module = document.implicit_module
     if document.source.chunk.dump or module in document.scopes:
         return None
@@ -41,6 +41,7 @@ def module_around_loose_structs(document: Document) -> Scope | None:
 
 
 def list_structs(scope: Scope) -> tuple[StructAnswer, ...]:
+    """Return the layout of each struct that a scope uses."""
     structs = structs_of(scope)
     try:
         oracle = TypeOracle(scope)
@@ -74,7 +75,7 @@ def _answer(oracle: TypeOracle, type_: v.Value) -> StructAnswer:
 
 
 def mlir_remark(oracle: TypeOracle, type_: v.Value) -> str | None:
-    """What MLIR's passes take a struct for, if LLVM lays it out otherwise."""
+    """Return what MLIR's passes take a struct for, if LLVM lays it out otherwise."""
     if oracle.llvm_layout is None or not oracle.unit.is_mlir:
         return None
     try:
@@ -92,6 +93,7 @@ def own_rows(model: Model, type_: v.Value) -> Iterator[Row]:
 
 
 def _members(model: Model, type_: v.Value) -> Iterator[tuple[Row, v.Value | None]]:
+    """Yield a row for each field with its type, and one for each stretch of padding."""
     end = 0
     for member, offset, size, *_ in model.measure(type_).fields:
         if offset > end:
@@ -111,7 +113,10 @@ def _rows(model: Model, type_: v.Value, depth: int = 0, start: int = 0) -> Itera
 
 @memoised
 def padding_in(model: Model, type_: v.Value) -> int:
-    """The bytes between and after fields. The members of a union overlap, so they add none."""
+    """Return the bytes between and after fields.
+
+    The members of a union overlap, so they add none.
+    """
     if element := _element_of(type_):
         size = model.footprint(element)
         return model.footprint(type_) // size * padding_in(model, element) if size else 0

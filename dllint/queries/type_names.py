@@ -21,7 +21,10 @@ _IN_LLVM_IR = r"[{\[<]|(half|b?float|double|(x86_|ppc_)?fp\d+)$|ptr\s+addrspace|
 
 
 def names_a_type(scope: Scope, text: str) -> bool:
-    """Else it is a property. A struct's bare name counts unless the spec has such a key."""
+    """Return whether a question is about a type, and not a property.
+
+    A struct's bare name counts, unless the spec has such a key.
+    """
     if re.match(f"[%@]|{_IN_MLIR}|{_IN_LLVM_IR}", text):
         return True
     is_key = text in PROPERTIES or "/" in text or v.string(text) in scope.combination.entries
@@ -29,6 +32,7 @@ def names_a_type(scope: Scope, text: str) -> bool:
 
 
 def read_type(scope: Scope, text: str) -> v.Value:
+    """Return the type that a question names, in MLIR's or LLVM's syntax, or by a name."""
     if text.startswith("@"):
         return _type_of_global(scope, text)
     if re.match(_IN_LLVM_IR, text):
@@ -39,7 +43,7 @@ def read_type(scope: Scope, text: str) -> v.Value:
 
 
 def named_structs(scope: Scope) -> dict[str, v.Value]:
-    """The complete structs, and ClangIR's records, that a scope uses."""
+    """Return the complete structs, and ClangIR's records, that a scope uses."""
     records = {each.name: each.read_type(scope.unit) for each in records_in(scope)}
     return {each.name: each for each in scope.body.structs if each.name} | records
 

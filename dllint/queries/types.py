@@ -29,6 +29,7 @@ from dllint.syntax.printing import show
 
 
 class TypeOracle:
+    """Answers questions about the types in one scope, by MLIR's rules and by LLVM's."""
     def __init__(self, scope: Scope) -> None:
         require_answers(scope)
         self.scope, self.unit = scope, scope.unit
@@ -44,13 +45,14 @@ class TypeOracle:
         self.model = CirModel(self.stock)
 
     def about_type(self, question: str) -> TypeAnswer:
+        """Return the layout of the type that a question names, or an answer with an `error`."""
         try:
             return self.about_value(read_type(self.scope, question.strip()), question)
         except DllintError as error:
             return TypeAnswer(type=question, error=str(error))
 
     def about_value(self, type_: v.Value, name: str) -> TypeAnswer:
-        """Raises `NoLayout`."""
+        """Return the layout of a type, or raise `NoLayout`."""
         if isinstance(type_, v.ShapedType) and (descriptor := self._descriptor(type_)):
             return TypeAnswer(type=name, descriptor=descriptor)
         measure = self.model.measure(type_)
@@ -73,6 +75,7 @@ class TypeOracle:
         )
 
     def _descriptor(self, memref: v.ShapedType) -> Descriptor | None:
+        """Return the layout of the struct that a memref is lowered to."""
         index = self.stock.measure(v.INDEX)
         members = descriptor_fields(memref, index.bits)
         sizes = members and self._llvm_sizes(v.StructType(None, (*members.values(),), False))
@@ -107,6 +110,9 @@ class TypeOracle:
         return _sizes(measure, self._origins_of(measure.deciders), size=measure.stride)
 
     def spec_origins(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
+        """Return the entries, or the components of an .ll file's string, behind some of a spec's
+        keys.
+        """
         values = [key for key in keys if isinstance(key, v.Value)]
         if self.unit.source.language.infers_layout:
             return self._origins_of(map(llvm_key, values)) if self.scope.string else ()

@@ -77,7 +77,10 @@ def property_model(key: v.Value) -> type[Schema] | None:
 
 @memoised
 def takes_entry(key: v.Value) -> bool:
-    """Whether a spec may have this key. A type of an unknown dialect may well take entries."""
+    """Return whether a spec may have this key.
+
+    A type of an unknown dialect may well take entries.
+    """
     match key:
         case v.StructType(name, members):
             return name is None and not members
@@ -115,7 +118,7 @@ def field_violations(value: v.FieldsAttr) -> list[Violation]:
 
 @memoised
 def is_sound(key: v.Value, value: v.Value) -> bool:
-    """Whether the entry has the right shape, so that its numbers mean something."""
+    """Return whether the entry has the right shape, so that its numbers mean something."""
     if not key.is_whole or not value.is_whole or not takes_entry(key):
         return False
     found = list(shape_violations(key, value))

@@ -81,7 +81,7 @@ class Block:
         return Span(self.start + 1, self.end)
 
     def current_op(self, data: bytes) -> Owner | None:
-        """The op in progress at the end of the stretches so far."""
+        """Return the op in progress at the end of the stretches so far."""
         unread = self.stretches[self._stretches_read :]
         self._stretches_read = len(self.stretches)
         opened = 0
@@ -98,7 +98,7 @@ class Block:
         return self._op
 
     def keep(self, data: bytes) -> None:
-        """Settles this block's owner and role. Called while the block is still open."""
+        """Settle this block's owner and role. It must be called while the block is still open."""
         assert self.parent
         self.kept = True
         self.owner = self.parent.current_op(data)
@@ -107,6 +107,7 @@ class Block:
             self.owner.blocks.append(self)
 
     def _role(self, data: bytes, parent: "Block") -> Role:
+        """Return what this pair of braces is to its op, going by the text around the first."""
         if parent.role is not Role.REGION or parent._in_alias:
             return Role.EMBEDDED
         before = code_before(data, self.start)
@@ -122,7 +123,7 @@ class Block:
 
 
 def statement_tokens(data: bytes, start: int, end: int) -> Iterator[re.Match[bytes]]:
-    """The op names, alias definitions and parentheses of a stretch, outside its braces."""
+    """Yield the op names, alias definitions and parentheses of a stretch, outside its braces."""
     depth = 0
     for token in _STATEMENT_TOKEN.finditer(data, start, end + _LOOKAHEAD):
         if token.start() >= end:

@@ -14,7 +14,7 @@ _VALUE_TOKEN = re.compile(rb'[-=]>|[<>]=|//|\\.|[#"<>()\[\]{},]')
 
 
 class Attribute(NamedTuple):
-    """`name = value` in a dictionary. The value of a bare name is empty."""
+    """One `name = value` of a dictionary. The value of a bare name is empty."""
 
     name: str
     name_span: Span
@@ -31,7 +31,10 @@ class Attribute(NamedTuple):
 
 
 def split(data: bytes, block: Block, known_ends: dict[int, int]) -> list[Attribute]:
-    """The attributes of a block. `known_ends` lets the scan jump what the skimmer measured."""
+    """Return the attributes of a block.
+
+    `known_ends` lets the scan jump what the skimmer measured.
+    """
     attributes = []
     position = scanning.skip_trivia(data, block.start + 1)
     while name := _NAME.match(data, position, block.end):
@@ -49,7 +52,7 @@ def split(data: bytes, block: Block, known_ends: dict[int, int]) -> list[Attribu
 
 
 def _value(data: bytes, start: int, end: int, known_ends: dict[int, int]) -> tuple[Span, int]:
-    """The value's span, less trailing comments, and the offset of the separator after it."""
+    """Return a value's span without trailing comments, and the offset of the separator after it."""
     position = last = start
     depth = braces = 0
     while match := _VALUE_TOKEN.search(data, position, end):
@@ -91,7 +94,7 @@ def value_excerpt(data: bytes, attribute: Attribute) -> str:
 
 
 def first_fault(data: bytes, block: Block, attributes: list[Attribute]) -> Span | None:
-    """Where a dictionary stops being a list of `name = value`, if it does before its end."""
+    """Return where a dictionary stops being a list of `name = value`, if it does before its end."""
     expected = scanning.skip_trivia(data, block.start + 1)
     for attribute in attributes:
         start, end = attribute.value_span

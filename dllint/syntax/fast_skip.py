@@ -13,7 +13,8 @@ _DEEPEST = 16
 
 
 def fast_skip(data: bytes, start: int, stop: int) -> int:
-    """An offset ahead of `start` and at its depth of braces, or `start` if the text is not simple.
+    """Return an offset ahead of `start` and at its depth of braces, or `start` if the text is not
+    simple.
 
     Like `start`, it lies outside strings and comments.
     """
@@ -25,6 +26,7 @@ def fast_skip(data: bytes, start: int, stop: int) -> int:
 
 
 def _landing(data: bytes, start: int, stop: int) -> int | None:
+    """Return the furthest offset in a window at the same depth, or None if it is not simple."""
     end = data.rfind(b"\n", start, stop) + 1
     window = data[start:end] if end else b""
     # The searches for one byte are far quicker, and settle most windows.

@@ -16,7 +16,7 @@ _STRING_OR_COMMENT = re.compile(STRING + b"|" + COMMENT)
 
 
 def brackets_end(data: bytes, opening: int, end: int) -> tuple[int, bool]:
-    """Where the bracket at `opening` closes, and whether it does."""
+    """Return where the bracket at `opening` closes, and whether it does."""
     depth = 0
     for match in _PUNCTUATION.finditer(data, opening, end):
         if match[0] in b"({[<":
@@ -30,7 +30,7 @@ def brackets_end(data: bytes, opening: int, end: int) -> tuple[int, bool]:
 
 
 def search_code(pattern: re.Pattern[bytes], data: bytes) -> Iterator[re.Match[bytes]]:
-    """The matches that start outside strings and comments."""
+    """Yield the matches that start outside strings and comments."""
     cursor = 0
     for match in pattern.finditer(data):
         start = match.start()

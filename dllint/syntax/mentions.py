@@ -33,7 +33,7 @@ def _struct_pattern() -> re.Pattern[bytes]:
 
 
 def first_uses(pattern: re.Pattern[bytes], data: bytes, ranges: list[Span]) -> Iterator[Span]:
-    """Each distinct text that matches outside comments and strings, once."""
+    """Yield the first place of each distinct text that matches outside comments and strings."""
     seen: set[bytes] = set()
     for span in ranges:
         latest = span

@@ -11,7 +11,7 @@ _CLOSING = {"{": "}", "(": ")", "[": "]", "<": ">"}
 
 
 def show(value: v.Value, longest: int = 120, *, by_name: bool = False) -> str:
-    """The value's text, cut at `longest`. Nothing past the cut is ever expanded.
+    """Return the value's text, cut at `longest`. Nothing past the cut is ever expanded.
 
     With `by_name`, a struct that has a name is just that.
     """
@@ -25,12 +25,12 @@ def show(value: v.Value, longest: int = 120, *, by_name: bool = False) -> str:
 
 @memoised
 def label(type_: v.Value) -> str:
-    """Short, with each struct by its name."""
+    """Return a type's text in short, with each struct by its name."""
     return show(type_, 60, by_name=True)
 
 
 def brief(value: v.Value) -> str:
-    """Like `show`, without the type of a number."""
+    """Return a value's text, but without the type of a number."""
     if isinstance(value, v.IntegerAttr) and value.type is not v.I1:
         return clip(str(value.number))
     return show(value)
@@ -62,7 +62,7 @@ def _typed(type_: v.Value | None) -> list[_Piece]:
 
 
 def _pieces(value: v.Value) -> list[_Piece]:
-    """Text and nested values. The first piece is always text."""
+    """Return a value as pieces of text and nested values. The first piece is always text."""
     return _type_pieces(value) if isinstance(value, v.Type) else _attribute_pieces(value)
 
 

@@ -40,7 +40,9 @@ def line_end(data: bytes, position: int) -> int:
 
 
 def code_before(data: bytes, offset: int) -> bytes:
-    """The last few bytes of code before an offset in code, past any comments and white space."""
+    """Return the last few bytes of code before an offset in code, past any comments and white
+    space.
+    """
     start = line_start(data, offset, max(offset - _LONGEST_INDENT, 0))
     code = data[start:offset].rstrip()
     while not code and start > 0:
@@ -50,6 +52,7 @@ def code_before(data: bytes, offset: int) -> bytes:
 
 
 def _comment_start(data: bytes, start: int, end: int) -> int:
+    """Return where the comment on a line starts, or `end` if it has none."""
     position = start
     while match := _QUOTE_OR_COMMENT.search(data, position, end):
         position = string_end(data, match.start()) if match[0] == b'"' else match.end()
@@ -65,7 +68,10 @@ def word_start(data: bytes, position: int, floor: int) -> int:
 
 
 def string_end(data: bytes, opening: int) -> int:
-    """The end of a string. An unclosed one is just its quote, so the rest of the line counts."""
+    """Return the end of a string.
+
+    An unclosed one is just its quote, so the rest of the line counts.
+    """
     position = opening + 1
     while (closing := data.find(b'"', position)) >= 0:
         if data.find(b"\n", position, closing) >= 0 or data.find(b"\r", position, closing) >= 0:
@@ -80,9 +86,9 @@ def string_end(data: bytes, opening: int) -> int:
 
 
 def brackets_end(data: bytes, opening: int, end: int, *, comments: bool = True) -> tuple[int, bool]:
-    """Where the bracket at `opening` closes, and whether all in between was balanced.
+    """Return where the bracket at `opening` closes, and whether all in between was balanced.
 
-    With `comments` off this is the count by which MLIR finds the end of a dialect's attribute.
+    With `comments` off, this is the count by which MLIR finds the end of a dialect's attribute.
     """
     stack: list[tuple[bytes, int]] = []
     position, balanced = opening, True
@@ -119,7 +125,7 @@ def _opens_foreign_body(data: bytes, opening: int) -> bool:
 
 
 def is_comment(data: bytes, slashes: int, floor: int) -> bool:
-    """False for the `//` in `#a.b<http://c>`, where a dialect's own parser reads the text."""
+    """Return whether a `//` starts a comment. In `#a.b<http://c>` a dialect's parser reads it."""
     floor = line_start(data, slashes, max(floor, slashes - 400))
     opening = slashes
     while (opening := data.rfind(b"<", floor, opening)) >= 0:
@@ -132,7 +138,9 @@ def is_comment(data: bytes, slashes: int, floor: int) -> bool:
 
 
 def value_end(data: bytes, position: int, end: int) -> int:
-    """The end of the attribute or type at `position`, with any `: type` or `-> type` after it."""
+    """Return the end of the attribute or type at `position`, with any `: type` or `-> type` after
+    it.
+    """
     while True:
         if data[position : position + 1] == b'"':
             position = string_end(data, position)
@@ -154,7 +162,8 @@ def value_end(data: bytes, position: int, end: int) -> int:
 
 
 def in_code(data: bytes, offsets: Iterable[int], floor: int) -> Iterator[int]:
-    """Those of the rising `offsets` that lie outside strings and comments, as `floor` does."""
+    """Yield those of the rising `offsets` that lie outside strings and comments, as `floor` must.
+    """
     cursor = floor
     for offset in offsets:
         if offset < cursor:
@@ -172,7 +181,10 @@ def in_code(data: bytes, offsets: Iterable[int], floor: int) -> Iterator[int]:
 
 
 def search_code(pattern: re.Pattern[bytes], data: bytes, within: Span) -> Iterator[re.Match[bytes]]:
-    """The matches that start outside strings and comments. A quoted op name counts as code."""
+    """Yield the matches that start outside strings and comments.
+
+    A quoted op name counts as code.
+    """
     latest: list[re.Match[bytes]] = []
 
     def starts() -> Iterator[int]:

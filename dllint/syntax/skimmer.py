@@ -23,6 +23,7 @@ _LONGEST_NAME = 200
 
 
 class Skim(NamedTuple):
+    """What the skimmer found in a unit."""
     top: Block
     blocks: list[Block]  # those that hold a stop or belong to a scope op, in source order
     attribute_ends: dict[int, int]  # where each outermost layout attribute starts and ends
@@ -33,7 +34,8 @@ def skim(data: bytes, stops: list[int], dialects: Dialects) -> Skim:
 
 
 def owners_at(data: bytes, offsets: list[int], dialects: Dialects) -> dict[int, Owner]:
-    """The op whose own text holds each offset in code, with all of its braces from there on."""
+    """Return the op whose own text holds each offset in code, with all of its braces from there on.
+    """
     skimmer = _OwnerSkimmer(data, dialects)
     skimmer.run(offsets)
     return {offset: skimmer.owners[offset] for offset in offsets if offset in skimmer.owners}
@@ -61,7 +63,10 @@ class _Skimmer:
         return self.result
 
     def _advance(self, stop: int) -> bool:
-        """Moves to `stop`, or past the string or comment that holds it. True for a comment."""
+        """Move to `stop`, or past the string or comment around it.
+
+        Return whether it is in a comment.
+        """
         data = self.data
         in_comment = False
         while self.position < stop:
@@ -87,7 +92,7 @@ class _Skimmer:
         return in_comment and self.position > stop
 
     def _skip_text(self, start: int, stop: int) -> int:
-        """Skips text that ends at the depth where it starts. It may skip none."""
+        """Skip text that ends at the depth of braces where it starts, and return where that is."""
         if self.block.wants_braces:
             return scanning.match_end(_SWALLOW_FLAT, self.data, start, stop)
         if self.next_fast_skip <= start < stop - 2 * WINDOW_BYTES:
@@ -99,6 +104,7 @@ class _Skimmer:
         return scanning.match_end(_SWALLOW_ALL, self.data, start, stop)
 
     def _open(self, offset: int) -> None:
+        """Enter the block whose brace is at an offset."""
         parent = self.block
         self.block = Block(offset, self.end, parent)
         limits.require("op nesting", self.block.depth)
@@ -113,6 +119,7 @@ class _Skimmer:
         return op.name in self.dialects.scopes
 
     def _stop_at(self, start: int) -> None:
+        """Keep the blocks around a stop, and measure the layout attribute if one starts there."""
         self._keep(self.block)
         self.block.wants_braces = True
         if self.position == start and self.data[start] == ord("#"):
@@ -125,6 +132,7 @@ class _Skimmer:
                 self.position = self.result.attribute_ends[start] = self._attribute_end(end)
 
     def _attribute_end(self, name_end: int) -> int:
+        """Return where a layout attribute ends, given where its name does."""
         opening = scanning.skip_trivia(self.data, name_end)
         if opening >= self.end or self.data[opening] != ord("<"):
             return name_end
@@ -138,6 +146,7 @@ class _Skimmer:
         return end
 
     def _keep(self, block: Block) -> None:
+        """Add a block, and those around it, to the result."""
         unkept = []
         while block.parent and not block.kept:
             unkept.append(block)

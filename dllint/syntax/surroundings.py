@@ -17,6 +17,7 @@ from dllint.syntax.reader import Fragment, Reader
 
 
 class UnexpectedText(NamedTuple):
+    """Text that cannot stand where it does, with the words for its finding."""
     span: Span
     message: str
     help: str
@@ -66,6 +67,7 @@ def _quoted(text: bytes) -> str:
 def _in_dictionary(
     data: bytes, block: Block, attributes: list[Attribute]
 ) -> Iterator[UnexpectedText]:
+    """Yield the place where a dictionary stops being a list of `name = value`, if it does."""
     with suppress(LimitError):  # another dialect's deep attribute is no fault
         if span := dictionaries.first_fault(data, block, attributes):
             found = data[span.start : span.end]
@@ -77,7 +79,7 @@ def _in_dictionary(
 
 
 def _after_string(data: bytes, attribute: Attribute) -> Iterator[UnexpectedText]:
-    """Unlike a spec, a string is never parsed."""
+    """Yield the faults in and after a string value, which no parser sees as it does a spec."""
     start, end = attribute.value_span
     if attribute.is_bare or not data.startswith(b'"', start):
         return

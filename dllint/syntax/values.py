@@ -103,7 +103,7 @@ class FunctionType(Type):
 
 
 class PointerType(Type):
-    """`!llvm.ptr`."""
+    """The type `!llvm.ptr`, which has a pointee only in MLIR 16 and 17."""
 
     space: int
     pointee: Value | None
@@ -117,7 +117,7 @@ class DeclaredPointerType(Type):
 
 
 class ByteType(Type):
-    """`!llvm.byte`."""
+    """The type `!llvm.byte`."""
 
     width: int
 
@@ -134,13 +134,13 @@ class StructType(Type):
 
 
 class PtrType(Type):
-    """`!ptr.ptr`."""
+    """The type `!ptr.ptr`."""
 
     space: Value | None
 
 
 class Group(Value):
-    """Bracketed parameters of a `CirType`."""
+    """The bracketed parameters of a `CirType`."""
 
     opening: str
     parts: tuple[Value | str, ...]
@@ -210,7 +210,7 @@ class TableAttr(Value):
 
 
 class FieldsAttr(Value):
-    """`#ptr.spec` and its like."""
+    """An attribute made of `name = value` fields, such as `#ptr.spec`."""
 
     name: str
     fields: tuple[tuple[str, int | str], ...]  # sorted by name

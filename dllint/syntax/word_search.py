@@ -31,7 +31,7 @@ _HINTS = (
 
 
 def may_hold_layout(source: bytes) -> bool:
-    """Whether source code has anything shaped like a layout."""
+    """Return whether source code has anything shaped like a layout."""
     return any(re.search(hint, source) for hint in _HINTS)
 
 
@@ -40,7 +40,7 @@ def layout_hints(source: bytes) -> list[int]:
 
 
 def may_hold_wide_layout(source: bytes) -> bool:
-    """The same for UTF-16 and UTF-32, in which no search finds a word."""
+    """Return whether source code in UTF-16 or UTF-32 has anything shaped like a layout."""
     is_wide = b"\0" in source[:_BLOB_BYTES] and not may_hold_layout(source)
     return is_wide and may_hold_layout(source.replace(b"\0", b""))
 
@@ -54,6 +54,7 @@ class WordSearch:
 
     @cached_property
     def _stretches(self) -> list[tuple[int, int]]:
+        """The ranges of the text between its long hex constants."""
         data, stretches = self.data, []
         start = position = 0
         while (opening := data.find(b'"0x', position)) >= 0:
@@ -69,6 +70,7 @@ class WordSearch:
         return self.data.find(b"\n", start, end) < 0 and self.data.find(b"\r", start, end) < 0
 
     def has(self, word: bytes) -> bool:
+        """Return whether the text has a word anywhere."""
         if word not in self._has:
             self._has[word] = False
             for start, end in self._stretches:
@@ -76,10 +78,14 @@ class WordSearch:
         return self._has[word]
 
     def find_in_comments(self, word: bytes) -> list[int]:
-        """Compiler output has no comments, and a search for one byte shows that far sooner."""
+        """Return the offsets of a word that matters only in a comment.
+
+        Compiler output has no comments, and a search for one byte shows that far sooner.
+        """
         return self.find_all(word) if self.has(b"/") or self.has(b";") else []
 
     def find_all(self, word: bytes) -> list[int]:
+        """Return each offset at which a word stands."""
         offsets: list[int] = []
         for start, end in self._stretches if self._has.get(word, True) else ():
             offset = self.data.find(word, start, end)
@@ -90,6 +96,7 @@ class WordSearch:
         return offsets
 
     def layout_mentions(self) -> list[int]:
+        """Return the offsets of the words that may be part of a layout attribute's name."""
         return [
             offset
             for word, leads in _LAYOUT.items()

@@ -84,6 +84,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _misnamed(document: Document, attribute: Attribute, message: str) -> Finding:
+    """Return the finding for a spec on a gpu.module that has the wrong name."""
     scope, spec = (
         document.scope_at(attribute.name_span.start),
         document.table(document.term(attribute)),
@@ -96,6 +97,7 @@ def _misnamed(document: Document, attribute: Attribute, message: str) -> Finding
 
 
 def _why_ignored(document: Document, attribute: Attribute) -> str | None:
+    """Return why a `dlti.dl_spec` is never read, or None if it may be."""
     op, role = attribute.block.owner, attribute.block.role
     if op is None or role is Role.EMBEDDED or not document.holds_spec(attribute):
         return None

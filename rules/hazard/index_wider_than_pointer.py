@@ -76,6 +76,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _help_and_repair(scope: Scope, entry: v.EntryAttr) -> tuple[str, Fix | None]:
+    """Return the help and the fix that give the scope this `index` entry."""
     text, stated = entry_text(entry, scope.unit.release), scope.combination.entries.get(v.INDEX)
     if not scope.can_take(entry.key, entry.value):
         return (
@@ -88,6 +89,7 @@ def _help_and_repair(scope: Scope, entry: v.EntryAttr) -> tuple[str, Fix | None]
 
 
 def _pointer_width(analysis: ScopeAnalysis) -> tuple[int, Span] | None:
+    """Return the width of the scope's pointers, and the place that says so, if it is known."""
     if POINTER in analysis.unknown_keys or analysis.layout is None:
         return None
     if analysis.string and (analysis.string.text or not analysis.matches):

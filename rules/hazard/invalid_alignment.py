@@ -66,7 +66,7 @@ def _help(bits: int) -> str:
 
 
 def _looks_like_bytes(entry: Entry) -> bool:
-    """Whether the alignment is legal, and is the type's size in bytes."""
+    """Return whether the alignment is legal, and is the type's size in bytes."""
     stated = numbers(entry.key, entry.value)
     if not stated or alignment_problem(entry.key, entry.value):
         return False

@@ -79,6 +79,7 @@ def _help(lost: list[str], scope: Scope) -> str:
 
 
 def _stated(scope: Scope) -> dict[str, Span]:
+    """Return the place of the scope's spec, of its string and of its target, if it has each."""
     entries, string, _ = scope.statements
     places = {
         _SPEC: scope.spec.head_span if scope.spec and entries else None,
@@ -89,6 +90,7 @@ def _stated(scope: Scope) -> dict[str, Span]:
 
 
 def _is_missed(part: str, scope: Scope, earlier: Scope) -> bool:
+    """Return whether a scope still needed the spec, the string or the target that it has lost."""
     has = _stated(scope)
     if part == _SPEC and _STRING in has and _is_lowered(scope):
         return False
@@ -105,12 +107,15 @@ def _is_missed(part: str, scope: Scope, earlier: Scope) -> bool:
 
 
 def _is_lowered(scope: Scope) -> bool:
-    """Then only export is left, which takes the string."""
+    """Return whether all functions are in the LLVM dialect, so that only export is left."""
     return {op.name for op in scope.body.ops(*FUNCTIONS)} == {"llvm.func"}
 
 
 def _is_inherited(part: str, scope: Scope) -> bool:
-    """A gpu.module is exported alone, so it inherits only entries, and only for MLIR's use."""
+    """Return whether a scope around supplies what this one lost.
+
+    A gpu.module is exported alone, so it inherits only entries, and only for MLIR's own use.
+    """
     while scope.parent and (part == _SPEC or not scope.is_exported):
         scope = scope.parent
         if part in _stated(scope):

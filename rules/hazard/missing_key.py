@@ -55,6 +55,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _devices(document: Document) -> dict[Table, str]:
+    """Return every device, with the words that name it in a message."""
     labels = {table: "this device" for table in document.tables if table.is_device}
     for system in (table for table in document.tables if table.is_system):
         for device in devices(document, system):
@@ -64,7 +65,7 @@ def _devices(document: Document) -> dict[Table, str]:
 
 
 def _is_outermost(scope: Scope) -> bool:
-    """Not in a pass dump that leaves out the scopes around it."""
+    """Return whether no scope around this one has a spec. A dump may leave that unknown."""
     while scope.parent:
         scope = scope.parent
         if scope.spec_attributes:
@@ -76,6 +77,7 @@ def _is_outermost(scope: Scope) -> bool:
 def _lack(
     document: Document, declared: DeclaredEntry, table: Table, label: str, scope: Scope | None
 ) -> Iterator[Finding]:
+    """Yield a finding if a spec or a device lacks a key that the settings require."""
     if not table.has_all_keys or table.get(declared.key):
         return
     key = quote(declared.key)

@@ -116,7 +116,7 @@ def check(document: Document) -> Iterator[Finding]:
 def _rustc_keys(
     document: Document, analysis: ScopeAnalysis, claims: dict[str, Span]
 ) -> Iterator[Finding]:
-    """As `Target::parse_data_layout` in rustc_target."""
+    """Check a rustc target's other keys against its string, as `Target::parse_data_layout` does."""
     if not (string := analysis.string):
         return
     refused = [each.text for each in string.parsed.components if each.fault]
@@ -146,6 +146,7 @@ def _rustc_keys(
 def _wrong_string(
     document: Document, string: LayoutString, mention: TargetMention, match: Match
 ) -> Finding:
+    """Return the finding for a string that contradicts its target."""
     key, *others = match.contradicted
     message = (
         f"the {key.noun} is {setting_in_words(key, string.layout)} in this string, "
@@ -176,6 +177,7 @@ def _string_help(mention: TargetMention, match: Match) -> str:
 def _omission(
     analysis: ScopeAnalysis, found: Difference, mention: TargetMention, match: Match
 ) -> Finding:
+    """Return the finding for a layout that leaves out a setting on which a struct depends."""
     scope, triple, layout = analysis.scope, clip(mention.triple), match.wanted.layout
     message = (
         f"this {'string' if analysis.string else 'spec'} leaves out the target's layout of "
@@ -205,7 +207,7 @@ def _omission(
 def _cir_pointer(
     analysis: ScopeAnalysis, mention: TargetMention, match: Match
 ) -> Iterator[Finding]:
-    """ClangIR sizes its pointers by an entry of its own, which export never sees."""
+    """Check the entry by which ClangIR sizes its pointers, which export never sees."""
     allowed = {
         row.layout.pointer()[:2] for _, target in analysis.targets for row in target.variants
     }

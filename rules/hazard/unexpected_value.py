@@ -60,7 +60,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _meant(document: Document, declared: DeclaredEntry, value: v.Value) -> str | None:
-    """The same value as another kind of attribute, a near miss's choice, or the only choice."""
+    """Return the value that was likely meant: another spelling, a near miss, or the only choice."""
     held, choices = plain(value), [choice for _, choice in declared.one_of]
     texts = []
     if isinstance(held, str):

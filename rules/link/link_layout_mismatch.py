@@ -76,7 +76,7 @@ def check_program(program: Program) -> Iterator[Finding]:
 
 
 def _as_before_import(module: Module) -> Module:
-    """MLIR's importer adds `i1:8`, which LLVM once had among its defaults."""
+    """Return the module without the `i1:8` that MLIR's importer adds to every layout."""
     stated = module.layout.stated.items() if module.layout else ()
     return module._replace(layout=LlvmLayout(dict(each for each in stated if each != _I1)))
 
@@ -88,7 +88,7 @@ def _settings(module: Module) -> Hashable:
 def _odd_ones(
     modules: list[Module], key: Callable[[Module], Hashable], program: Program
 ) -> Iterator[tuple[Module, Module, int]]:
-    """Each with one of the usual modules, and their number."""
+    """Yield each module outside the largest group, with one of that group and its size."""
     groups: dict[Hashable, list[Module]] = {}
     for module in modules:
         groups.setdefault(key(module), []).append(module)
@@ -100,7 +100,7 @@ def _odd_ones(
 
 
 def _standing(group: list[Module]) -> tuple[int, ...]:
-    """Of two groups as large, the one that says more is likelier to be right."""
+    """Return a group's rank. Of two as large, the one that states more is likelier to be right."""
     stated = max(len(each.layout.stated) if each.layout else 0 for each in group)
     return bool(stated), len(group), any(each.is_right_for_target for each in group), stated
 

@@ -83,6 +83,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _lost(memory: Memory, load: Access, struct: FlatStruct) -> Iterator[Finding]:
+    """Yield a finding for the last store whose data a load of the struct drops, if there is one."""
     overwritten: list[range] = []
     for write in _writes_before(memory, load):
         start = write.address.offset - load.address.offset
@@ -107,8 +108,11 @@ def _writes_before(memory: Memory, load: Access) -> Iterator[Access]:
 
 
 def _stored_fields(memory: Memory, write: Access, start: int, struct: FlatStruct) -> list[Field]:
-    """Those that lie in padding. One that lies there in part counts only in a variant with the same
-    tag, since a calling convention stores whole words over a struct."""
+    """Return the fields that a store puts into the struct's padding.
+
+    One that lies there only in part counts just for a variant with the same tag, since a calling
+    convention stores whole words over a struct.
+    """
     type_, size = write.claim.type, write.claim.size
     if write.claim.noun != "store" or not type_ or not size:
         return []
@@ -154,6 +158,7 @@ def _finding(
 
 
 def _filled(type_: v.Value, memory: Memory) -> v.Value:
+    """Return the type with an array of bytes in place of each stretch of padding."""
     if isinstance(type_, v.ArrayType):
         return v.ArrayType(type_.length, _filled(type_.element, memory))
     if not isinstance(type_, v.StructType) or not type_.members:

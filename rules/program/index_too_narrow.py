@@ -77,6 +77,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _pointer_width(analysis: ScopeAnalysis) -> int:
+    """Return the least width that the scope's pointers may have."""
     layouts = analysis.target_layouts
     if analysis.string and analysis.string.text:
         layouts = [analysis.string.layout]
@@ -85,7 +86,7 @@ def _pointer_width(analysis: ScopeAnalysis) -> int:
 
 
 def _memrefs(analysis: ScopeAnalysis) -> dict[v.ShapedType, Op]:
-    """Each with the first op that allocates or indexes it, else the first function to take it."""
+    """Return each memref type, with the first op to allocate or index it, or else to take it."""
     found: dict[v.ShapedType, Op] = {}
     for names in (_USERS, FUNCTIONS):
         for op in analysis.scope.body.distinct_ops(*names):

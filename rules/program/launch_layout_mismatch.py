@@ -104,6 +104,7 @@ def _side(analysis: ScopeAnalysis) -> _Side:
 
 
 def _arguments(launch: Op, kernel: Op, host: _Side, device: _Side) -> Iterator[Finding]:
+    """Yield a finding for each argument that the host and the device lay out differently."""
     passed, taken = launch.operand_types, kernel.operand_types
     for position, type_ in enumerate(taken):
         type_ = kernel.attribute("llvm.byval", position) or type_
@@ -124,6 +125,7 @@ def _arguments(launch: Op, kernel: Op, host: _Side, device: _Side) -> Iterator[F
 def _by_value(
     what: str, given: v.Value, taken: v.Value, host: _Side, device: _Side
 ) -> Finding | None:
+    """Compare an argument that is copied to the device."""
     if isinstance(given, v.PointerType) and isinstance(taken, v.PointerType):
         # A runtime copies just the kernel's bytes of a pointer into the device's own memory.
         return None if taken.space else _one_type(what, taken, host, device)
@@ -144,6 +146,7 @@ def _by_value(
 def _by_pointer(
     what: str, launch: Op, kernel: Op, position: int, host: _Side, device: _Side
 ) -> Finding | None:
+    """Compare the struct that the host keeps behind a pointer with the one that the kernel uses."""
     caller, callee = (
         side.scope.body.function_of(op) for side, op in ((host, launch), (device, kernel))
     )
@@ -173,6 +176,7 @@ def _two_structs(
 def _apart(
     what: str, ours: FlatStruct, theirs: FlatStruct, used: int, host: _Side, device: _Side
 ) -> Finding | None:
+    """Return a finding if the host's struct lacks a field in the `used` bytes of the device's."""
     if (offset := ours.first_missing(theirs, used, used)) is None:
         return None
     return Finding(
@@ -189,6 +193,7 @@ def _apart(
 
 
 def _one_type(what: str, type_: v.Value, host: _Side, device: _Side) -> Finding | None:
+    """Return a finding if the two layouts give one type another size or other offsets."""
     if (culprit := _first_difference(type_, host, device)) is None:
         return None
     here, there = (_in_words(culprit, side) for side in (host, device))
@@ -204,7 +209,7 @@ def _one_type(what: str, type_: v.Value, host: _Side, device: _Side) -> Finding 
 
 
 def _first_difference(type_: v.Value, host: _Side, device: _Side) -> v.Value | None:
-    """The outermost type whose size or offsets certainly differ."""
+    """Return the outermost type whose size or offsets certainly differ."""
     pending, seen = [type_], {type_}
     for each in pending:  # grows
         here, there = host.sizes.of(each), device.sizes.of(each)
@@ -218,6 +223,7 @@ def _first_difference(type_: v.Value, host: _Side, device: _Side) -> v.Value | N
 
 
 def _in_words(type_: v.Value, side: _Side) -> str:
+    """Return a type's size and offsets on one side, for a message."""
     certain = side.sizes.of(type_)
     size = "of uncertain size" if certain.stride is None else count(certain.stride, "byte")
     offsets = ", ".join(
@@ -227,6 +233,7 @@ def _in_words(type_: v.Value, side: _Side) -> str:
 
 
 def _fields(type_: v.Value, side: _Side) -> str:
+    """Return the note that lists a type's fields on one side."""
     offsets = side.sizes.of(type_).offsets[:_MOST_FIELDS]
     placed = zip(parts_of(type_), offsets, strict=False)
     listed = ", ".join(
@@ -236,7 +243,7 @@ def _fields(type_: v.Value, side: _Side) -> str:
 
 
 def _padded(type_: v.Value, host: _Side, device: _Side) -> v.Value:
-    """With bytes put wherever only one side would pad."""
+    """Return the type with bytes added wherever only one side would pad."""
     if isinstance(type_, v.ArrayType):
         return v.ArrayType(type_.length, _padded(type_.element, host, device))
     if not isinstance(type_, v.StructType) or _first_difference(type_, host, device) is None:

@@ -73,7 +73,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _size_t(analysis: ScopeAnalysis) -> dict[int, Note]:
-    """Each width that it may have once the layout is right, and a note on what says so."""
+    """Return each width that `size_t` may have once the layout is right, with a note on why."""
     string, stated = analysis.string, {}
     if string and string.text and POINTER not in analysis.unknown_keys:
         stated[string.layout.pointer().index_width] = string.span_of(POINTER)
@@ -89,6 +89,7 @@ def _size_t(analysis: ScopeAnalysis) -> dict[int, Note]:
 def _declaration(
     op: Op, parameters: int, positions: tuple[int, ...], widths: dict[int, Note]
 ) -> Iterator[Finding]:
+    """Yield a finding if a declaration has a size of none of these widths."""
     width, origin = [*widths.items()][-1]
     types = op.operand_types
     sizes = [types[position] for position in positions] if len(types) == parameters else []

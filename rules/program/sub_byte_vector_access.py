@@ -74,7 +74,7 @@ def _is_sub_byte_vector(type_: v.Value | None) -> bool:
 
 
 def _element_at(memory: Memory, access: Access) -> v.Value | None:
-    """Of the innermost array at the offset, if the access starts in one."""
+    """Return the element type of the innermost array in which an access starts, if any."""
     type_, offset, element = access.address.storage.type, access.address.offset, None
     while isinstance(type_, v.ArrayType | v.StructType):
         if isinstance(type_, v.ArrayType):

@@ -90,7 +90,7 @@ def _change(layout: LlvmLayout, old: Variant, release: int) -> Outdated | None:
 
 
 def is_update_of(old: LlvmLayout, new: LlvmLayout) -> bool:
-    """Whether `new` is `old` with the alignment of i128 added."""
+    """Return whether `new` is `old` with the alignment of i128 added."""
     is_within = old.stated.items() <= new.stated.items()
     return is_within and I128 in new.stated.keys() - old.stated.keys() and _resembles(old, new)
 

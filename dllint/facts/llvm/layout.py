@@ -159,7 +159,8 @@ class LlvmLayout:
         return (setting.size, setting.abi) if isinstance(setting, Pointer) else (setting.abi,)
 
     def aligns_by_element(self, key: Key) -> bool:
-        """Whether vectors of this width take their element's alignment, and not `effective`."""
+        """Return whether vectors of this width take their element's alignment, and not `effective`.
+        """
         return key.kind is Kind.VECTOR and ELEMENT_ALIGNED in self.stated and key not in self.stated
 
     def pointer(self, space: int = 0) -> Pointer:

@@ -92,7 +92,8 @@ def significant_fields(text: str) -> list[str]:
 
 
 def is_slip_for(text: str, meant: str, architectures: Collection[str]) -> bool:
-    """Whether one field is a slip away from `meant`'s, and no other version or known name."""
+    """Return whether one field is a slip away from `meant`'s, and no other version or known name.
+    """
     ours, theirs = significant_fields(text), significant_fields(meant)
     differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
     if len(ours) != len(theirs) or len(differing) != 1:

@@ -45,6 +45,7 @@ _INTRINSIC = re.compile(rb"@(%s)(?:\.p\d.*)?" % b"|".join(map(re.escape, INTRINS
 
 
 class LlvmGrammar(Grammar):
+    """The patterns that split LLVM IR into statements and tokens."""
     slots = re.compile(
         rb'(%"?|\$"?|@"?(?:llvm\.[\w.]*)?|"|!(?=\d)|\#(?=\d)|\n(?=[\w$.-]+:))'
         rb'((?<=")[^"\n\r]*(?=")|(?<!")[\w$.-]*|)("?)'
@@ -65,8 +66,10 @@ class LlvmGrammar(Grammar):
         return (at for at, _, begins in self._scan(data, start, end) if begins)
 
     def _scan(self, data: bytes, position: int, end: int) -> Iterator[tuple[int, bytes, bool]]:
-        """Each token with its offset, and whether a statement starts there. The brace of a
-        function's body is a token of its own."""
+        """Yield each token with its offset, and whether a statement starts there.
+
+        The brace of a function's body is a token of its own.
+        """
         previous, begins = b"", True
         groups_to_body = None  # in a function's header
         while match := self.token.match(data, position, end):
@@ -153,7 +156,11 @@ class LlvmGrammar(Grammar):
 
 
 def _groups_to_body(left: int, previous: bytes, token: bytes) -> int:
-    """-1 before the parameters. A `prefix` or a `prologue` has a type and a constant to pass."""
+    """Return how many more tokens of a function's header must pass before its body can start.
+
+    It is -1 before the parameters. A `prefix` or a `prologue` is followed by a type and a constant,
+    either of which may have braces.
+    """
     if left < 0:
         return 0 if previous[:1] == b"@" else left
     if token in (b"prefix", b"prologue") or (token[:1] == b"!" and len(token) == 1):
@@ -162,6 +169,7 @@ def _groups_to_body(left: int, previous: bytes, token: bytes) -> int:
 
 
 def _move_immediates(signature: Signature) -> None:
+    """Turn an intrinsic's last arguments into the attributes that they are in MLIR."""
     names = next(names for name, names in INTRINSICS.values() if name == signature.name)
     signature.symbol = None
     for name in reversed(names):

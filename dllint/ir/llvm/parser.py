@@ -31,6 +31,7 @@ class LlvmParser(OpParser):
     # Types and values.
 
     def type_text(self) -> bytes:
+        """Take a type, and return its text."""
         start = self.at
         if not _TYPE.fullmatch(self.take()):
             raise UnreadableOp
@@ -39,12 +40,14 @@ class LlvmParser(OpParser):
         return b" ".join(self.tokens[start : self.at])
 
     def operand(self) -> bool:
+        """Take a type and a value, as the next operand."""
         type_ = self.type_text()
         self.signature.operand_types.append(type_)
         self.signature.operands.append(self._value(type_))
         return True
 
     def _value(self, type_: bytes) -> Operand:
+        """Take a value. Return its slot, its op if it is an integer or an address, or else None."""
         if (slot := self.slot(b"%")) is not None:
             return slot
         token = self.take()
@@ -69,7 +72,7 @@ class LlvmParser(OpParser):
         return None
 
     def _expression(self, opcode: bytes) -> Signature | None:
-        """None unless it is an address, at a constant distance from another."""
+        """Take a constant expression. Return its op if it is an address, and otherwise None."""
         self.follow(FLAGS)
         if opcode in (b"icmp", b"fcmp"):
             self.take()
@@ -92,7 +95,7 @@ class LlvmParser(OpParser):
         return self.slot(b"%") is not None
 
     def attachments(self) -> bool:
-        """Of metadata, as `, !name !1`."""
+        """Skip any metadata of the form `, !name !1`."""
         while True:
             start = self.at
             self.takes(b",")
@@ -111,12 +114,13 @@ class LlvmParser(OpParser):
     # The parts of instructions.
 
     def count(self) -> bool:
-        """Of an alloca, where 1 may be left out."""
+        """Take the number of an alloca's elements, which is 1 if it is left out."""
         if self.peek() == b"," and _TYPE.fullmatch(self.tokens[self.at + 1]):
             return self.takes(b",") and self.operand()
         return self.over(b"i32 1").operand()
 
     def alloca_space(self) -> bool:
+        """Take an alloca's address space, which gives the type of its result."""
         start = self.at
         self.follow("{ , addrspace $group } { , align $number:alignment }")
         space = self.tokens[start + 1 : start + 3] if self.at > start else []
@@ -129,6 +133,7 @@ class LlvmParser(OpParser):
         return True
 
     def index(self) -> bool:
+        """Take one index of a GEP."""
         self.takes(b"inrange")
         if self.peek()[:1] == b"!":
             return False
@@ -145,6 +150,7 @@ class LlvmParser(OpParser):
         return True
 
     def position(self) -> bool:
+        """Take one index of an `extractvalue` or an `insertvalue`."""
         if not self.peek().isdigit() or len(self.peek()) > 20:
             return False
         self.signature.indices.append(int(self.take()))
@@ -153,7 +159,10 @@ class LlvmParser(OpParser):
     # Functions and calls.
 
     def return_type(self) -> bool:
-        """After any flags, convention and attributes. A call may give the function's whole type."""
+        """Take the flags, the convention, the attributes and the type of a result.
+
+        A call may state the function's whole type there.
+        """
         self._attributes()
         start = self.at
         self.type_text()
@@ -166,6 +175,7 @@ class LlvmParser(OpParser):
         return True
 
     def callee(self) -> bool:
+        """Take the symbol of a function, or the pointer of an indirect call."""
         if self.peek()[:1] == b"@":
             self.signature.symbol = self.take()[1:]
         else:
@@ -175,7 +185,7 @@ class LlvmParser(OpParser):
         return True
 
     def arguments(self) -> bool:
-        """Or parameters, which need no names."""
+        """Take a call's arguments, or a function's parameters, which need no names."""
         inner, signature = self.inside(b"("), self.signature
         for _ in inner.items():
             if inner.takes(b"..."):
@@ -190,7 +200,10 @@ class LlvmParser(OpParser):
         return True
 
     def _attributes(self) -> dict[str, bytes]:
-        """Any words up to a type or a value, since each release adds some."""
+        """Take the words up to a type or a value, and return the attributes that matter.
+
+        Unknown words are skipped, since each release adds some.
+        """
         found = {}
         while (token := self.peek())[:1].isalpha() or token[:1] == b'"':
             if (
@@ -209,6 +222,7 @@ class LlvmParser(OpParser):
         return found
 
     def function_attributes(self) -> bool:
+        """Skip the attributes and the other clauses that follow the arguments."""
         while (token := self.peek()) not in (b"", b",", b"to") and token[:1] not in b"[{!":
             if self.takes(*_WITH_CONSTANT):
                 self._value(self.type_text())
@@ -217,6 +231,7 @@ class LlvmParser(OpParser):
         return True
 
     def header(self) -> bool:
+        """Take the header of a function, from the type of its result on."""
         self.follow("$return_type $callee $arguments $function_attributes $attachments")
         self.signature.has_body = self.group("{")
         if not self.signature.has_body:
@@ -230,6 +245,7 @@ class LlvmParser(OpParser):
         return True
 
     def initial_value(self) -> bool:
+        """Take a global's value, unless its linkage says that it is only declared."""
         signature = self.signature
         signature.has_body = signature.attributes.get("linkage") not in (
             b'"external"',
@@ -240,6 +256,7 @@ class LlvmParser(OpParser):
         return True
 
     def global_property(self) -> bool:
+        """Take one of the clauses after a global's value, such as `align 8`."""
         if self.peek()[:1] == b"!":
             return self.attachments()
         word = self.take()

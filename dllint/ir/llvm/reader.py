@@ -28,11 +28,12 @@ _WORDS = {
 
 
 class LlvmReader(OpReader):
+    """Reads the ops and the types of one module of LLVM IR."""
     grammar = LlvmGrammar()
 
     @cached_property
     def listing(self) -> Listing:
-        """Less the metadata, which can be most of a module."""
+        """The module's statements without its metadata, which can be most of the text."""
         metadata = (Span(*each.span()) for each in _METADATA.finditer(self.data))
         ranges = without([Span(0, len(self.data))], [*metadata])
         return Listing(self, [each for each in ranges if each.start < each.end])
@@ -42,7 +43,7 @@ class LlvmReader(OpReader):
 
     @cached_property
     def _definitions(self) -> dict[bytes, Op]:
-        """Of the named types."""
+        """The statement that defines each named type."""
         listing = self.listing
         positions = listing.positions_of([TYPE_DEFINITION]) if b"type" in self.data else []
         ops = (Op(listing, position) for position in positions)

@@ -52,6 +52,7 @@ _HAS_REGIONS = (*FUNCTIONS, *GLOBALS)
 
 
 class MlirGrammar(Grammar):
+    """The patterns that split MLIR into statements and tokens."""
     slots = re.compile(
         rb'(%%"?|@"?|\^|"(?:[\w$.]+"(?=%(trivia)s[(=]))?|\#loc(?=\d)'
         rb"|\((?<=constant\()(?=-?\d)|=(?<=value =) (?=-?\d))"
@@ -87,8 +88,10 @@ class MlirGrammar(Grammar):
         return length - (is_last_dropped and (b":" in tokens or tokens[length - 1] == b"{"))
 
     def _scan(self, data: bytes, position: int, end: int) -> Iterator[tuple[int, bytes, bool]]:
-        """Each token with its offset, and whether a statement starts there. A region's brace is
-        a token of its own."""
+        """Yield each token with its offset, and whether a statement starts there.
+
+        A region's brace is a token of its own.
+        """
         pending: list[tuple[int, bytes]] = []  # they may be the results of the next op
         previous, in_label = b"{", False
         while match := self.token.match(data, position, end):
@@ -192,7 +195,7 @@ def _opens_region(data: bytes, at: int, previous: bytes) -> bool:
 
 
 def _may_be_result(token: bytes, previous: bytes, pending: list[tuple[int, bytes]]) -> bool:
-    """Whether it goes on with a list such as `%a, %b:2 =`."""
+    """Return whether it goes on with a list such as `%a, %b:2 =`."""
     if not pending or previous == b"=":
         return token[:1] == b"%" and previous != b"="
     if previous == b":":

@@ -37,6 +37,7 @@ _AFTER_REGIONS = re.compile(
 
 
 class MlirLocations(Locations):
+    """Follows a `loc(...)` through its aliases to files, lines and columns."""
     follows_regions = True
 
     def __init__(self, reader: Any) -> None:

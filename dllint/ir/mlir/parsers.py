@@ -22,7 +22,7 @@ _LOCATION = re.compile(
 
 class _Parser(OpParser):
     def location(self) -> bool:
-        """All up to a comma or the end, if that is one."""
+        """Skip to a comma or the end, and return whether what was skipped is a location."""
         start = self.at
         while self.peek() not in (b",", b""):
             self.at += 1
@@ -39,6 +39,7 @@ class _Parser(OpParser):
                 attributes[name] = b'"%s"' % (word[1] or word[2])
 
     def type_text(self) -> bytes:
+        """Take a type, and return its text with any `!llvm.` that it leaves out."""
         text = self.take()
         if text[:1] == b"(" and self.takes(b"->"):  # a function's
             return text + b" -> " + (self.take() if self.opens(b"(") else self.type_text())
@@ -53,6 +54,7 @@ class _Parser(OpParser):
         return self.inside(b"{").named_values() if self.opens(b"{") else {}
 
     def named_values(self) -> dict[str, bytes]:
+        """Take a list of `name = value`, and return each value's text by its name."""
         found = {}
         for _ in self.items():
             name, start = self.take(), self.at + 1
@@ -74,13 +76,14 @@ class _Parser(OpParser):
         return slot is not None
 
     def operands(self, bracket: str) -> bool:
+        """Take a list of operands in this bracket."""
         if not self.opens(bracket.encode()):
             return False
         inner = self.inside(bracket.encode())
         return all(inner.operand() for _ in inner.items())
 
     def call_type(self) -> bool:
-        """`(inputs) -> results`, after the type of an indirect callee."""
+        """Take `(inputs) -> results`, and before it the type of an indirect callee."""
         signature = self.signature
         if not self.opens(b"("):
             signature.operand_types.append(self.type_text())
@@ -90,7 +93,7 @@ class _Parser(OpParser):
         return self.takes(b"->") and self.result_types()
 
     def argument_types(self) -> None:
-        """In parentheses, each with its attributes, and in a function with its name."""
+        """Take a list of types in parentheses, each with any name and attributes."""
         inner, signature = self.inside(b"("), self.signature
         for _ in inner.items():
             if inner.takes(b"..."):
@@ -103,6 +106,7 @@ class _Parser(OpParser):
             inner.follow("$location")
 
     def result_types(self) -> bool:
+        """Take one result type, or a list of them in parentheses."""
         results = self.signature.result_types
         if not self.opens(b"("):
             results.append(self.type_text())
@@ -114,7 +118,10 @@ class _Parser(OpParser):
         return True
 
     def body(self) -> bool:
-        """A region on the op's own line. Any other is a run of statements of its own."""
+        """Take a region that ends in this statement.
+
+        Any other is a run of statements of its own.
+        """
         if not self.opens(b"{"):
             return False
         self.signature.has_body |= bool(self.inside(b"{").peek())
@@ -128,21 +135,22 @@ class CustomParser(_Parser):
         return False
 
     def keyword(self) -> bool:
-        """An enum's case has an underscore first where its name is C++'s own, as `_or` has."""
+        """Take any word. One that C++ reserves has an underscore first, as `_or` has."""
         return self.take().removeprefix(b"_")[:1].isalpha()
 
     def convention(self) -> bool:
-        """LLVM's calling conventions are many, and each release adds some."""
+        """Take a calling convention. A pattern tells it, since each release adds some."""
         return bool(re.fullmatch(rb"\w*cc\w*|(?:spir|ptx|amdgpu|hhvm|x86|arm)_\w+", self.take()))
 
     def value(self) -> bool:
-        """One that is no part of the record."""
+        """Take a value that is no operand of the record."""
         return self.slot(b"%") is not None
 
     def successor(self) -> bool:
         return self.slot(b"^") is not None and (self.group() or True)
 
     def symbol(self) -> bool:
+        """Take a symbol, which may be nested as `@a::@b` is."""
         parts = [self.take()]
         while self.takes(b"::"):
             parts.append(self.take())
@@ -153,7 +161,7 @@ class CustomParser(_Parser):
         return self.operand() or self.symbol()
 
     def container(self) -> bool:
-        """The generic form has it before the value."""
+        """Take the container of an `insertvalue`, and put it first as the generic form does."""
         is_there = self.operand()
         self.signature.operands.reverse()
         return is_there
@@ -163,12 +171,14 @@ class CustomParser(_Parser):
         return True
 
     def operand_types(self) -> bool:
+        """Take a type for each operand so far."""
         types = self.signature.operand_types
         while len(types) < len(self.signature.operands) and (not types or self.takes(b",")):
             types.append(self.type_text())
         return len(types) == len(self.signature.operands)
 
     def typed_operands(self) -> bool:
+        """Take a list such as `(%a : i32, %b : f32)`."""
         inner = self.inside(b"(")
         for _ in inner.items():
             inner.follow("$operand :")
@@ -176,7 +186,7 @@ class CustomParser(_Parser):
         return True
 
     def affine_operands(self) -> bool:
-        """Each value of the expressions once, as the generic form has them."""
+        """Take affine subscripts, and make each value in them an operand."""
         if not self.opens(b"["):
             return False
         code = re.sub(COMMENT, b"", self.take())
@@ -184,6 +194,7 @@ class CustomParser(_Parser):
         return True
 
     def indices(self) -> bool:
+        """Take the indices of a GEP, an `extractvalue` or an `insertvalue`."""
         inner = self.inside(b"[")
         for _ in inner.items():
             if inner.operand():
@@ -193,13 +204,14 @@ class CustomParser(_Parser):
         return True
 
     def properties(self) -> bool:
+        """Take the properties that MLIR 24 prints as `<name = value>`."""
         if not self.opens(b"<"):
             return False
         self.signature.attributes |= self.inside(b"<").named_values()
         return True
 
     def named(self, choices: str) -> bool:
-        """`name = value`, or `name(value)`."""
+        """Take `name = value` or `name(value)`, where the name is one of the `choices`."""
         name = self.take().decode("latin-1")
         if name not in choices.split("|"):
             return False
@@ -218,12 +230,12 @@ class CustomParser(_Parser):
         return True
 
     def elements(self) -> bool:
-        """`uninitialized`, or a literal such as `dense<1.0>`."""
+        """Take `uninitialized`, or a literal such as `dense<1.0>`."""
         self.signature.has_body = True
         return self.takes(b"uninitialized") or (self.keyword() and self.group("<"))
 
     def attribute(self, name: str) -> bool:
-        """One whose type is the result's."""
+        """Take an attribute whose type is also that of the result."""
         start = self.at
         if self.take() in (b"true", b"false"):
             self.signature.result_types = [b"i1"]
@@ -233,7 +245,7 @@ class CustomParser(_Parser):
         return True
 
     def unknown(self) -> None:
-        """An op without a row gives only its symbol and its dictionaries."""
+        """Read an op that has no row, which gives only its symbol and its dictionaries."""
         while self.peek():
             if self.peek()[:1] == b"@" and self.signature.symbol is None:
                 self.symbol()
@@ -245,6 +257,7 @@ class CustomParser(_Parser):
 
 
 class GenericParser(_Parser):
+    """Reads an op in generic form into the same record as its custom form gives."""
     def read(self) -> None:
         self.follow("$operands:( { $group:[ } { $properties } { $regions } { $attributes }")
         self.follow(": $call_type")
@@ -276,7 +289,7 @@ class GenericParser(_Parser):
         return all(inner.body() for _ in inner.items())
 
     def _array(self, text: bytes) -> list[int]:
-        """Of `array<i32: 1, 2>`."""
+        """Return the numbers of an attribute such as `array<i32: 1, 2>`."""
         outer = self.over(text)
         outer.follow("array")
         inner = outer.inside(b"<")
@@ -285,6 +298,7 @@ class GenericParser(_Parser):
         return [_integer(inner.take()) for _ in inner.items()]
 
     def _function_type(self, text: bytes) -> None:
+        """Read a function's parameter and result types from its `function_type` attribute."""
         if not text.startswith(b"!llvm.func<"):
             self.over(text).follow("$call_type")
             return
@@ -294,7 +308,7 @@ class GenericParser(_Parser):
         inner.argument_types()
 
     def _keep_arguments_only(self) -> None:
-        """Less the operands of bundles, of successors, and a launch's sizes."""
+        """Drop the operands of bundles and of successors, and the sizes of a launch."""
         signature, attributes = self.signature, self.signature.attributes
         listed = attributes.get("operandSegmentSizes") or attributes.get("operand_segment_sizes")
         if listed and (segments := ARGUMENT_SEGMENTS.get(signature.name)):

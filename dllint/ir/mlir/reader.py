@@ -15,6 +15,7 @@ from dllint.syntax.word_search import WordSearch
 
 
 class MlirReader(OpReader):
+    """Reads the ops and the types of one unit of MLIR."""
     grammar = MlirGrammar()
 
     def __init__(self, words: WordSearch, reader: Reader) -> None:

@@ -29,6 +29,7 @@ _USUAL_BITINT_ALIGNMENT = 64
 
 
 class RecordType(NamedTuple):
+    """The parts of a ClangIR struct, class or union."""
     name: str | None
     members: list[v.Value] | None  # None if incomplete
     padding: list[v.Value]  # of a union
@@ -37,6 +38,7 @@ class RecordType(NamedTuple):
 
 
 def as_record(type_: v.Value) -> RecordType | None:
+    """Return the parts of a type if it is a ClangIR record, in any of its spellings."""
     if not isinstance(type_, v.CirType) or type_.name not in _RECORDS:
         return None
     words = _words(type_.parts)
@@ -59,7 +61,7 @@ def _types(parts: tuple[v.Value | str, ...]) -> list[v.Value]:
 
 
 class CirModel(Model):
-    """ClangIR reads no float or `!llvm.ptr` entry, and integer entries only for `_BitInt`."""
+    """ClangIR's sizes. It reads no float or `!llvm.ptr` entry, and integers only for `_BitInt`."""
 
     def __init__(self, stock: MlirModel) -> None:
         super().__init__()
@@ -104,7 +106,10 @@ class CirModel(Model):
         raise no_layout(type_, "dllint knows no size for this ClangIR type")
 
     def _bitint(self, bits: int) -> Measure:
-        """As its storage integer (llvm-project PR 219487), or as bytes if that would be padded."""
+        """Measure a `_BitInt` as its storage integer, or as bytes if that would be padded.
+
+        This follows llvm-project PR 219487.
+        """
         stated = self.stock.values.get(_BITINT_KEY)
         found = isinstance(stated, v.OpaqueAttr) and _MAX_ALIGN.fullmatch(stated.body)
         widest = int(found[1]) if found else _USUAL_BITINT_ALIGNMENT

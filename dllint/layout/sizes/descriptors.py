@@ -9,12 +9,15 @@ _C_FLOATS = {"f16": "_Float16", "f32": "float", "f64": "double"}
 
 
 def is_layout_map(extra: v.Value) -> bool:
-    """Of a memref type's parameters. The other kind is its memory space."""
+    """Return whether a memref's parameter is its layout map, and not its memory space."""
     return isinstance(extra, v.OpaqueAttr) and extra.name in ("affine_map", "strided")
 
 
 def descriptor_fields(type_: v.Value, index_bits: int) -> dict[str, v.Value] | None:
-    """By name. None for another type, and for a memory space that a pass has yet to number."""
+    """Return the type of each field of a memref's descriptor, by its name.
+
+    It is None for another type, and for a memory space that a pass has yet to number.
+    """
     if not isinstance(type_, v.ShapedType) or type_.name != "memref":
         return None
     index = v.signless(index_bits)
@@ -35,6 +38,7 @@ def descriptor(type_: v.Value, index_bits: int) -> v.StructType | None:
 
 
 def descriptor_in_c(memref: v.ShapedType, index_bits: int) -> str:
+    """Return the C struct that has the layout of a memref's descriptor."""
     index = _in_c(v.signless(index_bits))
     if memref.shape is None:
         return f"struct {{ {index} rank; void *descriptor; }}"

@@ -11,7 +11,7 @@ LARGEST_WIDTH = LARGEST_SPACE = 2**24 - 1
 
 @memoised
 def alignment_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
-    """Which alignment is wrong, its value, and what it must be."""
+    """Return which of an entry's alignments is wrong, its value, and what it must be."""
     stated = numbers(key, value)
     if stated is None:
         return None
@@ -32,7 +32,7 @@ def _wanted(bits: int) -> str:
 
 @memoised
 def width_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
-    """Which width is wrong, its value, and what it must be."""
+    """Return which of an entry's widths is wrong, its value, and what it must be."""
     in_range = f"from 1 to {LARGEST_WIDTH}"
     if isinstance(key, v.IntegerType) and key.width == 0:
         return "width", 0, in_range
@@ -56,6 +56,7 @@ def width_problem(key: v.Value, value: v.Value) -> tuple[str, int, str] | None:
 
 @memoised
 def is_usable(key: v.Value, value: v.Value) -> bool:
+    """Return whether an entry passes the verifier, and queries and export can use it too."""
     if not is_sound(key, value) or alignment_problem(key, value) or width_problem(key, value):
         return False
     model = property_model(key)
@@ -63,7 +64,7 @@ def is_usable(key: v.Value, value: v.Value) -> bool:
 
 
 def unread_entries(spec: Table) -> dict[Entry, Entry | None]:
-    """The entries that no query ever reads, each with the entry that hides it, if any."""
+    """Return the entries that no query ever reads, each with the entry that hides it, if any."""
     unread: dict[Entry, Entry | None] = {}
     firsts: dict[int | None, Entry] = {}
     for entry in spec.entries:

@@ -21,16 +21,20 @@ def llvm_model(layout: LlvmLayout) -> "LlvmModel":
 
 
 class LlvmModel(Model):
+    """Measures types as llvm::DataLayout does."""
     def __init__(self, layout: LlvmLayout) -> None:
         super().__init__()
         self.layout = layout
 
     def footprint(self, type_: v.Value) -> int:
-        """Unlike MLIR, LLVM pads each member to its own alignment."""
+        """Return the bytes that a member takes up.
+
+        Unlike MLIR, LLVM pads it to its own alignment.
+        """
         return self.measure(type_).stride
 
     def key_for(self, type_: v.Value) -> Key:
-        """The component that would state this type's alignment."""
+        """Return the component that would state this type's alignment."""
         match type_:
             case v.IntegerType(width, "i") if width:
                 return Key(Kind.INTEGER, width)

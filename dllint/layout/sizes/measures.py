@@ -35,7 +35,7 @@ class Field(NamedTuple):
 
 
 class Measure(NamedTuple):
-    """In bytes, except `bits` and `index_bits`."""
+    """The size and the alignments of a type, in bytes but for `bits` and `index_bits`."""
 
     bits: int
     abi: int
@@ -59,11 +59,12 @@ class Measure(NamedTuple):
 
 
 class Model(ABC):
+    """A way of measuring types. Subclasses supply the arithmetic, and this keeps the answers."""
     def __init__(self) -> None:
         self._measures: dict[v.Value, Measure] = {}
 
     def measure(self, type_: v.Value) -> Measure:
-        """Raises `NoLayout`. Each type is measured once, however often aliases repeat it."""
+        """Return a type's measure, or raise `NoLayout`. Each type is measured only once."""
         if type_ not in self._measures:
             measure = self._measure(type_)
             if measure.bits >= 2**64:
@@ -73,7 +74,7 @@ class Model(ABC):
         return self._measures[type_]
 
     def footprint(self, type_: v.Value) -> int:
-        """The bytes that a type takes up as a member of a struct."""
+        """Return the bytes that a type takes up as a member of a struct."""
         return self.measure(type_).size
 
     @abstractmethod
@@ -85,7 +86,10 @@ def no_layout(type_: v.Value, reason: str) -> NoLayout:
 
 
 def place(members: Iterable[tuple[v.Value, int, int]]) -> tuple[tuple[Field, ...], int, int]:
-    """Lays out (type, size, alignment) in order: the members, their end and largest alignment."""
+    """Lay out members, each given as its type, size and alignment.
+
+    Return the fields, the offset at which they end, and their largest alignment.
+    """
     placed, end, largest = [], 0, 1
     for type_, size, alignment in members:
         placed.append(Field(type_, round_up(end, alignment), size))

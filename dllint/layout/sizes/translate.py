@@ -38,6 +38,7 @@ ALWAYS_IMPORTED = (
 
 
 class Exported(NamedTuple):
+    """What export makes of a spec."""
     layout: LlvmLayout
     sources: dict[Key, v.Value]  # the spec's key for each key of the layout
     refused: tuple[v.Value, ...]  # keys on which export stops with an error
@@ -45,7 +46,7 @@ class Exported(NamedTuple):
 
 
 def llvm_key(key: v.Value) -> Key | None:
-    """The component that an entry exports as, in ModuleTranslation.cpp."""
+    """Return the component that an entry exports as, following ModuleTranslation.cpp."""
     match key:
         case v.StringAttr(text) if (known := property_with_key(text)) and known.component:
             return Key(Kind(known.component))
@@ -60,7 +61,7 @@ def llvm_key(key: v.Value) -> Key | None:
 
 @memoised
 def export(entries: Pairs, dialects: Dialects) -> Exported:
-    """A key that a dialect declares counts as DLTI's."""
+    """Return the layout that export makes of a spec. A dialect's declared key counts as DLTI's."""
     stated, sources, refused, is_faulty = {}, {}, [], False
     for key, value in sorted(entries, key=lambda entry: isinstance(entry[0], v.Type)):
         stock = stock_key(key, dialects)
@@ -78,6 +79,7 @@ def export(entries: Pairs, dialects: Dialects) -> Exported:
 
 
 def _setting(target: Key, key: v.Value, value: v.Value) -> Setting | None:
+    """Return an entry's value as LLVM's setting, or None if export leaves it out."""
     match value:
         case v.StringAttr(text):
             return {"big": "E", "little": "e"}.get(text, text)
@@ -95,7 +97,7 @@ def _setting(target: Key, key: v.Value, value: v.Value) -> Setting | None:
 
 
 def as_entry(key: Key, setting: Setting | None, release: int) -> v.EntryAttr | None:
-    """The entry that states a setting, if the release has one."""
+    """Return the entry that states a setting, if the release has one."""
     if (known := _PROPERTIES.get(key)) and setting is not None and release in known.releases:
         return v.EntryAttr(v.string(known.key), property_value(known.kind, setting))
     types = {
@@ -111,6 +113,7 @@ def as_entry(key: Key, setting: Setting | None, release: int) -> v.EntryAttr | N
 
 
 def property_value(kind: ValueKind, setting: Setting) -> v.Value:
+    """Return the attribute by which a DLTI property states one of LLVM's settings."""
     match setting:
         case str(letter) if kind is ValueKind.ENDIANNESS:
             return v.string("big" if letter == "E" else "little")
@@ -125,9 +128,9 @@ def property_value(kind: ValueKind, setting: Setting) -> v.Value:
 
 
 def import_layout(layout: LlvmLayout, release: int) -> tuple[list[v.EntryAttr], list[Key]]:
-    """The entries for a layout, types first, and the keys that no entry can hold.
+    """Return the entries for a layout, types first, and the keys that no entry can hold.
 
-    As in DataLayoutImporter.cpp.
+    This follows DataLayoutImporter.cpp.
     """
     implied = {
         key: DEFAULTS.get(key, Alignment(8, 8))
@@ -146,6 +149,7 @@ def import_layout(layout: LlvmLayout, release: int) -> tuple[list[v.EntryAttr], 
 
 
 def entry_text(entry: v.EntryAttr, release: int) -> str:
+    """Return an entry in the spelling of a release."""
     key, value = show(entry.key, 1000), show(entry.value, 1000)
     if release in releases.PAIR_ENTRIES:
         return f"{key} = {value}"

@@ -8,7 +8,7 @@ from dllint.queries.answers import Row
 
 @dataclass(frozen=True, slots=True)
 class StructLayout:
-    """LLVM's, in bytes."""
+    """The size and the offsets that LLVM gives a struct, in bytes."""
 
     size: int
     offsets: tuple[int, ...]
@@ -18,6 +18,7 @@ class StructLayout:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LayoutChange:
+    """A setting or a struct that differs between the two sides."""
     kind: Literal["setting", "struct"]
     scope: str = ""
     pass_: str | None = None

@@ -20,6 +20,7 @@ ScopePair = tuple[Scope | None, Scope | None]
 
 
 def between_files(old: list[Document], new: list[Document]) -> Iterator[LayoutChange]:
+    """Yield the changes between two files, pairing each scope with its counterpart."""
     before, after = _roots(old), _roots(new)
     in_both = _struct_names(before) & _struct_names(after)
     pending = _paired(before, after)[::-1]
@@ -39,7 +40,10 @@ def between_files(old: list[Document], new: list[Document]) -> Iterator[LayoutCh
 
 
 def own_structs(scope: Scope) -> list[v.Value]:
-    """A module with no layout leaves its structs to its parent, but not its records."""
+    """Return the structs to compare in a scope.
+
+    One with no layout keeps only its ClangIR records.
+    """
     if scope.stands_alone:
         return structs_of(scope)
     return [each.read_type(scope.unit) for each in records_in(scope)]
@@ -48,7 +52,7 @@ def own_structs(scope: Scope) -> list[v.Value]:
 def paired_structs(
     old: list[v.Value], new: list[v.Value], in_both_files: set[str]
 ) -> list[StructPair]:
-    """By name, or by its fields if a struct has none."""
+    """Pair each old struct with its new version: by name or, if it has none, by its fields."""
     before, after = ({name_of(each): each for each in side} for side in (old, new))
     keys = (lambda each: each, shape, name_of, lambda each: unnumbered(name_of(each)))
     partners = _partners([*before.values()], [*after.values()], keys)
@@ -70,6 +74,8 @@ def _struct_names(roots: list[Scope]) -> set[str]:
 
 
 def _roots(documents: list[Document]) -> list[Scope]:
+    """Return a file's outermost scopes, with the implicit module if that has anything to compare.
+    """
     roots = []
     for document in final_state(documents):
         outermost = document.outermost
@@ -80,7 +86,7 @@ def _roots(documents: list[Document]) -> list[Scope]:
 
 
 def _paired(old: list[Scope], new: list[Scope]) -> list[ScopePair]:
-    """By op and symbol, then the rest by op, each in order."""
+    """Pair old scopes with new ones: first by op and symbol, and the rest by op, in order."""
     partners = _partners(old, new, (lambda each: each.label, lambda each: each.op.name))
     taken = set(partners.values())
     gone = [(each, None) for each in old if each not in taken]
@@ -88,7 +94,7 @@ def _paired(old: list[Scope], new: list[Scope]) -> list[ScopePair]:
 
 
 def _partners(old: list[T], new: list[T], keys: Iterable[Callable[[T], Hashable]]) -> dict[T, T]:
-    """The old counterpart of each new thing: by the first key, then the rest by the next."""
+    """Return the old counterpart of each new thing, matched by each of the keys in turn."""
     partners: dict[T, T] = {}
     for key in keys:
         taken = set(partners.values())

@@ -26,7 +26,10 @@ _Properties = dict[str, v.Value]
 def changed_properties(
     old: Scope | None, new: Scope | None, *, inherited: bool = False
 ) -> list[LayoutChange]:
-    """With `inherited`, of the enclosing scopes too. Raises `DllintError` for a malformed one."""
+    """Return the changes to devices, maps and record layouts. A malformed one is an error.
+
+    With `inherited`, those of the enclosing scopes count too.
+    """
     if not all(scope.unit.is_mlir for scope in (old, new) if scope):
         return []
     before, after = (_properties(scope, inherited) if scope else {} for scope in (old, new))
@@ -39,7 +42,7 @@ def changed_properties(
 
 
 def has_loose_tables(document: Document) -> bool:
-    """On ops that stand in no module."""
+    """Return whether ops that stand in no module have maps or devices."""
     return document.is_mlir and document.implicit_module in document.derived(_find_tables)
 
 
@@ -51,7 +54,7 @@ def value_text(value: v.Value | None) -> str | None:
 
 @memoised
 def canonical(value: v.Value) -> v.Value:
-    """Less what no look-up sees: the type of an integer, and the order of entries."""
+    """Return a value without what no look-up sees: an integer's type, and the order of entries."""
     if isinstance(value, v.IntegerAttr):
         return v.IntegerAttr(value.number, v.I64)
     if isinstance(value, v.EntryAttr):
@@ -62,6 +65,7 @@ def canonical(value: v.Value) -> v.Value:
 
 
 def _properties(scope: Scope, inherited: bool) -> _Properties:
+    """Return the value of each property of a scope, by a name such as `CPU/L1_size`."""
     found: _Properties = {}
     for name, value in _stated(scope, inherited):
         while name in found:  # on a second op that has the same name
@@ -71,6 +75,7 @@ def _properties(scope: Scope, inherited: bool) -> _Properties:
 
 
 def _stated(scope: Scope, inherited: bool) -> Iterator[tuple[str, v.Value]]:
+    """Yield the name and the value of each property, as often as it is stated."""
     for owner, attribute in _tables(scope).get(scope, ()):
         yield from _flattened(scope, attribute, owner)
     seen = {each.name for owner, each in _tables(scope).get(scope, ()) if not owner}
@@ -92,6 +97,7 @@ def _stated(scope: Scope, inherited: bool) -> Iterator[tuple[str, v.Value]]:
 
 
 def _flattened(scope: Scope, attribute: Attribute, owner: str) -> Iterator[tuple[str, v.Value]]:
+    """Yield the name and the value of each entry in a map, a device or a system."""
     value = scope.unit.term(attribute).value
     if not value.is_whole:
         raise _malformed(scope, attribute)
@@ -112,7 +118,7 @@ def _entries(table: v.TableAttr, prefix: str, depth: int) -> Iterator[tuple[str,
 
 
 def _id(device: v.Value) -> v.Value:
-    """In the draft spelling, a device holds its own ID."""
+    """Return the ID that a device holds in the draft's spelling."""
     items = device.items if isinstance(device, v.TableAttr) else ()
     entries = {each.key: each.value for each in items if isinstance(each, v.EntryAttr)}
     return entries.get(v.string(DRAFT_ID), v.string("?"))
@@ -124,7 +130,8 @@ def _tables(scope: Scope) -> dict[Scope, list[tuple[str, Attribute]]]:
 
 
 def _find_tables(document: Document) -> dict[Scope, list[tuple[str, Attribute]]]:
-    """Those on each scope and on the other ops in it, which come with a name for their op."""
+    """Return the maps and systems in each scope, each with a name for its op if that is no scope.
+    """
     found = defaultdict(list)
     listed = [each for block in document.dictionaries.values() for each in block]
     for attribute in (*listed, *document.header_properties):
@@ -136,7 +143,7 @@ def _find_tables(document: Document) -> dict[Scope, list[tuple[str, Attribute]]]
 
 
 def _op_name(document: Document, attribute: Attribute) -> str:
-    """Its symbol, which outlasts lowering, if it has one."""
+    """Return a name for an attribute's op. Its symbol is best, as that outlasts lowering."""
     if not (op := attribute.block.owner):
         return "?"
     header = op.span._replace(end=attribute.block.end)

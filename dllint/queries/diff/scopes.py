@@ -33,7 +33,10 @@ from dllint.syntax.printing import brief, show
 
 
 def under_both(old: Scope, new: Scope) -> list[StructPair]:
-    """The structs of either scope, to be laid out under each. Only a spec lays out a record."""
+    """Return the structs of either scope, each to be laid out under both layouts.
+
+    ClangIR's records count only between two MLIR files, since only a spec lays them out.
+    """
     if old.unit.is_mlir and new.unit.is_mlir:
         return [(each, each) for each in dict.fromkeys([*structs_of(old), *structs_of(new)])]
     return [(each, each) for each in old.body.structs | new.body.structs]
@@ -42,7 +45,7 @@ def under_both(old: Scope, new: Scope) -> list[StructPair]:
 def compare(
     old: Scope, new: Scope, structs: Iterable[StructPair], label: str, *, inherited: bool = True
 ) -> list[LayoutChange]:
-    """Raises `DllintError` if either has no layout."""
+    """Return all that differs between two scopes. Raise `DllintError` if one has no layout."""
     layouts = llvm_layout(TypeOracle(old)), llvm_layout(TypeOracle(new))
     changes = {each.name: each for each in in_layouts(*layouts)}
     for change in in_specs(old, new):
@@ -59,7 +62,7 @@ def compare_contents(
     *,
     inherited: bool = False,
 ) -> list[LayoutChange]:
-    """All but the layouts: devices, maps and structs."""
+    """Return what differs in devices, maps and structs, leaving the layouts themselves aside."""
     changes = changed_properties(old, new, inherited=inherited)
     if (pairs := list(structs)) and (either := old or new):
         changes += changed_structs(TypeOracle(old or either), TypeOracle(new or either), pairs)
@@ -67,13 +70,14 @@ def compare_contents(
 
 
 def lone_layout(old: Scope | None, new: Scope | None, label: str) -> LayoutChange:
-    """For a scope that only one side has, or can answer in."""
+    """Return the change for a scope that only one side has, or in which only one can answer."""
     return LayoutChange(
         kind="setting", scope=label, name="layout", old=_stated(old), new=_stated(new)
     )
 
 
 def _stated(scope: Scope | None) -> str | None:
+    """Return a scope's entries, string and targets in one line."""
     if scope is None:
         return None
     entries, string, targets = scope.statements
@@ -86,6 +90,7 @@ _MLIR_ONLY = "for MLIR's passes only"
 
 
 def in_layouts(old: LlvmLayout, new: LlvmLayout) -> Iterator[LayoutChange]:
+    """Yield each setting whose value differs between two LLVM layouts."""
     kinds = list(Kind)
     keys = {*DEFAULTS, *old.stated, *new.stated}
     for key in sorted(keys, key=lambda key: (kinds.index(key.kind), key.number)):
@@ -102,7 +107,7 @@ def in_layouts(old: LlvmLayout, new: LlvmLayout) -> Iterator[LayoutChange]:
 
 
 def _effective(key: Key, layout: LlvmLayout) -> str | None:
-    """As a layout string has it, less its letter, and in one spelling of each value."""
+    """Return a setting as a layout string has it, without its letter and in one spelling."""
     setting = layout.effective(key)
     if key == ENDIANNESS:
         return setting_in_words(key, layout)
@@ -119,7 +124,7 @@ def _effective(key: Key, layout: LlvmLayout) -> str | None:
 
 
 def in_specs(old: Scope, new: Scope) -> Iterator[LayoutChange]:
-    """What a string hides from LLVM, and what no string can hold."""
+    """Yield the changes that only MLIR sees: entries that a string hides, or cannot hold."""
     if not (old.unit.is_mlir and new.unit.is_mlir):
         return
     specs, dialects = (old.model.values, new.model.values), new.unit.dialects
@@ -142,6 +147,7 @@ def in_specs(old: Scope, new: Scope) -> Iterator[LayoutChange]:
 
 
 def _value(key: v.Value, scope: Scope) -> str | None:
+    """Return the text of a key's value in a scope. For a type, that is its size and alignments."""
     stated = scope.model.values.get(key)
     if isinstance(key, v.Type):
         with suppress(NoLayout):

@@ -18,6 +18,7 @@ Side = list[Document] | Scope
 
 
 def changes_between(old: Side, new: Side | None, at: list[int | str]) -> list[LayoutChange]:
+    """Return what differs between two sides, or within one side if there is no other."""
     files = [side for side in (old, new) if isinstance(side, list)]
     if new is None:
         return _within(old, at)
@@ -38,6 +39,7 @@ def changes_between(old: Side, new: Side | None, at: list[int | str]) -> list[La
 
 
 def _within(side: Side, at: list[int | str]) -> list[LayoutChange]:
+    """Compare two scopes of one file, or the passes of a dump."""
     if isinstance(side, list) and len(at) == 2:
         was, now = (select_scope(side, each) for each in at)
         return compare(was, now, under_both(was, now), f"{was.label} -> {now.label}")
@@ -50,6 +52,7 @@ def _within(side: Side, at: list[int | str]) -> list[LayoutChange]:
 
 
 def across_passes(dumps: list[Document]) -> Iterator[LayoutChange]:
+    """Yield what each pass of a dump changed."""
     for dump in dumps:
         changed: set[Scope | None] = set()
         for scope in dump.printed_scopes:
@@ -72,12 +75,16 @@ def across_passes(dumps: list[Document]) -> Iterator[LayoutChange]:
 
 
 def _edited(old: Scope, new: Scope) -> list[StructPair]:
-    """Not those that come or go, as they do whenever a pass lowers or removes code."""
+    """Return the structs that a pass changed.
+
+    Those that come or go are left out, as lowering does that.
+    """
     pairs = paired_structs(own_structs(old), own_structs(new), set())
     return [(was, now) for was, now in pairs if was and now and was is not now]
 
 
 def _layout_changes(old: Scope, new: Scope) -> list[LayoutChange]:
+    """Return what a pass changed in a scope's target and layout, and so in its structs."""
     edited = _edited(old, new)
     versions = {each for pair in edited for each in pair}
     structs = [*edited, *(pair for pair in under_both(old, new) if pair[0] not in versions)]

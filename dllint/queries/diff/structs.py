@@ -20,6 +20,7 @@ StructPair = tuple[v.Value | None, v.Value | None]
 
 
 def llvm_layout(oracle: TypeOracle) -> LlvmLayout:
+    """Return a scope's LLVM layout, or raise an error if LLVM would refuse it."""
     if oracle.llvm_layout is None:
         line = line_of(oracle.unit, oracle.scope.name_span)
         raise DllintError(
@@ -32,6 +33,7 @@ def llvm_layout(oracle: TypeOracle) -> LlvmLayout:
 def changed_structs(
     old: TypeOracle, new: TypeOracle, structs: Iterable[StructPair]
 ) -> Iterator[LayoutChange]:
+    """Yield a change for each pair of structs whose fields or offsets differ."""
     for was, now in structs:
         before, after = _laid_out(old, was), _laid_out(new, now)
         edit = _edit(was, now) if was and now and before == after else None
@@ -57,7 +59,7 @@ def _laid_out(oracle: TypeOracle, struct: v.Value | None) -> StructLayout | None
 
 
 def _edit(old: v.Value, new: v.Value) -> str | None:
-    """What tells two structs apart where their offsets do not."""
+    """Return what tells two structs apart where their offsets do not."""
     was, now = _members(old), _members(new)
     if len(was) != len(now):
         return f"it has {count(len(now), 'field')}, not {len(was)}"
@@ -73,7 +75,7 @@ def _edit(old: v.Value, new: v.Value) -> str | None:
 
 @memoised
 def shape(type_: v.Value) -> v.Value:
-    """A type, less its spelling, what its pointers point to, and the numbers in its names."""
+    """Return a type without its spelling, its pointees and the numbers in its names."""
     record = as_record(type_)
     if record or isinstance(type_, v.StructType):
         name = record.name if record else getattr(type_, "name", None)
