@@ -69,7 +69,7 @@ def check_text(
     settings.require_consent(_CONSENT)
     with Cache():
         results = check_member(_as_bytes(text), path, settings)
-    if failures := [failure for each in results for failure in each.named_failures(path)]:
+    if failures := [failure for result in results for failure in result.named_failures(path)]:
         raise DllintError(*failures)
     diagnostics, tally = Diagnostics(), Tally()
     for result in results:
@@ -123,11 +123,10 @@ def query(
     string: str | None = None,
     settings: Settings | None = None,
 ) -> answers.Answers:
-    """Return the layouts of types and the values of properties, in the scope at a line or
-    `@symbol`.
+    """Return the layouts of types and the values of properties in one scope.
 
-    With no text, they are those of a `triple` or of a layout `string`. Raises `DllintError` if the
-    scope is not found, is ambiguous or does not combine.
+    `at` is a line or an `@symbol`. With no text, the answers are those of a `triple` or of a layout
+    `string`. Raises `DllintError` if the scope is not found, is ambiguous or does not combine.
     """
     settings = settings or Settings()
     if not _is_one_given(text, triple, string) or (text is None and at is not None):
@@ -149,9 +148,7 @@ def show(
     structs: bool = False,
     settings: Settings | None = None,
 ) -> list[overview.ScopeInfo]:
-    """Return the outermost scopes of some text, each with the scopes inside it, and their
-    `structs`.
-    """
+    """Return the outermost scopes of some text, each with its children and any `structs`."""
     with Cache():
         documents = open_documents(_as_bytes(text), path, settings or Settings())
         return overview.describe(documents, with_structs=structs)
@@ -214,7 +211,7 @@ def convert(
 
 
 def _is_one_given(*sources: object) -> bool:
-    return sum(each is not None for each in sources) == 1  # MLIR's modules refuse `== None`
+    return sum(source is not None for source in sources) == 1  # MLIR's modules refuse `== None`
 
 
 def _as_bytes(text: Text) -> bytes:
@@ -246,7 +243,6 @@ def _printed(text: Text) -> str:
 
 
 def _prints_itself(thing: object) -> bool:
-    """Return whether `str()` gives a thing's IR. llvmlite's module has only a `__repr__` for that.
-    """
-    names = (f"{each.__module__}.{each.__name__}" for each in type(thing).__mro__)
+    """Return whether `str()` gives a thing's IR. llvmlite's module has only a `__repr__`."""
+    names = (f"{base.__module__}.{base.__name__}" for base in type(thing).__mro__)
     return type(thing).__str__ is not object.__str__ or "llvmlite.ir.module.Module" in names

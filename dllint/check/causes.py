@@ -30,6 +30,7 @@ _DROPPED = "layout-dropped"
 
 class Causes:
     """Tells which findings of one document are only symptoms of others."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self._surviving: dict[str, set[Hashable] | None] = {}
@@ -42,7 +43,7 @@ class Causes:
         document = self.document
         if self._dropped is None:
             dropped = registry.load(_DROPPED).check(document) if document.previous else ()
-            self._dropped = {each.scope for each in dropped}
+            self._dropped = {loss.scope for loss in dropped}
         if finding.scope in self._dropped:
             return True
         if rule.name not in self._surviving:
@@ -61,7 +62,7 @@ class Causes:
         data = self.document.data
         edits = sorted({edit for fix in fixes for edit in fix.edits})
         mended = self.document.with_text(changed(data, Span(0, len(data)), edits))
-        return {_identity(each, mended) for each in rule.check(mended) if each.is_symptom}
+        return {_identity(symptom, mended) for symptom in rule.check(mended) if symptom.is_symptom}
 
     def _causes_of(self, rule: Rule) -> Iterator[Finding]:
         for other in map(registry.load, _EXPLAINED_BY.get(rule.name, _WRONG_LAYOUT)):

@@ -29,8 +29,8 @@ def with_context(finding: Finding, document: Document) -> Finding:
         scope = scope.parent  # in LLVM IR, whose header is no part of its body
     fix = finding.fix
     if fix:  # an alias that is used twice must still be changed once
-        edits = sorted(dict.fromkeys(fix.edits), key=lambda each: each.location)
-        fix = fix._replace(edits=[_keeping_comments(each, document) for each in edits])
+        edits = sorted(dict.fromkeys(fix.edits), key=lambda change: change.location)
+        fix = fix._replace(edits=[_keeping_comments(edit, document) for edit in edits])
     enclosing = islice(_enclosing(scope), _MOST_ENCLOSING)
     places = *_symbol_notes(document, offset), *origin_notes(document, offset)
     notes = [*finding.notes, *uses, *places, *enclosing]

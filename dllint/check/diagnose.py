@@ -50,5 +50,5 @@ def to_diagnostics(
 
 def _spans(finding: findings.Finding) -> list[tuple[Span, str | None]]:
     edits = finding.fix.edits if finding.fix else ()
-    notes = [(each.location, each.path) for each in finding.notes]
+    notes = [(note.location, note.path) for note in finding.notes]
     return [(finding.location, None), *notes, *((edit.location, None) for edit in edits)]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, slots=True)
 class Note:
     """Another place that matters to a diagnostic."""
+
     message: str
     start: Position
     end: Position
@@ -31,6 +32,7 @@ class Edit:
 @dataclass(frozen=True, slots=True)
 class Fix:
     """Edits that end a finding. `--fix` applies them only if they are `safe`."""
+
     message: str
     safe: bool
     edits: tuple[Edit, ...]
@@ -39,6 +41,7 @@ class Fix:
 @dataclass(frozen=True, slots=True, repr=False)
 class Diagnostic:
     """One finding, with its place, its advice and any fix."""
+
     path: str
     rule: str
     group: str

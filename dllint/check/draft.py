@@ -21,6 +21,7 @@ class _Lines(NamedTuple):
 
 class Draft:
     """A file's text as fixes change it."""
+
     def __init__(self, data: bytes) -> None:
         self.data = data
         self._pieces = [_Lines(data, data)]
@@ -40,7 +41,7 @@ class Draft:
             if (
                 is_last or not inside or inside[-1].location.end < end
             ):  # else it takes the line break
-                old = b"".join(each.old for each in group)
+                old = b"".join(member.old for member in group)
                 self._pieces.append(_Lines(old, changed(self.data, Span(start, end), inside)))
                 start, group, inside = end, [], []
         self.data = b"".join(piece.new for piece in self._pieces)

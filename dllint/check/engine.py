@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 class Reported(NamedTuple):
     """A finding, with the rule that made it."""
+
     rule: Rule
     finding: Finding  # with the file's offsets
 
@@ -43,6 +44,7 @@ class Linked(NamedTuple):
 
 class Outcome(NamedTuple):
     """All that the rules made of one file."""
+
     reported: list[Reported]
     failures: list[str]  # what kept part of the file from being checked
     modules: "list[Module]"  # of a member of a program
@@ -83,7 +85,7 @@ class _FileRun:
         for document, rules in waiting if not self.failures else ():
             document.unused_suppressions = self.suppressions.unused(document.source, self.selected)
             self._run_on(document, rules)
-        in_order = sorted(self.reported.values(), key=lambda each: each.finding.location.start)
+        in_order = sorted(self.reported.values(), key=lambda report: report.finding.location.start)
         skips = sorted(self.skips, key=lambda skip: (skip[1] or 0, skip[0].name))
         return Outcome(in_order, [*self.failures], self.modules, [Skip(*skip) for skip in skips])
 
@@ -172,8 +174,7 @@ def _is_whole_module(unit: Unit) -> bool:
 
 
 def _in_file(finding: Finding, unit: Unit) -> Finding:
-    """Return a finding with the file's offsets for the unit's, and without a fix that cannot apply.
-    """
+    """Return a finding with the file's offsets, and without a fix that cannot be applied."""
     is_wrong_on_purpose = unit.chunk.is_negative or unit.chunk.is_xfail
     is_printed = unit.chunk.dump or isinstance(unit.file, PrintedBitcode)
     fix = None if is_wrong_on_purpose or is_printed else finding.fix
@@ -182,8 +183,8 @@ def _in_file(finding: Finding, unit: Unit) -> Finding:
         rewritten = [unit.to_file(span) for span in fix.rewritten]
         fix = fix._replace(edits=edits, rewritten=rewritten) if edits else None
     notes = [
-        each if each.path else each._replace(location=unit.to_file(each.location))
-        for each in finding.notes
+        note if note.path else note._replace(location=unit.to_file(note.location))
+        for note in finding.notes
     ]
     return finding._replace(
         location=unit.to_file(finding.location), notes=notes, fix=fix, scope=None

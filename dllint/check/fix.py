@@ -19,6 +19,7 @@ _SHORTEST_QUOTE = 4
 
 class FixMode(NamedTuple):
     """Which fixes to apply, and whether to print them in place of writing them."""
+
     unsafe: bool
     diff_only: bool
 
@@ -60,8 +61,8 @@ def _settle(draft: Draft, path: str, settings: Settings, unsafe: bool) -> tuple[
         seen.add(hash(draft.data))
         reported = run_rules(WordSearch(draft.data), path, settings).reported
         reported, _ = without_known(reported, draft.data, path, settings)
-        found = (each.finding.fix for each in reported)
-        fixes = disjoint([each for each in found if each and (each.safe or unsafe)])
+        found = (found.finding.fix for found in reported)
+        fixes = disjoint([offered for offered in found if offered and (offered.safe or unsafe)])
         for fix in fixes:
             spans = fix.rewritten or [edit.location for edit in fix.edits]
             old_texts |= {draft.data[start:end] for start, end in spans}
@@ -71,8 +72,7 @@ def _settle(draft: Draft, path: str, settings: Settings, unsafe: bool) -> tuple[
 
 
 def _stale_checks(data: bytes, old_texts: set[bytes]) -> Iterator[str]:
-    """Yield a note for each FileCheck line that quotes replaced text, since no fix edits comments.
-    """
+    """Yield a note for each FileCheck line that quotes replaced text. No fix edits those."""
     squeezed = {b"".join(text.split()): text for text in sorted(old_texts)}
     lengths: dict[bytes, set[int]] = {}  # by how a text starts, so that no line meets every text
     for key in squeezed:
@@ -86,7 +86,7 @@ def _stale_checks(data: bytes, old_texts: set[bytes]) -> Iterator[str]:
             for at in range(len(pattern))
             for length in lengths.get(pattern[at : at + _SHORTEST_QUOTE], ())
         )
-        if old := next((squeezed[each] for each in quotes if each in squeezed), None):
+        if old := next((squeezed[quote] for quote in quotes if quote in squeezed), None):
             stale[start] = clip(" ".join(decode(old).split()), 60)
     for offset, position in locate(data, stale).items():
         message = f"this CHECK line quotes `{stale[offset]}`, which a fix changed"

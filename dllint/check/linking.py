@@ -16,6 +16,7 @@ from dllint.settings.config import Settings
 
 class Linker:
     """Groups the results of a run into programs, and adds what the link rules find."""
+
     def __init__(
         self,
         settings: Settings,
@@ -43,12 +44,12 @@ class Linker:
         found, incomplete = dict[str, list[Reported]](), set[str]()
         account = self._closing.link = LinkAccount()
         for paths in filter(None, programs):
-            program = Program((each for path in paths for each in members[path].modules), named)
+            program = Program((module for path in paths for module in members[path].modules), named)
             if any(members[path].failures for path in paths):
                 incomplete.update(paths)
-            for each in self._findings(program, members[paths[0]]):
-                if not _files_of(each).isdisjoint(named):
-                    found.setdefault(each.finding.path or "", []).append(each)
+            for finding in self._findings(program, members[paths[0]]):
+                if not _files_of(finding).isdisjoint(named):
+                    found.setdefault(finding.finding.path or "", []).append(finding)
             account.add(program.account)
         for path, result in members.items():
             whole = self._with(found[path], result) if path in found else result
@@ -67,16 +68,19 @@ class Linker:
         for number, patterns in enumerate(settings.programs):
             members = named.get(number, [])
             spell = os.path.abspath if members and os.path.isabs(members[0]) else os.path.relpath
-            for pattern in (each for each in patterns if not each.startswith("!")):
+            for pattern in (pattern for pattern in patterns if not pattern.startswith("!")):
                 matching = members_matching(pattern, settings, named.get(number, ()))
                 if (first := next(matching, None)) is None:
                     self._complain(f"{pattern} in programs matches no file", members)
                 elif members:
                     listed = (
-                        each for each in (first, *matching) if number in settings.programs_of(each)
+                        match
+                        for match in (first, *matching)
+                        if number in settings.programs_of(match)
                     )
                     members = members + [
-                        spellings.setdefault(os.path.realpath(each), spell(each)) for each in listed
+                        spellings.setdefault(os.path.realpath(member), spell(member))
+                        for member in listed
                     ]
             yield [*dict.fromkeys(members)]
 
@@ -93,7 +97,7 @@ class Linker:
         for name in sorted(self.settings.rules & rule_names.expand(["program", rule_names.LINK])):
             rule = registry.load(name)
             try:
-                yield from [Reported(rule, each) for each in rule.check_program(program)]
+                yield from [Reported(rule, finding) for finding in rule.check_program(program)]
             except Exception as error:  # a bug in one rule must not hide the others' findings
                 first.failures.append(f"internal error in rule {name}: {describe_bug(error)}")
 

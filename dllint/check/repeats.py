@@ -8,6 +8,7 @@ from dllint.lint.findings import Finding, Note
 
 class Repeats:
     """Remembers the findings of a file's earlier dumps."""
+
     def __init__(self) -> None:
         self._first_seen: dict[object, Span] = {}  # the place of the dump
 

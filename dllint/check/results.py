@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class FixReport:
     """What fixing did to one file."""
+
     def __init__(self, fixed: int, output: bytes, notices: list[str]) -> None:
         self.fixed, self.notices = fixed, notices
         self.output = output  # the diff, or the fixed text of standard input
@@ -26,6 +27,7 @@ class FixReport:
 
 class FileResult:
     """All that a run learnt about one file."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.was_read = True
@@ -52,8 +54,8 @@ class FileResult:
         from dllint.settings.baseline import Identity
 
         return [
-            Identity.of(each.rule, self.data[each.start.offset : each.end.offset])
-            for each in self.diagnostics
+            Identity.of(diagnostic.rule, self.data[diagnostic.start.offset : diagnostic.end.offset])
+            for diagnostic in self.diagnostics
         ]
 
 

@@ -47,8 +47,7 @@ class Job:
             return self._run(path)
 
     def summarise(self, path: str) -> FileResult:
-        """Read a member of a program for the sake of another, without reporting its own findings.
-        """
+        """Read a member of a program for another's sake, and report none of its findings."""
         from dllint.check.engine import Linked
 
         with self.cache:

@@ -31,6 +31,7 @@ class Suppression:
 
 class Suppressions:
     """The suppression comments of one file."""
+
     def __init__(self, words: WordSearch, units: list[Unit], settings: Settings) -> None:
         # A split file can have several languages, and source code has those of its literals too.
         comments = {comment for unit in units for comment in unit.language.comments}
@@ -42,11 +43,11 @@ class Suppressions:
             for comment in comments
             for parts in ignored_names(words.data, offset, comment, is_source)
         ]
-        self._whole_file = [each for each in self.all if each.covered is None]
+        self._whole_file = [suppression for suppression in self.all if suppression.covered is None]
         self._by_line: dict[Span, list[Suppression]] = {}
-        for each in self.all:
-            if each.covered:
-                self._by_line.setdefault(each.covered, []).append(each)
+        for suppression in self.all:
+            if suppression.covered:
+                self._by_line.setdefault(suppression.covered, []).append(suppression)
         self._lines = sorted(self._by_line)
 
     def unused(self, unit: Unit, rules_run: set[str]) -> list[UnusedSuppression]:
@@ -54,12 +55,12 @@ class Suppressions:
         if unit.embedded:  # the unit around it answers for its lines
             return []
         first, last = (
-            bisect_left(self.all, end, key=lambda each: each.span.start) for end in unit.place
+            bisect_left(self.all, end, key=lambda other: other.span.start) for end in unit.place
         )
         return [
-            each.as_unused(unit)
-            for each in self.all[first:last]
-            if not each.is_used and each.rules <= rules_run
+            suppression.as_unused(unit)
+            for suppression in self.all[first:last]
+            if not suppression.is_used and suppression.rules <= rules_run
         ]
 
     def silences(self, rule: str, offsets: list[int]) -> bool:
@@ -72,7 +73,7 @@ class Suppressions:
             index = bisect_right(self._lines, offset, key=lambda line: line.start)
             if index and offset <= self._lines[index - 1].end:
                 candidates += self._by_line[self._lines[index - 1]]
-        matching = [each for each in candidates if rule in each.rules]
-        for each in matching:
-            each.is_used = True
+        matching = [candidate for candidate in candidates if rule in candidate.rules]
+        for suppression in matching:
+            suppression.is_used = True
         return bool(matching)

@@ -51,15 +51,15 @@ class BaselineMatcher:
         return ", so run with --prune-baseline"
 
     def _stale(self, baseline: Baseline) -> _Entries:
-        """Return the entries that were looked for and not found, and all those of a file that is
-        gone.
-        """
+        """Return the entries that were looked for in vain, and those of files that are gone."""
         stale = {}
         for name, known in baseline.counts.items():
             if name in self._paths:
                 rules = self.settings.rules_for(self._paths[name])
                 missed = (known - self.found[name]).items()
-                stale[name] = Counter({each: n for each, n in missed if each.rule in rules})
+                stale[name] = Counter(
+                    {identity: n for identity, n in missed if identity.rule in rules}
+                )
             elif baseline.is_gone(name):
                 stale[name] = known
         return stale

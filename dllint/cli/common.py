@@ -45,7 +45,7 @@ def parse_arguments(parser: argparse.ArgumentParser, words: list[str]) -> argpar
         if isinstance(value, str):
             setattr(arguments, name, value.removeprefix("\0"))
         elif isinstance(value, list):
-            setattr(arguments, name, [each.removeprefix("\0") for each in value])
+            setattr(arguments, name, [item.removeprefix("\0") for item in value])
     return arguments
 
 

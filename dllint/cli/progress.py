@@ -19,6 +19,7 @@ _SECONDS_BETWEEN_UPDATES = 0.1
 
 class Progress:
     """Shows how many files a long run has checked."""
+
     def __init__(self, total: int, *, is_wanted: bool) -> None:
         self.total, self.done = total, 0
         self._is_wanted, self._started = is_wanted, time.monotonic()

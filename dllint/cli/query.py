@@ -39,8 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
         string=arguments.string,
         settings=common.settings_from(arguments),
     )
-    errors = [each.error for each in answers.types if each.error]
-    errors += [each.error for each in answers.properties if each.error]
+    errors = [type_.error for type_ in answers.types if type_.error]
+    errors += [property_.error for property_ in answers.properties if property_.error]
     if arguments.format == "json":
         print(json.dumps({"version": VERSION, **fields(answers)}, default=fields, indent=2))
     elif len(errors) < len(questions):

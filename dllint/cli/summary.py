@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 class RunSummary:
     """Counts a run's results, and prints what goes to standard error."""
+
     def __init__(self, total: int, fixes_to: BinaryIO, *, shows_progress: bool) -> None:
         self.total, self._fixes_to = total, fixes_to
         self.has_failures = False
@@ -55,7 +56,9 @@ class RunSummary:
             complain(f"{result.path}: {warning}", level="warning")
         self.has_failures |= bool(result.failures)
         self.severities |= {diagnostic.severity for diagnostic in result.diagnostics}
-        self._findings.update((each.rule, each.severity) for each in result.diagnostics)
+        self._findings.update(
+            (diagnostic.rule, diagnostic.severity) for diagnostic in result.diagnostics
+        )
         if result.fixes:
             self._fixed += result.fixes.fixed
             self._fixed_files += bool(result.fixes.fixed)

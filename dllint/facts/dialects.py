@@ -14,6 +14,8 @@ FIELD_ATTRIBUTES = frozenset({"ptr.spec", "cir.ptr_spec", "cir.record_layout"})
 
 
 class Dialect(NamedTuple):
+    """What the settings declare about one dialect."""
+
     name: str
     scopes: tuple[str, ...] = ()  # ops that open a layout scope
     specs: tuple[str, ...] = ()  # attributes with the entry syntax of #dlti.dl_spec
@@ -23,7 +25,7 @@ class Dialect(NamedTuple):
 
     @property
     def spec_words(self) -> tuple[str, ...]:
-        """One is in any text that has a spec of its own, as `#a.spec<>` or as `#a<spec<>>`."""
+        """The words of which a text must have one to hold a spec of this dialect."""
         return (*self.specs, *(f"{name.partition('.')[0]}<" for name in self.specs))
 
 
@@ -31,7 +33,9 @@ BUILT_IN = (
     Dialect("builtin", scopes=(MODULE,)),
     Dialect("gpu", scopes=(GPU_MODULE,)),
     Dialect(
-        "dlti", specs=(DL_SPEC,), keys=tuple((name, each.key) for name, each in PROPERTIES.items())
+        "dlti",
+        specs=(DL_SPEC,),
+        keys=tuple((name, known.key) for name, known in PROPERTIES.items()),
     ),
 )
 
@@ -68,7 +72,7 @@ class Dialects:
         return self._properties.get(key)
 
     def property_of(self, key: str) -> str | None:
-        """The DLTI property that an identifier names, as declared or by its last segment."""
+        """Return the DLTI property that a key names, as declared or by its last segment."""
         prefix, _, last = key.rpartition(".")
         by_segment = last if prefix and last in PROPERTIES else None
         return self._properties.get(key, by_segment)
@@ -77,7 +81,7 @@ class Dialects:
         return op in self.scopes and op not in (MODULE, GPU_MODULE)
 
     def opens_no_scope(self, op: str) -> bool:
-        """False for an op of an unknown dialect, which may well open one."""
+        """Return whether an op surely opens no layout scope. One of an unknown dialect may."""
         return op not in self.scopes and op.partition(".")[0] in self._scopes_listed
 
 

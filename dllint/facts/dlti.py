@@ -34,6 +34,8 @@ class ValueKind(Enum):
 
 
 class Property(NamedTuple):
+    """One of DLTI's own keys, such as `dlti.endianness`."""
+
     name: str
     releases: range
     kind: ValueKind
@@ -104,16 +106,18 @@ _PROPERTIES = (
         "The alignment of function pointers, in bits.",
     ),
 )
-PROPERTIES = {each.name: each for each in _PROPERTIES}
+PROPERTIES = {property_.name: property_ for property_ in _PROPERTIES}
 
 
 def property_with_key(key: str | None) -> Property | None:
-    """The property whose own `dlti.*` key this is."""
+    """Return the property whose own `dlti.*` key this is."""
     prefix, _, name = (key or "").partition(".")
     return PROPERTIES.get(name) if prefix == "dlti" else None
 
 
 class DltiAttribute(NamedTuple):
+    """An attribute of the DLTI dialect, and the releases that have it."""
+
     name: str
     releases: range  # none for a draft
     syntax: str  # its token in grammar.lark; OPAQUE_ATTRIBUTE leaves its parameters unread
@@ -130,5 +134,5 @@ _ATTRIBUTES = (
     DltiAttribute(DRAFT_SYSTEM, range(0), "TABLE"),
     DltiAttribute(DRAFT_DEVICE, range(0), "TABLE"),
 )
-ATTRIBUTES = {each.name: each for each in _ATTRIBUTES}
-OP_ATTRIBUTES = tuple(each.name for each in _ATTRIBUTES if each.stands_on_ops)
+ATTRIBUTES = {attribute.name: attribute for attribute in _ATTRIBUTES}
+OP_ATTRIBUTES = tuple(attribute.name for attribute in _ATTRIBUTES if attribute.stands_on_ops)

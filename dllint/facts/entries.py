@@ -7,6 +7,8 @@ KINDS: dict[type, str] = {bool: "boolean", int: "integer", float: "float", str: 
 
 
 class DeclaredEntry(NamedTuple):
+    """What a table of `[entries]` in the settings says about one key."""
+
     key: str
     kinds: tuple[str, ...]  # empty if any attribute will do
     minimum: float | None

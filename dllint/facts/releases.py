@@ -79,12 +79,12 @@ def after(release: int) -> range:
 
 
 def element_bits(release: int) -> int:
-    """The width of the elements of dense alignment values."""
+    """Return the width that the elements of a dense alignment value have in a release."""
     return 32 if release in I32_ELEMENTS else 64
 
 
 def describe(releases: range | list[int]) -> str:
-    """An unbroken run of releases in words: "MLIR 16 and 17", "MLIR 20 to 22"."""
+    """Return an unbroken run of releases in words, such as "MLIR 20 to 22"."""
     first, last = releases[0], releases[-1]
     if first == last:
         return f"MLIR {first}"

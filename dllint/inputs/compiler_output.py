@@ -30,7 +30,10 @@ class Part(NamedTuple):
 
 
 def parts_of(words: WordSearch, named: Language | None) -> "tuple[list[Part], list[Text]]":
-    """With what could not be read. `named` is the language of the file's suffix."""
+    """Return the parts of a file that hold IR, and the layouts that could not be read.
+
+    `named` is the language of the file's suffix.
+    """
     if RunLines(words).commands:  # whatever looks like a log in a test was pasted into it
         return [Part(words, named or language_shown(words.data))], []
     prefixes, broken = dumps.prefixes_of_dumps(words)
@@ -57,6 +60,7 @@ def parts_of(words: WordSearch, named: Language | None) -> "tuple[list[Part], li
 
 
 def _missed(stream: Stream, code: bytes, language: Language, *, is_named: bool) -> "list[Text]":
+    """Return the layouts in a stream that lie outside its IR, and so go unread."""
     is_all_ir = language_shown(code) in (language, UNKNOWN) if is_named else starts_like_mlir(code)
     if (is_all_ir and code is stream.data) or not may_hold_layout(stream.data):
         return []

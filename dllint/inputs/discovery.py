@@ -72,7 +72,10 @@ def names_a_file(text: str) -> bool:
 
 
 def _is_binary(path: str) -> bool:
-    """A script for the calculator bc has the suffix of bitcode."""
+    """Return whether a file is no text.
+
+    A script for the calculator bc has the suffix of bitcode.
+    """
     try:
         with open(path, "rb") as file:
             require_text(head := file.read(64))
@@ -82,6 +85,7 @@ def _is_binary(path: str) -> bool:
 
 
 def _files_under(folder: str, is_wanted: Callable[[str], object]) -> Iterator[str]:
+    """Yield the wanted files of a folder that git does not ignore."""
     listed = _listed_by_git(folder)
     if listed is None:
         return _walk(folder, is_wanted)
@@ -96,7 +100,10 @@ def _walk_order(parts: list[str]) -> tuple[list[str], str]:
 
 
 def _listed_by_git(folder: str) -> list[str] | None:
-    """None outside a work tree. Also in an ignored folder: naming build/ asks for what is in it."""
+    """Return a folder's files as git lists them, or None outside a work tree.
+
+    It is None in an ignored folder too, since naming build/ asks for what is in it.
+    """
     import subprocess
 
     def git(*arguments: str) -> subprocess.CompletedProcess[bytes]:
@@ -117,6 +124,7 @@ def _listed_by_git(folder: str) -> list[str] | None:
 
 
 def _walk(top: str, is_wanted: Callable[[str], object]) -> Iterator[str]:
+    """Yield the wanted files of a folder without git's help, obeying each .gitignore."""
     pending: list[tuple[str, _Ignores]] = [(top, [])]
     while pending:
         folder, ignores = pending.pop()
@@ -138,11 +146,12 @@ def _walk(top: str, is_wanted: Callable[[str], object]) -> Iterator[str]:
 
 
 def _is_file(entry: os.DirEntry[str]) -> bool:
-    """Only a link costs a call to the system, and one that loops is no file."""
+    """Return whether an entry is a file or leads to one. Only a link costs a call to the system."""
     return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
 
 
 def _ignores_in(folder: str) -> _Ignores:
+    """Return the patterns of a folder's own .gitignore."""
     path = os.path.join(folder, ".gitignore")
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return []
@@ -162,8 +171,10 @@ def _is_ignored(path: str, ignores: _Ignores, *, is_folder: bool = False) -> boo
     for folder, spec in reversed(ignores):
         relative = os.path.relpath(path, folder).replace(os.sep, "/")
         if is_folder:  # pathspec ranks `*` above a later `!*/`, and git takes the last match
-            matching = (each for each in reversed(spec.patterns) if each.match_file(f"{relative}/"))
-            verdict = next((each.include for each in matching), None)
+            matching = (
+                pattern for pattern in reversed(spec.patterns) if pattern.match_file(f"{relative}/")
+            )
+            verdict = next((pattern.include for pattern in matching), None)
         else:
             verdict = spec.check_file(relative).include
         if verdict is not None:

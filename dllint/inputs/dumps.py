@@ -25,6 +25,8 @@ _AFTER_CLASS = rb" (?:on |Failed\b|\(\)).*|: *\Z"
 
 
 class Dump(NamedTuple):
+    """The header of one dump, and what it tells about the passes around it."""
+
     header: Span  # within the dump, whose first line it is. Empty for the tool's own output.
     title: bytes  # such as `After CSE (cse)`
     leader: bytes
@@ -47,7 +49,7 @@ class Dump(NamedTuple):
 
 
 def dumps_in(words: WordSearch) -> Iterator[tuple[int, Dump]]:
-    """Each with its start."""
+    """Yield the offset and the header of each dump."""
     headers = list(_headers(words))
     last_seen = {name: index for index, (_, name, _) in enumerate(headers)}
     all_recur_until = len(headers)
@@ -57,7 +59,7 @@ def dumps_in(words: WordSearch) -> Iterator[tuple[int, Dump]]:
 
 
 def prefixes_of_dumps(words: WordSearch) -> tuple[set[bytes], int | None]:
-    """What a log has put before the headers' lines, and a header that other text has cut into."""
+    """Return what a log puts before its headers, and the offset of any that is cut into."""
     data, prefixes = words.data, set[bytes]()
     for at in words.find_all(DUMP):
         before = text_before(data, at)
@@ -78,7 +80,7 @@ def prefixes_of_dumps(words: WordSearch) -> tuple[set[bytes], int | None]:
 
 
 def first_broken(words: WordSearch) -> int | None:
-    """A header that does not end, or that is printed while an op of the last dump is open."""
+    """Return the offset of a header that does not end, or that interrupts the dump before it."""
     data, previous = words.data, None
     for at in words.find_all(DUMP):
         if (leader := text_before(data, at)) not in _LEADERS:
@@ -99,7 +101,7 @@ def _is_left_open(data: bytes, start: int, end: int) -> bool:
 
 
 def _headers(words: WordSearch) -> Iterator[tuple[int, str | None, Dump]]:
-    """Each with its start and the pass that it names."""
+    """Yield the offset of each header, the pass that it names, and its record."""
     data, previous = words.data, None
     for at in words.find_all(DUMP):
         leader = text_before(data, at)

@@ -41,12 +41,14 @@ def text_of(runs: Sequence[Run]) -> bytes:
 
 
 def enclosed(before: bytes, runs: Sequence[Run], after: bytes) -> list[Run]:
-    """With text around it that takes no room in the file."""
+    """Return some runs with text around them that takes no room in the file."""
     start, end = runs[0].span.start, runs[-1].span.end
     return [Run(before, Span(start, start)), *runs, Run(after, Span(end, end))]
 
 
 class Embedded:
+    """The text of a literal, a fence or an option, which maps its offsets to the file's."""
+
     def __init__(self, runs: Sequence[Run], span: Span) -> None:
         self.span = span  # of the literal, the fence or the option, with its delimiters
         self.anchors = [*span]  # a suppression on the line of any of these covers all of it
@@ -56,6 +58,7 @@ class Embedded:
         self.data = text_of(self._runs)
 
     def to_file(self, span: Span) -> Span:
+        """Return the span of the file in which a span of this text is written."""
         first, last = self._ends(span)
         start = self._runs[first].to_file(span.start - self._starts[first], is_end=False)
         if span.start == span.end:
@@ -64,19 +67,23 @@ class Embedded:
         return Span(start, max(start, end))
 
     def from_file(self, offset: int) -> int | None:
+        """Return the offset in this text of an offset in the file, if that lies in it."""
         for start, (text, span, _) in zip(self._starts, self._runs, strict=True):
             if span.covers(offset):
                 return start + min(offset - span.start, len(text) - 1)
         return None
 
     def piece_holding(self, span: Span) -> Piece | None:
-        """None unless all of the span lies in one literal."""
+        """Return the literal that holds all of a span, if one does."""
         first, last = self._ends(span)
         pieces = {run.piece for run in self._runs[first : last + 1]}
         return pieces.pop() if len(pieces) == 1 else None
 
     def _ends(self, span: Span) -> tuple[int, int]:
-        """The first and the last run of a span. An insertion goes with the text before it."""
+        """Return the first and the last run of a span.
+
+        An insertion goes with the text before it.
+        """
         last = max(bisect_left(self._starts, span.end) - 1, 0)
         if span.start == span.end and self._runs[last].piece:
             return last, last

@@ -21,7 +21,7 @@ _BINARY_FORMATS = {
 
 
 class Refused(DllintError):
-    """Input that dllint does not check. `data` is what it had read by then."""
+    """Raised for input that dllint does not check. `data` is what it had read by then."""
 
     def __init__(self, reason: str, data: bytes) -> None:
         super().__init__(reason)
@@ -34,13 +34,13 @@ class Refused(DllintError):
 
 
 class PrintedBitcode(bytes):
-    """Text that no file holds, so that no fix can be written to it."""
+    """The text of bitcode. No file holds it, so no fix can be written to it."""
 
     original: bytes
 
 
 def read(path: str) -> bytes:
-    """Raises `DllintError` for a file that cannot be read as text."""
+    """Return the text of a file or of standard input, or raise `DllintError`."""
     try:
         if path == STDIN:
             data = _read_stream(sys.stdin.fileno())
@@ -77,6 +77,7 @@ def refuse_empty_stream(path: str, data: bytes) -> None:
 
 
 def as_text(data: bytes) -> bytes:
+    """Return some bytes as text. Bitcode is printed, and any other binary is refused."""
     if not data.startswith(BITCODE):
         require_text(data)
         return data
@@ -105,7 +106,7 @@ def _read_stream(descriptor: int) -> bytes:
 
 
 def require_text(data: bytes) -> None:
-    """No trigger matches in a binary file, which would otherwise pass in silence."""
+    """Refuse a binary file. No trigger would match in it, so it would pass in silence."""
     for magic, explanation in _BINARY_FORMATS.items():
         if data.startswith(magic):
             raise Refused(f"this is {explanation}", data)

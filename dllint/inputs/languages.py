@@ -16,6 +16,8 @@ _LLVM_LINE = (
 
 
 class Language:
+    """What dllint needs to know of a file's language."""
+
     def __init__(
         self,
         *comments: bytes,
@@ -64,6 +66,7 @@ _BY_SUFFIX = IR_SUFFIXES | SOURCE_SUFFIXES
 
 
 def language_named(path: str) -> Language | None:
+    """Return the language that a file's name stands for, if any."""
     stem, dot, suffix = path.rpartition(".")
     if suffix in TEMPLATE_SUFFIXES:
         language = language_named(stem)
@@ -84,7 +87,7 @@ def is_source(path: str) -> bool:
 
 
 def language_shown(data: bytes) -> Language:
-    """Of a text with no known suffix, as from `clang -emit-llvm -o -`."""
+    """Return the language that a text looks like, for one with no known suffix."""
     if starts_like_mlir(data):
         return MLIR
     if re.search(_LLVM_LINE, b"\n" + data.removeprefix(BOM_UTF8)):

@@ -17,6 +17,8 @@ _CHECKED_ERROR = re.compile(rb"(?://|;|#)\s*[A-Z][\w-]*:")
 
 
 class Chunk(NamedTuple):
+    """A stretch of a file that its tool reads on its own, and what a test does with it."""
+
     span: Span
     part: str = ""  # its file's name under `split-file`
     is_negative: bool = False  # expected to fail
@@ -26,6 +28,7 @@ class Chunk(NamedTuple):
 
 
 def chunks(words: WordSearch) -> Iterator[Chunk]:
+    """Yield the chunks of a file, which is one chunk if nothing cuts it."""
     data, run = words.data, RunLines(words)
     headers = dict(dumps_in(words))
     log = Log(data, {} if run.commands else headers)  # a test's headers were pasted with its cases
@@ -50,9 +53,10 @@ def chunks(words: WordSearch) -> Iterator[Chunk]:
 
 
 def _markers(words: WordSearch, run: RunLines) -> Iterator[int]:
-    """A tool cuts wherever its marker stands (mlir/lib/Support/ToolUtilities.cpp).
+    """Yield where `--split-input-file` would cut, as in mlir/lib/Support/ToolUtilities.cpp.
 
-    With no RUN line there is no telling, and a heading like `// ----- Device -----` must not cut.
+    With no RUN line only a bare marker counts, since a heading like `// ----- Device -----` must
+    not cut.
     """
     data = words.data
     if not run.commands:
@@ -67,7 +71,7 @@ def _markers(words: WordSearch, run: RunLines) -> Iterator[int]:
 
 
 def _parts(words: WordSearch) -> list[tuple[str, Span]]:
-    """`split-file` starts a part at `--- NAME` after `//` or after any one character."""
+    """Return the name and the text of each part, which `split-file` starts at `--- NAME`."""
     data, headers = words.data, []
     for at in words.find_all(b"--- "):
         leader = text_before(data, at)
@@ -79,7 +83,7 @@ def _parts(words: WordSearch) -> list[tuple[str, Span]]:
 
 
 def _failing_parts(run: RunLines, names: list[str]) -> set[str]:
-    """A failing command that names no part, even by its stem, may be about any."""
+    """Return the parts that a command fails on. One that names no part may be about any."""
     stems: dict[str, list[str]] = {}
     for name in names:
         stems.setdefault(name.rpartition("/")[2].partition(".")[0], []).append(name)
@@ -95,7 +99,7 @@ def _failing_parts(run: RunLines, names: list[str]) -> set[str]:
 
 
 def _is_directive(data: bytes, offset: int) -> bool:
-    """False for a mention in a string or in prose."""
+    """Return whether an `expected-error` is a directive, and no mention in a string or in prose."""
     before = text_before(data, offset)
     has_arguments = re.compile(rb"expected-error(-re)?\s*[@{]").match(data, offset)
     return before.rstrip().endswith(b"//") or (b"//" in before and bool(has_arguments))

@@ -22,15 +22,15 @@ _MODULE = rb'(?m)^(?:[#!].*\n)*(?:module\b|"builtin\.module").*\n?'
 
 
 def without_diagnostics(words: WordSearch) -> WordSearch:
-    """Of a log with no dumps. They are blanked, so that all else keeps its offset."""
+    """Return a log with its diagnostics blanked, so that all else keeps its offset."""
     if not any(map(words.has, _SEVERITIES)):
         return words
-    blanked, count = re.subn(_WHOLE_DIAGNOSTIC, lambda each: b" " * len(each[0]), words.data)
+    blanked, count = re.subn(_WHOLE_DIAGNOSTIC, lambda match: b" " * len(match[0]), words.data)
     return WordSearch(blanked) if count else words
 
 
 class Log:
-    """Each part is known by its start, and runs to the next."""
+    """The parts of a log of dumps. Each is known by its start, and runs to the next."""
 
     def __init__(self, data: bytes, dumps: dict[int, Dump]) -> None:
         self._data, self.dumps = data, dumps
@@ -52,6 +52,7 @@ class Log:
             self.messages.add(last.end())
 
     def _add_output(self, last_start: int) -> None:
+        """Find the tool's own output after the last dump, and treat it as one more dump."""
         last = self.dumps[last_start]
         find = self._mlir_output if last.is_mlir else self._llvm_output
         if (start := find(last_start)) is None:
@@ -64,7 +65,7 @@ class Log:
                 self._add_messages_after(start - 1, len(self._data))
 
     def _mlir_output(self, last_start: int) -> int | None:
-        """The first module after the last dump that no diagnostic quotes."""
+        """Return where the first module after the last dump starts that no diagnostic quotes."""
         data, after = self._data, max(self.messages, default=0)
         for module in re.compile(_MODULE).finditer(data, after) if after > last_start else ():
             line_above = data.rfind(b"\n", 0, module.start() - 1) + 1

@@ -24,6 +24,8 @@ _LONGEST_COMMAND = 2**16
 
 
 class RunLines:
+    """The commands of a lit test. A file that is no test has none."""
+
     def __init__(self, words: WordSearch) -> None:
         self._words = words
         self.lines: list[Span] = []  # the text after each RUN, DEFINE and XFAIL
@@ -34,7 +36,7 @@ class RunLines:
             self._substitute(self._directives(b"DEFINE:"))
 
     def _directives(self, keyword: bytes) -> list[bytes]:
-        """A line that ends in a backslash goes on in the next of its kind."""
+        """Return the text of each directive. One that ends in a backslash goes on in the next."""
         data, found, is_continued = self._words.data, list[list[bytes]](), False
         starts = self._words.find_in_comments(keyword)
         for offset in starts or self._after_hashes(keyword):
@@ -53,7 +55,10 @@ class RunLines:
         return self._words.find_all(keyword) if self._words.data.startswith(b"#") else []
 
     def _substitute(self, definitions: list[bytes]) -> None:
-        """A name that is redefined stands for all of its values."""
+        """Expand the `DEFINE` names in the commands.
+
+        A redefined name stands for all of its values.
+        """
         values: dict[bytes, bytes] = {}
         for definition in definitions:
             name, _, value = (part.strip() for part in definition.partition(b"="))
@@ -77,7 +82,7 @@ class RunLines:
 
     @property
     def split_marker(self) -> bytes | None:
-        """What `--split-input-file` cuts at."""
+        """The text at which `--split-input-file` cuts, if a command has that flag."""
         flag = re.search(_SPLITS, b"\n".join(self.commands))
         return flag and (flag[1] or flag[2] or flag[3] or DEFAULT_MARKER)
 
@@ -100,6 +105,6 @@ class RunLines:
 
 
 def text_before(data: bytes, offset: int) -> bytes:
-    """On the same line."""
+    """Return the text before an offset on the same line."""
     floor = max(offset - _LONGEST_INDENT, text_start(data))
     return data[line_start(data, offset, floor) : offset]

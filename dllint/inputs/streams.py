@@ -28,7 +28,10 @@ class Stream(NamedTuple):
 
 
 def prefix_pattern(prefix: bytes) -> bytes:
-    """Its numbers change from line to line, and an empty line may lose its last space."""
+    """Return a pattern for a log's prefix.
+
+    Its numbers change, and an empty line may lose a space.
+    """
     mark = prefix.rstrip()
     numbered = rb" *\d+".join(map(re.escape, re.split(rb" *\d+", mark)))
     return rb"%s(?:%s|[ \t]*(?![^\r\n]))" % (numbered, re.escape(prefix[len(mark) :]))
@@ -39,7 +42,10 @@ def prefixes_of_modules(data: bytes) -> list[bytes]:
 
 
 def streams(data: bytes, prefixes: Iterable[bytes]) -> list[Stream]:
-    """The lines with no prefix are one of them."""
+    """Return the lines of each job of a log, without their prefixes.
+
+    Those with none are one job.
+    """
     longest_first = sorted(set(prefixes), key=lambda prefix: (-len(prefix), prefix))
     patterns = [*dict.fromkeys(map(prefix_pattern, longest_first))][:_MOST_PREFIXES]
     if not patterns:
@@ -58,8 +64,8 @@ def streams(data: bytes, prefixes: Iterable[bytes]) -> list[Stream]:
 
 
 def _lines(data: bytes, patterns: list[bytes]) -> Iterator[tuple[int, bytes, int, int]]:
-    """Each with the number of its prefix's pattern, its job, and where the rest of it lies."""
-    prefix = re.compile(b"|".join(b"(%s)" % each for each in [*patterns, b""]))
+    """Yield each line's pattern of prefix, its job, and where the rest of it starts and ends."""
+    prefix = re.compile(b"|".join(b"(%s)" % pattern for pattern in [*patterns, b""]))
     for line in re.compile(rb"([^\r\n]*)(?:\r*\n|\r|(?<=.)\Z)").finditer(data, text_start(data)):
         if found := prefix.match(data, *line.span(1)):
             job = re.search(_JOB, found[0])

@@ -31,7 +31,7 @@ class Unit(NamedTuple):
 
     @property
     def place(self) -> Span:
-        """In the file."""
+        """The span of the file that the unit takes up."""
         return self.to_file(Span(0, len(self.data))) if self.embedded else self.chunk.span
 
     def to_file(self, span: Span) -> Span:
@@ -39,13 +39,13 @@ class Unit(NamedTuple):
         return self.embedded.to_file(shifted) if self.embedded else shifted
 
     def from_file(self, offset: int) -> int | None:
-        """None for an offset that lies outside the unit."""
+        """Return the unit's offset for one in the file, or None if that lies outside it."""
         inner = self.embedded.from_file(offset) if self.embedded else offset
         is_inside = inner is not None and self.chunk.span.covers(inner)
         return inner - self.chunk.span.start if inner is not None and is_inside else None
 
     def edits_in_file(self, edits: list[tuple[Span, str]]) -> list[tuple[Span, str]] | None:
-        """None unless they change one literal and nothing else, and can be written in it."""
+        """Return edits with the file's offsets, or None unless one literal can take them all."""
         if self.embedded is None:
             return [(self.to_file(span), text) for span, text in edits]
         start = self.chunk.span.start
@@ -59,7 +59,10 @@ class Unit(NamedTuple):
 
 
 def units_of(words: WordSearch, path: str) -> Iterator[Unit]:
-    """Source code is a unit too, for the sake of its comments; its literals follow it."""
+    """Yield the units of a file.
+
+    Source code is one too, for its comments, and its literals follow.
+    """
     file, language = words.data, language_named(path)
     if language and language.is_source:
         parts, texts = [Part(words, language)], _literals(_Source(file, language, path))
@@ -95,7 +98,7 @@ def _units_in(part: Part, file: bytes, embedded: Embedded | None = None) -> Iter
 
 
 def _language_of_chunk(chunk: lit.Chunk, outer: Language) -> Language | None:
-    """None for one in another language, such as a part `main.c` or a dump of machine code."""
+    """Return a chunk's language, or None for one such as `main.c` or machine code."""
     if chunk.dump:
         return None if chunk.dump.is_machine_code else MLIR if chunk.dump.is_mlir else LLVM_IR
     if "." not in chunk.part.rpartition("/")[2]:
@@ -110,7 +113,7 @@ class _Source(NamedTuple):
 
 
 def _literals(source: _Source) -> "list[Text]":
-    """Each reader is imported only once a plain search has found something for it."""
+    """Return the IR in source code. Its reader is imported only once a plain search finds some."""
     if may_hold_layout(source.data):
         return _lexed(source)
     if may_hold_wide_layout(source.data):
@@ -122,7 +125,7 @@ def _literals(source: _Source) -> "list[Text]":
 
 @memoised
 def _lexed(source: _Source) -> "list[Text]":
-    """The server asks again for each hover. The tokens are not kept, so the text weighs little."""
+    """Return the IR in source code. It is cached, since the server asks again for each hover."""
     if source.language is MARKDOWN:
         from dllint.inputs.sources import markdown
 

@@ -25,7 +25,7 @@ def _text(span: Span, unread: Unread) -> Text:
 
 
 def _shapes(data: bytes) -> Iterator[Span]:
-    """Layout strings and DLTI's attributes, on lines that are no comment in any usual language."""
+    """Yield the layout strings and DLTI attributes on lines that are no comments."""
     read_to = 0
     for hint in layout_hints(data):
         if hint < read_to:
@@ -44,13 +44,14 @@ def _shapes(data: bytes) -> Iterator[Span]:
 
 
 def _first(data: bytes, shapes: Iterator[Span], why: str, help: str) -> list[Text]:
-    """One cause gives one finding."""
+    """Return the first of some layouts as unread text, since one cause gives one finding."""
     if not (span := next(shapes, None)):
         return []
     return [_text(span, Unread(clip(decode(data[span.start : span.end]), 60), why, help))]
 
 
 def in_unknown_language(data: bytes) -> list[Text]:
+    """Return the first layout of a file whose language dllint does not read."""
     return _first(
         data,
         _shapes(data),
@@ -60,7 +61,7 @@ def in_unknown_language(data: bytes) -> list[Text]:
 
 
 def beside_ir(data: bytes, language: languages.Language) -> list[Text]:
-    """In a file that has lines of IR among others."""
+    """Return the first layout outside the IR, in a file that mixes IR with other lines."""
 
     def is_read(span: Span) -> bool:
         before = text_before(data, span.start)
@@ -80,6 +81,7 @@ def beside_ir(data: bytes, language: languages.Language) -> list[Text]:
 
 
 def after_lexer_error(data: bytes, offset: int) -> list[Text]:
+    """Return the first layout of source code whose strings could not be told from its code."""
     line = data.count(b"\n", 0, offset) + 1
     return _first(
         data,
@@ -90,13 +92,15 @@ def after_lexer_error(data: bytes, offset: int) -> list[Text]:
 
 
 def in_wide_characters(data: bytes) -> list[Text]:
+    """Return the first layout of a file in UTF-16 or UTF-32."""
     narrow = data.replace(b"\0", b"").lstrip(b"\xfe\xff")
     why = "the file is UTF-16 or UTF-32"
     found = _first(narrow, _shapes(narrow), why, "save it as UTF-8")
-    return [_text(Span(0, 2), each.unread) for each in found if each.unread]
+    return [_text(Span(0, 2), text.unread) for text in found if text.unread]
 
 
 def in_diagnostics(data: bytes) -> list[Text]:
+    """Return the first layout of a log that only a diagnostic quotes."""
     return _first(
         data,
         _shapes(data),
@@ -106,6 +110,7 @@ def in_diagnostics(data: bytes) -> list[Text]:
 
 
 def in_interleaved_dumps(offset: int) -> list[Text]:
+    """Return the place where the dumps of several threads run into each other."""
     unread = Unread(
         "this pass dump",
         "other text cuts into it, as when several threads or programs print at once",

@@ -171,7 +171,7 @@ def _read_custom(
 
 def _texts(op: Op, types: list[v.Value], written: list[bytes]) -> list[str]:
     written = written if len(written) == len(types) else [b""] * len(types)
-    return [_text(op, *each) for each in zip(types, written, strict=True)]
+    return [_text(op, *pair) for pair in zip(types, written, strict=True)]
 
 
 def _text(op: Op, value: v.Value, written: bytes) -> str:

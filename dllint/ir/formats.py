@@ -66,8 +66,7 @@ class OpParser:
                 raise UnreadableOp
 
     def slot(self, sigil: bytes) -> int | None:
-        """Take a name with this sigil, and return the number of its slot, or None if none is next.
-        """
+        """Take a name with this sigil, if one is next, and return the number of its slot."""
         token = self.tokens[self.at]
         if token[:1] == sigil and (match := SLOT.fullmatch(token, 1)):
             self.at += 1
@@ -134,6 +133,7 @@ def _sequence(words: Iterator[str]) -> tuple[_Element, bool]:
 
 def _optional(inner: _Element, repeats: bool) -> _Element:
     """Return an element that takes `inner` if it is there, once or again and again."""
+
     def take(parser: OpParser) -> bool:
         while parser.tokens[start := parser.at]:
             if not inner(parser):

@@ -24,11 +24,12 @@ class _Variants(dict[tuple[bytes, ...], Template]):
     def format(self) -> str:
         """The format of a `Struct` that unpacks the parts with digits, given each part's length."""
         is_kept = (index % 4 < 2 and b"0" in part for index, part in enumerate(self._parts))
-        return "".join("%ds" if each else "%dx" for each in is_kept)
+        return "".join("%ds" if kept else "%dx" for kept in is_kept)
 
 
 class Shape:
     """All the statements whose texts are the same but for their digits."""
+
     def __init__(self, parts: list[bytes], variants: _Variants) -> None:
         """`parts` is its text as `Grammar.slots` splits it."""
         self.outline = variants.outline  # a template whose digits are all zeros

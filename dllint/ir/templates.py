@@ -64,6 +64,7 @@ Operand = int | Signature | None
 
 class Template:
     """A statement's text with a numbered slot for each name, and what that text tells."""
+
     def __init__(self, text: bytes, grammar: "Grammar") -> None:
         self.text, self.grammar = text, grammar
         self.name = OTHER  # the op's, as MLIR has it

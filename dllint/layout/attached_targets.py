@@ -37,8 +37,8 @@ class TargetScope(Scope):
         theirs.
         """
         around = outer.attached_in_force
-        is_other = around and [around.texts] != [each.texts for each in self.attached]
-        is_declared = any(each.named_by == DECLARED for each in outer.mentions)
+        is_other = around and [around.texts] != [target.texts for target in self.attached]
+        is_declared = any(mention.named_by == DECLARED for mention in outer.mentions)
         return not _is_function(self.op) or bool(is_other) or is_declared
 
 
@@ -96,7 +96,7 @@ def _written(unit: ParsedUnit) -> Iterator[tuple[int, AttachedTarget]]:
             and block.owner.name in unit.dialects.scopes
         ):
             continue  # on a module itself, the bare names are slips for `llvm.data_layout`
-        named = {each.name: each for each in attributes}
+        named = {attribute.name: attribute for attribute in attributes}
         string = unit.layout_string(named[_LAYOUT]) if _LAYOUT in named else None
         mention = unit.target_mention(named[_TRIPLE]) if _TRIPLE in named else None
         # A convolution's `data_layout = "NCHW"` is no layout string.
@@ -114,7 +114,7 @@ def refused_strings(unit: ParsedUnit) -> Iterator[LayoutString]:
     The LLVM of the compiler that attached it may be newer than the chosen release.
     """
     for attributes in unit.dictionaries.values():
-        named = {each.name: each for each in attributes}
+        named = {attribute.name: attribute for attribute in attributes}
         if _LAYOUT in named and _TRIPLE in named and (string := unit.layout_string(named[_LAYOUT])):
             later = releases.since(unit.release)
             if not any(parse_string(string.text, release).is_valid for release in later):
@@ -122,7 +122,7 @@ def refused_strings(unit: ParsedUnit) -> Iterator[LayoutString]:
 
 
 def _distinct(targets: list[AttachedTarget]) -> list[AttachedTarget]:
-    return list({each.texts: each for each in targets}.values())
+    return list({target.texts: target for target in targets}.values())
 
 
 def _is_function(op: Owner) -> bool:

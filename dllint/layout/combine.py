@@ -20,12 +20,14 @@ S = TypeVar("S")  # a scope, of which combining needs to know nothing
 
 class Placed(NamedTuple, Generic[S]):
     """An entry, with the scope whose spec has it."""
+
     entry: Entry
     scope: S
 
 
 class Cause(Enum):
     """Why an inner entry does not combine with an outer one."""
+
     OTHER_VALUE = "a string key has another value"
     STRUCT_ALIGNMENT = "the inner struct alignment does not divide the outer"
     CIR_POINTER = "the inner ClangIR pointer has another size, or a stricter alignment"
@@ -42,6 +44,7 @@ CRASHES = (Cause.SAME_CLASS, Cause.POINTER_RESTATED, Cause.ZERO_DIVISOR)
 
 class Clash(NamedTuple, Generic[S]):
     """An inner entry and the outer one with which it does not combine."""
+
     cause: Cause
     inner: Entry
     outer: Placed[S]
@@ -49,6 +52,7 @@ class Clash(NamedTuple, Generic[S]):
 
 class Combination(NamedTuple, Generic[S]):
     """The entries in force in a scope, once its spec is folded into those around it."""
+
     entries: dict[v.Value, Placed[S]]  # past a clash, the outer entry stands
     named: list[Placed[S]]  # those with string keys
     clashes: list[Clash[S]]  # of this scope's own entries
@@ -95,7 +99,7 @@ def combine(outer: Combination[S], spec: Table | None, scope: S, release: int) -
         clashes = list(_clashes(own, outer.entries, is_stock, release))
     if any(isinstance(key, v.StructType) for key in own):
         entries = {
-            key: each for key, each in entries.items() if type_class(key) is not v.StructType
+            key: placed for key, placed in entries.items() if type_class(key) is not v.StructType
         }
     for key, entry in own.items():
         if key not in entries or (entry.name is None and not clashes):

@@ -128,7 +128,9 @@ def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: i
     """Compare a layout with a target. A value is right if any of its ABIs or releases has it."""
     conflicts = {row: _against_row(layout, is_string, row) for row in target.variants}
     nearest = min(conflicts, key=lambda row: (len(conflicts[row]), _difference_count(layout, row)))
-    keys = [key for key in conflicts[nearest] if all(key in each for each in conflicts.values())]
+    keys = [
+        key for key in conflicts[nearest] if all(key in conflict for conflict in conflicts.values())
+    ]
     rows = [nearest]
     if not target.is_exact:
         rows = [target.current(release, row) for row in target.variants if not row.abi]
@@ -142,7 +144,7 @@ def match_target(layout: LlvmLayout, is_string: bool, target: Target, release: i
     # A newer release's string is as good as the chosen release's.
     newer = range(release, max(nearest.releases[-1], release) + 1)
     references = {
-        target.current(each, row).layout: None for row in (*rows, nearest) for each in newer
+        target.current(later, row).layout: None for row in (*rows, nearest) for later in newer
     }
     return Match(tuple(keys), nearest, wanted, tuple(references), owners)
 
@@ -194,7 +196,7 @@ def may_differ(body: Body, ours: Model, theirs: Model) -> bool:
     """
     try:
         return any(
-            _is_placed_differently(each, ours, theirs) for each in (*body.leaves, _ANY_STRUCT)
+            _is_placed_differently(leaf, ours, theirs) for leaf in (*body.leaves, _ANY_STRUCT)
         )
     except NoLayout:
         return True
@@ -222,18 +224,20 @@ def difference(
 def _culprit(type_: v.Value, ours: Model, theirs: Model) -> v.Value:
     """Return the innermost member that, laid out their way, moves a field or the end."""
     parts = parts_of(type_)
-    suspects = [each for each in dict.fromkeys(parts) if _is_placed_differently(each, ours, theirs)]
+    suspects = [part for part in dict.fromkeys(parts) if _is_placed_differently(part, ours, theirs)]
     if isinstance(type_, v.StructType) and len(suspects) > 1:
 
         def placement(swapped: v.Value | None) -> tuple[list[int], int]:
-            models = ((each, theirs if each is swapped else ours) for each in parts)
+            models = ((part, theirs if part is swapped else ours) for part in parts)
             members, end, largest = place(
-                (each, model.footprint(each), 1 if type_.packed else model.measure(each).abi)
-                for each, model in models
+                (member, model.footprint(member), 1 if type_.packed else model.measure(member).abi)
+                for member, model in models
             )
             return [member.offset for member in members], round_up(end, largest)
 
         unchanged = placement(None)
-        moving = (each for each in suspects[:_MOST_SUSPECTS] if placement(each) != unchanged)
+        moving = (
+            suspect for suspect in suspects[:_MOST_SUSPECTS] if placement(suspect) != unchanged
+        )
         suspects = [next(moving, suspects[0])]
     return _culprit(suspects[0], ours, theirs) if suspects else type_

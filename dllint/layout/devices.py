@@ -15,6 +15,7 @@ DRAFT_ID, DRAFT_TYPE = "dlti.device_id", "dlti.device_type"
 
 class Device(NamedTuple):
     """One device of a system description."""
+
     item: Term  # as it stands in the system
     table: Table
     id_entry: Entry | None  # `"ID" = device`, or the draft's "dlti.device_id"

@@ -39,6 +39,7 @@ _DLTI_PROPERTY_PLACES = {
 
 class UnusedSuppression(NamedTuple):
     """A name in a suppression comment that silenced no finding."""
+
     name: str
     span: Span
     meant: str | None  # the rule or group of that name, else the nearest
@@ -47,6 +48,7 @@ class UnusedSuppression(NamedTuple):
 
 class Document(ParsedUnit):
     """One unit with its scopes, specs and strings. This is what a rule gets to check."""
+
     def __init__(
         self, source: Unit, settings: Settings, triple: str | None, layout: str | None
     ) -> None:
@@ -63,7 +65,9 @@ class Document(ParsedUnit):
 
     @staticmethod
     def _skim_source(source: Unit, settings: Settings, dialects: Dialects) -> Skim:
-        declared = (name for each in settings.dialects for name in (*each.scopes, *each.spec_words))
+        declared = (
+            name for dialect in settings.dialects for name in (*dialect.scopes, *dialect.spec_words)
+        )
         words = {b"module", *map(str.encode, declared)}
         stops = [offset for word in words for offset in source.words.find_all(word)]
         return skim(source.data, sorted(stops + source.words.layout_mentions()), dialects)
@@ -112,7 +116,7 @@ class Document(ParsedUnit):
     @cached_property
     def strings(self) -> list[LayoutString]:
         """Every `llvm.data_layout` that holds a string, and each attached one that is faulty."""
-        named = (each for each in self.attributes if each.name == LAYOUT_STRING)
+        named = (attribute for attribute in self.attributes if attribute.name == LAYOUT_STRING)
         return [*filter(None, map(self.layout_string, named)), *refused_strings(self)]
 
     @cached_property
@@ -166,10 +170,10 @@ class Document(ParsedUnit):
         if root.op.name != MODULE:
             return [root] if is_declared(root.op.name) else []
         inner = root.children
-        if not inner or not all(is_declared(each.op.name) for each in inner):
+        if not inner or not all(is_declared(child.op.name) for child in inner):
             return [root]
         states_layout = root.spec_attributes or root.string or root.own_mentions
-        around = Body(self.op_reader, root.regions, [each.span for each in inner])
+        around = Body(self.op_reader, root.regions, [child.span for child in inner])
         return [root] if states_layout or around.first(*FUNCTIONS, *GLOBALS) else inner
 
     @property
@@ -197,8 +201,7 @@ class Document(ParsedUnit):
             scope.mentions = [self.mention(self.declared_triple, scope.name_span, DECLARED)]
 
     def layout_line(self, text: str) -> tuple[Span, str] | None:
-        """Return the span and the text that add a layout string, if the language has a line for it.
-        """
+        """Return the span and the text that add a layout string, if it has a line of its own."""
         return None
 
     @cached_property
@@ -228,9 +231,7 @@ class Document(ParsedUnit):
         return scope
 
     def body_at(self, offset: int) -> Body:
-        """Return the body that holds an offset, which is that of the nearest scope that stands
-        alone.
-        """
+        """Return the body of the nearest scope around an offset that stands alone."""
         scope = self.scope_at(offset)
         while scope and not scope.stands_alone:
             scope = scope.parent

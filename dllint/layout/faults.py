@@ -24,7 +24,7 @@ _PLACEHOLDER = v.dense_vector((64, 64), v.I64), v.dense_vector((64, 64, 64), v.I
 def unknown_components(string: LayoutString) -> set[Key] | None:
     """Return the keys that a string's refused components were meant to set, or None if unclear."""
     keys = set()
-    for text in (each.text for each in string.parsed.components if each.fault):
+    for text in (component.text for component in string.parsed.components if component.fault):
         match = _COMPONENT.fullmatch(text) or _PLAIN_COMPONENT.fullmatch(text)
         if not match:
             return None
@@ -68,15 +68,13 @@ class SpecFaults:
             if not is_usable(stock_key(entry.key, dialects), entry.value)
             or firsts[entry.key] is not entry.value
         }
-        own |= {each.inner.key for each in scope.combination.clashes}
+        own |= {clash.inner.key for clash in scope.combination.clashes}
         self.components = {found for key in own if (found := llvm_key(stock_key(key, dialects)))}
         inherited = outer.keys if outer else frozenset()
         self.keys: frozenset[v.Value] = inherited | own if own else inherited
 
     def affect(self, type_: v.Value) -> bool:
-        """Return whether MLIR's numbers for a type come from a faulty entry, or one that cannot
-        export.
-        """
+        """Return whether a faulty or unexportable entry decides MLIR's numbers for a type."""
         pairs = tuple({**self._scope.model.values, **self._placeholders}.items())
         deciders = mlir_model(pairs, releases.NEWEST).measure(type_).deciders
         return not self._placeholders.keys().isdisjoint(deciders)
@@ -93,7 +91,7 @@ def with_extremes(layout: LlvmLayout, unknown: set[Key]) -> list[LlvmLayout]:
     """Return layouts that agree on a number only if no unknown component decides it."""
     ends = {key: extremes(key) for key in unknown if key.kind in TYPE_KINDS}
     settings = ({key: pair[end] for key, pair in ends.items()} for end in (0, 1))
-    return [LlvmLayout({**layout.stated, **each}) for each in settings] if ends else [layout]
+    return [LlvmLayout({**layout.stated, **setting}) for setting in settings] if ends else [layout]
 
 
 def is_decided_by(type_: v.Value, layout: LlvmLayout, unknown: set[Key]) -> bool:

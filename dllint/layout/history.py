@@ -65,15 +65,13 @@ class History:
                     self._forget(track)
                     track = _Track(sighting)
                 tracks[sighting.scope] = track
-            known |= dict.fromkeys(tracks[each.scope] for each in sightings)
+            known |= dict.fromkeys(tracks[sighting.scope] for sighting in sightings)
         self._link(tracks)
         _blame(scopes, previous)
         return previous
 
     def _link(self, tracks: dict[Scope, _Track]) -> None:
-        """Note each scope's children, and forget those that are gone, lest one be taken for
-        another.
-        """
+        """Note each scope's children, and forget those that are gone."""
         seen = set(tracks.values())
         for scope, track in tracks.items():
             scope.is_out_of_context = track.is_nested and not scope.parent
@@ -125,8 +123,7 @@ def _likeness(new: _Sighting, old: _Sighting) -> tuple[float, bool]:
 
 
 def _starts_again(track: _Track, scope: Scope) -> bool:
-    """Return whether this is another input: its first pass, or one that has kept a layout before.
-    """
+    """Return whether a dump starts another input, so that a new layout is no pass's doing."""
     dump = _dump(scope)
     is_first_pass = dump.may_start_again and dump.title == track.first_title
     is_cleared = dump.title in track.harmless and not any(scope.statements)

@@ -35,10 +35,13 @@ class TypeSize(NamedTuple):
 
 class KnownSizes:
     """Gives the numbers on which all the layouts that a scope could get agree."""
+
     def __init__(self, resolved: ScopeLayout, layouts: list[LlvmLayout] | None = None) -> None:
         self._resolved = resolved
         layouts = layouts or resolved.candidates
-        completed = (each for one in layouts for each in with_extremes(one, resolved.unknown_keys))
+        completed = (
+            extreme for one in layouts for extreme in with_extremes(one, resolved.unknown_keys)
+        )
         self._models = [llvm_model(layout) for layout in dict.fromkeys(completed)]
         self._known = _measured(tuple(self._models), self.has_layout)
 
@@ -79,12 +82,12 @@ class KnownSizes:
         # No extreme bounds the alignment of a vector, which each target gives width by width.
         is_open = isinstance(type_, v.VectorType) and not self.has_layout
         return TypeSize(
-            _agreed(each.size for each in measures),
-            _agreed(each.stride for each in measures),
-            None if is_open else _agreed(each.abi for each in measures),
-            None if is_open else _agreed(each.preferred for each in measures),
-            tuple(map(_agreed, zip(*(each.offsets for each in measures), strict=True))),
-            _agreed(each.index_bits for each in measures),
+            _agreed(measure.size for measure in measures),
+            _agreed(measure.stride for measure in measures),
+            None if is_open else _agreed(measure.abi for measure in measures),
+            None if is_open else _agreed(measure.preferred for measure in measures),
+            tuple(map(_agreed, zip(*(measure.offsets for measure in measures), strict=True))),
+            _agreed(measure.index_bits for measure in measures),
         )
 
     @property
@@ -95,7 +98,7 @@ class KnownSizes:
         """Return the component, the entry or the target that decided a type's numbers."""
         resolved, model = self._resolved, self._models[0]
         deciders = model.measure(type_).deciders if type_ and self.of(type_).size else ()
-        key = next((each for each in deciders if isinstance(each, Key)), None)
+        key = next((decider for decider in deciders if isinstance(decider, Key)), None)
         if key is None or key in resolved.unknown_keys:
             return None
         component = component_text(key, model.layout.stated[key])
@@ -117,4 +120,4 @@ def _measured(*_: object) -> dict[v.Value, TypeSize]:
 
 def _agreed(numbers: Iterable[T]) -> T | None:
     first, *rest = numbers
-    return first if all(each == first for each in rest) else None
+    return first if all(number == first for number in rest) else None

@@ -67,7 +67,7 @@ def intended_key(key: str, dialects: Dialects) -> str | None:
 
 @memoised
 def _intended_key(key: str) -> str | None:
-    return _intended(key, [each.key for each in PROPERTIES.values()])
+    return _intended(key, [property_.key for property_ in PROPERTIES.values()])
 
 
 def intended_attribute(name: str, siblings: Collection[str]) -> str | None:

@@ -26,6 +26,7 @@ LAYOUT_STRING = "llvm.data_layout"
 
 class ParsedUnit:
     """The text of a unit, with its layout attributes parsed as they are asked for."""
+
     is_mlir = True
     definitions: Definitions = ()  # the project's own targets, as they hold for this file
     declared_triple: str | None = None

@@ -18,6 +18,7 @@ TABLE_NAME, RECORD_LAYOUT = "cir.record_layouts", "cir.record_layout"
 
 class Record(NamedTuple):
     """A complete ClangIR record that a module uses."""
+
     name: str
     span: Span  # from `!cir.` to the name
     use: Span  # the first mention in the module that leads to it
@@ -28,6 +29,7 @@ class Record(NamedTuple):
 
 class RecordTable:
     """A module's `cir.record_layouts`, whose entries are parsed as they are asked for."""
+
     def __init__(self, scope: Scope, attribute: Attribute) -> None:
         self.scope, self.attribute, self.unit = scope, attribute, scope.unit
         self.is_dictionary = self.unit.head(attribute) == "{"

@@ -45,6 +45,7 @@ class Statements(NamedTuple):
 
 class Scope:
     """An op that can have a layout, with its spec, its string, its targets and its body."""
+
     def __init__(self, unit: ParsedUnit, op: Owner, parent: "Scope | None") -> None:
         self.unit, self.op, self.parent = unit, op, parent
         self.children: list[Scope] = []
@@ -68,12 +69,14 @@ class Scope:
         return [attribute for block in blocks for attribute in self.unit.dictionaries[block]]
 
     def attribute(self, name: str) -> Attribute | None:
-        return next((each for each in self.attributes if each.name == name), None)
+        return next((attribute for attribute in self.attributes if attribute.name == name), None)
 
     def _inherent(self, name: str) -> Attribute | None:
         """Return an attribute of the op's own, which the generic form prints as a property."""
         properties = self._attributes_in(Role.PROPERTIES)
-        return next((each for each in properties if each.name == name), self.attribute(name))
+        return next(
+            (property_ for property_ in properties if property_.name == name), self.attribute(name)
+        )
 
     @cached_property
     def name(self) -> str | None:
@@ -114,7 +117,7 @@ class Scope:
     def place_inside(self, parent: "Scope | None") -> None:
         """Give a scope that a dump prints alone the parent that an earlier dump showed."""
         self.parent = parent
-        self.mentions = [each for each in self.mentions if each.named_by != DECLARED]
+        self.mentions = [mention for mention in self.mentions if mention.named_by != DECLARED]
         for scope in self.subtree():
             for inherited in ("is_readable", "combination"):
                 vars(scope).pop(inherited, None)
@@ -126,7 +129,7 @@ class Scope:
     def spec_attributes(self) -> list[Attribute]:
         """The attributes that could be the layout. The first by name is."""
         unit, candidates = self.unit, []
-        for attribute in sorted(self.attributes, key=lambda each: each.name):
+        for attribute in sorted(self.attributes, key=lambda candidate: candidate.name):
             if unit.holds_spec(attribute):
                 is_declared = unit.head(attribute) != f"#{DL_SPEC}"
                 if attribute.name == DL_SPEC or self.op.name != GPU_MODULE or is_declared:
@@ -170,9 +173,7 @@ class Scope:
         return mlir_model(pairs, self.unit.release)
 
     def can_take(self, key: v.Value, value: v.Value) -> bool:
-        """Return whether the scope's spec could have this entry, given the specs around and inside
-        it.
-        """
+        """Return whether an entry would combine with the specs around and inside the scope."""
         outer = self.parent.combination.entries.values() if self.parent else ()
         rivals = [placed.entry for placed in outer]
         for inner in self.subtree()[1:]:
@@ -192,7 +193,7 @@ class Scope:
     def setting(self, name: str) -> "Placed[Scope] | None":
         """Return the entry that sets a DLTI property, under DLTI's or a declared identifier."""
         declared = self.unit.dialects.declared_property
-        found = (each for each in self.identifiers(name) if declared(each.entry.name or ""))
+        found = (placed for placed in self.identifiers(name) if declared(placed.entry.name or ""))
         return next(found, None)
 
     # The string and the target.
@@ -239,8 +240,8 @@ class Scope:
 
     @cached_property
     def statements(self) -> Statements:
-        triples = [each.triple for each in self.mentions if each.named_by != DECLARED]
-        triples += [" ".join(each.texts) for each in self.attached]
+        triples = [mention.triple for mention in self.mentions if mention.named_by != DECLARED]
+        triples += [" ".join(target.texts) for target in self.attached]
         return Statements(self.own_pairs, self.string.text if self.string else "", tuple(triples))
 
     # The body.
@@ -275,9 +276,7 @@ class Scope:
         return any(region.covers(offset) for region in self.regions)
 
     def first_within(self, spans: list[Span]) -> Span:
-        """Return the first of some sorted spans to lie in this op's attributes, else the very
-        first.
-        """
+        """Return the first of some sorted spans in this op's attributes, or else the first."""
         for attribute in (*self.attributes, *self.unit.assembly_specs.get(self.op, ())):
             index = bisect_left(spans, attribute.name_span)
             if index < len(spans) and attribute.span.covers(spans[index].start):

@@ -65,8 +65,7 @@ def _find(analysis: ScopeAnalysis) -> list[Gap]:
 
 
 def _gap(analysis: ScopeAnalysis, layout: LlvmLayout, found: Difference) -> Gap | None:
-    """Return the gap for a struct that differs, or None if no change to the spec can be asked for.
-    """
+    """Return the gap for a struct that differs, or None if the spec cannot close it."""
     scope, missing = analysis.scope, _missing_entry(analysis, layout, found.culprit)
     if missing is None:
         return None if analysis.is_from_compiler else Gap(analysis, found, None, is_in_string=False)

@@ -16,6 +16,7 @@ DECLARED = "--target"  # or the `targets` setting
 
 class LayoutString(NamedTuple):
     """An LLVM layout string, at its place in a file."""
+
     text: str
     span: Span  # without the quotes
     parsed: ParsedString
@@ -41,6 +42,7 @@ class LayoutString(NamedTuple):
 
 class TargetMention(NamedTuple):
     """A triple, at the place that names it."""
+
     triple: str
     span: Span
     named_by: str = ""  # an attribute such as `#nvvm.target`, or `DECLARED`, or none

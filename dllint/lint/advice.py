@@ -50,8 +50,8 @@ def entry_contradictions(analysis: ScopeAnalysis, keys: Sequence[Key]) -> Iterat
         first, *rest = sorted(keys, key=lambda key: analysis.entries[key].span)
         fixes = [_correction(analysis, key, other)[1] for key in keys]
         # Two removals side by side would both take one comma, so the second waits its turn.
-        rewrites = [each for each in fixes if each and each.edits[0].text]
-        edits = [edit for each in rewrites or fixes[:1] if each for edit in each.edits]
+        rewrites = [fix for fix in fixes if fix and fix.edits[0].text]
+        edits = [edit for rewrite in rewrites or fixes[:1] if rewrite for edit in rewrite.edits]
         yield Finding(
             analysis.entries[first].span,
             f"{contrast(first)} (and {count(len(rest), 'more difference')})",

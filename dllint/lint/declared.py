@@ -18,19 +18,18 @@ def keyed_entries(document: Document) -> Iterator[tuple[str, Entry, Table]]:
 
 
 def known_keys(document: Document, key: str) -> list[str]:
-    """Return the keys that the settings declare for a key's dialect, if they declare any entries.
-    """
+    """Return the keys that the settings declare for a key's dialect, if it has entries."""
     prefix, dot, _ = key.partition(".")
     if not dot or prefix not in document.dialects.declared_names:
         return []
-    keys = [each for each in document.declared_entries if each.startswith(f"{prefix}.")]
-    identifiers = (each for each in document.dialects.keys if each.startswith(f"{prefix}."))
+    keys = [entry for entry in document.declared_entries if entry.startswith(f"{prefix}.")]
+    identifiers = (known for known in document.dialects.keys if known.startswith(f"{prefix}."))
     return list(dict.fromkeys([*keys, *identifiers])) if keys else []
 
 
 def nearest_key(key: str, keys: list[str]) -> str | None:
     """Return the key that one misspells. The prefix is left out, as it makes any two look alike."""
-    tails = {each.partition(".")[2] or each: each for each in keys}
+    tails = {known.partition(".")[2] or known: known for known in keys}
     return tails.get(nearest(key.partition(".")[2] or key, [*tails], 0.7) or "")
 
 

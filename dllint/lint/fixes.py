@@ -41,7 +41,7 @@ def key_replacement(document: Document, entry: Entry, key: v.Value) -> Fix | Non
     for scope in document.scopes_with(entry):
         assert scope.spec
         is_taken = any(
-            each.key is key and each.value is not entry.value for each in scope.spec.entries
+            other.key is key and other.value is not entry.value for other in scope.spec.entries
         )
         if is_taken or not scope.can_take(key, entry.value):
             return None
@@ -62,7 +62,7 @@ def add_attributes(scope: Scope, texts: list[str]) -> list[Edit]:
     """Return the edits that add attributes to a scope, or none if its syntax is not known."""
     data, text = scope.unit.data, ", ".join(texts)
     if empty := [
-        each for each in scope.op.blocks if each.role is Role.ATTRIBUTES and not scope.attributes
+        block for block in scope.op.blocks if block.role is Role.ATTRIBUTES and not scope.attributes
     ]:
         return [Edit.insert(empty[0].start + 1, text)]
     if scope.attributes:

@@ -31,8 +31,7 @@ def run_on_scopes(
 
 
 def _checked_finding(finding: object, document: Document) -> Finding:
-    """Return a rule's finding with plain spans, or raise an error that says what is wrong with it.
-    """
+    """Return a rule's finding with plain spans, or raise an error that says what is wrong."""
     if not isinstance(finding, Finding):
         raise TypeError(f"a rule must yield dllint.plugin.Finding, not {type(finding).__name__}")
     location = _checked_location("Finding", finding.location, document)

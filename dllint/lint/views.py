@@ -112,8 +112,7 @@ class Op:
         )
 
     def _home(self, name: ir.ValueName) -> ir.Op | None:
-        """Return what defines a value, or else its function, so that it equals none of another's.
-        """
+        """Return what defines a value or, if that is not in sight, its function."""
         return self._reader.home(name, self._op) or self._reader.function_around(self._op)
 
     @property
@@ -176,7 +175,7 @@ class Scope:
         """The entries of its own spec, and then those of its own maps."""
         scope = self._scope
         own = filter(None, [scope.spec, *_maps(scope)])
-        return tuple(_entry(scope, table, each) for table in own for each in table.entries)
+        return tuple(_entry(scope, table, entry) for table in own for entry in table.entries)
 
     def entry(self, key: str) -> Entry | None:
         """Return the entry in force for a key: the combined spec's, or else the nearest map's."""
@@ -200,8 +199,8 @@ class Scope:
         if system := system_in_force(self._scope):
             table, owner = system
             for device in devices(owner.unit, table):
-                entries = (_entry(owner, device.table, each) for each in device.table.entries)
-                found[device.name] = MappingProxyType({each.key: each for each in entries})
+                entries = (_entry(owner, device.table, entry) for entry in device.table.entries)
+                found[device.name] = MappingProxyType({entry.key: entry for entry in entries})
         return MappingProxyType(found)
 
     @property
@@ -303,8 +302,8 @@ def _described(kind: str, view: Op | Scope) -> str:
 
 def _maps(scope: scopes.Scope) -> list[tables.Table]:
     unit = scope.unit
-    held = (each for each in scope.attributes if unit.head(each) == f"#{MAP}")
-    return [table for each in held if (table := unit.table(unit.term(each)))]
+    held = (attribute for attribute in scope.attributes if unit.head(attribute) == f"#{MAP}")
+    return [table for attribute in held if (table := unit.table(unit.term(attribute)))]
 
 
 def _entry(scope: scopes.Scope, table: tables.Table, entry: tables.Entry) -> Entry:

@@ -19,29 +19,30 @@ _MOST_LISTED = 12
 
 class FlatStruct(NamedTuple):
     """A struct as a list of its scalars, each at its offset from the start."""
+
     label: str
     name: str | None  # less the number that tells it from others of that name
     size: int
     fields: tuple[Field, ...]
 
     def __str__(self) -> str:
-        listed = [f"{each.label} at {each.offset}" for each in self.fields[:_MOST_LISTED]]
+        listed = [f"{field.label} at {field.offset}" for field in self.fields[:_MOST_LISTED]]
         return ", ".join([*listed, *["..."] * (len(self.fields) > _MOST_LISTED)])
 
     @property
     def scalars(self) -> list[Field]:
-        return [each for each in self.fields if not each.is_raw]
+        return [field for field in self.fields if not field.is_raw]
 
     def from_offset(self, start: int) -> "FlatStruct":
         """Return the struct as a pointer to this offset sees it."""
         if not start:
             return self
-        kept = (each for each in self.fields if each.end > start)
-        fields = tuple(each._replace(offset=each.offset - start) for each in kept)
+        kept = (field for field in self.fields if field.end > start)
+        fields = tuple(field._replace(offset=field.offset - start) for field in kept)
         return FlatStruct(f"{self.label} from offset {start}", None, self.size - start, fields)
 
     def overlapping(self, start: int, end: int) -> list[Field]:
-        return [each for each in self.fields if each.offset < end and start < each.end]
+        return [field for field in self.fields if field.offset < end and start < field.end]
 
     def at(self, offset: int) -> str:
         """Return what the struct has at an offset, in words."""

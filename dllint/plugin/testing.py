@@ -29,7 +29,11 @@ def examples(config: str | os.PathLike[str] | None = None) -> Callable[[str], No
         page = registry.load(name, loaded.plugin_rules).page
         blocks = list(re.finditer(_BLOCK, page))
         heading = re.search(r"(?m)^#+ Use instead", page)
-        bad = [each for each in blocks if each.start() < heading.start()] if heading else blocks[:1]
+        bad = (
+            [block for block in blocks if block.start() < heading.start()]
+            if heading
+            else blocks[:1]
+        )
         if not bad:
             pytest.fail(f"the docstring of {name} has no example of its finding", pytrace=False)
         settings = load_settings(
@@ -39,7 +43,7 @@ def examples(config: str | os.PathLike[str] | None = None) -> Callable[[str], No
         for number, block in enumerate(blocks, 1):
             suffix = block[1].replace("llvm", "ll")
             found = check_text(block[2], f"example.{suffix}", settings=settings)
-            if {each.rule for each in found} != ({name} if block in bad else set()):
+            if {diagnostic.rule for diagnostic in found} != ({name} if block in bad else set()):
                 wanted = f"{name} alone" if block in bad else "no finding"
                 listed = "\n".join(map(str, found)) or "no finding"
                 message = f"example {number} of {name} should give {wanted}, but gave:\n{listed}"

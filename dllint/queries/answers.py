@@ -16,6 +16,7 @@ class Origin:
 @dataclass(frozen=True, slots=True)
 class FieldLayout:
     """One field of a struct, with its offset and its size in bytes."""
+
     type: str
     offset: int
     size: int
@@ -79,6 +80,7 @@ class StructAnswer(TypeAnswer):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PropertyAnswer:
     """The value of a DLTI property, of another key, or of a device's entry."""
+
     name: str
     value: int | str | None = None  # None if it is not set
     decided_by: tuple[Origin, ...] = ()
@@ -88,6 +90,7 @@ class PropertyAnswer:
 @dataclass(frozen=True, slots=True)
 class Answers:
     """The answers to the questions that were asked of one scope."""
+
     scope: str
     line: int
     llvm_layout: str | None  # the string that LLVM's answers are under

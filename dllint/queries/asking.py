@@ -63,7 +63,7 @@ def _spec_entry(scope: Scope, name: str) -> Placed[Scope] | None:
         raise DllintError(f"{known} is ambiguous in {scope.label}: there are {listing}")
     placed = scope.combination.entries.get(v.string(name)) or (known and scope.setting(known))
     if not placed and not known:
-        keys = [each.entry.name or "" for each in scope.combination.named]
+        keys = [placed.entry.name or "" for placed in scope.combination.named]
         advice = "ask for a type, a DLTI property or DEVICE/KEY"
         if match := nearest(name, [*PROPERTIES, *keys]):
             advice = f"did you mean {match}?"

@@ -30,6 +30,7 @@ _COMMON_INTEGERS = tuple(v.signless(width) for width in (8, 16, 32, 64))
 @dataclass(frozen=True, slots=True)
 class Conversion:
     """A layout in another notation."""
+
     text: str
     warnings: tuple[str, ...]  # what the new form cannot hold
 
@@ -87,11 +88,11 @@ def from_string(text: str, to: Notation, release: int) -> Conversion:
         for key in lost
     ]
     warnings += [
-        f"a spec cannot hold the flags or the name in {clip(each.text)}"
-        for each in parsed.components
-        if each.key
-        and each.key.kind is Kind.POINTER
-        and each.text.partition(":")[0].rstrip("0123456789") != "p"
+        f"a spec cannot hold the flags or the name in {clip(component.text)}"
+        for component in parsed.components
+        if component.key
+        and component.key.kind is Kind.POINTER
+        and component.text.partition(":")[0].rstrip("0123456789") != "p"
     ]
     warnings += [
         f"the {key.noun} is set twice; the last is kept, as LLVM does"

@@ -24,25 +24,25 @@ def select_scope(documents: list[Document], at: int | str | None) -> Scope:
     if isinstance(at, int) or (at.isascii() and at.isdigit() and len(at) < 20):
         return _at_line(documents, int(at))
     symbol = at if at.startswith("@") else f"@{at}"
-    having = (each for each in reversed(_whole_dumps(documents)) if _scopes_named([each], symbol))
+    having = (dump for dump in reversed(_whole_dumps(documents)) if _scopes_named([dump], symbol))
     return _at_symbol([*islice(having, 1)] or documents, symbol)
 
 
 def final_state(documents: list[Document]) -> list[Document]:
     """Return all of a plain file, or the last dump of a whole module with a layout or a target."""
     dumps = _whole_dumps(documents)
-    stating = [each for each in dumps if any(any(scope.statements) for scope in each.scopes)]
+    stating = [dump for dump in dumps if any(any(scope.statements) for scope in dump.scopes)]
     return stating[-1:] or dumps[-1:] or documents
 
 
 def _whole_dumps(documents: list[Document]) -> list[Document]:
     """Return the dumps of whole modules, leaving out those of one function or one nested module."""
     return [
-        each
-        for each in documents
-        if each.source.chunk.dump
-        and each.printed_scopes
-        and not any(scope.is_out_of_context for scope in each.scopes)
+        document
+        for document in documents
+        if document.source.chunk.dump
+        and document.printed_scopes
+        and not any(scope.is_out_of_context for scope in document.scopes)
     ]
 
 
@@ -76,7 +76,9 @@ def _at_line(documents: list[Document], number: int) -> Scope:
     line = line_span(documents[0].source.file, number)
     if line is None:
         raise DllintError(f"there is no line {number}")
-    started = (each for each in reversed(documents) if each.source.place.start <= line.end)
+    started = (
+        document for document in reversed(documents) if document.source.place.start <= line.end
+    )
     document = next(started, documents[0])
     if document.source.chunk.dump and not document.printed_scopes:
         return _around_function(documents, document)
@@ -84,8 +86,8 @@ def _at_line(documents: list[Document], number: int) -> Scope:
     touching = [
         scope for scope, span in spans.items() if span.start <= line.end and line.start < span.end
     ]
-    parents = {each.parent for each in touching}
-    innermost = [each for each in touching if each not in parents]
+    parents = {scope.parent for scope in touching}
+    innermost = [scope for scope in touching if scope not in parents]
     if len(innermost) > 1:
         raise _ambiguous(f"line {number} holds several scopes", innermost)
     return innermost[0] if innermost else document.implicit_module
@@ -94,7 +96,7 @@ def _at_line(documents: list[Document], number: int) -> Scope:
 def _around_function(documents: list[Document], dump: Document) -> Scope:
     """Return the scope of a function that is dumped alone, in the nearest dump of its module."""
     modules = _whole_dumps(documents)
-    earlier = [each for each in modules if each.source.place < dump.source.place]
+    earlier = [module for module in modules if module.source.place < dump.source.place]
     nearest = earlier[-1:] or modules[:1]
     if not nearest:
         return dump.implicit_module
@@ -110,7 +112,7 @@ def _at_symbol(documents: list[Document], symbol: str) -> Scope:
         raise _ambiguous(f"there are several {clip(symbol)}", found)
     if not found:
         known = sorted(
-            {scope.symbol for each in documents for scope in each.scopes if scope.symbol}
+            {scope.symbol for document in documents for scope in document.scopes if scope.symbol}
         )
         advice = did_you_mean(symbol.rpartition("::")[2], known) if known else ""
         raise DllintError(f"there is no {clip(symbol)}{clip(advice, 200)}")
@@ -121,7 +123,9 @@ def _scopes_named(documents: list[Document], symbol: str) -> list[Scope]:
     """Return the scopes of this name, or else those around a function or a global of this name."""
     *outer, name = symbols.split_reference(symbol) or [""]
     scopes = [scope for document in documents for scope in document.scopes]
-    if named := [each for each in scopes if each.name == name and _is_inside(each.parent, outer)]:
+    if named := [
+        scope for scope in scopes if scope.name == name and _is_inside(scope.parent, outer)
+    ]:
         return named
     around = (
         document.scope_at(offset) or document.implicit_module
@@ -143,7 +147,8 @@ def _is_inside(scope: Scope | None, names: list[str]) -> bool:
 
 def _ambiguous(problem: str, scopes: list[Scope]) -> DllintError:
     places = [
-        f"{each.label} on line {line_of(each.unit, each.span)}" for each in scopes[:_MOST_LISTED]
+        f"{scope.label} on line {line_of(scope.unit, scope.span)}"
+        for scope in scopes[:_MOST_LISTED]
     ]
     if len(scopes) > _MOST_LISTED:
         places.append(f"{len(scopes) - _MOST_LISTED} more")

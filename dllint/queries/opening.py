@@ -17,9 +17,9 @@ from dllint.syntax.word_search import WordSearch
 
 def open_documents(data: bytes, path: str, settings: Settings) -> list[Document]:
     """Return the documents of a file, with each scope of a dump in its place."""
-    units = [each for each in units_of(WordSearch(data), path) if not each.language.is_source]
+    units = [unit for unit in units_of(WordSearch(data), path) if not unit.language.is_source]
     # The options in a test's RUN lines are no part of its IR.
-    units = [each for each in units if not each.embedded] or units
+    units = [unit for unit in units if not unit.embedded] or units
     history = History()
     documents = [read_document(unit, path, settings, history) for unit in units]
     if not documents:

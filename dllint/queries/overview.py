@@ -18,6 +18,7 @@ from dllint.syntax.tables import Entry
 @dataclass(frozen=True, slots=True)
 class ScopeEntry:
     """An entry in force in a scope, and where it comes from."""
+
     key: str
     value: str
     line: int
@@ -27,6 +28,7 @@ class ScopeEntry:
 @dataclass(frozen=True, slots=True)
 class ScopeInfo:
     """One scope as `dllint show` prints it."""
+
     op: str
     symbol: str | None
     line: int
@@ -64,7 +66,7 @@ def _distinct_roots(documents: list[Document], with_structs: bool) -> dict[Scope
             if root.parent and not root.is_out_of_context:
                 continue
             scopes, before = root.subtree(), document.previous.get(root)
-            if before and not any(_is_news(each, document, with_structs) for each in scopes):
+            if before and not any(_is_news(scope, document, with_structs) for scope in scopes):
                 repeats[shown_as[before]] += not root.is_out_of_context
                 shown_as |= dict.fromkeys(scopes, shown_as[before])
             else:
@@ -102,7 +104,7 @@ def _describe(scope: Scope, described: dict[Scope, ScopeInfo], with_structs: boo
         for device in devices(found[1].unit, found[0]):
             listed[device.name] = tuple(located(entry, found[1]) for entry in device.table.entries)
     string = scope.string or (scope.own_attached.string if scope.own_attached else None)
-    mentions = [*scope.mentions, *(each.mention for each in scope.attached)]
+    mentions = [*scope.mentions, *(target.mention for target in scope.attached)]
     is_listed = scope.stands_alone or scope.is_out_of_context  # else its parent lists its structs
     return ScopeInfo(
         scope.op.name,
@@ -127,11 +129,11 @@ def _inherited_problems(scope: Scope) -> list[str]:
     property_of = scope.unit.dialects.property_of
     names = {
         name: None
-        for each in scope.combination.named
-        if (name := property_of(each.entry.name or ""))
+        for placed in scope.combination.named
+        if (name := property_of(placed.entry.name or ""))
     }
     return [
-        f"{name} is ambiguous: {series(each.entry.label for each in identifiers)} set it"
+        f"{name} is ambiguous: {series(placed.entry.label for placed in identifiers)} set it"
         for name in names
         if len(identifiers := scope.identifiers(name)) > 1
     ]

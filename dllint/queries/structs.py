@@ -29,7 +29,7 @@ def name_of(type_: v.Value) -> str:
 
 def structs_of(scope: Scope) -> list[v.Value]:
     """Return the LLVM structs that a scope uses, and then its ClangIR records."""
-    return [*scope.body.structs, *(each.read_type(scope.unit) for each in records_in(scope))]
+    return [*scope.body.structs, *(record.read_type(scope.unit) for record in records_in(scope))]
 
 
 def module_around_loose_structs(document: Document) -> Scope | None:
@@ -66,7 +66,7 @@ def _answer(oracle: TypeOracle, type_: v.Value) -> StructAnswer:
         rows = tuple(own_rows(model, type_))
         remarks.append("it is too long for nested structs to be expanded")
     return StructAnswer(
-        **{each.name: getattr(asked, each.name) for each in fields(asked)},
+        **{field.name: getattr(asked, field.name) for field in fields(asked)},
         name=name_of(type_),
         padding=padding_in(model, type_),
         rows=rows,

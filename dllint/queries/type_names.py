@@ -44,8 +44,8 @@ def read_type(scope: Scope, text: str) -> v.Value:
 
 def named_structs(scope: Scope) -> dict[str, v.Value]:
     """Return the complete structs, and ClangIR's records, that a scope uses."""
-    records = {each.name: each.read_type(scope.unit) for each in records_in(scope)}
-    return {each.name: each for each in scope.body.structs if each.name} | records
+    records = {record.name: record.read_type(scope.unit) for record in records_in(scope)}
+    return {struct.name: struct for struct in scope.body.structs if struct.name} | records
 
 
 def _struct_named(scope: Scope, name: str) -> v.Value:

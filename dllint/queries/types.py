@@ -30,6 +30,7 @@ from dllint.syntax.printing import show
 
 class TypeOracle:
     """Answers questions about the types in one scope, by MLIR's rules and by LLVM's."""
+
     def __init__(self, scope: Scope) -> None:
         require_answers(scope)
         self.scope, self.unit = scope, scope.unit
@@ -40,7 +41,7 @@ class TypeOracle:
             # As MLIR would import it, which takes no layout from a triple.
             stated = self.llvm_layout if scope.string else LlvmLayout({})
             entries, _ = import_layout(stated, self.unit.release)
-            pairs = tuple((each.key, each.value) for each in entries)
+            pairs = tuple((entry.key, entry.value) for entry in entries)
             self.stock = mlir_model(pairs, self.unit.release)
         self.model = CirModel(self.stock)
 
@@ -81,9 +82,11 @@ class TypeOracle:
         sizes = members and self._llvm_sizes(v.StructType(None, (*members.values(),), False))
         if not (members and sizes):
             return None
-        named = (replace(each, name=name) for each, name in zip(sizes.fields, members, strict=True))
+        named = (
+            replace(field, name=name) for field, name in zip(sizes.fields, members, strict=True)
+        )
         origins = self.spec_origins({v.INDEX} & {*index.deciders}) + sizes.decided_by
-        numbers = {each.name: getattr(sizes, each.name) for each in fields(sizes)}
+        numbers = {field.name: getattr(sizes, field.name) for field in fields(sizes)}
         numbers |= {"fields": (*named,), "decided_by": origins}
         return Descriptor(**numbers, in_c=descriptor_in_c(memref, index.bits))
 
@@ -110,9 +113,7 @@ class TypeOracle:
         return _sizes(measure, self._origins_of(measure.deciders), size=measure.stride)
 
     def spec_origins(self, keys: Iterable[Hashable]) -> tuple[Origin, ...]:
-        """Return the entries, or the components of an .ll file's string, behind some of a spec's
-        keys.
-        """
+        """Return the entries, or an .ll file's components, that set some of a spec's keys."""
         values = [key for key in keys if isinstance(key, v.Value)]
         if self.unit.source.language.infers_layout:
             return self._origins_of(map(llvm_key, values)) if self.scope.string else ()

@@ -22,6 +22,7 @@ _NOUNS = {"integer": "an integer", "float": "a float", "string": "a string"}
 
 @memoised
 def declared_model(declared: DeclaredEntry) -> "type[Schema]":
+    """Return a schema for the values that a table of `[entries]` allows."""
     from decimal import Decimal
     from fractions import Fraction
 
@@ -48,6 +49,7 @@ def declared_model(declared: DeclaredEntry) -> "type[Schema]":
 
 @memoised
 def declared_violations(declared: DeclaredEntry, value: v.Value) -> tuple[Violation, ...]:
+    """Return the ways in which a value breaks its table of `[entries]`."""
     held = plain(value)
     if not value.is_whole:
         return ()
@@ -64,6 +66,7 @@ def _exact(value: Plain | None) -> "Decimal | None":
 
 
 def plain(value: v.Value) -> Plain | None:
+    """Return an attribute as a Python number, string or boolean, or None if it is no such thing."""
     match value:
         case v.IntegerAttr(number, type_):
             return bool(number) if type_ is v.I1 else number
@@ -73,7 +76,7 @@ def plain(value: v.Value) -> Plain | None:
 
 
 def literal(value: Plain) -> str:
-    """As MLIR reads it."""
+    """Return a Python value as the attribute that MLIR would read as it."""
     if isinstance(value, str):
         return quote(value)
     text = str(value).lower()
@@ -81,7 +84,7 @@ def literal(value: Plain) -> str:
 
 
 def wanted(declared: DeclaredEntry) -> str:
-    """What it allows, in words."""
+    """Return what a table of `[entries]` allows, in words."""
     if declared.one_of:
         return series((literal(choice) for _, choice in declared.one_of), "or")
     if len(declared.kinds) != 1:

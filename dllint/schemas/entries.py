@@ -40,7 +40,7 @@ class Numbers(NamedTuple):
 
 @memoised
 def model_for(key: v.Value) -> type[Schema] | None:
-    """The model that MLIR's verifier holds the value of this key to."""
+    """Return the schema to which MLIR's verifier holds the value of this key."""
     from dllint.schemas import models
 
     match key:
@@ -62,13 +62,13 @@ def model_for(key: v.Value) -> type[Schema] | None:
 
 
 def stock_key(key: v.Value, dialects: Dialects) -> v.Value:
-    """DLTI's own key for one that a dialect declares in its place. Any other stays."""
+    """Return DLTI's own key for one that a dialect declares in its place, else the same key."""
     name = dialects.declared_property(key.text) if isinstance(key, v.StringAttr) else None
     return v.string(PROPERTIES[name].key) if name else key
 
 
 def property_model(key: v.Value) -> type[Schema] | None:
-    """The model that export holds the value of a `dlti.*` key to."""
+    """Return the schema to which export holds the value of a `dlti.*` key."""
     from dllint.schemas import models
 
     known = property_with_key(key.text) if isinstance(key, v.StringAttr) else None
@@ -98,7 +98,10 @@ def kind(value: v.Value) -> str:
 
 @memoised
 def value_violations(model: type[Schema], value: v.Value) -> tuple[Violation, ...]:
-    """A value of the wrong kind gives that one violation, since the rest follow from it."""
+    """Return the ways in which a value breaks a schema.
+
+    A value of the wrong kind gives only that violation, since the rest follow from it.
+    """
     if not value.is_whole:
         return ()
     found = violations(model, _as_data(model, value))
@@ -133,7 +136,7 @@ def only_below_abi(found: tuple[Violation, ...]) -> bool:
 
 @memoised
 def numbers(key: v.Value, value: v.Value) -> Numbers | None:
-    """The numbers of an alignment or pointer entry; None for any other, or a misshapen one."""
+    """Return the numbers of a sound alignment or pointer entry, and None for any other."""
     model = model_for(key)
     if not model or not value.is_whole or not only_below_abi(value_violations(model, value)):
         return None

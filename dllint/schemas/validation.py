@@ -10,6 +10,8 @@ MISSING, UNKNOWN, BELOW_ABI = "missing", "extra_forbidden", "below_abi"
 
 
 class Violation(NamedTuple):
+    """One way in which a value breaks its schema."""
+
     field: str  # empty if a validator of the whole model failed
     position: int | None  # within a list
     code: str  # Pydantic's error type
@@ -18,6 +20,7 @@ class Violation(NamedTuple):
 
 
 def violations(model: "type[BaseModel]", data: Mapping[str, object]) -> list[Violation]:
+    """Validate some data, and return each of Pydantic's errors as a `Violation`."""
     from pydantic import ValidationError
 
     try:

@@ -23,9 +23,7 @@ _SLOW_GROUPS = ["program", rule_names.LINK, rule_names.PLUGIN]  # they may read 
 
 
 class Buffer:
-    """The text of an open file at one moment, with the settings and the findings that go with
-    it.
-    """
+    """The text of an open file at one moment, with its settings and its findings."""
 
     def __init__(self, uri: str, path: str, data: bytes, settings: Settings, encoding: str) -> None:
         self.uri, self.path, self.data, self.settings = uri, path, data, settings

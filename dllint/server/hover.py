@@ -28,14 +28,14 @@ def describe(buffer: Buffer, offset: int) -> Hover | None:
 
 def _in_target(document: Document, offset: int) -> Hover | None:
     """Describe the component of a layout string, or the triple, at an offset."""
-    attached = [each for scope in document.scopes for each in scope.attached]
-    for string in [*document.strings, *(each.string for each in attached if each.string)]:
+    attached = [target for scope in document.scopes for target in scope.attached]
+    for string in [*document.strings, *(target.string for target in attached if target.string)]:
         for component in string.parsed.components:
             span = string.component_span(component)
             if span.covers(offset) and span.end - span.start == len(component.text):
                 return span, meanings.of_component(component, string)
-    mentions = [each for scope in document.scopes for each in scope.mentions]
-    for mention in [*mentions, *(each.mention for each in attached if each.mention)]:
+    mentions = [mention for scope in document.scopes for mention in scope.mentions]
+    for mention in [*mentions, *(target.mention for target in attached if target.mention)]:
         if mention.span.covers(offset) and mention.named_by != DECLARED:
             return mention.span, meanings.of_triple(mention, document.release)
     return None

@@ -25,6 +25,7 @@ class Identity(NamedTuple):
 
     @staticmethod
     def of(rule: str, flagged: bytes) -> "Identity":
+        """Return the identity of a rule's finding on some text."""
         squeezed = b"".join(flagged.split())
         text = printable(decode(squeezed))
         if len(text) > _LONGEST_TEXT:
@@ -33,6 +34,8 @@ class Identity(NamedTuple):
 
 
 class Baseline:
+    """The findings that a project has accepted, counted by file and identity."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.folder = os.path.realpath(os.path.dirname(path))
@@ -41,7 +44,7 @@ class Baseline:
 
     @staticmethod
     def read(path: str, *, may_be_new: bool = False) -> "Baseline":
-        """Raises `DllintError`."""
+        """Read a baseline's file, or raise `DllintError`."""
         from dllint.settings.baseline_schema import read_entries
 
         baseline = Baseline(path)
@@ -62,7 +65,7 @@ class Baseline:
         return baseline
 
     def name_of(self, path: str) -> str:
-        """The same from any working folder, and on any system."""
+        """Return a file's name in the baseline, which is the same from any folder and system."""
         folder, name = os.path.split(path)
         path = os.path.join(os.path.realpath(folder), name)
         with suppress(ValueError):  # no relative path leads to another drive of Windows
@@ -73,20 +76,25 @@ class Baseline:
         return self.counts.get(self.name_of(path), Counter())
 
     def is_gone(self, name: str) -> bool:
-        """Not if it only cannot be seen, as in a folder that this user may not enter."""
+        """Return whether a stored file was deleted, and is not only hidden from this user."""
         try:
             os.stat(os.path.join(self.folder, name))
         except (FileNotFoundError, NotADirectoryError, ValueError):
             # A name holds a tab as `\09`, which may as well be those three characters.
             pattern = re.sub(r"(\\[0-9A-F]{2})+", "*", glob.escape(printable(name)))
             alike = glob.glob(pattern, root_dir=self.folder, include_hidden=True)
-            return all(self.name_of(os.path.join(self.folder, each)) != name for each in alike)
+            return all(
+                self.name_of(os.path.join(self.folder, identity)) != name for identity in alike
+            )
         except OSError:
             pass
         return False
 
     def text(self) -> str:
-        """Sorted, and with an entry on each line, so that its diffs are short."""
+        """Return the file's text.
+
+        It is sorted, with an entry on each line, so that diffs are short.
+        """
         entries = (
             json.dumps({"path": name, **identity._asdict(), "count": count}, ensure_ascii=False)
             for name, counts in sorted(self.counts.items())

@@ -34,7 +34,7 @@ _WANTED = {
 
 
 def read_entries(data: bytes, origin: str, version: int) -> list[StoredEntry]:
-    """Raises `DllintError`."""
+    """Return the entries of a baseline's text, or raise `DllintError`."""
     try:
         stored = json.loads(data)
         if isinstance(stored, dict) and stored.get("version", version) != version:

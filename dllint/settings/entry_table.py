@@ -114,9 +114,7 @@ class EntryTable(StrictTable):
 
     @property
     def _example(self) -> Plain | None:
-        """A value that the table allows, for help and completion. None if there is no such
-        number.
-        """
+        """A value that the table allows, for help and completion, if there is one."""
         if self._choices or self.type in _SAMPLES:
             return self._choices[0] if self._choices else _SAMPLES[self.type or ""]
         highest = self.maximum if self.maximum is not None else 1

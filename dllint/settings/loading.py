@@ -33,8 +33,7 @@ def load_settings(
     allow_plugins: bool = False,
     link: bool = False,
 ) -> Settings:
-    """Return the settings in `config`, else the nearest at or above `search_from`, else the
-    defaults.
+    """Return the settings in `config`, else the nearest from `search_from` up, else the defaults.
 
     The other arguments act like the flags of the same names. Bad settings raise `DllintError`.
     """

@@ -16,7 +16,7 @@ _NAME = r"[\w.-]+(/[\w.-]+)+"  # what a flag and a suppression comment can hold
 
 
 def load(paths: list[str]) -> dict[str, DeclaredRule]:
-    """Runs the files' code, so call it only with consent. Raises `DllintError`."""
+    """Run the plugins, and return their rules by name. Call this only with the user's consent."""
     rules: dict[str, DeclaredRule] = {}
     for path in dict.fromkeys(map(os.path.abspath, paths)):
         try:
@@ -43,13 +43,13 @@ def load(paths: list[str]) -> dict[str, DeclaredRule]:
 
 @lru_cache(maxsize=64)  # the server reads the settings at every edit
 def _rules_of(path: str, source: bytes) -> list[DeclaredRule]:
-    """Those that it declares, and those that it imports from a module that has run before."""
+    """Return the rules that a plugin declares, and those that it imports from another."""
     module, before = ModuleType(f"<plugin {path}>"), len(DECLARED_RULES)
     module.__file__ = path
     sys.modules[module.__name__] = module  # where dataclasses and Pydantic look a class up
     with blaming(path, 1, "the plugin"):
         exec(compile(source, path, "exec"), vars(module))
-    held = {id(each) for each in vars(module).values()}
+    held = {id(var) for var in vars(module).values()}
     imported = [rule for rule in DECLARED_RULES[:before] if id(rule.function) in held]
     rules = [rule for rule in imported + DECLARED_RULES[before:] if not rule.is_shipped]
     if not rules:

@@ -17,7 +17,7 @@ TRIGGER_TABLE = os.path.join(os.path.dirname(__file__), "triggers.tsv")
 
 @cache
 def groups() -> dict[str, str]:
-    """Each rule's group. A file whose name starts with `_` is a helper."""
+    """Return each rule's group. A file whose name starts with `_` is a helper, and no rule."""
     return {
         name.removesuffix(".py").replace("_", "-"): group
         for group in GROUPS
@@ -28,13 +28,13 @@ def groups() -> dict[str, str]:
 
 @cache
 def linking() -> set[str]:
-    """The rules that see only whole programs."""
+    """Return the rules that see only whole programs."""
     return expand([LINK])
 
 
 @cache
 def triggers() -> dict[str, list[bytes]]:
-    """A rule that the table lacks has none, and so runs on every file."""
+    """Return each rule's trigger words. A rule that the table lacks runs on every file."""
     with open(TRIGGER_TABLE, "rb") as file:
         rows = [line.split(b"\t") for line in file.read().splitlines()]
     return {name.decode(): words for name, *words in rows}
@@ -45,7 +45,7 @@ def selectors(own: Collection[str] = ()) -> list[str]:
 
 
 def expand(names: list[str], own: Collection[str] = ()) -> set[str]:
-    """The rules that some rule and group names stand for."""
+    """Return the rules that some rule and group names stand for."""
     wanted = {*GROUPS, PLUGIN} if ALL in names else set(names)
     every = groups() | dict.fromkeys(own, PLUGIN)
     return {rule for rule, group in every.items() if rule in wanted or group in wanted}
@@ -54,7 +54,10 @@ def expand(names: list[str], own: Collection[str] = ()) -> set[str]:
 def adjust(
     enabled: set[str], added: list[str], ignored: list[str], own: Collection[str] = ()
 ) -> set[str]:
-    """A rule's own name outranks its group's; at equal rank, ignoring wins."""
+    """Return the rules that are on once some are added and some ignored.
+
+    A rule's own name outranks its group's. At equal rank, ignoring wins.
+    """
     for rank in ((ALL,), (*GROUPS, PLUGIN), (*groups(), *own)):
         enabled = enabled | expand([name for name in added if name in rank], own)
         enabled = enabled - expand([name for name in ignored if name in rank], own)

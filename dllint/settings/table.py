@@ -4,9 +4,7 @@ from pydantic import BaseModel, ConfigDict
 
 
 class StrictTable(BaseModel):
-    """A table of dllint.toml. Its keys have hyphens, and unknown keys and wrong types are
-    errors.
-    """
+    """A table of dllint.toml. Its keys have hyphens, and an unknown key is an error."""
 
     model_config = ConfigDict(
         strict=True,

@@ -236,7 +236,7 @@ class Evaluation:
 
 
 def table_items(table: Node) -> tuple[Node, ...]:
-    """The items of a table, without the type that may trail it."""
+    """Return the items of a table, without the type that may trail it."""
     items = table.parts
     has_type = items and items[-1].end == table.end
     return items[:-1] if has_type else items
@@ -252,14 +252,14 @@ def _shape_text(node: Node) -> str:
 
 
 def _name_and_body(text: str) -> tuple[str, str]:
-    """Spacing is dropped, as the dialect's own parser would drop it."""
+    """Return the name and the body of an opaque value, without the spacing in the body."""
     name = re.split(r"[<(\[]", text, maxsplit=1)[0]
     spacing = r'("(?:[^"\\]|\\.)*")|(?<=\w)(\s)\s*(?=\w)|\s+'
     return name.strip(), re.sub(spacing, r"\1\2", text[len(name) :])
 
 
 def _memory_space_body(node: Node, name: str, body: str) -> str:
-    """Of the two attributes that upstream's `!ptr.ptr` keys hold."""
+    """Return one spelling for the body of each attribute that upstream's `!ptr.ptr` keys hold."""
     if name == "#llvm.address_space":
         number = re.fullmatch(r"<(-?)(\d+|0x[\da-fA-F]+|true|false)>", body)
         if not number:
@@ -273,7 +273,7 @@ def _memory_space_body(node: Node, name: str, body: str) -> str:
 
 
 def _with_standard_names(affine_map: str) -> str:
-    """The names of dimensions and symbols mean nothing."""
+    """Return an affine map's text with standard names for its dimensions and symbols."""
     dimensions, _, symbols = affine_map.partition("->")[0].partition("[")
     names = {
         name: f"{letter}{number}"

@@ -13,8 +13,7 @@ _DEEPEST = 16
 
 
 def fast_skip(data: bytes, start: int, stop: int) -> int:
-    """Return an offset ahead of `start` and at its depth of braces, or `start` if the text is not
-    simple.
+    """Return a later offset at the same depth of braces, or `start` if the text is not simple.
 
     Like `start`, it lies outside strings and comments.
     """

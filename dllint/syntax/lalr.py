@@ -25,6 +25,7 @@ class FedTokens(lark.lexer.Lexer):
 
 
 def load_parser(name: str, transformer: object) -> lark.Lark:
+    """Return a parser from the saved tables of a grammar, which is quicker than building one."""
     with open(os.path.join(FOLDER, f"{name}.json"), encoding="utf-8") as file:
         saved = json.load(file, object_pairs_hook=_with_integer_keys)
     saved["data"]["options"] |= {"transformer": transformer, "lexer": FedTokens}

@@ -70,6 +70,8 @@ class _Bracket(NamedTuple):
 
 
 class Lexer:
+    """Cuts the text of an attribute or a type into the tokens of grammar.lark."""
+
     def __init__(self, text: bytes, parsed_names: frozenset[str]) -> None:
         self.text, self.parsed_names = text, parsed_names
         self.position = 0
@@ -145,7 +147,7 @@ class Lexer:
         return kind
 
     def _check_comments(self, opening: int) -> None:
-        """MLIR finds the end of an attribute by a count of brackets that knows no comments."""
+        """Refuse a comment that would mislead MLIR's count of an attribute's brackets."""
         if self.comments[-1].start < opening:
             return
         counted = scanning.brackets_end(self.text, opening, self.position, comments=False)
@@ -234,7 +236,9 @@ class Lexer:
             help = f"an empty one is {name}<>" if kind == "TABLE" else None
             raise SyntaxFault(span, f"expected '<' after {name}", help)
         if not kind and name.partition(".")[0] == "#dlti":
-            known = [f"#{each.name}" for each in ATTRIBUTES.values() if each.releases]
+            known = [
+                f"#{attribute.name}" for attribute in ATTRIBUTES.values() if attribute.releases
+            ]
         elif not kind and name.startswith("!llvm.") and name[6:] not in _LLVM_WORDS:
             known = [f"!llvm.{word}" for word in sorted(_LLVM_WORDS)]
         else:

@@ -34,7 +34,7 @@ _FLOATS = {
 
 
 def name_text(name: bytes) -> str:
-    """A quoted name has escapes for all that is not ASCII."""
+    """Return a name of LLVM IR without its quotes, and with its escapes resolved."""
     return string_text(name) if name.startswith(b'"') else decode(name)
 
 
@@ -43,7 +43,7 @@ def _named_parts(text: bytes) -> list[bytes]:
 
 
 class _Builder:
-    """Lark calls the method of each rule as it reduces."""
+    """Builds a type from its parts. Lark calls the method of each rule as it reduces."""
 
     def leaf(self, parts: list[Any]) -> Any:
         return parts[0].value
@@ -76,8 +76,11 @@ def _parser() -> "lark.Lark":
 
 
 class LlvmTypes:
-    """The types of one module. `definitions` has the text after each `%name = type`, by the
-    name without its `%` and its quotes."""
+    """The types of one module.
+
+    `definitions` has the text after each `%name = type`, by the name without its `%` and its
+    quotes.
+    """
 
     def __init__(self, definitions: Mapping[bytes, bytes]) -> None:
         self._definitions = definitions
@@ -85,13 +88,17 @@ class LlvmTypes:
         self._named: dict[bytes, v.Value] = {}
 
     def parse(self, text: bytes) -> v.Value:
+        """Return the type that a text spells, or `UNREADABLE`."""
         if text not in self._known:
             self._define(_named_parts(text))
             self._known[text] = self._evaluate(text)
         return self._known[text]
 
     def _define(self, pending: list[bytes]) -> None:
-        """Reads each name after all that it is made of. A loop, since chains can be long."""
+        """Read each named type after all that it is made of.
+
+        This is a loop, since chains can be long.
+        """
         started = set()
         while pending:
             name = pending[-1]
@@ -148,5 +155,5 @@ class LlvmTypes:
 
 @memoised
 def _nameless(text: bytes) -> v.Value:
-    """The same in every module."""
+    """Return the type that a text without named types spells, which is the same in every module."""
     return LlvmTypes({})._parsed(text)

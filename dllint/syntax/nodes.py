@@ -19,7 +19,7 @@ class Node:
         return next((part for part in self.parts if part.kind == kind), None)
 
     def walk(self) -> Iterator["Node"]:
-        """This node and all below it, in source order."""
+        """Yield this node and all below it, in source order."""
         pending = [self]
         while pending:
             node = pending.pop()

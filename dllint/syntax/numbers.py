@@ -31,7 +31,7 @@ def scalar(node: Node, type_: v.Value | None) -> v.Value:
 
 
 def wrapped(node: Node, width: int) -> int:
-    """An unsigned parameter of a dialect's type or attribute. A negative literal wraps."""
+    """Return an unsigned parameter of a dialect's type or attribute. A negative literal wraps."""
     if "." in node.text:
         raise fault(node, f"expected an integer, found {clip(node.text)}")
     number = _signed(node)
@@ -47,7 +47,7 @@ def field(node: Node, *, wraps: bool) -> int | str:
 
 
 def _dense_shape(node: Node, type_: v.Value) -> tuple[v.VectorType | v.ShapedType, list[int], int]:
-    """The type of a dense value, its shape and its number of elements."""
+    """Return the type of a dense value, its shape and its number of elements."""
     if not isinstance(type_, v.VectorType | v.ShapedType):
         raise fault(node, f"a dense value needs a type like vector<2xi64>, not {show(type_)}")
     if type_.shape is None or None in type_.shape:
@@ -57,7 +57,7 @@ def _dense_shape(node: Node, type_: v.Value) -> tuple[v.VectorType | v.ShapedTyp
 
 
 def type_first_dense(node: Node, type_: v.Value, literal: v.Value) -> v.Value:
-    """`dense<vector<2xi64> : [32 : i64, 64 : i64]>`, whose elements are attributes."""
+    """Return a value whose type comes first, as in `dense<vector<2xi64> : [...]>`."""
     if not type_.is_whole or not literal.is_whole:
         return v.UNREADABLE
     type_, shape, total = _dense_shape(node, type_)
@@ -177,7 +177,10 @@ def _integer(node: Node, type_: v.IntegerType | v.IndexType) -> int:
 
 
 def decimal(value: v.FloatAttr) -> float | None:
-    """The shortest number that gives this float: 0.1 for `0.1 : f32`. None for raw bits."""
+    """Return the shortest number that gives this float, such as 0.1 for `0.1 : f32`.
+
+    It is None for a float that is written as raw bits.
+    """
     if value.text.startswith("0x"):
         return None
     number = float(value.text)
@@ -191,7 +194,7 @@ def decimal(value: v.FloatAttr) -> float | None:
 
 
 def _float(node: Node, type_: v.Value) -> str:
-    """A spelling that equal floats share."""
+    """Return a spelling that all equal floats share."""
     if not isinstance(type_, v.FloatType):
         raise fault(node, f"a number needs an integer or float type, not {show(type_)}")
     is_hex = node.text.startswith("0x")

@@ -16,7 +16,7 @@ _DROPPED = {*PUNCTUATION, "CIR_ANGLE", "CIR_CLOSE"}
 
 
 class _NodeBuilder:
-    """Lark calls this as it reduces, so deep nesting needs no recursion."""
+    """Builds the tree of nodes as Lark reduces, so that deep nesting needs no recursion."""
 
     def __default__(self, rule: str, children: list[Any], meta: object) -> Any:
         if rule.startswith("_"):  # Lark splices these into their parent
@@ -42,7 +42,7 @@ def _parser() -> lark.Lark:
 
 
 def parse(text: bytes, parsed_names: frozenset[str]) -> Node:
-    """Raises `SyntaxFault` at the first token that does not fit."""
+    """Return the tree of an attribute or a type, or raise `SyntaxFault` at the first bad token."""
     parser = _parser().parse_interactive("")
     feed = parser.parser_state.feed_token
     lexer = Lexer(text, parsed_names)
@@ -82,7 +82,7 @@ def _unexpected(text: bytes, parsed_names: frozenset[str], found: lark.Token) ->
 
 
 def _accepts(state: Any, kind: str) -> bool:
-    """Follows the reductions for one token on a copy of the state stack alone."""
+    """Return whether the parser could take a token next. Its state is left as it was."""
     stack, table = list(state.state_stack), state.parse_conf.states
     while kind.isupper() and kind in table[stack[-1]]:
         _, rule = table[stack[-1]][kind]

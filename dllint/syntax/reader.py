@@ -20,6 +20,8 @@ _HEAD = re.compile(rb'([#!][\w$.-]+)(?:<\s*([\w$.]+))?|["\[{]')
 
 
 class Alias(NamedTuple):
+    """The definition of an `#alias` or a `!alias`."""
+
     name: str  # with its `#` or `!`
     name_span: Span
     value_start: int
@@ -52,7 +54,7 @@ class Term(NamedTuple):
         return [Term(part, self.fragment) for part in self.node.parts]
 
     def resolved(self) -> "Term":
-        """Where the value is spelled out, past any aliases."""
+        """Return the term that spells the value out, past any aliases."""
         target = self.fragment.targets.get(self.node.text) if self.node.kind == "alias" else None
         return target.root if target else self
 
@@ -98,7 +100,7 @@ _parse_memoised = memoised(_parse)
 
 @memoised
 def _standalone_value(text: bytes, parsed_names: frozenset[str]) -> v.Value | None:
-    """None if the text uses aliases, which makes its value depend on the file."""
+    """Return the value of a text, or None if it uses aliases and so depends on its file."""
     tree = _parse(text, parsed_names)  # not kept: a body can have very many types
     if "alias" in tree.by_kind:
         return None
@@ -106,6 +108,8 @@ def _standalone_value(text: bytes, parsed_names: frozenset[str]) -> v.Value | No
 
 
 class Reader:
+    """Reads the attributes and the types of one unit, and resolves their aliases."""
+
     def __init__(self, data: bytes, top: Block, parsed_names: frozenset[str]) -> None:
         self.data, self._top, self._parsed_names = data, top, parsed_names
         self._definitions: dict[str, Fragment] = {}
@@ -135,7 +139,7 @@ class Reader:
         return any(name.startswith("!") for name in self.aliases)
 
     def alias_at(self, offset: int) -> Alias | None:
-        """The definition that starts nearest before `offset`."""
+        """Return the definition that starts nearest before `offset`."""
         index = bisect_right(self.definitions, offset, key=lambda alias: alias.name_span.start)
         return self.definitions[index - 1] if index else None
 
@@ -143,14 +147,14 @@ class Reader:
         return Span(start, scanning.value_end(self.data, start, self._top.end))
 
     def lenient_span(self, start: int) -> Span:
-        """Like `value_span`, for a value that may nest too deeply to be parsed."""
+        """Return a value's span as `value_span` does, even if it nests too deeply to be parsed."""
         try:
             return self.value_span(start)
         except limits.LimitError:
             return Span(start, scanning.line_end(self.data, start))
 
     def origin(self, start: int) -> int:
-        """Where the value at `start` is spelled out, past aliases. Parses nothing."""
+        """Return where the value at `start` is spelled out, past any aliases. Nothing is parsed."""
         passed = []
         while start not in self._origins:
             match = _HEAD.match(self.data, start)
@@ -165,7 +169,7 @@ class Reader:
         return origin
 
     def head(self, start: int) -> str:
-        """How the value at `start` begins: `#dlti.map`, `"`, `{` or an undefined alias."""
+        """Return how the value at `start` begins: `#dlti.map`, `"`, `{` or an undefined alias."""
         match = _HEAD.match(self.data, self.origin(start))
         if match and match[2] and b"." not in match[1]:
             return (match[1] + b"." + match[2]).decode()
@@ -179,12 +183,12 @@ class Reader:
         return self._definitions[name]
 
     def read_text(self, text: bytes) -> Fragment:
-        """Reads text from outside the file, as if it stood at the end."""
+        """Read text from outside the file, as if it stood at the end."""
         span = Span(self._top.end, self._top.end + len(text))
         return self._fragment(span, self._tree(text, span))
 
     def peek(self, text: bytes) -> v.Value:
-        """A type from an op's body. One that is faulty or too large is no fault of the layout."""
+        """Return the value that a text from an op spells, or `UNREADABLE`. No fault is recorded."""
         if text not in self._peeked:
             try:
                 limits.require("attribute size", len(text))
@@ -199,14 +203,14 @@ class Reader:
         return _parse_memoised(text, self._parsed_names)
 
     def _visible(self, tree: _Tree, span: Span) -> Iterator[str]:
-        """The aliases that a tree uses and that are defined before it."""
+        """Yield the aliases that a tree uses and that are defined before it."""
         for name in dict.fromkeys(node.text for node in tree.by_kind.get("alias", ())):
             alias = self.aliases.get(name)
             if alias and alias.value_start < span.start:
                 yield name
 
     def _define(self, wanted: str) -> None:
-        """Reads an alias after all that it depends on. A loop, since chains can be long."""
+        """Read an alias after all that it depends on. This is a loop, since chains can be long."""
         pending = [wanted]
         trees: dict[str, tuple[Span, _Tree]] = {}
         while pending:

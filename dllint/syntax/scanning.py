@@ -40,9 +40,7 @@ def line_end(data: bytes, position: int) -> int:
 
 
 def code_before(data: bytes, offset: int) -> bytes:
-    """Return the last few bytes of code before an offset in code, past any comments and white
-    space.
-    """
+    """Return the last few bytes of code before an offset, past comments and white space."""
     start = line_start(data, offset, max(offset - _LONGEST_INDENT, 0))
     code = data[start:offset].rstrip()
     while not code and start > 0:
@@ -138,9 +136,7 @@ def is_comment(data: bytes, slashes: int, floor: int) -> bool:
 
 
 def value_end(data: bytes, position: int, end: int) -> int:
-    """Return the end of the attribute or type at `position`, with any `: type` or `-> type` after
-    it.
-    """
+    """Return the end of an attribute or a type, with any `: type` or `-> type` after it."""
     while True:
         if data[position : position + 1] == b'"':
             position = string_end(data, position)
@@ -162,8 +158,7 @@ def value_end(data: bytes, position: int, end: int) -> int:
 
 
 def in_code(data: bytes, offsets: Iterable[int], floor: int) -> Iterator[int]:
-    """Yield those of the rising `offsets` that lie outside strings and comments, as `floor` must.
-    """
+    """Yield the rising `offsets` that lie outside strings and comments. So must `floor`."""
     cursor = floor
     for offset in offsets:
         if offset < cursor:

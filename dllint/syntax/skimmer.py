@@ -24,6 +24,7 @@ _LONGEST_NAME = 200
 
 class Skim(NamedTuple):
     """What the skimmer found in a unit."""
+
     top: Block
     blocks: list[Block]  # those that hold a stop or belong to a scope op, in source order
     attribute_ends: dict[int, int]  # where each outermost layout attribute starts and ends
@@ -34,8 +35,7 @@ def skim(data: bytes, stops: list[int], dialects: Dialects) -> Skim:
 
 
 def owners_at(data: bytes, offsets: list[int], dialects: Dialects) -> dict[int, Owner]:
-    """Return the op whose own text holds each offset in code, with all of its braces from there on.
-    """
+    """Return the op whose own text holds each offset, with all its braces from there on."""
     skimmer = _OwnerSkimmer(data, dialects)
     skimmer.run(offsets)
     return {offset: skimmer.owners[offset] for offset in offsets if offset in skimmer.owners}

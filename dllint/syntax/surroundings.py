@@ -18,6 +18,7 @@ from dllint.syntax.reader import Fragment, Reader
 
 class UnexpectedText(NamedTuple):
     """Text that cannot stand where it does, with the words for its finding."""
+
     span: Span
     message: str
     help: str
@@ -40,7 +41,7 @@ def unexpected_text(
             a.value_span.start in faulty for a in attributes
         ):
             continue
-        layouts = [each for each in attributes if _is_layout_name(each.name)]
+        layouts = [attribute for attribute in attributes if _is_layout_name(attribute.name)]
         if layouts or bisect_left(starts, block.start) < bisect_left(starts, block.end):
             yield from _in_dictionary(data, block, attributes)
         for attribute in layouts:

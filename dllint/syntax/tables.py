@@ -11,7 +11,7 @@ from dllint.syntax.reader import Term
 
 
 class Entry:
-    """`key = value`, in any spelling."""
+    """One `key = value` of a table, in any spelling."""
 
     __slots__ = ("item", "key", "name", "term", "value")
 
@@ -47,16 +47,18 @@ class Entry:
 
     @property
     def value_span(self) -> Span:
-        """Where the entry has its value, or the alias for it."""
+        """The place where the entry has its value, or the alias for that."""
         return self._value_part.span
 
     @property
     def value_term(self) -> Term:
-        """Where the value is spelled out, past any aliases."""
+        """The term that spells the value out, past any aliases."""
         return self._value_part.resolved()
 
 
 class Table:
+    """A list of entries at its place in the file: a spec, a map, a device or a system."""
+
     def __init__(self, term: Term) -> None:
         self.term = term
         self.name = term.node.text[1:]
@@ -83,7 +85,7 @@ class Table:
 
     @property
     def has_all_keys(self) -> bool:
-        """False if a fault hides one, so that no key can be said to be missing."""
+        """Whether every key could be read. If not, no key can be said to be missing."""
         return len(self.items) == sum(entry.key.is_whole for entry in self.entries)
 
     def get(self, name: str) -> Entry | None:
@@ -91,7 +93,7 @@ class Table:
 
 
 def repeats(keys: Iterable[Hashable]) -> list[tuple[int, int]]:
-    """For each key that came before, its index and that of the first."""
+    """Yield the index of each key that came before, with the index of its first appearance."""
     firsts: dict[Hashable, int] = {}
     pairs = ((index, firsts.setdefault(key, index)) for index, key in enumerate(keys))
     return [(index, first) for index, first in pairs if index != first]

@@ -60,7 +60,7 @@ def _finding(
         f"two keys set {name}: {inner.entry.label} is {here} here, "
         f"and {other.entry.label} is {there} {where}"
     )
-    stock = next((each for each in identifiers if each.entry.name == f"dlti.{name}"), None)
+    stock = next((placed for placed in identifiers if placed.entry.name == f"dlti.{name}"), None)
     if stock:
         ignored = other if stock is inner else inner
         answer = f"answers {brief(stock.entry.value)} here and ignores {ignored.entry.label}"

@@ -50,7 +50,7 @@ def check(document: Document) -> Iterator[Finding]:
         for attribute in attributes:
             if attribute.name != DL_SPEC and _is_misnamed_on_gpu_module(document, attribute):
                 message = f"this spec is ignored: a gpu.module reads only the one named {DL_SPEC}"
-                if any(each.name == DL_SPEC for each in attributes):
+                if any(attribute.name == DL_SPEC for attribute in attributes):
                     yield Finding(attribute.name_span, message, f"merge it into the {DL_SPEC}")
                 else:
                     yield _misnamed(document, attribute, message)
@@ -89,7 +89,7 @@ def _misnamed(document: Document, attribute: Attribute, message: str) -> Finding
         document.scope_at(attribute.name_span.start),
         document.table(document.term(attribute)),
     )
-    if scope and spec and all(scope.can_take(each.key, each.value) for each in spec.entries):
+    if scope and spec and all(scope.can_take(entry.key, entry.value) for entry in spec.entries):
         fix = replace(attribute.name_span, DL_SPEC)
         return Finding(attribute.name_span, message, f"name it {DL_SPEC}", fix=fix)
     help = f"name it {DL_SPEC}, less the entries that would clash with a nested or enclosing spec"

@@ -76,10 +76,10 @@ def _looks_like_bytes(entry: Entry) -> bool:
 
 
 def _bytes_for_bits(entry: Entry, message: str, bits: int, suspects: list[Entry]) -> Finding:
-    terms = [each.value_term for each in (entry, *suspects)]
+    terms = [suspect.value_term for suspect in (entry, *suspects)]
     largest = [
-        16 if isinstance(each.key, v.IntegerType | v.FloatType) else 8
-        for each in (entry, *suspects)
+        16 if isinstance(suspect.key, v.IntegerType | v.FloatType) else 8
+        for suspect in (entry, *suspects)
     ]
     edits = [
         Edit(term._replace(node=node).span, str(8 * int(node.text)))
@@ -92,6 +92,6 @@ def _bytes_for_bits(entry: Entry, message: str, bits: int, suspects: list[Entry]
         entry.span,
         message,
         f"alignments are in bits, not bytes: write {8 * bits}",
-        [Note(each.span, f"{each.label} looks like bytes too") for each in suspects],
+        [Note(suspect.span, f"{suspect.label} looks like bytes too") for suspect in suspects],
         fix if edits else None,
     )

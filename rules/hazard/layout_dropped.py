@@ -128,4 +128,4 @@ def _has_moved_in(part: str, scope: Scope, earlier: Scope) -> bool:
 
 
 def _count_within(part: str, scope: Scope) -> int:
-    return sum(part in _stated(each) for each in scope.subtree())
+    return sum(part in _stated(inner) for inner in scope.subtree())

@@ -49,7 +49,7 @@ def check(document: Document) -> Iterator[Finding]:
         component = component_text(key, wanted.layout.alignment(key))
         help, fix = f"add {component} to the string", _addition(string, key, component)
         # A front end's own components must stay, and so must a doubt about the target.
-        is_stock = all(each in wanted.layout.stated for each in string.layout.stated)
+        is_stock = all(other in wanted.layout.stated for other in string.layout.stated)
         if is_stock and (analysis.targets or len({row.text for row in rows}) == 1):
             help = f'the layout of {wanted.triple} in LLVM {document.release} is "{wanted.text}"'
             fix = replace(string.span, wanted.text, f"use the layout of {wanted.triple}")
@@ -66,7 +66,9 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _addition(string: LayoutString, key: Key, component: str) -> Fix:
-    """After the components of its kind, where LLVM puts it."""
-    kindred = [each for each in string.parsed.components if each.key and each.key.kind is key.kind]
+    """Return a fix that adds the component after those of its kind, where LLVM puts it."""
+    kindred = [
+        stated for stated in string.parsed.components if stated.key and stated.key.kind is key.kind
+    ]
     end = string.component_span(kindred[-1]).end if kindred else string.span.end
     return replace(Span(end, end), f"-{component}", f"add {component}")

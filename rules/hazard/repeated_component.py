@@ -50,7 +50,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _removal(string: LayoutString, component: Component) -> Fix | None:
-    """With the dash before it. None where escapes hide its place."""
+    """Return a fix that removes a component and its dash, or None if escapes hide its place."""
     span = string.component_span(component)
     removal = replace(Span(span.start - 1, span.end), "", f"remove {clip(component.text)}")
     return None if span == string.span else removal

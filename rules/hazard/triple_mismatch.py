@@ -119,7 +119,7 @@ def _rustc_keys(
     """Check a rustc target's other keys against its string, as `Target::parse_data_layout` does."""
     if not (string := analysis.string):
         return
-    refused = [each.text for each in string.parsed.components if each.fault]
+    refused = [component.text for component in string.parsed.components if component.fault]
     layouts = [string.layout]
     if analysis.against_target:  # to mend the string may be enough
         layouts.append(analysis.matches[0].wanted.layout)
@@ -128,12 +128,12 @@ def _rustc_keys(
         if key == "target-endian":
             noun, wanted = (
                 "endianness",
-                ["big" if each.is_big_endian else "little" for each in layouts],
+                ["big" if layout.is_big_endian else "little" for layout in layouts],
             )
-        elif any(re.match(r"p0*(?!\d)", each) for each in refused):
+        elif any(re.match(r"p0*(?!\d)", component) for component in refused):
             continue
         else:
-            noun, wanted = "pointer size", [str(each.pointer().size) for each in layouts]
+            noun, wanted = "pointer size", [str(layout.pointer().size) for layout in layouts]
         if stated not in wanted:
             yield Finding(
                 span,

@@ -66,7 +66,7 @@ def _meant(document: Document, declared: DeclaredEntry, value: v.Value) -> str |
     if isinstance(held, str):
         if re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]{1,18})?|true|false", held.lower()):
             texts += [held.lower(), f"{held}.0", held.removesuffix(".0")]
-        match = nearest(held, [each for each in choices if isinstance(each, str)])
+        match = nearest(held, [choice for choice in choices if isinstance(choice, str)])
         texts += [literal(match)] if match else []
     elif held is not None:
         text = literal(held)
@@ -76,8 +76,10 @@ def _meant(document: Document, declared: DeclaredEntry, value: v.Value) -> str |
         suffix = f" : {show(value.type)}" if isinstance(value, v.IntegerAttr) else ""
         only = literal(choices[0])
         texts += [only + suffix, only] if type(choices[0]) is int else [only]
-    readable = ((each, document.reader.peek(each.encode())) for each in texts)
+    readable = ((text, document.reader.peek(text.encode())) for text in texts)
     allowed = (
-        each for each, it in readable if it.is_whole and not declared_violations(declared, it)
+        spelling
+        for spelling, it in readable
+        if it.is_whole and not declared_violations(declared, it)
     )
     return next(allowed, None)

@@ -69,7 +69,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _is_upstreams(document: Document, entry: Entry) -> bool:
-    """False for another dialect's key, and for one that another rule reports."""
+    """Return False for another dialect's key, and for one that another rule reports."""
     if entry.name is None:
         foreign = v.OpaqueType | v.CirType | v.DeclaredPointerType
         return takes_entry(entry.key) and not isinstance(entry.key, foreign)

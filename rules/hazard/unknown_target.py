@@ -33,8 +33,10 @@ from dllint.lint.findings import Finding, replace
 def check(document: Document) -> Iterator[Finding]:
     declared = document.declared_triple
     for scope in document.scopes:
-        attached = (each.mention for each in scope.attached)
-        for mention in (each for each in (*scope.own_mentions, *attached) if each and each.triple):
+        attached = (target.mention for target in scope.attached)
+        for mention in (
+            named for named in (*scope.own_mentions, *attached) if named and named.triple
+        ):
             meant = mention.intended
             problem = f"{clip(quote(mention.triple))} is no target that dllint knows"
             if meant:

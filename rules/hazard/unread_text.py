@@ -40,7 +40,7 @@ def check(document: Document) -> Iterator[Finding]:
         span = Span(0, document.source.chunk.span.end)
         yield Finding(span, f"{unread.what} was not checked: {unread.why}", unread.help)
     elif document.source.chunk.dump:  # anywhere else, an elided value is invalid
-        for entry in [each for each in document.entries if each.is_elided][:1]:
+        for entry in [entry for entry in document.entries if entry.is_elided][:1]:
             yield Finding(
                 entry.value_term.span,
                 f"{entry.label} was not checked: the printer elided its value",

@@ -82,7 +82,7 @@ def _is_dialects_own(value: v.Value) -> bool:
 
 
 def _is_fine_unexported(document: Document, key: v.Value, entry: Entry) -> bool:
-    """`!ptr.ptr` and memrefs take attributes as memory spaces. Only export needs a number."""
+    """Return whether a value is right until export, as an attribute is for a memory space."""
     value = entry.value
     is_default = key is v.string("dlti.default_memory_space")  # never exported
     if not isinstance(value, v.OpaqueAttr) or not value.name.startswith("#"):
@@ -95,7 +95,7 @@ def _is_fine_unexported(document: Document, key: v.Value, entry: Entry) -> bool:
 
 
 def _exporters(document: Document) -> dict[Entry, list[ScopeAnalysis]]:
-    """The scopes that would export each entry."""
+    """Return the scopes that would export each entry."""
     found: dict[Entry, list[ScopeAnalysis]] = {}
     for analysis in analyses(document):
         if analysis.scope.is_exported and analysis.scope.spec and not analysis.has_string:

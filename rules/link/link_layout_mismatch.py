@@ -55,10 +55,12 @@ _LIBDEVICE = "*libdevice*.10.*"
 
 @rule("link-layout-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
-    modules = [each for each in program.modules if not fnmatch(each.site.path or "", _LIBDEVICE)]
-    targeted = [each for each in modules if each.architecture]
+    modules = [
+        module for module in program.modules if not fnmatch(module.site.path or "", _LIBDEVICE)
+    ]
+    targeted = [module for module in modules if module.architecture]
     foreign = set()
-    for odd, usual, number in _odd_ones(targeted, lambda each: each.architecture, program):
+    for odd, usual, number in _odd_ones(targeted, lambda module: module.architecture, program):
         foreign.add(odd.site)
         yield Finding(
             odd.site.span,
@@ -68,8 +70,8 @@ def check_program(program: Program) -> Iterator[Finding]:
             [note(usual.site, f"this module is for {clip(usual.triple)}")],
             path=odd.site.path,
         )
-    laid_out = [each for each in modules if each.layout and each.site not in foreign]
-    if any(each.is_from_spec for each in laid_out):
+    laid_out = [module for module in modules if module.layout and module.site not in foreign]
+    if any(module.is_from_spec for module in laid_out):
         laid_out = [*map(_as_before_import, laid_out)]
     for odd, usual, number in _odd_ones(laid_out, _settings, program):
         yield _finding(odd, usual, number)
@@ -78,7 +80,7 @@ def check_program(program: Program) -> Iterator[Finding]:
 def _as_before_import(module: Module) -> Module:
     """Return the module without the `i1:8` that MLIR's importer adds to every layout."""
     stated = module.layout.stated.items() if module.layout else ()
-    return module._replace(layout=LlvmLayout(dict(each for each in stated if each != _I1)))
+    return module._replace(layout=LlvmLayout(dict(setting for setting in stated if setting != _I1)))
 
 
 def _settings(module: Module) -> Hashable:
@@ -93,7 +95,7 @@ def _odd_ones(
     for module in modules:
         groups.setdefault(key(module), []).append(module)
     usual = max(groups.values(), key=_standing, default=[])
-    example = min(usual, key=lambda each: each.site.path not in program.named, default=None)
+    example = min(usual, key=lambda member: member.site.path not in program.named, default=None)
     for group in groups.values():
         if example and group is not usual:
             yield from ((module, example, len(usual)) for module in group)
@@ -101,8 +103,8 @@ def _odd_ones(
 
 def _standing(group: list[Module]) -> tuple[int, ...]:
     """Return a group's rank. Of two as large, the one that states more is likelier to be right."""
-    stated = max(len(each.layout.stated) if each.layout else 0 for each in group)
-    return bool(stated), len(group), any(each.is_right_for_target for each in group), stated
+    stated = max(len(module.layout.stated) if module.layout else 0 for module in group)
+    return bool(stated), len(group), any(module.is_right_for_target for module in group), stated
 
 
 def _finding(odd: Module, usual: Module, number: int) -> Finding:

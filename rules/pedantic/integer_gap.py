@@ -60,7 +60,7 @@ def check(document: Document) -> Iterator[Finding]:
                     f"the {entry.label} entry also aligns "
                     f"{series(f'i{width}' for width in widths)} "
                     f"to {count(measures[widths[0]].abi, 'byte')}",
-                    f"add {', '.join(entry_text(each, document.release) for each in entries)}",
+                    f"add {', '.join(entry_text(entry, document.release) for entry in entries)}",
                     fix=entry_addition(scope, *entries),
                     scope=scope,
                 )

@@ -64,7 +64,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _fix(document: Document, entry: Attribute, alignment: int) -> Fix | None:
-    """None for a layout behind an alias, which other records may share."""
+    """Return a fix for the alignment, or None if other records may share it through an alias."""
     term = document.term(entry)
     span = field_span(term, "record_align")
     if span == term.span or not entry.span.covers(span.start):

@@ -73,11 +73,11 @@ _WORD = 8
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
         loads = memory.accesses(
-            lambda each: each.claim.noun == "load" and parts_of(each.claim.type)
+            lambda access: access.claim.noun == "load" and parts_of(access.claim.type)
         )
-        for load in (each for each in loads if each.in_callee is None):
+        for load in (load for load in loads if load.in_callee is None):
             struct = flatten(load.claim.type, memory.sizes)
-            has_padding = struct and struct.size > sum(each.size for each in struct.fields)
+            has_padding = struct and struct.size > sum(field.size for field in struct.fields)
             if struct and has_padding and load.address.maker.name == "llvm.alloca":
                 yield from _lost(memory, load, struct)
 
@@ -88,7 +88,7 @@ def _lost(memory: Memory, load: Access, struct: FlatStruct) -> Iterator[Finding]
     for write in _writes_before(memory, load):
         start = write.address.offset - load.address.offset
         for field in _stored_fields(memory, write, start, struct):
-            is_live = not any(field.offset in each for each in overwritten)
+            is_live = not any(field.offset in written for written in overwritten)
             # A compiler stores zeros to clear padding.
             if is_live and write.op.constant(0) != 0 and _is_copied(memory, load):
                 yield _finding(memory, load, write, struct, field)
@@ -120,14 +120,16 @@ def _stored_fields(memory: Memory, write: Access, start: int, struct: FlatStruct
     fields = stored.fields if stored else (Field(type_, 0, size, is_raw=True),)
     is_variant = not start and bool(stored) and fields[:1] == struct.fields[:1] != ()
     is_variant = is_variant and fields[0].size < _WORD
-    moved = (each._replace(offset=start + each.offset) for each in fields)
-    inside = (each for each in moved if each.offset >= 0 and each.end <= struct.size)
-    return [each for each in inside if _kept(each, struct) < (each.size if is_variant else 1)]
+    moved = (field._replace(offset=start + field.offset) for field in fields)
+    inside = (field for field in moved if field.offset >= 0 and field.end <= struct.size)
+    return [field for field in inside if _kept(field, struct) < (field.size if is_variant else 1)]
 
 
 def _kept(field: Field, struct: FlatStruct) -> int:
     covering = struct.overlapping(field.offset, field.end)
-    return sum(min(each.end, field.end) - max(each.offset, field.offset) for each in covering)
+    return sum(
+        min(covered.end, field.end) - max(covered.offset, field.offset) for covered in covering
+    )
 
 
 def _is_copied(memory: Memory, load: Access) -> bool:
@@ -164,7 +166,7 @@ def _filled(type_: v.Value, memory: Memory) -> v.Value:
     if not isinstance(type_, v.StructType) or not type_.members:
         return type_
     size, members = memory.sizes.of(type_), list[v.Value]()
-    parts = {each: _filled(each, memory) for each in dict.fromkeys(type_.members)}
+    parts = {member: _filled(member, memory) for member in dict.fromkeys(type_.members)}
     ends = (*size.offsets[1:], size.stride)
     for member, start, end in zip(type_.members, size.offsets, ends, strict=True):
         gap = (end or 0) - (start or 0) - (memory.sizes.of(member).stride or 0)

@@ -211,12 +211,12 @@ def _one_type(what: str, type_: v.Value, host: _Side, device: _Side) -> Finding 
 def _first_difference(type_: v.Value, host: _Side, device: _Side) -> v.Value | None:
     """Return the outermost type whose size or offsets certainly differ."""
     pending, seen = [type_], {type_}
-    for each in pending:  # grows
-        here, there = host.sizes.of(each), device.sizes.of(each)
+    for current in pending:  # grows
+        here, there = host.sizes.of(current), device.sizes.of(current)
         numbers = [(here.stride, there.stride), *zip(here.offsets, there.offsets, strict=False)]
         if any(None not in pair and pair[0] != pair[1] for pair in numbers):
-            return each
-        parts = [part for part in dict.fromkeys(parts_of(each)) if part not in seen]
+            return current
+        parts = [part for part in dict.fromkeys(parts_of(current)) if part not in seen]
         seen.update(parts)
         pending += parts
     return None
@@ -227,7 +227,7 @@ def _in_words(type_: v.Value, side: _Side) -> str:
     certain = side.sizes.of(type_)
     size = "of uncertain size" if certain.stride is None else count(certain.stride, "byte")
     offsets = ", ".join(
-        "?" if each is None else str(each) for each in certain.offsets[:_MOST_FIELDS]
+        "?" if offset is None else str(offset) for offset in certain.offsets[:_MOST_FIELDS]
     )
     return f"{size} (offsets {offsets})" if offsets else size
 
@@ -248,7 +248,7 @@ def _padded(type_: v.Value, host: _Side, device: _Side) -> v.Value:
         return v.ArrayType(type_.length, _padded(type_.element, host, device))
     if not isinstance(type_, v.StructType) or _first_difference(type_, host, device) is None:
         return type_
-    parts = {each: _padded(each, host, device) for each in dict.fromkeys(parts_of(type_))}
+    parts = {part: _padded(part, host, device) for part in dict.fromkeys(parts_of(type_))}
     members: list[v.Value] = []
     end = 0
 

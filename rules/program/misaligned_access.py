@@ -58,17 +58,17 @@ if TYPE_CHECKING:
 )
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
-        for access in memory.accesses(lambda each: each.is_misaligned):
+        for access in memory.accesses(lambda access: access.is_misaligned):
             is_suspect = not memory.is_unguarded(access.op)
             if not (is_suspect and (access.is_out_of_bounds or memory.is_inspected(access))):
                 parties = access.claim, access.address.storage
-                defaulted = (each.type for each in parties if each.is_default)
+                defaulted = (party.type for party in parties if party.is_default)
                 yield _finding(with_places(access), origin_notes(memory.sizes, *defaulted))
 
 
 @rule("misaligned-access", per="program")
 def check_program(program: "Program") -> Iterator[Finding]:
-    return (_finding(each, []) for each in program.accesses if each.is_misaligned)
+    return (_finding(access, []) for access in program.accesses if access.is_misaligned)
 
 
 def _finding(placed: PlacedAccess, origins: list[Note]) -> Finding:

@@ -58,7 +58,7 @@ if TYPE_CHECKING:
 )
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
-        for access in memory.accesses(lambda each: each.is_out_of_bounds):
+        for access in memory.accesses(lambda access: access.is_out_of_bounds):
             if memory.is_unguarded(access.op):
                 types = access.address.storage.type, access.claim.type
                 yield _finding(with_places(access), origin_notes(memory.sizes, *types))
@@ -66,7 +66,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 @rule("out-of-bounds-access", per="program")
 def check_program(program: "Program") -> Iterator[Finding]:
-    return (_finding(each, []) for each in program.accesses if each.is_out_of_bounds)
+    return (_finding(access, []) for access in program.accesses if access.is_out_of_bounds)
 
 
 def _finding(placed: PlacedAccess, origins: list[Note]) -> Finding:

@@ -94,7 +94,7 @@ def _declaration(
     types = op.operand_types
     sizes = [types[position] for position in positions] if len(types) == parameters else []
     wrong = [
-        each.width for each in sizes if isinstance(each, v.IntegerType) and each.width not in widths
+        size.width for size in sizes if isinstance(size, v.IntegerType) and size.width not in widths
     ]
     if wrong:
         yield Finding(

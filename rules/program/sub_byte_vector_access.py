@@ -52,7 +52,7 @@ from dllint.syntax.printing import show
 @rule("sub-byte-vector-access", per="document", triggers=["alloca", "global", "constant"])
 def check(document: Document) -> Iterator[Finding]:
     for memory in memories(document):
-        for access in memory.accesses(lambda each: _is_sub_byte_vector(each.claim.type)):
+        for access in memory.accesses(lambda access: _is_sub_byte_vector(access.claim.type)):
             vector = access.claim.type
             assert isinstance(vector, v.VectorType)
             if _element_at(memory, access) is vector.element and not _is_consistent(memory, access):
@@ -63,8 +63,8 @@ def _is_consistent(memory: Memory, access: Access) -> bool:
     """Return whether the object is a stack slot that is only stored and loaded as such vectors."""
     if access.address.maker.name != "llvm.alloca":
         return False
-    claims = (each.claim for each in memory.accesses_beside(access))
-    return {_is_sub_byte_vector(each.type) and each.noun for each in claims} == {"load", "store"}
+    claims = (other.claim for other in memory.accesses_beside(access))
+    return {_is_sub_byte_vector(claim.type) and claim.noun for claim in claims} == {"load", "store"}
 
 
 def _is_sub_byte_vector(type_: v.Value | None) -> bool:
@@ -81,7 +81,7 @@ def _element_at(memory: Memory, access: Access) -> v.Value | None:
             type_ = element = type_.element
             offset %= memory.sizes.of(element).stride or 1
             continue
-        offsets = [each for each in memory.sizes.of(type_).offsets if each is not None]
+        offsets = [offset for offset in memory.sizes.of(type_).offsets if offset is not None]
         if not type_.members or len(offsets) != len(type_.members) or offset < 0:
             return None
         index = bisect_right(offsets, offset) - 1

@@ -22,6 +22,8 @@ _LONGEST_RESPELLING = 1000
 
 
 class Spelling(NamedTuple):
+    """A piece of syntax that only some releases accept."""
+
     term: Term | None  # None outside the attributes that are parsed
     span: Span
     name: str  # what it is, for messages
@@ -31,8 +33,8 @@ class Spelling(NamedTuple):
 
 
 def unparsed_spellings(document: Document) -> Iterator[list[Spelling]]:
-    """Only those that the chosen release refuses, grouped by attribute."""
-    for string in {each.span: each for each in document.strings}.values():
+    """Yield the spellings that the chosen release cannot parse, grouped by attribute."""
+    for string in {string.span: string for string in document.strings}.values():
         group = []
         for component in string.parsed.components:
             if component.newer:
@@ -50,7 +52,10 @@ def unparsed_spellings(document: Document) -> Iterator[list[Spelling]]:
 
 
 def parsed_spellings(document: Document) -> Iterator[Spelling]:
-    """Those that the chosen release takes are listed too: they tell which release a file is for."""
+    """Yield the spellings that depend on the release, even those that the chosen one takes.
+
+    Those tell which release a file is for.
+    """
     taken = {releases.ALL}  # one spelling for each range is enough to tell
     for table in document.tables:
         yield from _table_spellings(document, table)
@@ -129,7 +134,7 @@ def _type_spellings(fragment: Fragment, release: int) -> Iterator[Spelling]:
             yield Spelling(term, term.span, name, releases.FLOATS[name][1])
     for term in (*fragment.terms("scalar_type"), *fragment.terms("opaque_type")):
         if known := releases.TOKEN_TYPES.get(name := term.node.text):
-            other = next(each for each in releases.TOKEN_TYPES if each != name)
+            other = next(type_ for type_ in releases.TOKEN_TYPES if type_ != name)
             yield Spelling(term, term.span, name, known, other, [Edit(term.span, other)])
     for term in fragment.terms("byte_type"):
         yield Spelling(term, term.span, "!llvm.byte", releases.BYTE_TYPE)
@@ -163,14 +168,14 @@ def _type_first_spelling(term: Term) -> Spelling:
 
 
 def _usual_dense(term: Term, value: v.DenseAttr) -> list[Edit]:
-    """`show` prints a flat list, and cuts a long one short."""
+    """Return the edit that respells a dense value, unless it is nested or long."""
     text = show(value, 2 * _LONGEST_RESPELLING)
     is_flat = len(value.elements) == 1 or len(value.type.shape or ()) == 1
     return [Edit(term.span, text)] if is_flat and len(text) < _LONGEST_RESPELLING else []
 
 
 def _ptr_for(space: v.Value | None, release: int) -> str | None:
-    """The pointer into the same space, as a release spells it."""
+    """Return the pointer into the same space, as a release spells it."""
     text = show(space) if space else ""
     if release in releases.PTR_WITH_ANY_SPACE:
         if numbered := re.fullmatch(r"#llvm\.address_space(<\d+>)", text):

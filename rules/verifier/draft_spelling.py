@@ -56,16 +56,18 @@ def _devices(document: Document) -> Iterator[Finding]:
     help = f'write {SYSTEM} = #{SYSTEM}<"CPU"{separator}#{DEVICE}<...>, ...>; {_ON_A_BRANCH}'
     message = "no MLIR release reads this draft spelling of a device description"
     names = {
-        document.term(each) if document.head(each).startswith("#dlti.") else None: each
-        for each in document.attributes
-        if each.name == DRAFT_SYSTEM
+        document.term(attribute)
+        if document.head(attribute).startswith("#dlti.")
+        else None: attribute
+        for attribute in document.attributes
+        if attribute.name == DRAFT_SYSTEM
     }
     listed = set()
     for system in (table for table in document.tables if table.is_system):
         found = devices(document, system)
         listed |= {device.table for device in found}
         if system.name == DRAFT_SYSTEM or any(
-            each.is_draft or each.table.name == DRAFT_DEVICE for each in found
+            device.is_draft or device.table.name == DRAFT_DEVICE for device in found
         ):
             edits = _released_system(system, found, separator)
             if name := names.pop(system.term, None):
@@ -86,7 +88,7 @@ def _devices(document: Document) -> Iterator[Finding]:
 
 
 def _released_system(system: Table, found: list[Device], separator: str) -> list[Edit]:
-    """A device's ID is its type, with its number where two have one type."""
+    """Return the edits that respell a draft's system. Each device's type becomes its ID."""
     edits = [Edit(system.head_span, f"#{SYSTEM}")] if system.name != SYSTEM else []
     types = [_type_name(device) for device in found]
     counts = Counter(types)

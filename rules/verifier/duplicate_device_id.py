@@ -39,7 +39,9 @@ def check(document: Document) -> Iterator[Finding]:
         if not system.is_system:
             continue
         named = [
-            (each.id, each) for each in devices(document, system) if each.id and each.id.is_whole
+            (device.id, device)
+            for device in devices(document, system)
+            if device.id and device.id.is_whole
         ]
         for index, first in repeats([identifier for identifier, _ in named]):
             identifier, device = named[index]

@@ -54,8 +54,8 @@ def check(document: Document) -> Iterator[Finding]:
             yield from _wrong_kind(document, attribute)
         elif attribute.name.startswith("dlti.") and attribute.name not in ("dlti.", DRAFT_SYSTEM):
             yield _unknown_name(document, attribute)
-    named = [each for each in document.attributes if each.name in _LAYOUT_NAMES]
-    for index, first in repeats([(each.block, each.name) for each in named]):
+    named = [attribute for attribute in document.attributes if attribute.name in _LAYOUT_NAMES]
+    for index, first in repeats([(placed.block, placed.name) for placed in named]):
         message = f"this op has {named[index].name} twice"
         note = Note(named[first].name_span, "first given here")
         yield Finding(named[index].name_span, message, "keep one of the two", [note])
@@ -124,8 +124,8 @@ def _on_module(scope: Scope) -> Iterator[Finding]:
             )
     unit = scope.unit
     has_layout = any(
-        each.name in _LAYOUT_NAMES or unit.head(each).startswith("#dlti.")
-        for each in scope.attributes
+        attribute.name in _LAYOUT_NAMES or unit.head(attribute).startswith("#dlti.")
+        for attribute in scope.attributes
     )
     for attribute in scope.attributes:
         name, span = attribute.name, attribute.name_span

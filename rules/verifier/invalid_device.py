@@ -68,8 +68,8 @@ def _system(system: Table) -> Iterator[Finding]:
         entry for entry in system.entries if entry.key.is_whole and entry.value is not v.UNREADABLE
     ]
     data = {
-        "ids": [kind(each.key) for each in entries],
-        "devices": [kind(each.value) for each in entries],
+        "ids": [kind(entry.key) for entry in entries],
+        "devices": [kind(entry.value) for entry in entries],
     }
     for violation in violations(System, data):
         if violation.position is None:

@@ -38,7 +38,11 @@ def check(document: Document) -> Iterator[Finding]:
                 span, wanted = string.component_span(component), component.strict_spelling
                 help, fix = _advice(component.text, wanted), None
                 if help and is_plain and wanted is not None:
-                    earlier = [each.text for each in string.parsed.components[:index] if each.key]
+                    earlier = [
+                        component.text
+                        for component in string.parsed.components[:index]
+                        if component.key
+                    ]
                     fix = _fix(component.text, wanted, span, string.span, earlier)
                 yield Finding(span, component.refusal, help, fix=fix)
     for attribute in document.attributes:
@@ -53,7 +57,7 @@ def check(document: Document) -> Iterator[Finding]:
 
 
 def _advice(text: str, wanted: str | None) -> str | None:
-    taking = [each for each in releases.ALL if text and parse_string(text, each).is_valid]
+    taking = [other for other in releases.ALL if text and parse_string(text, other).is_valid]
     if not taking:
         return None
     step = f"write {wanted}" if wanted else "remove it"
@@ -69,5 +73,5 @@ def _fix(text: str, wanted: str, span: Span, string: Span, earlier: list[str]) -
     with_dash = (
         Span(start - 1, end) if start > string.start else Span(start, min(end + 1, string.end))
     )
-    safe = not any(each[0] == text[0] for each in earlier)  # an S0 undoes an earlier S128
+    safe = not any(other[0] == text[0] for other in earlier)  # an S0 undoes an earlier S128
     return Fix(f"remove {text}", [Edit(with_dash, "")], safe)

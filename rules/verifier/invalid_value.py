@@ -47,7 +47,9 @@ def check(document: Document) -> Iterator[Finding]:
         if document.source.chunk.dump and entry.is_elided:  # only the printer left it out
             continue
         found = [
-            each for each in shape_violations(entry.key, entry.value) if each.code != BELOW_ABI
+            violation
+            for violation in shape_violations(entry.key, entry.value)
+            if violation.code != BELOW_ABI
         ]
         if found and takes_entry(entry.key) and not isinstance(entry.key, v.CirType):
             yield _finding(entry, found[0], f"i{releases.element_bits(document.release)}")
@@ -94,7 +96,7 @@ def _finding(entry: Entry, violation: Violation, element: str) -> Finding:
 
 
 def _example(entry: Entry, element: str) -> tuple[str, bool]:
-    """A right value, and whether it has just the user's numbers."""
+    """Return a right value, and whether it has just the user's numbers."""
     counts = (3, 4) if isinstance(entry.key, PointerKey) else (2, 1)
     items = entry.value.items if isinstance(entry.value, v.ListAttr) else (entry.value,)
     given = [item.number for item in items if isinstance(item, v.IntegerAttr)]

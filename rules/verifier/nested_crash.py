@@ -55,7 +55,7 @@ def _accepting_release(clash: Clash[Scope], scope: Scope) -> str:
         releases.after(scope.unit.release) if clash.cause is Cause.POINTER_RESTATED else ()
     ):
         later = combine(scope.parent.combination, scope.spec, scope, release).clashes
-        if not any(isinstance(each.inner.key, v.PointerType) for each in later):
+        if not any(isinstance(later_clash.inner.key, v.PointerType) for later_clash in later):
             return f"; MLIR {release} accepts it as it is"
     return ""
 

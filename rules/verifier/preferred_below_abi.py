@@ -40,7 +40,7 @@ def check(document: Document) -> Iterator[Finding]:
             yield Finding(entry.span if is_declared else entry.value_term.span, message, help)
     for term, value in document.field_attributes:
         if value.name == "ptr.spec" and any(
-            each.code == BELOW_ABI for each in field_violations(value)
+            violation.code == BELOW_ABI for violation in field_violations(value)
         ):
             fields = dict(value.fields)
             message, help = _words("this #ptr.spec", int(fields["abi"]), int(fields["preferred"]))

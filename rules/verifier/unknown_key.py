@@ -45,6 +45,10 @@ def check(document: Document) -> Iterator[Finding]:
                 fix=key_replacement(document, entry, v.string(f"dlti.{match}")),
             )
         else:
-            known = [each.name for each in PROPERTIES.values() if document.release in each.releases]
+            known = [
+                property_.name
+                for property_ in PROPERTIES.values()
+                if document.release in property_.releases
+            ]
             help = f"DLTI's keys are {', '.join(known)}; give your own keys your dialect's prefix"
             yield Finding(entry.key_span, message, help)

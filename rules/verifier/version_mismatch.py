@@ -46,16 +46,16 @@ def check(document: Document) -> Iterator[Finding]:
         if spelling.term and document.release not in spelling.releases:
             refused.setdefault(spelling.term.fragment, []).append(spelling)
     if refused or apart:
-        fitting = [each for each in releases.ALL if all(each in used.releases for used in found)]
+        fitting = [other for other in releases.ALL if all(other in used.releases for used in found)]
         for fragment, uses in refused.items():
-            group = sorted({each.span: each for each in uses}.values(), key=lambda each: each.span)
+            group = sorted({use.span: use for use in uses}.values(), key=lambda use: use.span)
             yield _finding(document, group, fitting, _serves_layouts_only(document, fragment, uses))
         for group in apart:
             yield _finding(document, group, fitting, safe=True)
 
 
 def _serves_layouts_only(document: Document, fragment: Fragment, uses: list[Spelling]) -> bool:
-    """An alias may serve the program or another key too, where a new type is a new meaning."""
+    """Return whether only layouts use a value. For any other user a new type is a new meaning."""
     start = fragment.span.start
     is_one_value = uses[0].term == fragment.root and fragment.root.node.kind != "table"
     if is_one_value and len(document.alias_uses_around(start)[1]) > len(uses):
@@ -71,19 +71,19 @@ def _finding(document: Document, group: list[Spelling], fitting: list[int], safe
     )
     if len(group) > 1:
         message += f" (and {len(group) - 1} more in this attribute)"
-    other_kinds = {each.name: each for each in reversed(group) if each.name != first.name}
+    other_kinds = {use.name: use for use in reversed(group) if use.name != first.name}
     notes = [
-        Note(each.span, f"{each.name} is for {releases.describe(each.releases)}")
-        for each in list(other_kinds.values())[::-1][:5]
+        Note(kind.span, f"{kind.name} is for {releases.describe(kind.releases)}")
+        for kind in list(other_kinds.values())[::-1][:5]
     ]
     advice, fix = [], None
-    if edits := [edit for each in group for edit in each.edits]:
-        fix = Fix(f"respell for {chosen}", edits, safe, [each.span for each in group])
+    if edits := [edit for use in group for edit in use.edits]:
+        fix = Fix(f"respell for {chosen}", edits, safe, [use.span for use in group])
         advice.append(f"run with --fix{'' if safe else ' --unsafe-fixes'} to respell it")
     elif fitting and first.wanted:
         advice.append(f"write {first.wanted}")
     if fitting:
-        nearest = min(fitting, key=lambda each: abs(each - releases.DEFAULT))
+        nearest = min(fitting, key=lambda other: abs(other - releases.DEFAULT))
         advice.append(f"set mlir-version = {nearest} if the project uses that release")
     return Finding(
         first.span,

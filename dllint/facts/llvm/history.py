@@ -29,6 +29,8 @@ _ADDED_LATER = (I128, Key(Kind.INTEGER, 256))
 
 
 class Outdated(NamedTuple):
+    """A change that LLVM made to a target's layout, and that some string lacks."""
+
     key: Key
     since: int  # the release that changed it
     rows: tuple[
@@ -37,7 +39,7 @@ class Outdated(NamedTuple):
 
 
 def misplaced_c_type(layout: LlvmLayout, references: Iterable[LlvmLayout]) -> Key | None:
-    """A type of C that the layout sizes or aligns unlike the first reference, if none agrees."""
+    """Return a type of C that the layout places unlike the first reference, if none agrees."""
     keys = [next(_unlike(layout, reference), None) for reference in references]
     return keys[0] if all(keys) else None
 
@@ -50,7 +52,11 @@ def _unlike(layout: LlvmLayout, reference: LlvmLayout) -> Iterator[Key]:
 
 
 def outdated(layout: LlvmLayout, release: int, target: Target | None) -> Outdated | None:
-    """Without a target, it is recognised from the string. None if that could be right for any."""
+    """Return the later change to its target's layout that a string lacks, if any.
+
+    Without a target, that is recognised from the string. If it could be right for any, the answer
+    is None.
+    """
     rows = [*(row for rows in table().values() for row in rows), *_EARLIER]
     if target:
         own = {row.triple for row in target.variants}
@@ -68,9 +74,11 @@ def outdated(layout: LlvmLayout, release: int, target: Target | None) -> Outdate
         return None
     least = _distance(layout, matching[0])
     nearest = (
-        each for each, row in zip(changes, matching, strict=True) if _distance(layout, row) == least
+        candidate
+        for candidate, row in zip(changes, matching, strict=True)
+        if _distance(layout, row) == least
     )
-    return changes[0]._replace(rows=tuple({each.rows[0]: None for each in nearest}))
+    return changes[0]._replace(rows=tuple({change.rows[0]: None for change in nearest}))
 
 
 def _distance(layout: LlvmLayout, row: Variant) -> int:
@@ -81,7 +89,7 @@ def _change(layout: LlvmLayout, old: Variant, release: int) -> Outdated | None:
     rows = (row for rows in table().values() for row in rows)
     family = tuple(row for row in rows if (row.triple, row.abi) == (old.triple, old.abi))
     target = Target(old.triple, "", family, is_exact=True)
-    current = [target.current(each) for each in releases.since(release)]
+    current = [target.current(later) for later in releases.since(release)]
     key = misplaced_c_type(layout, (row.layout for row in current))
     if key is None or old.releases[-1] >= release:
         return None
@@ -96,7 +104,10 @@ def is_update_of(old: LlvmLayout, new: LlvmLayout) -> bool:
 
 
 def _resembles(layout: LlvmLayout, other: LlvmLayout) -> bool:
-    """Alike in all that tells targets apart. `layout` may lack address spaces, but adds none."""
+    """Return whether two layouts agree in all that tells targets apart.
+
+    `layout` may lack address spaces, but may add none.
+    """
     for key in {*layout.stated, *other.stated}:
         is_space = key.kind is Kind.POINTER and key != POINTER
         # Only x86 has an f80, and its oldest strings have no mangling and no stack alignment.
@@ -113,6 +124,9 @@ def _resembles(layout: LlvmLayout, other: LlvmLayout) -> bool:
 
 
 def _trait(key: Key, layout: LlvmLayout) -> Setting | None:
-    """LLVM 3 spelled the defaults out. But only a target that has a type states its alignment."""
+    """Return the part of a setting that tells targets apart.
+
+    LLVM 3 spelled the defaults out, but only a target that has a type states its alignment.
+    """
     is_own = key.kind in (Kind.FLOAT, Kind.VECTOR) and key not in DEFAULTS
     return layout.stated.get(key) if is_own else layout.effective(key)

@@ -34,13 +34,14 @@ SPACE_KINDS = (Kind.ALLOCA_SPACE, Kind.PROGRAM_SPACE, Kind.GLOBAL_SPACE)
 
 
 class Key(NamedTuple):
-    """What one component sets."""
+    """The thing that one component of a layout string sets, such as the alignment of `i64`."""
 
     kind: Kind
     number: int = 0  # the width of a type, or the address space of a pointer
 
     @property
     def noun(self) -> str:
+        """What it sets, in the words of a message."""
         match self:
             case Key(Kind.POINTER, space) if space:
                 return f"layout of pointers in address space {space}"
@@ -52,13 +53,15 @@ class Key(NamedTuple):
 
 
 class Alignment(NamedTuple):
-    """In bits, like all the numbers of a layout."""
+    """A type's ABI alignment and preferred alignment, in bits like all the numbers of a layout."""
 
     abi: int
     preferred: int
 
 
 class Pointer(NamedTuple):
+    """The size, the alignments and the index width of the pointers into one address space."""
+
     size: int
     abi: int
     preferred: int
@@ -66,6 +69,8 @@ class Pointer(NamedTuple):
 
 
 class FunctionAlignment(NamedTuple):
+    """The alignment of function pointers."""
+
     bits: int
     is_dependent: bool  # on the function's own alignment
 
@@ -103,7 +108,7 @@ _NOUNS = {
 
 
 class LlvmLayout:
-    """Two are equal if they state the same, in the same order."""
+    """The settings that a layout states. Two are equal if they state the same, in one order."""
 
     def __init__(self, stated: Mapping[Key, Setting]) -> None:
         self.stated = stated
@@ -123,7 +128,7 @@ class LlvmLayout:
 
     @property
     def canonical(self) -> dict[Key, Setting]:
-        """Equal for layouts that LLVM takes for one, as `DataLayout::operator==` does."""
+        """The settings in a form that is equal where `DataLayout::operator==` says so."""
         found = dict(self._all)
         found[AGGREGATE] = Alignment(*(max(bits, 8) for bits in self.alignment(AGGREGATE)))
         if isinstance(spaces := found.get(Key(Kind.NON_INTEGRAL)), tuple):
@@ -132,7 +137,7 @@ class LlvmLayout:
         return found
 
     def deciding_key(self, key: Key) -> Key:
-        """The key whose setting answers for `key`."""
+        """Return the key whose setting answers for `key`."""
         if key in self._all:
             return key
         if key.kind is Kind.INTEGER:
@@ -141,7 +146,7 @@ class LlvmLayout:
         return POINTER if key.kind is Kind.POINTER else key
 
     def effective(self, key: Key) -> Setting | None:
-        """None for a property that has no default, such as the mangling mode."""
+        """Return a setting as stated or by default, or None if it has neither."""
         setting = self._all.get(self.deciding_key(key))
         if setting is None and key.kind in TYPE_KINDS:
             natural = 8 * power_of_two_above(-(-key.number // 8))
@@ -154,13 +159,12 @@ class LlvmLayout:
         return setting
 
     def placement(self, key: Key) -> tuple[int, ...]:
-        """What decides where a type lies in a struct."""
+        """Return the part of a type's setting that decides where it lies in a struct."""
         setting = self.alignment(key)
         return (setting.size, setting.abi) if isinstance(setting, Pointer) else (setting.abi,)
 
     def aligns_by_element(self, key: Key) -> bool:
-        """Return whether vectors of this width take their element's alignment, and not `effective`.
-        """
+        """Return whether vectors of this width take the alignment of their element."""
         return key.kind is Kind.VECTOR and ELEMENT_ALIGNED in self.stated and key not in self.stated
 
     def pointer(self, space: int = 0) -> Pointer:
@@ -174,7 +178,7 @@ class LlvmLayout:
 
 
 def extremes(key: Key) -> tuple[Setting, Setting]:
-    """Two settings of a type's component, so far apart that no number it decides is the same."""
+    """Return two settings of a type's component, so far apart that they decide no number alike."""
     if key.kind is Kind.POINTER:
         return Pointer(16, 8, 8, 16), Pointer(256, 256, 256, 256)
     # No target aligns a scalar beyond its size.
@@ -183,7 +187,7 @@ def extremes(key: Key) -> tuple[Setting, Setting]:
 
 
 def component_text(key: Key, setting: Setting) -> str:
-    """The shortest component that states a setting."""
+    """Return the shortest component that states a setting."""
     head = f"{key.kind}{key.number or ''}"
     match setting:
         case Pointer(size, abi, preferred, index_width):
@@ -202,6 +206,7 @@ def component_text(key: Key, setting: Setting) -> str:
 
 
 def setting_in_words(key: Key, layout: LlvmLayout) -> str:
+    """Return the value that a layout gives a key, in the words of a message."""
     match setting := layout.effective(key):
         case None:
             return "unset"

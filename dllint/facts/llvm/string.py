@@ -34,6 +34,8 @@ _POINTER_HEAD = r"p([uezo]*)(\d*)(?:\((.*)\))?"
 
 
 class Component(NamedTuple):
+    """One part of a layout string, between two dashes."""
+
     text: str
     span: Span  # in characters, within the string
     key: Key | None  # None if it sets nothing
@@ -43,7 +45,10 @@ class Component(NamedTuple):
 
     @property
     def strict_spelling(self) -> str | None:
-        """What every release takes for one that only lax releases do. Empty if it sets nothing."""
+        """The spelling that every release takes, for a component that only lax ones do.
+
+        It is empty if the component sets nothing.
+        """
         lax = _parse(self.text, _ComponentReader(releases.STRICT_STRINGS.start - 1))
         if not self.text or not lax.is_valid or not (key := lax.components[0].key):
             return None
@@ -62,6 +67,8 @@ class Component(NamedTuple):
 
 
 class ParsedString(NamedTuple):
+    """A layout string cut into its components, with the layout that they give."""
+
     components: tuple[Component, ...]
     layout: LlvmLayout
 
@@ -75,7 +82,7 @@ class ParsedString(NamedTuple):
 
     @property
     def repeated_keys(self) -> set[Key]:
-        """What the string sets twice, differently."""
+        """The keys that the string sets twice, to different values."""
         stated = self.layout.stated
         return {
             key
@@ -97,7 +104,10 @@ def parse_string(text: str, release: int) -> ParsedString:
 
 @memoised
 def parse_dxc_string(text: str) -> ParsedString:
-    """DXC is a fork of LLVM 3.7, which is as lax as any release and lets i8 have any alignment."""
+    """Parse a string as DXC does, which is a fork of LLVM 3.7.
+
+    It is as lax as any release, and lets i8 have any alignment.
+    """
     return _parse(text, _ComponentReader(releases.OLDEST, allows_wide_i8=True))
 
 
@@ -269,7 +279,7 @@ class _ComponentReader:
         return width
 
     def _alignment(self, text: str, noun: str, *, zero: bool = False, lax: bool = False) -> int:
-        """`lax` marks the alignments that old releases do not bound."""
+        """Read an alignment. `lax` marks those that old releases do not bound."""
         bits = self._number(text, noun)
         largest = LARGEST_ALIGNMENT if self.is_strict else 2**32 if lax else _LAX_LARGEST_ALIGNMENT
         if not (zero and bits == 0) and not (8 <= bits <= largest and is_power_of_two(bits)):

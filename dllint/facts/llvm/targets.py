@@ -35,6 +35,8 @@ class Variant(NamedTuple):
 
 
 class Target(NamedTuple):
+    """A triple, with every layout string that is right for it."""
+
     triple: str  # as written
     architecture: str
     variants: tuple[Variant, ...]  # the best guess first
@@ -42,13 +44,13 @@ class Target(NamedTuple):
     is_defined: bool = False  # by the project, and not by the table
 
     def current(self, release: int, like: Variant | None = None) -> Variant:
-        """The string of a release, or of the nearest one, for the triple and ABI of `like`."""
+        """Return the string of a release, or the nearest, for the triple and ABI of `like`."""
         like = like or self.variants[0]
         family = [row for row in self.variants if (row.triple, row.abi) == (like.triple, like.abi)]
         return min(family, key=lambda row: min(abs(known - release) for known in row.releases))
 
     def with_abi(self, name: str) -> "Target":
-        """Only the variants of a `target-abi`, if that name is known."""
+        """Return the target with only the variants of a `target-abi`, if that name is known."""
         rows = tuple(row for row in self.variants if row.abi and name.startswith(row.abi))
         if not rows and re.fullmatch(_ORDINARY_ABI, name):
             rows = tuple(row for row in self.variants if not row.abi)
@@ -57,7 +59,7 @@ class Target(NamedTuple):
 
 @cache
 def table() -> dict[str, list[Variant]]:
-    """The rows of each architecture."""
+    """Return the rows of targets.tsv, by their architecture."""
     rows: dict[str, list[Variant]] = {}
     with open(TABLE, encoding="utf-8") as lines:
         for line in lines:
@@ -69,7 +71,11 @@ def table() -> dict[str, list[Variant]]:
 
 
 def find_target(triple: str, defined: Definitions = ()) -> Target | None:
-    """None for an architecture that the table lacks, and for a near miss of a defined triple."""
+    """Return the target of a triple.
+
+    It is None for an architecture that the table lacks, and for a near miss of a triple that the
+    project defines.
+    """
     return _find_target(triple, defined)
 
 
@@ -105,7 +111,7 @@ def _intended_definition(triple: str, defined: Definitions) -> str | None:
 
 @memoised
 def owners_of(layout: LlvmLayout) -> list[str]:
-    """The architectures that have a string which states just this."""
+    """Return the architectures that have a string which states just this layout."""
     return [
         name
         for name, rows in table().items()
@@ -123,14 +129,14 @@ def is_dxc_string(text: str) -> bool:
 
 @memoised
 def intended_triple(triple: str, defined: Definitions) -> str | None:
-    """The known triple that this one is a near miss of."""
+    """Return the known triple that this one is a near miss of."""
     if _defined_layout(triple, defined):
         return None
     return _intended_definition(triple, defined) or corrected(triple, table())
 
 
 def unknown_target(triple: str, defined: Definitions) -> str:
-    """Says that the table lacks a triple's architecture, and names one that is a slip away."""
+    """Return the message for a triple whose architecture is unknown, with any near miss."""
     match = intended_triple(triple, defined)
     message = f"dllint knows no layout for {clip(quote(triple))}"
     advice = f"did you mean {clip(match)}?" if match else "give it one under [[targets]]"
@@ -138,7 +144,7 @@ def unknown_target(triple: str, defined: Definitions) -> str:
 
 
 def require_target(triple: str, defined: Definitions) -> Target:
-    """Raises `DllintError`."""
+    """Return the target of a triple, or raise `DllintError`."""
     target = find_target(triple, defined)
     if target is None:
         raise DllintError(unknown_target(triple, defined))

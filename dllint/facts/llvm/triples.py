@@ -61,6 +61,8 @@ _VENDORS = ("pc", "apple", "nvidia", "amd", "ibm", "intel", "scei", "sie", "w64"
 
 
 class Triple(NamedTuple):
+    """The parts of a triple that decide its layout."""
+
     architecture: str
     flavour: str  # what changes even the pointer size or the alignment of basic types
     conventions: tuple[object, ...]  # all else that LLVM derives this architecture's layout from
@@ -82,31 +84,30 @@ class _TripleParts(NamedTuple):
 
 
 def names_a_target(text: str) -> bool:
-    """False for an empty triple, and for llvmlite's `unknown-unknown-unknown`."""
+    """Return False for an empty triple, and for llvmlite's `unknown-unknown-unknown`."""
     return text.strip().partition("-")[0] not in ("", "unknown")
 
 
 def significant_fields(text: str) -> list[str]:
-    """The same however many placeholders there are: clang turns `a-b-elf` to `a-b-unknown-elf`."""
+    """Return a triple's fields without the placeholders that clang adds, such as `unknown`."""
     return [field for field in text.strip().lower().split("-") if field not in _NO_SYSTEM]
 
 
 def is_slip_for(text: str, meant: str, architectures: Collection[str]) -> bool:
-    """Return whether one field is a slip away from `meant`'s, and no other version or known name.
-    """
+    """Return whether one field is a slip away from `meant`'s, and is no known name."""
     ours, theirs = significant_fields(text), significant_fields(meant)
     differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
     if len(ours) != len(theirs) or len(differing) != 1:
         return False
     field = differing[0][0]
     is_known = _is_known_field(field) or field in (*_DARWIN, *_WINDOWS, *_OTHER_SYSTEMS)
-    written, wanted = (re.sub(r"[\d.]", "", "-".join(each)) for each in (ours, theirs))
+    written, wanted = (re.sub(r"[\d.]", "", "-".join(side)) for side in (ours, theirs))
     is_real = is_known or _architecture(field) in (*architectures, *_OTHER_ARCHITECTURES)
     return not is_real and _one_slip_from(written, [wanted]) is not None
 
 
 def corrected(text: str, architectures: Collection[str]) -> str | None:
-    """The triple that a near miss was meant to be, by its architecture or else its system."""
+    """Return the triple that a near miss was meant to be."""
     core, *rest = text.strip().split("-")
     triple = normalise(text)
     if triple.architecture in architectures:
@@ -136,7 +137,10 @@ def corrected(text: str, architectures: Collection[str]) -> str | None:
 
 
 def _one_slip_from(word: str, names: Iterable[str]) -> str | None:
-    """One letter dropped, added or swapped with the next; or, in a long name, mistyped."""
+    """Return whether two names differ by one letter dropped, added or swapped with the next.
+
+    In a long name, a mistyped letter counts too.
+    """
     for name in names:
         same = next(
             (at for at, letter in enumerate(name) if word[at : at + 1] != letter), len(name)
@@ -152,10 +156,11 @@ def _one_slip_from(word: str, names: Iterable[str]) -> str | None:
 
 @memoised
 def normalise(text: str) -> Triple:
+    """Return the parts of a triple that decide its layout, whichever of its spellings is given."""
     core, *rest = text.strip().lower().split("-")
     architecture = _architecture(core)
     fields = _fields(core, rest)
-    unknown = [each for each in rest if not _is_known_field(each)]
+    unknown = [field for field in rest if not _is_known_field(field)]
     # In a whole triple the first of them is the vendor, on which next to nothing depends.
     is_vendor_only = len(rest) > 1 and unknown == rest[:1]
     has_known_system = bool(fields.system) or not unknown or is_vendor_only
@@ -190,7 +195,9 @@ def _fields(core: str, rest: list[str]) -> _TripleParts:
     system, written = starting((*_DARWIN, *_WINDOWS, *_OTHER_SYSTEMS))
     environment, _ = starting(_ENVIRONMENTS)
     version = re.match(r"\d{0,4}", written[len(system) :])
-    stated_format = next((each for each in _FORMATS if rest and rest[-1].endswith(each)), None)
+    stated_format = next(
+        (format_ for format_ in _FORMATS if rest and rest[-1].endswith(format_)), None
+    )
     if system in _WINDOWS:
         implied = "gnu" if system in _WINDOWS[2:] else "msvc"
         system, environment = "windows", environment or implied

@@ -138,9 +138,7 @@ class Code:
             index = max(index, self.partner(index)) + 1
 
     def definition(self, index: int) -> range:
-        """Return the tokens of the top-level function or class around one, or else the whole
-        file.
-        """
+        """Return the tokens of the top-level function or class around one, or of the file."""
         number = bisect_right(self._unindented, index)
         start = self._unindented[number - 1] if number else index
         if self[start].text in _CONTROL or start >= self.statement(index).start - 1:

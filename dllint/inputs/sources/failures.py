@@ -92,9 +92,7 @@ class Failures:
 
     @cached_property
     def _definitions(self) -> list[_Declaration]:
-        """The definitions at the top level or directly in a class or module, told by their
-        indent.
-        """
+        """The definitions at the top level or directly in a class, told by their indent."""
         code, found, is_decorated = self.code, [_Declaration(0, None)], False
         around: list[tuple[int, int, int]] = []  # the column, first token and number of each
         for at in code.line_starts():

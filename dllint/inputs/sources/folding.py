@@ -19,9 +19,7 @@ _METHODS = (b"into", b"to_string", b"to_owned", b"as_str", b"c_str", b"encode")
 
 
 def fold(tokens: Iterable[Token], syntax: Syntax) -> list[Token]:
-    """Return the tokens with constant strings joined, and a `;` for each line that ends a
-    statement.
-    """
+    """Return the tokens with constant strings joined, and a `;` after each statement."""
     folded: list[Token] = []
     brackets = [b""]
     for token in tokens:
@@ -59,7 +57,7 @@ def _fold_pair(folded: list[Token], syntax: Syntax) -> bool:
 
 
 def _fold_call(folded: list[Token]) -> None:
-    """Having read a `)`, fold a call that only passes its strings on, as `StringRef("e")` does."""
+    """Fold a call that only passes its strings on, as `StringRef("e")` does."""
     start = len(folded) - 2
     while start >= 0 and (folded[start].kind is TokenKind.STRING or folded[start].text == b","):
         start -= 1

@@ -15,6 +15,7 @@ _LANGUAGES = languages.IR_SUFFIXES | dict.fromkeys(("llvm", "llvmir", "llvm_ir")
 
 
 def texts_in(data: bytes) -> Iterator[Text]:
+    """Yield the IR in each fenced block of a Markdown file."""
     start = text_start(data)
     lines = data[start:].splitlines(keepends=True)
     starts = [*accumulate(map(len, lines), initial=start)]
@@ -33,11 +34,11 @@ def texts_in(data: bytes) -> Iterator[Text]:
 
 
 def _less_lead(line: bytes, end: int, content: bytes, piece: Piece) -> Run:
-    """A line without its indent, or the `>` of a quotation."""
+    """Return a line without its indent, or the `>` of a quotation."""
     length = len(content.lstrip()) + len(line) - len(line.rstrip(b"\r\n"))
     return Run(line[max(len(line) - length, 0) :], Span(end - min(length, len(line)), end), piece)
 
 
 def _on_one_line(text: str) -> str | None:
-    """A new line would need the fence's indent."""
+    """Return text as it can be written in a fence. A new line would need the fence's indent."""
     return None if "\n" in text else text

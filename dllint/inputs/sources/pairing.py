@@ -31,9 +31,7 @@ def triple_for(code: Code, layout: int) -> int | None:
 
 
 def _in_row(code: Code, layout: int) -> int | None:
-    """Find the triple in `"triple": "layout"`, `"triple" => "layout"` or `t["triple"] =
-    "layout"`.
-    """
+    """Find the triple in `"triple": "layout"`, or in the same with `=>` or `t[...] =`."""
     item = code.item(layout)
     key = layout - 2 - (code[layout - 1].text == b"return")  # case "triple": return "layout"
     key -= code[key].text == b"]"

@@ -46,6 +46,7 @@ _INTRINSIC = re.compile(rb"@(%s)(?:\.p\d.*)?" % b"|".join(map(re.escape, INTRINS
 
 class LlvmGrammar(Grammar):
     """The patterns that split LLVM IR into statements and tokens."""
+
     slots = re.compile(
         rb'(%"?|\$"?|@"?(?:llvm\.[\w.]*)?|"|!(?=\d)|\#(?=\d)|\n(?=[\w$.-]+:))'
         rb'((?<=")[^"\n\r]*(?=")|(?<!")[\w$.-]*|)("?)'
@@ -133,9 +134,9 @@ class LlvmGrammar(Grammar):
             template.name = INTRINSICS.get(b"llvm.dbg." + opcode[5:], (OTHER,))[0]
         if opcode == b"call" and b"@llvm." in template.text.replace(b'@"', b"@"):
             called = filter(
-                None, (_INTRINSIC.fullmatch(each.replace(b'"', b"")) for each in tokens)
+                None, (_INTRINSIC.fullmatch(token.replace(b'"', b"")) for token in tokens)
             )
-            template.name = next((INTRINSICS[each[1]][0] for each in called), template.name)
+            template.name = next((INTRINSICS[match[1]][0] for match in called), template.name)
 
     def read(self, template: Template) -> Signature:
         signature, tokens, first = Signature(template.name), template.tokens, template.first

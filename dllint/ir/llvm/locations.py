@@ -20,6 +20,7 @@ _Fields = dict[bytes, Span]  # the first token of each value
 
 class LlvmLocations(Locations):
     """Follows a `!dbg` through its `inlinedAt` chain to files, lines and columns."""
+
     def __init__(self, reader: Any) -> None:
         super().__init__(reader)
         self._fields: dict[int, _Fields] = {}

@@ -29,14 +29,15 @@ _WORDS = {
 
 class LlvmReader(OpReader):
     """Reads the ops and the types of one module of LLVM IR."""
+
     grammar = LlvmGrammar()
 
     @cached_property
     def listing(self) -> Listing:
         """The module's statements without its metadata, which can be most of the text."""
-        metadata = (Span(*each.span()) for each in _METADATA.finditer(self.data))
+        metadata = (Span(*match.span()) for match in _METADATA.finditer(self.data))
         ranges = without([Span(0, len(self.data))], [*metadata])
-        return Listing(self, [each for each in ranges if each.start < each.end])
+        return Listing(self, [span for span in ranges if span.start < span.end])
 
     def listing_of(self, ranges: list[Span]) -> Listing:
         return self.listing
@@ -71,9 +72,9 @@ class LlvmReader(OpReader):
             span = self.grammar.token_spans(self.data, *listing.span(op.position))[0]
             yield self.parse(b'%%"%s"' % name), span
         with_struct = {
-            each
-            for each in listing.distinct
-            if re.search(rb"\{(?!\s*\Z)", each.text) and each.name != TYPE_DEFINITION
+            outline
+            for outline in listing.distinct
+            if re.search(rb"\{(?!\s*\Z)", outline.text) and outline.name != TYPE_DEFINITION
         }
         for position in listing.first_of_each(listing.positions(with_struct)):
             op = Op(listing, position)

@@ -53,6 +53,7 @@ _HAS_REGIONS = (*FUNCTIONS, *GLOBALS)
 
 class MlirGrammar(Grammar):
     """The patterns that split MLIR into statements and tokens."""
+
     slots = re.compile(
         rb'(%%"?|@"?|\^|"(?:[\w$.]+"(?=%(trivia)s[(=]))?|\#loc(?=\d)'
         rb"|\((?<=constant\()(?=-?\d)|=(?<=value =) (?=-?\d))"
@@ -102,17 +103,17 @@ class MlirGrammar(Grammar):
                 token = data[at:position]
             if _may_be_result(token, previous, pending):
                 if mark == b"%" and previous != b",":
-                    yield from ((*each, False) for each in pending)
+                    yield from ((*held, False) for held in pending)
                     pending = []
                 pending.append((at, token))
                 previous = token
                 continue
             if pending and previous == b"=":
                 has_results = mark == b'"' or mark.isalpha()
-                yield from ((*each, has_results and each is pending[0]) for each in pending)
+                yield from ((*held, has_results and held is pending[0]) for held in pending)
                 begins = False
             else:
-                yield from ((*each, False) for each in pending)
+                yield from ((*held, False) for held in pending)
                 begins = previous == b"{" or token == b"}"
                 if mark == b"^":
                     in_label = previous not in _GOES_ON and self._is_label(data, position, end)
@@ -125,7 +126,7 @@ class MlirGrammar(Grammar):
             previous, pending = token, []
             if in_label and token == b":":  # a block starts as a region does
                 previous, in_label = b"{", False
-        yield from ((*each, False) for each in pending)
+        yield from ((*held, False) for held in pending)
 
     def _is_label(self, data: bytes, position: int, end: int) -> bool:
         opening = scanning.skip_trivia(data, position)
@@ -169,7 +170,7 @@ class MlirGrammar(Grammar):
             return signature
         if template.goes_on or template.closes or not template.name:
             raise UnreadableOp
-        signature.results = [int(each) for each in SLOT.findall(b"".join(tokens[:first]))]
+        signature.results = [int(slot) for slot in SLOT.findall(b"".join(tokens[:first]))]
         rest = tokens[first + 1 :]
         if template.opens:
             rest[-1] = b"{}"

@@ -38,6 +38,7 @@ _AFTER_REGIONS = re.compile(
 
 class MlirLocations(Locations):
     """Follows a `loc(...)` through its aliases to files, lines and columns."""
+
     follows_regions = True
 
     def __init__(self, reader: Any) -> None:
@@ -77,7 +78,9 @@ class MlirLocations(Locations):
 
     def _pretty_starts(self, start: int, end: int) -> Iterator[int]:
         pieces = _PIECE.finditer(self.data, start, end)
-        return (each.start() for each in pieces if each["column"] or each[0].startswith(b"#loc"))
+        return (
+            piece.start() for piece in pieces if piece["column"] or piece[0].startswith(b"#loc")
+        )
 
     def _places(self, location: Span) -> list[Place]:
         # This is a loop, since a chain of aliases can be longer than Python's stack.

@@ -258,6 +258,7 @@ class CustomParser(_Parser):
 
 class GenericParser(_Parser):
     """Reads an op in generic form into the same record as its custom form gives."""
+
     def read(self) -> None:
         self.follow("$operands:( { $group:[ } { $properties } { $regions } { $attributes }")
         self.follow(": $call_type")

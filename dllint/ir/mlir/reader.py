@@ -16,6 +16,7 @@ from dllint.syntax.word_search import WordSearch
 
 class MlirReader(OpReader):
     """Reads the ops and the types of one unit of MLIR."""
+
     grammar = MlirGrammar()
 
     def __init__(self, words: WordSearch, reader: Reader) -> None:
@@ -33,7 +34,7 @@ class MlirReader(OpReader):
         dialect = word.partition(b".")[0]  # most are absent, and one pass tells that for all ops
         if not self._words.has(dialect) or not self._words.has(word):
             return False
-        return any(self.data.find(word, *each) >= 0 for each in ranges)
+        return any(self.data.find(word, *span) >= 0 for span in ranges)
 
     def mentioned_types(self, listing: Listing) -> Iterator[tuple[v.Value, Span]]:
         return mentions.struct_types(self._reader, listing.ranges)

@@ -30,6 +30,7 @@ _USUAL_BITINT_ALIGNMENT = 64
 
 class RecordType(NamedTuple):
     """The parts of a ClangIR struct, class or union."""
+
     name: str | None
     members: list[v.Value] | None  # None if incomplete
     padding: list[v.Value]  # of a union
@@ -138,7 +139,9 @@ class CirModel(Model):
         inner = [self.measure(member) for member in record.members]
         pairs = list(zip(record.members, inner, strict=True))
         if record.is_union:
-            storage = max(inner, key=lambda each: (each.abi, each.size), default=_aligned(0, 1))
+            storage = max(
+                inner, key=lambda member: (member.abi, member.size), default=_aligned(0, 1)
+            )
             fields = tuple(Field(member, 0, measure.size) for member, measure in pairs)
             size = storage.size + sum(self.measure(slot).size for slot in record.padding)
             alignment = storage.abi

@@ -22,6 +22,7 @@ def llvm_model(layout: LlvmLayout) -> "LlvmModel":
 
 class LlvmModel(Model):
     """Measures types as llvm::DataLayout does."""
+
     def __init__(self, layout: LlvmLayout) -> None:
         super().__init__()
         self.layout = layout

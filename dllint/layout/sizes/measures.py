@@ -60,6 +60,7 @@ class Measure(NamedTuple):
 
 class Model(ABC):
     """A way of measuring types. Subclasses supply the arithmetic, and this keeps the answers."""
+
     def __init__(self) -> None:
         self._measures: dict[v.Value, Measure] = {}
 

@@ -23,6 +23,7 @@ def mlir_model(entries: Pairs, release: int) -> "MlirModel":
 
 class MlirModel(Model):
     """Measures types as mlir::DataLayout does in one release."""
+
     def __init__(self, entries: Pairs, release: int) -> None:
         super().__init__()
         self.release = release

@@ -25,7 +25,11 @@ from dllint.schemas.entries import numbers, stock_key
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
-_PROPERTIES = {Key(Kind(each.component)): each for each in PROPERTIES.values() if each.component}
+_PROPERTIES = {
+    Key(Kind(property_.component)): property_
+    for property_ in PROPERTIES.values()
+    if property_.component
+}
 _FLOATS = ("f16", "f32", "f64", "f80", "f128")
 # Import writes these even where the string leaves them out, since MLIR's defaults differ.
 # LLVM has no default of its own for i1, which import makes a byte.
@@ -39,6 +43,7 @@ ALWAYS_IMPORTED = (
 
 class Exported(NamedTuple):
     """What export makes of a spec."""
+
     layout: LlvmLayout
     sources: dict[Key, v.Value]  # the spec's key for each key of the layout
     refused: tuple[v.Value, ...]  # keys on which export stops with an error

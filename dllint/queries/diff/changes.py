@@ -19,6 +19,7 @@ class StructLayout:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LayoutChange:
     """A setting or a struct that differs between the two sides."""
+
     kind: Literal["setting", "struct"]
     scope: str = ""
     pass_: str | None = None

@@ -33,7 +33,9 @@ def between_files(old: list[Document], new: list[Document]) -> Iterator[LayoutCh
             is_stated = any(scope.statements)  # then its structs go with its layout
             if is_stated:
                 yield lone_layout(was, now, scope.label)
-            own = (own_structs(each) if each and not is_stated else [] for each in (was, now))
+            own = (
+                own_structs(version) if version and not is_stated else [] for version in (was, now)
+            )
             structs = paired_structs(next(own), next(own), in_both)
             yield from compare_contents(was, now, structs, scope.label)
         pending += _paired(was.children if was else [], now.children if now else [])[::-1]
@@ -46,36 +48,37 @@ def own_structs(scope: Scope) -> list[v.Value]:
     """
     if scope.stands_alone:
         return structs_of(scope)
-    return [each.read_type(scope.unit) for each in records_in(scope)]
+    return [record.read_type(scope.unit) for record in records_in(scope)]
 
 
 def paired_structs(
     old: list[v.Value], new: list[v.Value], in_both_files: set[str]
 ) -> list[StructPair]:
     """Pair each old struct with its new version: by name or, if it has none, by its fields."""
-    before, after = ({name_of(each): each for each in side} for side in (old, new))
-    keys = (lambda each: each, shape, name_of, lambda each: unnumbered(name_of(each)))
+    before, after = ({name_of(struct): struct for struct in side} for side in (old, new))
+    keys = (lambda struct: struct, shape, name_of, lambda struct: unnumbered(name_of(struct)))
     partners = _partners([*before.values()], [*after.values()], keys)
     counterparts = {was: now for now, was in partners.items()}
     # A struct that only moved to another scope is not gone.
     moved = in_both_files & (before.keys() ^ after.keys())
     pairs: list[StructPair] = [
-        (each, counterparts.get(each))
-        for name, each in before.items()
-        if each in counterparts or name not in moved
+        (struct, counterparts.get(struct))
+        for name, struct in before.items()
+        if struct in counterparts or name not in moved
     ]
-    added = (each for name, each in after.items() if each not in partners and name not in moved)
-    return [*pairs, *((None, each) for each in added)]
+    added = (
+        struct for name, struct in after.items() if struct not in partners and name not in moved
+    )
+    return [*pairs, *((None, struct) for struct in added)]
 
 
 def _struct_names(roots: list[Scope]) -> set[str]:
     scopes = (scope for root in roots for scope in root.subtree())
-    return {name_of(each) for scope in scopes for each in own_structs(scope)}
+    return {name_of(struct) for scope in scopes for struct in own_structs(scope)}
 
 
 def _roots(documents: list[Document]) -> list[Scope]:
-    """Return a file's outermost scopes, with the implicit module if that has anything to compare.
-    """
+    """Return a file's outermost scopes, and the implicit module if that holds anything."""
     roots = []
     for document in final_state(documents):
         outermost = document.outermost
@@ -87,10 +90,10 @@ def _roots(documents: list[Document]) -> list[Scope]:
 
 def _paired(old: list[Scope], new: list[Scope]) -> list[ScopePair]:
     """Pair old scopes with new ones: first by op and symbol, and the rest by op, in order."""
-    partners = _partners(old, new, (lambda each: each.label, lambda each: each.op.name))
+    partners = _partners(old, new, (lambda scope: scope.label, lambda scope: scope.op.name))
     taken = set(partners.values())
-    gone = [(each, None) for each in old if each not in taken]
-    return [*((partners.get(each), each) for each in new), *gone]
+    gone = [(scope, None) for scope in old if scope not in taken]
+    return [*((partners.get(scope), scope) for scope in new), *gone]
 
 
 def _partners(old: list[T], new: list[T], keys: Iterable[Callable[[T], Hashable]]) -> dict[T, T]:
@@ -99,10 +102,10 @@ def _partners(old: list[T], new: list[T], keys: Iterable[Callable[[T], Hashable]
     for key in keys:
         taken = set(partners.values())
         free: dict[Hashable, list[T]] = {}
-        for each in reversed(old):
-            if each not in taken:
-                free.setdefault(key(each), []).append(each)
-        for each in new:
-            if each not in partners and (same := free.get(key(each))):
-                partners[each] = same.pop()
+        for thing in reversed(old):
+            if thing not in taken:
+                free.setdefault(key(thing), []).append(thing)
+        for thing in new:
+            if thing not in partners and (same := free.get(key(thing))):
+                partners[thing] = same.pop()
     return partners

@@ -78,7 +78,7 @@ def _stated(scope: Scope, inherited: bool) -> Iterator[tuple[str, v.Value]]:
     """Yield the name and the value of each property, as often as it is stated."""
     for owner, attribute in _tables(scope).get(scope, ()):
         yield from _flattened(scope, attribute, owner)
-    seen = {each.name for owner, each in _tables(scope).get(scope, ()) if not owner}
+    seen = {own.name for owner, own in _tables(scope).get(scope, ()) if not owner}
     outer = scope
     while inherited and outer.parent:  # the nearest attribute of each name
         outer = outer.parent
@@ -120,7 +120,7 @@ def _entries(table: v.TableAttr, prefix: str, depth: int) -> Iterator[tuple[str,
 def _id(device: v.Value) -> v.Value:
     """Return the ID that a device holds in the draft's spelling."""
     items = device.items if isinstance(device, v.TableAttr) else ()
-    entries = {each.key: each.value for each in items if isinstance(each, v.EntryAttr)}
+    entries = {item.key: item.value for item in items if isinstance(item, v.EntryAttr)}
     return entries.get(v.string(DRAFT_ID), v.string("?"))
 
 
@@ -130,10 +130,9 @@ def _tables(scope: Scope) -> dict[Scope, list[tuple[str, Attribute]]]:
 
 
 def _find_tables(document: Document) -> dict[Scope, list[tuple[str, Attribute]]]:
-    """Return the maps and systems in each scope, each with a name for its op if that is no scope.
-    """
+    """Return the maps and systems in each scope, each with its op's name if that is another."""
     found = defaultdict(list)
-    listed = [each for block in document.dictionaries.values() for each in block]
+    listed = [attribute for block in document.dictionaries.values() for attribute in block]
     for attribute in (*listed, *document.header_properties):
         if document.head(attribute) in _TABLES:
             scope = document.scope_at(attribute.span.start) or document.implicit_module

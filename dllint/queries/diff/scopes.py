@@ -38,8 +38,8 @@ def under_both(old: Scope, new: Scope) -> list[StructPair]:
     ClangIR's records count only between two MLIR files, since only a spec lays them out.
     """
     if old.unit.is_mlir and new.unit.is_mlir:
-        return [(each, each) for each in dict.fromkeys([*structs_of(old), *structs_of(new)])]
-    return [(each, each) for each in old.body.structs | new.body.structs]
+        return [(struct, struct) for struct in dict.fromkeys([*structs_of(old), *structs_of(new)])]
+    return [(struct, struct) for struct in old.body.structs | new.body.structs]
 
 
 def compare(
@@ -47,7 +47,7 @@ def compare(
 ) -> list[LayoutChange]:
     """Return all that differs between two scopes. Raise `DllintError` if one has no layout."""
     layouts = llvm_layout(TypeOracle(old)), llvm_layout(TypeOracle(new))
-    changes = {each.name: each for each in in_layouts(*layouts)}
+    changes = {layout.name: layout for layout in in_layouts(*layouts)}
     for change in in_specs(old, new):
         changes.setdefault(change.name, change)
     labelled = (replace(change, scope=label) for change in changes.values())
@@ -85,7 +85,7 @@ def _stated(scope: Scope | None) -> str | None:
     return clip("; ".join(filter(None, [spec, string, *targets])), LONGEST_VALUE) or None
 
 
-_PROPERTY_NAMES = {each.component: each.name for each in PROPERTIES.values()}
+_PROPERTY_NAMES = {property_.component: property_.name for property_ in PROPERTIES.values()}
 _MLIR_ONLY = "for MLIR's passes only"
 
 
@@ -132,7 +132,7 @@ def in_specs(old: Scope, new: Scope) -> Iterator[LayoutChange]:
     is_dump = old.unit.source.chunk.dump and new.unit.source.chunk.dump
     if all(specs) or (is_dump and old.string and new.string):
         before, after = (export(tuple(spec.items()), dialects).layout for spec in specs)
-        yield from (replace(each, remark=_MLIR_ONLY) for each in in_layouts(before, after))
+        yield from (replace(layout, remark=_MLIR_ONLY) for layout in in_layouts(before, after))
     for key in specs[0] | specs[1]:
         was, now = _value(key, old), _value(key, new)
         stated = {canonical(spec[key]) for spec in specs if key in spec}

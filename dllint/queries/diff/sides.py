@@ -41,9 +41,9 @@ def changes_between(old: Side, new: Side | None, at: list[int | str]) -> list[La
 def _within(side: Side, at: list[int | str]) -> list[LayoutChange]:
     """Compare two scopes of one file, or the passes of a dump."""
     if isinstance(side, list) and len(at) == 2:
-        was, now = (select_scope(side, each) for each in at)
+        was, now = (select_scope(side, place) for place in at)
         return compare(was, now, under_both(was, now), f"{was.label} -> {now.label}")
-    if isinstance(side, list) and not at and any(each.source.chunk.dump for each in side):
+    if isinstance(side, list) and not at and any(document.source.chunk.dump for document in side):
         return list(across_passes(side))
     raise DllintError(
         "give a second side: a file, triple:T or string:S. "
@@ -86,10 +86,12 @@ def _edited(old: Scope, new: Scope) -> list[StructPair]:
 def _layout_changes(old: Scope, new: Scope) -> list[LayoutChange]:
     """Return what a pass changed in a scope's target and layout, and so in its structs."""
     edited = _edited(old, new)
-    versions = {each for pair in edited for each in pair}
+    versions = {version for pair in edited for version in pair}
     structs = [*edited, *(pair for pair in under_both(old, new) if pair[0] not in versions)]
     changes = compare(old, new, structs, new.label, inherited=False)
-    was, now = (", ".join(each.triple for each in scope.mentions) or None for scope in (old, new))
+    was, now = (
+        ", ".join(mention.triple for mention in scope.mentions) or None for scope in (old, new)
+    )
     target = LayoutChange(kind="setting", scope=new.label, name="target", old=was, new=now)
     if was != now:
         return [target, *changes]
