@@ -110,5 +110,5 @@ def _check_of(declared: DeclaredRule | None) -> _Check:
     if declared.per == "scope":
         from dllint.lint.scope_rules import run_on_scopes
 
-        return partial(run_on_scopes, declared.function)
+        return partial(run_on_scopes, declared)
     return lambda subject: declared.function(subject) or ()

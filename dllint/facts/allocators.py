@@ -10,6 +10,7 @@ class Allocator(NamedTuple):
 
     factors: tuple[int, ...]  # whose product is the size
     alignment: int | None = None
+    is_new: bool = False  # It is C++'s `operator new`.
 
     @property
     def arity(self) -> int:
@@ -19,13 +20,22 @@ class Allocator(NamedTuple):
 _NEW = ("_Znwm", "_Znam", "_Znwj", "_Znaj")  # C++'s `operator new` and `operator new[]`
 _MSVC_NEW = ("??2@YAPEAX_K@Z", "??_U@YAPEAX_K@Z", "??2@YAPAXI@Z", "??_U@YAPAXI@Z")
 ALLOCATORS = {
-    **dict.fromkeys(("malloc", *_NEW, *_MSVC_NEW), Allocator((0,))),
+    "malloc": Allocator((0,)),
+    **dict.fromkeys((*_NEW, *_MSVC_NEW), Allocator((0,), is_new=True)),
     "calloc": Allocator((0, 1)),
     **dict.fromkeys(("aligned_alloc", "memalign"), Allocator((1,), 0)),
     **{name + "St11align_val_t": Allocator((0,), 1) for name in _NEW},
 }
 # Where `max_align_t` is aligned to 8 bytes. No other C library promises more than 16.
 _ALIGNED_TO_8 = ("arm", "armeb", "mips", "mipsel", "s390x", "sparc", "sparcel", "hexagon")
+
+
+def new_alignment(pointer_size: int | None) -> int:
+    """Return the least alignment that clang assumes of `operator new`, as in TargetInfo.cpp.
+
+    On s390x that is more than `max_align_t` has.
+    """
+    return 16 if pointer_size == 8 else 1
 
 
 def malloc_alignment(target: Target) -> int | None:

@@ -20,6 +20,8 @@ def with_implied_types(op: Signature, operands: list[v.Value], results: list[v.V
             return operands, [value]
         case "llvm.cmpxchg", [pointer, value, *_]:
             return [pointer, value, value], [v.StructType(None, (value, v.I1), False)]
+        case "llvm.add" | "llvm.sub" | "llvm.and" | "llvm.or", []:
+            return results * 2, results
         case "llvm.extractvalue", [container]:
             return operands, [_member(container, op.indices)]
         case "llvm.insertvalue", [container, *_]:

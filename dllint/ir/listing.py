@@ -182,6 +182,8 @@ class Listing:
             spans = grammar.token_spans(data, start, min(end, start + 2**16))
             spans = spans[outline.first :] or [Span(start, end)]
             texts = [data[slice(*span)] for span in spans]
+            signature = self.signature(position)
+            texts = texts[: signature.own_tokens] if signature else texts
             last = spans[max(grammar.own_length(outline.name, texts), 1) - 1]
             self._marked[position] = Span(
                 spans[0].start, min(last.end, spans[0].start + _LONGEST_SPAN)

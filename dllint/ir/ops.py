@@ -20,6 +20,9 @@ from dllint.syntax import values as v
 # The name of an SSA value without its `%`. A use of one result of several is `pair#1`.
 ValueName = bytes
 
+# In place of the number of an argument, this asks for the attributes of the result.
+RESULT = -1
+
 _INTEGER = re.compile(rb"(-?(?:0x[\dA-Fa-f]{1,32}|\d{1,40}))(?: : (?:[su]?i(\d{1,4})|index))?")
 _BOOLEANS = {b"false": 0, b"true": 1}
 _LOCAL_LINKAGES = ("internal", "private")
@@ -213,9 +216,15 @@ class Op:
         return self.signature.has_body or last > self.position + 1
 
     @property
-    def is_variadic(self) -> bool:
-        """Whether a function's type ends in `...`. LLVM IR also states this on a call."""
-        return self.has_attribute("variadic")
+    def named_count(self) -> int | None:
+        """The number of arguments before the `...` of a function or a call, or None without one."""
+        return self.signature.named_count
+
+    @property
+    def convention(self) -> str:
+        """The keyword of a function's or a call's calling convention. It is empty for C's."""
+        word = string_text(self._attribute_text("CConv") or b'""')
+        return "" if word == "ccc" else word
 
     # Its types.
 
@@ -306,6 +315,8 @@ class Op:
     def _attributes(self, argument: int | None) -> dict[str, bytes]:
         if argument is None:
             return self.signature.attributes
+        if argument == RESULT:
+            return self.signature.returned
         arguments = self.signature.arguments
         return arguments[argument] if argument < len(arguments) else {}
 

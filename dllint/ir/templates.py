@@ -41,6 +41,9 @@ class Signature:
         self.symbol: bytes | None = None  # what it defines, calls or takes the address of
         self.attributes: dict[str, bytes] = {}  # by their names in the generic form
         self.arguments: list[dict[str, bytes]] = []  # each argument's attributes
+        self.returned: dict[str, bytes] = {}  # the attributes of its first result
+        self.named_count: int | None = None  # the arguments before `...`, if it is variadic
+        self.own_tokens: int | None = None  # set if an op with no dot in its name follows it
         self.operand_types: list[bytes] = []  # empty, or missing, where the form leaves one out
         self.result_types: list[bytes] = []
         self.indices: list[int | None] = []  # of a GEP; None takes the next operand
@@ -50,7 +53,7 @@ class Signature:
     @cached_property
     def form_slots(self) -> list[int]:
         """The slots that say more than a value's name, such as a symbol or the name of a struct."""
-        stated = (self.attributes, *self.arguments)
+        stated = (self.attributes, self.returned, *self.arguments)
         texts = [text for named in stated for text in (*map(encode, named), *named.values())]
         texts += [self.symbol or b"", *self.operand_types, *self.result_types]
         inline = (operand for operand in self.operands if isinstance(operand, Signature))

@@ -3,7 +3,7 @@
 Such a rule may be anybody's code, so a wrong result becomes an error that names the rule's line.
 """
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from itertools import pairwise
 from types import UnionType
 
@@ -11,15 +11,17 @@ from dllint.base.source import Span
 from dllint.layout.document import Document
 from dllint.lint.findings import Edit, Finding, Fix, Note
 from dllint.lint.fixes import remove_entry
-from dllint.lint.views import Location, Scope, scopes_of
+from dllint.lint.views import Location, is_idle, scopes_of
+from dllint.settings.declared_rules import DeclaredRule
 
 
-def run_on_scopes(
-    function: Callable[[Scope], Iterable[object] | None], document: Document
-) -> Iterator[Finding]:
+def run_on_scopes(declared: DeclaredRule, document: Document) -> Iterator[Finding]:
     """Call a rule's function for each scope, and yield its findings with plain spans."""
     for scope in document.derived(scopes_of):
-        results = function(scope) or ()
+        # Telling whether it is idle takes a pass over the text, which no shipped rule needs.
+        if not declared.is_shipped and is_idle(scope, document):
+            continue
+        results = declared.function(scope) or ()
         for result in results:
             try:
                 finding = _checked_finding(result, document)

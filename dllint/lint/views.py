@@ -286,10 +286,12 @@ class Scope:
 
 def scopes_of(document: Document) -> list[Scope]:
     """Return a document's scopes, and the module that MLIR puts around ops that stand in none."""
-    found, implicit = [*document.scopes], document.implicit_module
-    if implicit not in found and implicit.body.op_names:
-        found.append(implicit)
-    return [*map(Scope, found)]
+    return [*map(Scope, dict.fromkeys([*document.scopes, document.implicit_module]))]
+
+
+def is_idle(view: Scope, document: Document) -> bool:
+    """Return whether a scope is that implicit module, and no op stands in it."""
+    return view._scope not in document.scopes and not view._scope.body.op_names
 
 
 def _value(name: ir.ValueName, home: ir.Op | None) -> Value:

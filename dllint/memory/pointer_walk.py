@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from math import prod
 from typing import Any, NamedTuple, TypeVar
 
-from dllint.facts.allocators import ALLOCATORS
+from dllint.facts.allocators import ALLOCATORS, new_alignment
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
 from dllint.ir.names import CALLS, GLOBALS, MARKERS
@@ -197,6 +197,8 @@ class PointerWalk:
         factors = [call.constant(number) or 0 for number in allocator.factors]
         size = prod(factors) if min(factors) > 0 else None
         wanted = 1 if allocator.alignment is None else call.constant(allocator.alignment)
+        if allocator.is_new:
+            wanted = new_alignment(self._sized.sizes.of(v.POINTER).size)
         callee = self._sized.body.function(symbol)
         is_own = callee and callee.op.has_body  # A program's own `malloc` promises nothing.
         alignment = None if is_own else memory_ops.heap_alignment(wanted, self._sized.sizes)

@@ -71,7 +71,7 @@ def prototype(
         returned = _some(each for type_ in results for each in _scalars(type_, 0, sizes))
     except _Unknown:
         return None
-    is_variadic = any(op.is_variadic for op in ops)
+    is_variadic = any(op.named_count is not None for op in ops)
     listed = ", ".join([*texts, *["..."] * is_variadic])
     result = "".join(f" -> {label(type_)}" for type_ in results)
     return Prototype((*scalars,), returned, clip(f"({listed}){result}", 300), is_variadic)

@@ -9,7 +9,7 @@ import pytest
 from dllint.base.cache import Cache
 from dllint.ir.mlir.table import FORMATS
 from dllint.ir.names import FUNCTIONS
-from dllint.ir.ops import Op
+from dllint.ir.ops import RESULT, Op
 from dllint.queries.opening import open_documents
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
@@ -24,6 +24,7 @@ PROGRAM = f"""target datalayout = "{X86}"
 @e = external global i32
 declare void @fill(ptr sret(%pair) align 16, i64, ...)
 declare i32 @personality(...)
+declare signext i8 @narrow(i16 zeroext noundef)
 declare fastcc noalias ptr @make(i32 signext) nounwind
 define weak i32 @f(ptr %0, i64 %n, ptr byval(%pair) %b) personality ptr @personality {{
   %slot = alloca %pair, i64 %n, align 16
@@ -35,6 +36,15 @@ define weak i32 @f(ptr %0, i64 %n, ptr byval(%pair) %b) personality ptr @persona
   store <4 x float> %lanes, ptr addrspace(1) @"a b", align 64 ; load i8, ptr %0
   %x = load atomic i32, ptr %0 syncscope("x") acquire, align 4
   %bits = bitcast i32 %x to float
+  %number = ptrtoint ptr %0 to i64
+  %low = trunc nuw i64 %number to i32
+  %wide = zext nneg i32 %low to i64
+  %signed = sext i32 %low to i64
+  %sum = add nsw nuw i64 %wide, %signed
+  %less = sub i64 %sum, 4
+  %masked = and i64 %less, -8
+  %tagged = or disjoint i64 %masked, 1
+  %back = inttoptr i64 %tagged to ptr
   store atomic volatile i32 %x, ptr @t release, align 4
   %old = atomicrmw volatile add ptr %0, i64 %n syncscope("x") monotonic, align 8
   %both = cmpxchg weak ptr %0, i64 %old, i64 %n acq_rel monotonic, align 16
@@ -114,12 +124,13 @@ func.func @f(%n: index, %i: i32) attributes {llvm.emit_c_interface} {
 CONSTANTS = ("llvm.mlir.constant", "llvm.mlir.addressof")  # LLVM IR has them as operands
 # What says nothing of layout, and so is not carried over from the forms that spell it otherwise.
 HINTS = re.compile(
-    r"CConv|TailCallKind|bin_op|dso_local|fastmathFlags|inbounds|llvm\.(signext|noalias)|map"
+    r"TailCallKind|bin_op|dso_local|fastmathFlags|inbounds|llvm\.noalias|map"
+    r"|isDisjoint|nonNeg|overflowFlags"
     r"|no_unwind|noWrapFlags|nontemporal|op_bundle_\w+|operand_?[sS]egment_?[sS]izes|(\w+_)?ordering"
-    r"|personality|res_attrs|syncscope|tls_mode|thread_local_|unnamed_addr|var_callee_type|variadic"
+    r"|personality|syncscope|tls_mode|thread_local_|unnamed_addr"
     r"|visibility_|workgroup_attributions|(gpu\.)?kernel"
 )
-DEFAULTS = {"addr_space": "0", "linkage": '"external"'}
+DEFAULTS = {"addr_space": "0", "linkage": '"external"', "CConv": '"ccc"'}
 FORMS = [
     [*generic, *locations]
     for generic, locations in product(
@@ -164,7 +175,7 @@ def records(text, path="a.mlir"):
                 for each in op.operands
             ]
             if op.name in FUNCTIONS:
-                names = body.function_at(op.position).parameters[: len(op.operand_types)]
+                names = body.function_of(op).parameters[: len(op.operand_types)]
                 origins, operands = {name: f"parameter {at}" for at, name in enumerate(names)}, []
             origins |= dict.fromkeys(op.results, f"op {op.name}")
             arguments = {at: attributes(op, at) for at in range(len(op.signature.arguments))}
@@ -172,6 +183,7 @@ def records(text, path="a.mlir"):
                 {
                     "op": (op.name, op.symbol, op.has_body, len(op.results), op.signature.indices),
                     "operands": operands,
+                    "call": (op.named_count, op.has_attribute("llvm.signext", RESULT)),
                     "types": [[*map(show, each)] for each in (op.operand_types, op.result_types)],
                     "attributes": attributes(op),
                     "arguments": {at: each for at, each in arguments.items() if each},

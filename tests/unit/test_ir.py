@@ -5,7 +5,7 @@ import pytest
 from dllint.base.cache import Cache
 from dllint.ir.names import CALLS, MARKERS
 from dllint.queries.opening import open_documents
-from tests.helpers import settings
+from tests.helpers import check, marked, rules, settings
 
 LLVM_IR = """
 %small = type { i8 }
@@ -170,3 +170,50 @@ def test_unread_ops_are_those_with_a_faulty_syntax_or_type():
       %d = llvm.load %p : !llvm.ptr -> !llvm.struct<(i32,,)>
     } }"""
     assert [op.is_read for op in body_of(text).unread_ops("llvm.load")] == [False, False, True]
+
+
+SLOT = (
+    "llvm.func @f(%v: i64) {\n%c = llvm.mlir.constant(1 : i32) : i32\n"
+    "%s = llvm.alloca %c x i32 : (i32) -> !llvm.ptr\n"
+)
+
+
+@pytest.mark.parametrize("following", ["await %v", "assign %v, %c : i64", "loc(unknown)\nhalt"])
+def test_an_op_before_an_undotted_one_is_read(following):
+    store = "llvm.store %v, %s {alignment = 4} : i64, !llvm.ptr"
+    text = f"{SLOT}{store}\n  {following}\nllvm.return\n}}"
+    (found,) = check(text, extend_select=["unread-op"])
+    assert (found.rule, marked(text, found)) == ("out-of-bounds-access", store)
+
+
+@pytest.mark.parametrize(
+    "number", ["+inf", "-inf", "+qnan", "-qnan", "+snan(0x1)", "-nan(0x7)", "f0x3FF0000000000000"]
+)
+def test_the_floats_of_llvm_24_are_read(number):
+    body = f"%s = alloca float, align 4\ncall void @g(double {number})\n"
+    text = f"define void @f() {{\n{body}store double {number}, ptr %s, align 4\nret void\n}}"
+    assert rules(text, "a.ll", extend_select=["unread-op"]) == ["out-of-bounds-access"]
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        "%a = llvm.load %s invariant noundef range<i64, 0, 9> <alignment = 4> : !llvm.ptr -> i64",
+        "%a = llvm.atomicrmw ignore_denormal_mode add %s, %v monotonic <alignment = 4> "
+        ": !llvm.ptr, i64",
+        "%q = llvm.getelementptr inbounds inrange <i64, -4, 4> %s[4] : (!llvm.ptr) -> !llvm.ptr, i8"
+        "\n%a = llvm.load %q : !llvm.ptr -> i8",
+        "func.call @wide(%s) <arg_attrs = [{llvm.noundef}], no_inline> : (!llvm.ptr) -> ()",
+    ],
+)
+def test_the_forms_of_mlir_24_are_read(op):
+    callee = "func.func @wide(%p: !llvm.ptr) {\nllvm.load %p <alignment = 4> : !llvm.ptr -> i64\n}"
+    text = f"{callee}\n{SLOT}{op}\nllvm.return\n}}"
+    assert rules(text, extend_select=["unread-op"]) == ["out-of-bounds-access"]
+
+
+@pytest.mark.parametrize(("callee", "is_faulty"), [("_Znwm", False), ("malloc", True)])
+def test_new_is_more_aligned_than_malloc_on_s390x(callee, is_faulty):
+    body = f"%p = call ptr @{callee}(i64 16)\nstore i64 1, ptr %p, align 16\nret void"
+    text = f'target triple = "s390x-unknown-linux-gnu"\ndefine void @f() {{\n{body}\n}}'
+    assert rules(text, "a.ll") == ["misaligned-access"] * is_faulty

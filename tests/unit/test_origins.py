@@ -1,5 +1,6 @@
 """Notes that lead from a finding back to the source, by `loc(...)` and by `!dbg`."""
 
+import os
 import subprocess
 
 import pytest
@@ -122,16 +123,39 @@ define void @f() !dbg !1 {{
 @pytest.mark.parametrize(
     ("node", "expected"),
     [
-        ("!3", ["b\\.h:3:4", "a.c:5"]),
-        ("!DILocation(line: 8, column: 1, scope: !1)", ["a.c:8:1"]),
-        ("!5", ["a.c:5"]),
-        ("!6", ["a.c:6"]),
+        ("!3", ["b\\.h:3:4", "/src/a.c:5"]),
+        ("!DILocation(line: 8, column: 1, scope: !1)", ["/src/a.c:8:1"]),
+        ("!5", ["/src/a.c:5"]),
+        ("!6", ["/src/a.c:6"]),
         *((node, []) for node in ("!7", "!8", "!9", "!10", "!99")),
     ],
 )
 def test_debug_metadata(node, expected):
     (found,) = check(STORE.replace("NODE", node), "a.ll")
     assert places(found) == expected
+
+
+def test_a_files_folder_is_left_out_of_an_absolute_name():
+    text = STORE.replace("NODE", "!4").replace('filename: "a.c"', 'filename: "/usr/include/a.h"')
+    assert places(*check(text, "a.ll")) == ["/usr/include/a.h:5"]
+
+
+@pytest.mark.parametrize("is_aliased", [False, True])
+def test_the_last_note_of_a_long_chain_is_the_outermost(is_aliased):
+    frames, aliases = range(1, 3000), ""
+    location = "".join(f'callsite("a.py":{line}:1 at ' for line in frames)
+    location += '"main.py":1:1' + ")" * len(frames)
+    if is_aliased:
+        aliases = '#c3000 = loc("main.py":1:1)\n' + "".join(
+            f'#c{line} = loc(callsite("a.py":{line}:1 at #c{line + 1}))\n' for line in frames[::-1]
+        )
+        location = "#c1"
+    (found,) = check(
+        f"{aliases}llvm.func @f(%v: i64) {{\n%c = llvm.mlir.constant(1 : i32) : i32\n"
+        "%s = llvm.alloca %c x i32 : (i32) -> !llvm.ptr\n"
+        f"llvm.store %v, %s {{alignment = 4}} : i64, !llvm.ptr loc({location})\nllvm.return\n}}"
+    )
+    assert places(found) == [*(f"a.py:{line}:1" for line in range(1, 16)), "main.py:1:1"]
 
 
 C = """int cell;
@@ -147,4 +171,7 @@ def test_inlined_by_clang_and_imported():
     compiled = output("clang-22", *flags, text=f'#line 1 "a.c"\n{C}')
     command = ["mlir-translate-22", "--import-llvm", "--mlir-print-debuginfo"]
     for text, path in ((compiled, "a.ll"), (output(*command, text=compiled), "a.mlir")):
-        assert {(*places(each),) for each in check(text, path)} == {("a.c:3:25", "a.c:5:16")}
+        source = os.path.abspath("a.c")
+        assert {(*places(each),) for each in check(text, path)} == {
+            (f"{source}:3:25", f"{source}:5:16")
+        }

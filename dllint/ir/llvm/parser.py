@@ -5,6 +5,7 @@ import re
 from dllint.base.arithmetic import as_signed
 from dllint.ir.formats import OpParser
 from dllint.ir.llvm.table import FLAGS, FORMATS, OPCODES
+from dllint.ir.mlir.table import CONVENTION
 from dllint.ir.templates import Operand, Signature, UnreadableOp
 
 _TYPE = re.compile(
@@ -13,12 +14,20 @@ _TYPE = re.compile(
     re.S,
 )
 _INTEGER = re.compile(rb"-?\d{1,40}|true|false")
-_PLAIN_CONSTANT = re.compile(rb"null|undef|poison|zeroinitializer|none|[-+]?[\d.]\S*|[usf]0x\w+")
+_PLAIN_CONSTANT = re.compile(
+    rb"null|undef|poison|zeroinitializer|none|[-+]?[\d.]\S*|[usf]0x\w+|-inf|-[qs]?nan"
+)
 _ADDRESSES = (b"getelementptr", b"bitcast", b"addrspacecast")
 _WITH_GROUP = (b"blockaddress", b"splat", b"ptrauth")
 _OF_A_FUNCTION = (b"dso_local_equivalent", b"no_cfi")
 _WITH_CONSTANT = (b"personality", b"prefix", b"prologue")
-_TYPED_ATTRIBUTES = (b"byval", b"byref", b"sret", b"inalloca")
+# The attributes of an argument or a result that say what it points to, or where it goes.
+_KEPT_ATTRIBUTES = frozenset(
+    b"""
+    align alignstack byval byref sret inalloca preallocated signext zeroext inreg noundef nest
+    swiftself swifterror swiftasync
+    """.split()
+)
 _NO_ATTRIBUTES = {*OPCODES, *_WITH_GROUP, *_OF_A_FUNCTION, b"asm", b"c", b"to", b"true", b"false"}
 _DEEPEST_EXPRESSION = 32
 
@@ -39,6 +48,14 @@ class LlvmParser(OpParser):
             pass
         return b" ".join(self.tokens[start : self.at])
 
+    def second_operand(self) -> bool:
+        """Take the second value of an instruction such as `add`, which has the first one's type."""
+        signature = self.signature
+        signature.result_types = signature.operand_types[:]
+        signature.operand_types.append(signature.operand_types[0])
+        signature.operands.append(self._value(signature.operand_types[0]))
+        return True
+
     def operand(self) -> bool:
         """Take a type and a value, as the next operand."""
         type_ = self.type_text()
@@ -50,7 +67,11 @@ class LlvmParser(OpParser):
         """Take a value. Return its slot, its op if it is an integer or an address, or else None."""
         if (slot := self.slot(b"%")) is not None:
             return slot
+        self.takes(b"+")  # From LLVM 23, a float may be `+inf`, `+qnan` or `+snan(0x1)`.
         token = self.take()
+        if re.fullmatch(rb"-?(?:inf|[qs]?nan)", token):
+            self.group()
+            return None
         if token[:1] == b"@" or _INTEGER.fullmatch(token):
             constant = Signature(
                 "llvm.mlir.addressof" if token[:1] == b"@" else "llvm.mlir.constant"
@@ -163,13 +184,13 @@ class LlvmParser(OpParser):
 
         A call may state the function's whole type there.
         """
-        self._attributes()
+        self.signature.returned = self._attributes()
         start = self.at
         self.type_text()
         last = self.tokens[self.at - 1]
         is_function = last[:1] == b"(" and self.tokens[self.at - 2] not in (b"addrspace", b"target")
         if is_function and b"..." in last:
-            self.signature.attributes["variadic"] = b""
+            self.signature.named_count = self.grammar.tokens_of(last[1:-1]).count(b",")
         type_ = b" ".join(self.tokens[start : self.at - is_function])
         self.signature.result_types = [] if type_ == b"void" else [type_]
         return True
@@ -189,7 +210,8 @@ class LlvmParser(OpParser):
         inner, signature = self.inside(b"("), self.signature
         for _ in inner.items():
             if inner.takes(b"..."):
-                signature.attributes["variadic"] = b""
+                if signature.name == "llvm.func":  # A `musttail` call may end in `...` too.
+                    signature.named_count = len(signature.operand_types)
                 continue
             type_ = inner.type_text()
             while type_ == b"metadata" and inner.peek() not in (b",", b""):
@@ -217,8 +239,10 @@ class LlvmParser(OpParser):
                 value = self.take()[1:-1].strip()
             else:
                 value = self.take() if token in (b"align", b"cc") or self.takes(b"=") else b""
-            if token == b"align" or token in _TYPED_ATTRIBUTES:
+            if token in _KEPT_ATTRIBUTES:
                 found[f"llvm.{token.decode()}"] = value
+            elif CONVENTION.fullmatch(token):
+                self.signature.attributes["CConv"] = b'"%s%s"' % (token, value)
         return found
 
     def function_attributes(self) -> bool:

@@ -1,6 +1,6 @@
 """How LLVM IR writes each op that the rules use. See ir/formats.py, and `LlvmParser`'s methods."""
 
-from dllint.ir.mlir.table import LINKAGES
+from dllint.ir.mlir.table import ARITHMETIC, CASTS, LINKAGES
 from dllint.ir.names import MARKERS
 
 _SCOPE = "{ syncscope $group }"
@@ -41,8 +41,8 @@ FORMATS = {
         f"{_ORDERING} {_ALIGN}",
     ),
     b"getelementptr": ("llvm.getelementptr", "$type:elem_type , $base { , $index }*"),
-    b"bitcast": ("llvm.bitcast", _CAST),
-    b"addrspacecast": ("llvm.addrspacecast", _CAST),
+    **{name.encode(): (f"llvm.{name}", _CAST) for name in CASTS},
+    **{name.encode(): (f"llvm.{name}", "$operand , $second_operand") for name in ARITHMETIC},
     b"extractvalue": ("llvm.extractvalue", "$operand { , $position }*"),
     b"insertvalue": ("llvm.insertvalue", "$operand , $operand { , $position }*"),
     b"call": ("llvm.call", _CALL),
@@ -61,7 +61,7 @@ FORMATS = {
     ),
 }
 # What a constant expression, and a GEP, may have between its opcode and its operands.
-FLAGS = "{ inbounds|nusw|nuw|nsw|exact|disjoint|inrange { $flag_range } }*"
+FLAGS = "{ inbounds|nusw|nuw|nsw|exact|disjoint|nneg|nonnull|inrange { $flag_range } }*"
 # Each intrinsic's name in MLIR, and the attributes that its last arguments become.
 INTRINSICS = {
     b"llvm.memcpy.inline": ("llvm.intr.memcpy.inline", ("len", "isVolatile")),

@@ -183,10 +183,18 @@ class MlirGrammar(Grammar):
             (parser := CustomParser(self, rest, signature)).follow(FORMATS[template.name])
         else:
             (parser := CustomParser(self, rest, signature)).unknown()
-        if not parser.location() or parser.peek():
+        parser.follow("{ loc $group }")
+        if parser.is_at_undotted_op(template.text) and not _is_place(parser):
+            signature.own_tokens = 1 + parser.at
+        elif not parser.location() or parser.peek():
             raise UnreadableOp
-        parser.simplify_linkage()
+        parser.finish()
         return signature
+
+
+def _is_place(parser: CustomParser | GenericParser) -> bool:
+    """Return whether a pretty location such as `model:3:7` comes next."""
+    return parser.tokens[parser.at + 1] == b":"
 
 
 def _opens_region(data: bytes, at: int, previous: bytes) -> bool:

@@ -1,19 +1,20 @@
 """Reads the tokens of one MLIR op, in its custom form or in the generic one."""
 
 import re
+from contextlib import suppress
 
 from dllint.base.literals import string_text
 from dllint.ir.formats import OpParser
-from dllint.ir.mlir.table import ARGUMENT_SEGMENTS, SYMBOL_ATTRIBUTES
+from dllint.ir.mlir.table import ARGUMENT_SEGMENTS, CONVENTION, SYMBOL_ATTRIBUTES
 from dllint.ir.names import FUNCTIONS, GLOBALS
-from dllint.ir.templates import SLOT, UnreadableOp
+from dllint.ir.templates import SLOT, Signature, UnreadableOp
 from dllint.syntax.scanning import COMMENT
 
 _DYNAMIC_INDEX = -(2**31)  # `GEPOp::kDynamicIndex`
 _WITHOUT_PREFIX = (b"ptr", b"struct", b"array", b"vec", b"func", b"target")
 _WITH_PARAMETERS = (b"vector", b"memref", b"tensor", b"complex", b"tuple", *_WITHOUT_PREFIX)
 _INTEGER = re.compile(rb"-?\d{1,20}")
-_LINKAGE = re.compile(rb'linkage\s*<\s*(?:(\w+)|"(\x01\d+)")')
+_KEYWORD = re.compile(rb'(?:linkage|cconv)\s*<\s*(?:(\w+)|"(\x01\d+)")')
 # `loc(...)`, or what `--mlir-pretty-debuginfo` prints: that has no mark of its own.
 _LOCATION = re.compile(
     rb'(?s)loc \(.*\)|(?:<.*> )?\[.*\]|"[^"]*"(?: \(.*\))?|#loc\S*|.* : \d+ : \d+'
@@ -31,12 +32,49 @@ class _Parser(OpParser):
         first, *callers = b" ".join(self.tokens[start : self.at]).split(b" at ")
         return bool(_LOCATION.fullmatch(first) or (callers and _LOCATION.fullmatch(callers[-1])))
 
-    def simplify_linkage(self) -> None:
-        """Turn `#llvm.linkage<weak>` into the string "weak", as the custom form's keyword gives."""
-        attributes = self.signature.attributes
-        for name in ("linkage", "llvm.linkage"):  # a `func.func` has the second
-            if name in attributes and (word := _LINKAGE.search(attributes[name])):
+    def finish(self) -> None:
+        """Give the attributes that have several spellings the one that LLVM IR's reader gives."""
+        signature, attributes = self.signature, self.signature.attributes
+        for name in ("linkage", "llvm.linkage", "CConv"):  # A `func.func` has the second.
+            if name in attributes and (word := _KEYWORD.search(attributes[name])):
                 attributes[name] = b'"%s"' % (word[1] or word[2])
+        if listed := attributes.pop("arg_attrs", None):
+            given = self._dictionaries(listed)
+            skipped = len(signature.arguments) - len(given)  # An indirect callee has none.
+            signature.arguments[max(skipped, 0) :] = given
+        if listed := attributes.pop("res_attrs", None):
+            signature.returned = next(iter(self._dictionaries(listed)), {})
+        if callee_type := attributes.pop("var_callee_type", attributes.pop("callee_type", None)):
+            callee = type(self)(self.grammar, [], Signature("llvm.func"))
+            with suppress(UnreadableOp):  # It may be an alias, which only hides the `...`.
+                callee.function_type(callee_type)
+            signature.named_count = callee.signature.named_count
+
+    def _dictionaries(self, text: bytes) -> list[dict[str, bytes]]:
+        inner = self.over(text).inside(b"[")
+        return [inner.dictionary() for _ in inner.items()]
+
+    def function_type(self, text: bytes) -> None:
+        """Read the types of the parameters and of the results from a function's type."""
+        if not text.startswith(b"!llvm.func<"):
+            self.over(text).follow("$call_type")
+            return
+        inner = self.over(text[len(b"!llvm.func<") : -1])
+        if not inner.takes(b"void", b"!llvm.void"):
+            inner.type("result")
+        inner.argument_types()
+
+    def is_at_undotted_op(self, text: bytes) -> bool:
+        """Return whether the next token is a plain word that starts a line of the op's text.
+
+        Inside its own dialect's regions an op may drop its prefix, as `await` does, and then
+        nothing but the end of the op before it tells where it starts.
+        """
+        word = self.peek()
+        starts_line = rb"\n[ \t]*%s\b" % re.escape(word)
+        return (
+            word.isascii() and word.decode().isidentifier() and bool(re.search(starts_line, text))
+        )
 
     def type_text(self) -> bytes:
         """Take a type, and return its text with any `!llvm.` that it leaves out."""
@@ -97,7 +135,7 @@ class _Parser(OpParser):
         inner, signature = self.inside(b"("), self.signature
         for _ in inner.items():
             if inner.takes(b"..."):
-                signature.attributes["variadic"] = b""
+                signature.named_count = len(signature.operand_types)
                 continue
             if inner.peek()[:1] == b"%":
                 inner.follow("$operand :")
@@ -114,7 +152,8 @@ class _Parser(OpParser):
         inner = self.inside(b"(")
         for _ in inner.items():
             results.append(inner.type_text())
-            inner.dictionary()
+            attributes = inner.dictionary()
+            self.signature.returned = {} if results[1:] else attributes
         return True
 
     def body(self) -> bool:
@@ -139,8 +178,15 @@ class CustomParser(_Parser):
         return self.take().removeprefix(b"_")[:1].isalpha()
 
     def convention(self) -> bool:
-        """Take a calling convention. A pattern tells it, since each release adds some."""
-        return bool(re.fullmatch(rb"\w*cc\w*|(?:spir|ptx|amdgpu|hhvm|x86|arm)_\w+", self.take()))
+        """Take the keyword of a calling convention."""
+        if not CONVENTION.fullmatch(word := self.take()):
+            return False
+        self.signature.attributes["CConv"] = b'"%s"' % word
+        return True
+
+    def variadic_type(self) -> bool:
+        """Take the type of a variadic callee, in parentheses."""
+        return self.parenthesised("var_callee_type")
 
     def value(self) -> bool:
         """Take a value that is no operand of the record."""
@@ -272,13 +318,8 @@ class GenericParser(_Parser):
             initial = attributes.pop("initial_value", attributes.get("value"))
             signature.has_body |= initial is not None
         if name in FUNCTIONS:
-            self._function_type(attributes.pop("function_type", b""))
+            self.function_type(attributes.pop("function_type", b""))
         self._keep_arguments_only()
-        if listed := attributes.pop("arg_attrs", None):
-            inner = self.over(listed).inside(b"[")
-            given = [inner.dictionary() for _ in inner.items()]
-            skipped = len(signature.arguments) - len(given)  # an indirect callee has none
-            signature.arguments[max(skipped, 0) :] = given
 
     def properties(self) -> bool:
         return self.opens(b"<") and self.inside(b"<").attributes()
@@ -297,16 +338,6 @@ class GenericParser(_Parser):
         inner.take()
         inner.takes(b":")
         return [_integer(inner.take()) for _ in inner.items()]
-
-    def _function_type(self, text: bytes) -> None:
-        """Read a function's parameter and result types from its `function_type` attribute."""
-        if not text.startswith(b"!llvm.func<"):
-            self.over(text).follow("$call_type")
-            return
-        inner = self.over(text[len(b"!llvm.func<") : -1])
-        if not inner.takes(b"void", b"!llvm.void"):
-            inner.type("result")
-        inner.argument_types()
 
     def _keep_arguments_only(self) -> None:
         """Drop the operands of bundles and of successors, and the sizes of a launch."""

@@ -3,7 +3,15 @@
 A row covers every release from 16 on. The generic form needs no row.
 """
 
+import re
+
 from dllint.syntax.op_starts import SHORT_NAMES
+
+# The ops of the LLVM dialect that have one name in LLVM IR, and one form between them.
+CASTS = ("bitcast", "addrspacecast", "ptrtoint", "inttoptr", "trunc", "zext", "sext")
+ARITHMETIC = ("add", "sub", "and", "or")
+# LLVM's calling conventions are many, and each release adds some.
+CONVENTION = re.compile(rb"\w*cc\w*|(?:spir|ptx|amdgpu|hhvm|x86|arm|aarch64|riscv)_\w+")
 
 LINKAGES = (
     "private|internal|available_externally|linkonce|weak|common|appending|extern_weak|"
@@ -14,9 +22,16 @@ _SCOPE = "{ syncscope $group }"
 _ATOMIC = f"{{ atomic {_SCOPE} {_ORDERING} }}"
 _VOLATILE = "{ volatile=volatile_ }"
 _PROPERTIES = "{ $properties } { $attributes }"  # MLIR 24 prints the first in place of the second
-_CAST = "$operand { $attributes } : $type:0 to $type:result"
+_OVERFLOW = "{ overflow $group:< }"
+_CAST = (
+    f"{{ nneg|nonnull }} $operand {_OVERFLOW} {{ dereferenceable $group:< }} {_PROPERTIES} "
+    ": $type:0 to $type:result"
+)
+_ARITHMETIC = f"{{ disjoint }} $operand , $operand {_OVERFLOW} {_PROPERTIES} : $type:result"
 _CALLEE = "{ $convention } { none|notail|tail|musttail } $callee $operands:("
-_CALL_END = "{ vararg $group } { $group:[ } { $attributes } : $call_type"  # with any bundles
+_CALL_END = (
+    "{ vararg $variadic_type } { $group:[ } { $attributes } : $call_type"  # with any bundles
+)
 # The memref and vector ops of MLIR 24.
 _HINTS = "{ $named:alignment|nontemporal|invariant }* { $attributes }"
 _ELEMENT = f"$operand $operands:[ {_HINTS}"
@@ -34,10 +49,11 @@ FORMATS = {
     f"{{ kernel=gpu.kernel }} {_BODY}",
     "llvm.call": f"{_CALLEE} {_CALL_END}",
     "llvm.invoke": f"{_CALLEE} to $successor unwind $successor {_CALL_END}",
-    "func.call": "$symbol $operands:( { $attributes } : $call_type",
+    "func.call": f"$symbol $operands:( {_PROPERTIES} : $call_type",
     "gpu.launch_func": "{ async } { $group:[ } { $group:< } $symbol { clusters in $group } "
     "blocks in $group threads in $group { : $type:dimensions } "
-    "{ dynamic_shared_memory_size $value } { args $typed_operands } { $attributes }",
+    "{ dynamic_shared_memory_size $value } { cooperative } { args $typed_operands } "
+    "{ $attributes }",
     "llvm.mlir.global": f"{{ {LINKAGES}=linkage }} {{ hidden|protected }} "
     "{ thread_local=thread_local_ { $group } } { unnamed_addr|local_unnamed_addr } "
     "{ thread_local=thread_local_ { $group } } { constant=constant } $symbol $initial_value "
@@ -46,16 +62,17 @@ FORMATS = {
     "llvm.mlir.constant": "$parenthesised:value { $attributes } : $type:result",
     "arith.constant": "{ $attributes } $attribute:value",
     "llvm.alloca": "{ inalloca=inalloca } $operand x $type:elem_type { $attributes } : $call_type",
-    "llvm.getelementptr": "{ inbounds|nusw|nuw|none { | } }* $operand $indices { $attributes } "
-    ": $call_type { , $type:elem_type }",
-    "llvm.bitcast": _CAST,
-    "llvm.addrspacecast": _CAST,
+    "llvm.getelementptr": "{ inbounds|nusw|nuw|none { | } }* { inrange $group:< } "
+    "$operand $indices { $attributes } : $call_type { , $type:elem_type }",
+    **{f"llvm.{name}": _CAST for name in CASTS},
+    **{f"llvm.{name}": _ARITHMETIC for name in ARITHMETIC},
     "llvm.load": f"{_VOLATILE} $operand {_ATOMIC} {{ invariant }} {{ invariant_group }} "
-    f"{{ dereferenceable $group:< }} {_PROPERTIES} : $type:0 {{ -> $type:result }}",
+    "{ dereferenceable $group:< } { noundef } { range $group:< } "
+    f"{_PROPERTIES} : $type:0 {{ -> $type:result }}",
     "llvm.store": f"{_VOLATILE} $operand , $operand {_ATOMIC} {{ invariant_group }} "
     f"{_PROPERTIES} : $type:0 {{ , $type:1 }}",
-    "llvm.atomicrmw": f"{_VOLATILE} $keyword $operand , $operand {_SCOPE} {_ORDERING} "
-    f"{_PROPERTIES} : $type:0 {{ , $type:1 }}",
+    "llvm.atomicrmw": f"{_VOLATILE} {{ ignore_denormal_mode }} $keyword $operand , $operand "
+    f"{_SCOPE} {_ORDERING} {_PROPERTIES} : $type:0 {{ , $type:1 }}",
     "llvm.cmpxchg": f"{{ weak=weak }} {_VOLATILE} $operand , $operand , $operand {_SCOPE} "
     f"{_ORDERING} {_ORDERING} {_PROPERTIES} : $type:0 {{ , $type:1 }}",
     "llvm.extractvalue": "$operand $indices { $attributes } : $type:0",

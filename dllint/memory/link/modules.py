@@ -180,7 +180,7 @@ class _Summariser:
         if lowering:
             return Call(symbol, site, _known(*lowering.prototypes()), uses_result, [])
         types = op.operand_types
-        if callee.is_variadic:  # as C's `int f();` is too
+        if callee.named_count is not None:  # as C's `int f();` is too
             types = types[: len(callee.operand_types)]
         found = prototype(types, op.result_types, self.sizes, [op, callee])
         is_open = found and found.is_variadic and not types
