@@ -18,7 +18,20 @@ _FAILS = (
     # xDSL prints the error, and leaves it to a CHECK line.
     rb"|xdsl[-_]opt\b[^|]*-(?:verify|parsing)[-_]diagnostics" % _INSPECTS
 )
-_RUNS_CODE = rb"(?<![\w.-])lli(?![\w])|(?:mlir|cpu|cuda|rocm|vulkan)[-_]runner|%mcr_\w+"
+# A command that cannot refuse the test's IR: it inspects text, tidies files, or was built from it.
+_BYSTANDER = (
+    rb"[\s(]*(?:(?:not|!|env|--crash|\w+=\S*)\s+)*"
+    rb"(?:%s|(?:rm|mkdir|rmdir|touch|cd|chmod|ln|cp|mv|which)\s|%%t\b)"
+    % _INSPECTS.replace(b"|cat", b"")
+)
+# A path beside the test. Any other substitution may stand for the test or for a file made from it.
+_OTHER_FILES = rb"%/?[Sp]\b|%not\b|%expect_crash\b"
+_RUNS_CODE = (
+    rb"(?<![\w.-])lli(?![\w])|(?:mlir|cpu|cuda|rocm|vulkan)[-_]runner|%mcr_\w+|iree-(?:run|check)-"
+    # What the test built is itself a command, perhaps under an emulator or with some variables.
+    rb"|(?:^|[|;(]|&&)\s*(?:(?:not|env|qemu-\S+|wasmtime|valgrind|-\S+|\w+=\S*|%\{?emu\S*)\s+)*"
+    rb"(?:%/?[tT]\b|\./)|%\{?run\b"
+)
 _LONGEST_INDENT = 200
 _LONGEST_COMMAND = 2**16
 
@@ -32,7 +45,9 @@ class RunLines:
         self.commands = self._directives(b"RUN:")
         self.is_xfail = False
         if self.commands:
-            self.is_xfail = bool(self._directives(b"XFAIL:"))
+            # A test that fails only on some systems passes on others, so its IR must be right.
+            conditions = b",".join(self._directives(b"XFAIL:")).split(b",")
+            self.is_xfail = b"*" in map(bytes.strip, conditions)
             self._substitute(self._directives(b"DEFINE:"))
 
     def _directives(self, keyword: bytes) -> list[bytes]:
@@ -92,7 +107,16 @@ class RunLines:
 
     @property
     def failing_commands(self) -> list[bytes]:
-        return self._matching(_FAILS)
+        """The commands that read the test, or a part of it, and are expected to fail."""
+        return [command for command in self._matching(_FAILS) if self._reads_test(command)]
+
+    def _reads_test(self, command: bytes) -> bool:
+        """Return whether a tool in some pipeline may be given the test's own text."""
+        stages = re.split(rb"\|+|&&|;", command)
+        tools = b" ".join(stage for stage in stages if not re.match(_BYSTANDER, stage))
+        if re.fullmatch(rb"(?:[\s(){}:]|true|exit 0|echo[^`%]*)*", tools):
+            return b"$?" in command  # That is the status of the line before.
+        return self.uses_split_file or b"%" in re.sub(_OTHER_FILES, b"", tools)
 
     @property
     def checks_errors(self) -> bool:

@@ -171,7 +171,7 @@ def test_inlined_by_clang_and_imported():
     compiled = output("clang-22", *flags, text=f'#line 1 "a.c"\n{C}')
     command = ["mlir-translate-22", "--import-llvm", "--mlir-print-debuginfo"]
     for text, path in ((compiled, "a.ll"), (output(*command, text=compiled), "a.mlir")):
-        source = os.path.abspath("a.c")
+        source = os.path.abspath("a.c") if path == "a.ll" else "a.c"  # MLIR's importer drops it
         assert {(*places(each),) for each in check(text, path)} == {
             (f"{source}:3:25", f"{source}:5:16")
         }

@@ -174,12 +174,17 @@ def test_report_expected():
         ("opt %s; test $? -eq 1", True),
         ("not \\\n// RUN: opt %s", True),
         ("%{outer}\n// DEFINE: %{inner} = not opt\n// DEFINE: %{outer} = %{inner} %s", True),
-        ("%{tool}\n// DEFINE: %{tool} = opt\n// REDEFINE: %{tool} = not opt", True),
+        ("%{tool}\n// DEFINE: %{tool} = opt\n// REDEFINE: %{tool} = not opt %s", True),
         ("xdsl-opt %s --parsing-diagnostics | filecheck %s", True),
         ("mlir-opt %s --verify-diagnostics", False),
         ("opt %s | FileCheck --implicit-check-not x %s", False),
         ("opt %s | not  %FileCheck %s", False),
         ("opt --do-not %s", False),
+        ("rm -f %t || true\n// RUN: opt %s", False),
+        ("mkdir %t.d || true", False),
+        ("not opt --no-such-flag 2>&1 | FileCheck %s", False),
+        ("not opt %S/Inputs/other.mlir | FileCheck %s", False),
+        ("opt %s -o %t\n// RUN: not translate %t", True),
     ],
 )
 def test_negative_tests(command, is_negative):
