@@ -12,6 +12,14 @@ from tests.helpers import COMMAND, ROOT, environment, module, spec, tool
 
 PAGE = (ROOT / "docs/compiler-output.md").read_text(encoding="utf-8")
 (LINES,) = re.findall(r"(?s)```python\n(# lit\.cfg\.py.*?)```", PAGE)
+# What the docs once asked users to paste. It must keep working.
+PASTED = r"""
+dllint = "dllint check --pass-through --ignore unread-text --target riscv32-unknown-elf"
+config.substitutions += [
+    (r"(?<!\t\t)(?<!\|)\|(?=\s*(\S*\bnot\s+)?[^\s|]*\bFileCheck\b)", "| %{dllint}\t\t|"),
+    ("%{dllint}", dllint),
+]
+"""
 (EXEMPTION,) = re.findall(r"`(// REDEFINE: [^`]* cat)`", PAGE)
 CONFIG = """
 import lit.formats
@@ -60,16 +68,24 @@ FAILING = {
 }
 
 
-@pytest.mark.parametrize("more", ["", WITH_PATHS], ids=["bare", "with paths"])
-def test_only_a_finding_changes_a_result(more, write, tmp_path):
+@pytest.mark.parametrize(
+    ("more", "recipe", "checker"),
+    [("", LINES, "filecheck"), (WITH_PATHS, LINES, "FileCheck"), ("", PASTED, "FileCheck")],
+    ids=["bare", "with paths", "pasted"],
+)
+def test_only_a_finding_changes_a_result(more, recipe, checker, write, tmp_path):
     llvm = Path(tool("FileCheck-22")).resolve().parent
     write("bin/dllint", f'#!/bin/sh\nexec env PYTHONPATH="{ROOT}" {shlex.join(COMMAND)} "$@"\n')
     (tmp_path / "bin/dllint").chmod(0o755)
     (tmp_path / "bin/mlir-opt").symlink_to(tool("mlir-opt-22"))
+    (tmp_path / "bin/filecheck").symlink_to(llvm / "FileCheck")
     write("suite/refused.txt", module(spec("i8 = 0")))
     layout = spec("index = 32, !llvm.ptr = dense<32> : vector<3xi64>")
     for name, lines in (FINDINGS | PASSING | FAILING).items():
-        write(f"suite/{name}.mlir", f"{lines}\n{module(layout, body=BODY)}")
+        write(
+            f"suite/{name}.mlir",
+            f"{lines.replace('FileCheck', checker)}\n{module(layout, body=BODY)}",
+        )
     path = os.pathsep.join([str(tmp_path / "bin"), str(llvm), os.environ["PATH"]])
 
     def run_lit(lines):
@@ -81,7 +97,7 @@ def test_only_a_finding_changes_a_result(more, write, tmp_path):
         return set(re.findall(rf"(?m)^{verdict}: suite :: (.*)\.mlir", done.stdout))
 
     before = run_lit("config.substitutions += [('%{dllint}', '')]")  # for the exemption
-    after = run_lit(LINES)
+    after = run_lit(recipe)
     assert (named("PASS", before), named("FAIL", before)) == ({*PASSING, *FINDINGS}, {*FAILING})
     assert (named("PASS", after), named("FAIL", after)) == ({*PASSING}, {*FAILING, *FINDINGS})
     assert after.stdout.count("[size-argument-width]") == len(FINDINGS)
