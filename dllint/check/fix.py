@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dllint.base.errors import DllintError
 from dllint.base.source import decode, locate
-from dllint.base.wording import clip, printable
+from dllint.base.wording import clip, printable, series
 from dllint.check.draft import Draft, disjoint
 from dllint.check.results import FileResult, FixReport, check_data
 from dllint.check.writing import replace_file
@@ -31,7 +32,11 @@ def fix_file(
     draft = Draft(data)
     applied, old_texts = 0, set[bytes]()
     if not found.failures and any(diagnostic.fix for diagnostic in found.diagnostics):
-        applied, old_texts = _settle(draft, found.path, settings, mode.unsafe)
+        try:
+            applied, old_texts = settle(draft, found.path, settings, mode.unsafe)
+        except DllintError as error:
+            found.failures.append(f"not fixed, and left as it was: {error}")
+            draft = Draft(data)
     notices = list(_stale_checks(draft.data, old_texts))
     if mode.diff_only:
         found.fixes = FixReport(applied, draft.diff(found.path), notices)
@@ -48,27 +53,38 @@ def fix_file(
     return result
 
 
-def _settle(draft: Draft, path: str, settings: Settings, unsafe: bool) -> tuple[int, set[bytes]]:
+def settle(draft: Draft, path: str, settings: Settings, unsafe: bool) -> tuple[int, set[bytes]]:
     """Apply fixes until none is left, and return their number and the texts that they replaced.
 
-    Fixes that overlap wait for the next round, which finds them afresh.
+    Fixes that overlap wait for the next round, which finds them afresh. Raises `DllintError` if a
+    rule fails on the fixed text, or if the fixes go on for ever.
     """
     from dllint.check.baseline import without_known
     from dllint.check.engine import run_rules
 
     applied, old_texts, seen = 0, set[bytes](), set[int]()
-    while hash(draft.data) not in seen and len(seen) < _MOST_ROUNDS:
-        seen.add(hash(draft.data))
-        reported = run_rules(WordSearch(draft.data), path, settings).reported
-        reported, _ = without_known(reported, draft.data, path, settings)
-        found = (found.finding.fix for found in reported)
-        fixes = disjoint([offered for offered in found if offered and (offered.safe or unsafe)])
+    while True:
+        seen.add(hash(before := draft.data))
+        outcome = run_rules(WordSearch(draft.data), path, settings)
+        if outcome.failures:
+            raise DllintError(*outcome.failures)
+        reported, _ = without_known(outcome.reported, draft.data, path, settings)
+        fixable = [
+            (rule.name, finding.fix)
+            for rule, finding in reported
+            if finding.fix and (finding.fix.safe or unsafe)
+        ]
+        fixes = disjoint([fix for _, fix in fixable])
         for fix in fixes:
             spans = fix.rewritten or [edit.location for edit in fix.edits]
             old_texts |= {draft.data[start:end] for start, end in spans}
         draft.apply([edit for fix in fixes for edit in fix.edits])
+        if draft.data == before:
+            return applied, old_texts
         applied += len(fixes)
-    return applied, old_texts
+        if hash(draft.data) in seen or len(seen) == _MOST_ROUNDS:
+            names = series(dict.fromkeys(name for name, _ in fixable))
+            raise DllintError(f"the fixes of {names} never end their findings")
 
 
 def _stale_checks(data: bytes, old_texts: set[bytes]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 from dllint.base import interrupts
@@ -17,6 +18,7 @@ from dllint.cli.common import (
     flush_output,
     new_parser,
     parse_arguments,
+    stdin_is_terminal,
 )
 
 COMMANDS = {
@@ -35,6 +37,7 @@ _OTHER_TOOLS_WORDS = {
     "version": "--version",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_BEFORE_EXIT: list[Callable[[], None]] = []
 _STREAM_ERRORS = OSError, ValueError, RuntimeError  # broken, closed, or interrupted in a write
 
 
@@ -63,7 +66,7 @@ def _run_command(name: str, words: list[str]) -> int:
     try:
         status: int = command.run(parse_arguments(parser, words))
     except SystemExit as exit_request:  # from argparse
-        if exit_request.code and "--pass-through" in words and not os.isatty(0):
+        if exit_request.code and "--pass-through" in words and not stdin_is_terminal():
             from dllint.cli.pass_through import copy_input
 
             copy_input()
@@ -102,11 +105,12 @@ def run() -> None:
     """Run the command as a process of its own. No traceback gets past this."""
     gc.set_threshold(200_000, 20, 20)  # frequent collection only slows the imports down
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every package for one
-    try:
-        for stream in (sys.stdout, sys.stderr):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    except AttributeError:  # started without one of them, so there is nowhere to report
-        sys.exit(FAILED)
+    _prepare_streams()
+    if "--allow-plugins" in sys.argv:
+        from dllint.cli import isolation
+
+        _BEFORE_EXIT.append(isolation.supervise())
+        isolation.reserve_streams()
     interrupts.handle_with(_exit_interrupted)
     try:
         status = main(sys.argv[1:])
@@ -122,6 +126,20 @@ def run() -> None:
     _exit(status)
 
 
+def _prepare_streams() -> None:
+    """Make the standard streams blocking and UTF-8, whatever the parent process left them as."""
+    if sys.stdout is None:  # There is nowhere to report to.
+        sys.exit(FAILED)
+    if sys.stderr is None:  # The exit code still tells, and --pass-through must still copy.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        sys.stderr = open(2, "w")  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    for descriptor in (0, 1, 2):
+        with suppress(OSError, AttributeError):  # It is closed, or this is Windows.
+            os.set_blocking(descriptor, True)
+
+
 def _exit_interrupted() -> None:
     with suppress(*_STREAM_ERRORS):
         if sys.stderr.isatty():
@@ -133,4 +151,6 @@ def _exit(status: int) -> None:
     for stream in (sys.stdout, sys.stderr):
         with suppress(*_STREAM_ERRORS):
             stream.flush()
+    for function in _BEFORE_EXIT:
+        function()
     os._exit(status)  # spares the run the tearing down of every module

@@ -118,6 +118,10 @@ def print_lines(lines: Iterable[str]) -> None:
     sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
 
 
+def stdin_is_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty()
+
+
 def flush_output() -> None:
     if not sys.stdout.closed:  # the language server closes it as it stops
         sys.stdout.flush()

@@ -10,7 +10,7 @@ from dllint.base import limits
 def copy_input() -> bytes:
     """Copy standard input to standard output, and return it, cut short past the size limit."""
     kept, has_reader = BytesIO(), True
-    while piece := os.read(0, 2**20):
+    while piece := os.read(sys.stdin.fileno() if sys.stdin else 0, 2**20):
         if kept.tell() <= limits.bound("file size"):
             kept.write(piece)
         elif not has_reader:

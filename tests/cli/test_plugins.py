@@ -230,3 +230,29 @@ def test_a_rule_that_raises_hides_no_other(project, cli):
 def test_no_plugin_module_is_imported_without_plugins(write):
     imports = run(write("a.mlir", dma(4)), env={"PYTHONVERBOSE": "1"}).stderr
     assert ("dllint.check.engine" in imports, "dllint.plugin" in imports) == (True, False)
+
+
+CHILD = "import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'print(7); input()'])\n"
+
+
+@pytest.mark.parametrize("flags", [["--fix", "-"], ["--pass-through"], ["--format", "json", "-"]])
+def test_what_a_plugins_child_prints_goes_to_standard_error(flags, project, tmp_path):
+    project(plugin=f"{CHILD}{RULE}    subprocess.run([sys.executable, '-c', 'print(8)'])\n")
+    done = run(ALLOW, *flags, stdin=dma(16), cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("7\n"), done.stderr.count("8\n")) == (0, 1, 1)
+    assert json.loads(done.stdout)["files"] == 1 if "json" in flags else done.stdout == dma(16)
+
+
+@pytest.mark.parametrize("ending", ["os._exit(0)", "sys.exit(0)", "os.execv('/bin/true', ['t'])"])
+def test_a_plugin_that_ends_the_process_fails_the_run(ending, project, tmp_path):
+    project(plugin=f"import os, sys\n{RULE}    {ending}\n")
+    done = run(ALLOW, "a.mlir", cwd=tmp_path)
+    assert (done.returncode, done.stderr.startswith("dllint: error: ")) == (2, True)
+
+
+def test_a_fix_that_never_settles_is_not_written(project, cli, tmp_path):
+    fix = "Fix('more', [Edit(scope.location, ' module')], safe=True)"
+    project(plugin=f"{RULE}    yield Finding(scope.location, 'again', fix={fix})\n")
+    status, _, err = cli(ALLOW, "--fix", "a.mlir")
+    assert (status, "the fixes of npu/x never end" in err) == (2, True)
+    assert (tmp_path / "a.mlir").read_text() == dma(4)
