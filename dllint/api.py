@@ -4,15 +4,15 @@ import os
 import re
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dllint.base.cache import Cache
 from dllint.base.errors import DllintError
-from dllint.base.source import encode
+from dllint.base.source import decode, encode
 from dllint.base.wording import clip
 from dllint.check import runner
 from dllint.check.diagnostics import Diagnostic
-from dllint.check.results import unread_result
+from dllint.check.results import check_data, unread_result
 from dllint.check.tally import Tally
 from dllint.check.texts import check_member
 from dllint.inputs import files
@@ -91,13 +91,13 @@ def check_paths(
     settings.require_consent(_CONSENT)
     _ = settings.baseline  # a damaged one is raised, and not listed for each file
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    found, passed_over = discover(
-        [os.fspath(path) for path in listed], settings, force_exclude=False
-    )
+    named, job = [os.fspath(path) for path in listed], runner.Job(settings)
+    found, passed_over = discover(named, settings, force_exclude=False)
+    job.explicit = set(named)
     checked, diagnostics, failures = 0, [], []
     tally = Tally()
     tally.add(unread_result("", *passed_over))
-    for result in runner.run_all(runner.Job(settings), found, may_share=False):
+    for result in runner.run_all(job, found, may_share=False):
         checked += result.was_read
         diagnostics += result.diagnostics
         failures += result.named_failures()
@@ -203,11 +203,34 @@ def convert(
         raise DllintError('convert one of a string, a triple and a file, to "spec" or "string"')
     with Cache():
         if string is not None:
-            return conversion.from_string(string, to, settings.release)
-        if triple is not None:
-            return conversion.from_triple(triple, settings.definitions, to, settings.release)
-        scope = select_scope(open_documents(_as_bytes(text), path, settings), at)
-        return conversion.from_scope(scope, to, settings.release)
+            converted = conversion.from_string(string, to, settings.release)
+        elif triple is not None:
+            converted = conversion.from_triple(triple, settings.definitions, to, settings.release)
+        else:
+            scope = select_scope(open_documents(_as_bytes(text), path, settings), at)
+            converted = conversion.from_scope(scope, to, settings.release)
+        return replace(converted, text=_accepted(converted.text, to, settings))
+
+
+def _accepted(layout: str, notation: conversion.Notation, settings: Settings) -> str:
+    """Return a layout as the chosen release spells it, or raise the errors that it would give."""
+    from dllint.check.draft import Draft
+    from dllint.check.fix import settle
+
+    own = Settings()
+    own.release, own.dialects = settings.release, settings.dialects
+    before = "module attributes {" + (
+        "dlti.dl_spec = " if notation == "spec" else 'llvm.data_layout = "'
+    )
+    after = ("" if notation == "spec" else '"') + "} {}"
+    draft = Draft(encode(before + layout + after))
+    settle(draft, "layout.mlir", own, unsafe=False)
+    found = check_data(draft.data, "layout.mlir", own).diagnostics
+    if errors := [diagnostic.message for diagnostic in found if diagnostic.severity == "error"]:
+        raise DllintError(
+            *(f"MLIR {own.release} would not take the result: {error}" for error in errors)
+        )
+    return decode(draft.data).removeprefix(before).removesuffix(after)
 
 
 def _is_one_given(*sources: object) -> bool:

@@ -80,7 +80,7 @@ def from_string(text: str, to: Notation, release: int) -> Conversion:
     if faults := parsed.refusals:
         raise DllintError(*faults)
     if to == "string":
-        return Conversion(text, ())
+        return Conversion(str(parsed.layout) if parsed.repeated_keys else text, ())
     entries, lost = import_layout(parsed.layout, release)
     stated = parsed.layout.stated
     warnings = [

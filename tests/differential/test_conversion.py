@@ -3,12 +3,14 @@
 import random
 import re
 
+import pytest
+
 import dllint
 from dllint.facts.llvm.string import parse_string
 from dllint.facts.llvm.targets import table
 from tests.differential import generators
-from tests.differential.llvm import call, export, output
-from tests.helpers import case_count, module, rules
+from tests.differential.llvm import call, export, output, verdict
+from tests.helpers import case_count, module, rules, settings, spec
 
 # Less those for which clang compiles no C.
 TRIPLES = sorted(
@@ -105,3 +107,24 @@ def test_spellings_of_triples():
             wrong.append((spelling, emitted, string, as_typed.text))
     assert not wrong, "\n".join(map(str, wrong))
     assert compared >= 150
+
+
+@pytest.mark.parametrize("release", [16, 19, 22])
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "#dlti.dl_entry<!llvm.ptr<i8, 5>, dense<32> : vector<3xi32>>",
+        "!llvm.ptr<5> = dense<32> : vector<4xi64>, i64 = dense<64> : vector<2xi64>",
+        '"dlti.mangling_mode" = "e", "dlti.stack_alignment" = 128',
+    ],
+)
+def test_a_converted_spec_suits_its_release_or_is_refused(entries, release):
+    chosen = settings(mlir_version=release)
+    if "mangling" in entries and release < 22:
+        with pytest.raises(dllint.DllintError, match="would not take the result"):
+            dllint.convert("spec", text=module(spec(entries)), settings=chosen)
+        return
+    converted = dllint.convert("spec", text=module(spec(entries)), settings=chosen).text
+    text = module(f"dlti.dl_spec = {converted}")
+    assert dllint.check_text(text, settings=chosen) == []
+    assert verdict(text, release) == "accept"
