@@ -1,14 +1,16 @@
 """Checks files against the other members of their programs."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from dllint.base.errors import DllintError, describe_bug
 from dllint.base.skipping import LinkAccount
 from dllint.check import registry
 from dllint.check.engine import Linked, Reported
 from dllint.check.results import FileResult, check_data, unread_result
-from dllint.inputs.members import members_matching
+from dllint.inputs.files import is_blank
+from dllint.inputs.members import how_to_link, members_matching
+from dllint.inputs.skip_reasons import NO_MODULE
 from dllint.memory.link.program import Program
 from dllint.settings import rule_names
 from dllint.settings.config import Settings
@@ -22,7 +24,10 @@ class Linker:
         settings: Settings,
         read: Callable[[str], bytes],
         summarise: Callable[[list[str]], Iterable[FileResult]],
+        explicit: Collection[str] = (),
     ) -> None:
+        """`explicit` are the files that the user named, and that no folder's search found."""
+        self._explicit = explicit
         self.settings, self._read, self._summarise = settings, read, summarise
         self._named: dict[str, FileResult] = {}
         self._closing = unread_result(settings.origin)  # it has what belongs to no one file
@@ -42,9 +47,14 @@ class Linker:
         others = [*{path: None for paths in programs for path in paths if path not in named}]
         members = named | dict(zip(others, self._summarise(others), strict=True))
         found, incomplete = dict[str, list[Reported]](), set[str]()
+        partners: dict[str, list[str]] = {}
         account = self._closing.link = LinkAccount()
         for paths in filter(None, programs):
             program = Program((module for path in paths for module in members[path].modules), named)
+            for path in paths:
+                if not (members[path].modules or members[path].failures):
+                    self._leave_out(members[path], program.account)
+                partners[path] = [*partners[path], *paths] if path in partners else paths
             if any(members[path].failures for path in paths):
                 incomplete.update(paths)
             for finding in self._findings(program, members[paths[0]]):
@@ -54,9 +64,27 @@ class Linker:
         for path, result in members.items():
             whole = self._with(found[path], result) if path in found else result
             whole.is_partial |= path in incomplete  # so that its baseline's entries stay
+            whole.partners = partners.get(path, ())
             yield whole
         self._closing.skips = account.skips
         yield self._closing
+
+    def _leave_out(self, member: FileResult, account: LinkAccount) -> None:
+        """Fail a member that has no module, unless it is no IR and was only found in a folder."""
+        if advice := how_to_link(member.path):
+            problem = f"dllint cannot link its language; {advice}"
+        elif is_blank(self._read(member.path)):
+            member.failures.append("it is empty, so it cannot be linked; did its compiler fail?")
+            return
+        else:
+            problem = (
+                "it has no whole module with a function, a global or a layout; name the final "
+                "MLIR or LLVM IR, and not a dump, a log or a negative test"
+            )
+        if self.settings.links_all and member.path in self._explicit:
+            member.failures.append(f"it takes no part in the link: {problem}")
+        else:
+            account.skip(NO_MODULE, member.path)
 
     def _declared_programs(self) -> Iterator[list[str]]:
         """Yield the members of each of the settings' programs that has a named file."""

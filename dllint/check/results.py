@@ -7,7 +7,7 @@ from dllint.syntax.word_search import WordSearch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
 
     from dllint.base.skipping import LinkAccount, Skip
     from dllint.check.diagnostics import Diagnostic
@@ -41,6 +41,7 @@ class FileResult:
         self.fixes: FixReport | None = None
         self.hidden: Mapping[Identity, int] = {}  # by the baseline
         self.modules: list[Module] = []  # of a member of a program
+        self.partners: Sequence[str] = ()  # the members of its programs, itself included
         self.is_partial = False  # some of its findings were not looked for
         self.linked_texts: Mapping[str, bytes] = {}  # of the files that notes lie in
 

@@ -37,6 +37,7 @@ class Job:
     ) -> None:
         self.settings, self.fix_mode, self.stdin_name = settings, fix_mode, stdin_name
         self.cache = Cache(most_bytes=64 * 2**20)
+        self.explicit: set[str] = set()  # the paths that the user gave
         self.skips_stdin = False  # it is still read, and passed on by a fix
         self.passed_through: bytes | None = None  # standard input, if it has been read already
         self._piped: dict[str, bytes] = {}  # the texts that cannot be read a second time
@@ -100,7 +101,7 @@ class Job:
             result = fix_file(result, data, path, self.settings, self.fix_mode)
         if path == files.STDIN and files.is_blank(data):
             result.is_empty_input, result.skips = True, [Skip(skip_reasons.EMPTY_INPUT)]
-        if (result.modules or result.skips) and files.is_stream(path):
+        if files.is_stream(path):
             fixes = result.fixes if self._is_filter(path) else None
             self._piped[name] = fixes.output if fixes and fixes.fixed else data
         return result
@@ -125,7 +126,8 @@ def run_all(job: Job, paths: list[str], *, may_share: bool = True) -> Iterator[F
     from dllint.check.linking import Linker
 
     summarise = partial(_map, job.summarise, processes)
-    return Linker(job.settings, job.read_again, summarise).link(_map(job.run, processes, paths))
+    linker = Linker(job.settings, job.read_again, summarise, job.explicit)
+    return linker.link(_map(job.run, processes, paths))
 
 
 def _map(

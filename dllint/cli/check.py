@@ -19,6 +19,7 @@ from dllint.cli.common import (
     add_settings_flags,
     add_target_flags,
     complain,
+    stdin_is_terminal,
     wants_color,
 )
 from dllint.cli.summary import RunSummary
@@ -140,10 +141,11 @@ def run(arguments: argparse.Namespace) -> int:
     reads_stdin = arguments.pass_through or arguments.stdin_filename != UNNAMED_STDIN
     named = arguments.paths or [files.STDIN if reads_stdin else os.curdir]
     paths, passed_over = discover(named, settings, force_exclude=arguments.force_exclude)
-    matcher = _baseline_matcher(arguments, settings, paths)
     job = runner.Job(settings, _fix_mode(arguments), arguments.stdin_filename)
+    matcher = _baseline_matcher(arguments, job, paths)
     job.skips_stdin = arguments.force_exclude and settings.is_excluded(arguments.stdin_filename)
     job.passed_through = passed
+    job.explicit = {arguments.stdin_filename if path == files.STDIN else path for path in named}
     results = runner.run_all(job, paths)
     if passed_over:
         results = chain(results, [unread_result("", *passed_over)])
@@ -178,16 +180,17 @@ def _pass_through(arguments: argparse.Namespace) -> bytes:
         fault = "changes nothing, so it does not go with --fix, --unsafe-fixes or --diff"
     elif {*arguments.paths} - {files.STDIN}:
         fault = "checks standard input, so it takes no path but -"
-    data = b"" if fault and os.isatty(0) else copy_input()
+    data = b"" if fault and stdin_is_terminal() else copy_input()
     if fault:
         raise DllintError(f"--pass-through {fault}")
     return data
 
 
 def _baseline_matcher(
-    arguments: argparse.Namespace, settings: Settings, paths: list[str]
+    arguments: argparse.Namespace, job: runner.Job, paths: list[str]
 ) -> BaselineMatcher | None:
     """Return what the flags ask to be done with a baseline, or None if there is no baseline."""
+    settings = job.settings
     is_writing, is_pruning = arguments.write_baseline is not None, arguments.prune_baseline
     if is_pruning and (is_writing or arguments.no_baseline):
         other = "--write-baseline" if is_writing else "--no-baseline"
@@ -203,10 +206,12 @@ def _baseline_matcher(
     from dllint.settings.baseline import Baseline
 
     if settings.baseline:
-        return (BaselinePruner if is_pruning else BaselineMatcher)(settings.baseline, settings)
+        return (BaselinePruner if is_pruning else BaselineMatcher)(
+            settings.baseline, job, arguments
+        )
     if files.STDIN in paths and arguments.stdin_filename == UNNAMED_STDIN:
         raise DllintError("a baseline needs a name for standard input; give --stdin-filename")
-    return BaselineWriter(Baseline.read(arguments.write_baseline, may_be_new=True), settings)
+    return BaselineWriter(Baseline.read(arguments.write_baseline, may_be_new=True), job, arguments)
 
 
 def _report(
@@ -219,7 +224,7 @@ def _report(
 ) -> RunSummary:
     """Print the findings as they come, and return the summary of the run."""
     # Not over what is being typed, or over what the rest of a pipe prints.
-    shares_terminal = arguments.pass_through or (files.STDIN in paths and os.isatty(0))
+    shares_terminal = arguments.pass_through or (files.STDIN in paths and stdin_is_terminal())
     fixes_to = (report if arguments.diff else sys.stdout).buffer
     summary = RunSummary(
         len(paths), fixes_to, shows_progress=sys.stderr.isatty() and not shares_terminal

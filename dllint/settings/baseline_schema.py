@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
 
 from dllint.base.errors import DllintError
 from dllint.base.wording import clip
@@ -16,6 +16,13 @@ class StoredEntry(BaseModel):
     rule: str  # any, since a rule may come from a later release
     text: str
     count: int = Field(ge=1)
+    runs: list[NonNegativeInt] | None = None  # places in the baseline's own list
+
+
+class StoredRun(BaseModel):
+    model_config = ConfigDict(strict=True)
+    flags: str
+    linked: list[str]
 
 
 class StoredBaseline(BaseModel):
@@ -23,18 +30,26 @@ class StoredBaseline(BaseModel):
 
     version: int
     entries: list[StoredEntry]
+    runs: list[StoredRun] = []
+
+    @model_validator(mode="after")
+    def _has_every_run(self) -> "StoredBaseline":
+        if any(number >= len(self.runs) for entry in self.entries for number in entry.runs or ()):
+            raise ValueError
+        return self
 
 
 _WANTED = {
     "version": "a number",
-    "entries": "a list",
+    **dict.fromkeys(("entries", "runs", "linked"), "a list"),
+    "flags": "a string",
     "count": "a whole number from 1 up",
     **dict.fromkeys(("path", "rule", "text"), "a string"),
 }
 
 
-def read_entries(data: bytes, origin: str, version: int) -> list[StoredEntry]:
-    """Return the entries of a baseline's text, or raise `DllintError`."""
+def read_stored(data: bytes, origin: str, version: int) -> StoredBaseline:
+    """Return the contents of a baseline's text, or raise `DllintError`."""
     try:
         stored = json.loads(data)
         if isinstance(stored, dict) and stored.get("version", version) != version:
@@ -42,7 +57,7 @@ def read_entries(data: bytes, origin: str, version: int) -> list[StoredEntry]:
                 f"{origin}: this baseline has version {clip(json.dumps(stored['version']))}, but "
                 f"this dllint reads version {version}; upgrade dllint"
             )
-        return StoredBaseline.model_validate(stored).entries
+        return StoredBaseline.model_validate(stored)
     except ValidationError as error:
         fault = _explain(error.errors()[0])
     except (ValueError, RecursionError) as error:
@@ -55,6 +70,8 @@ def read_entries(data: bytes, origin: str, version: int) -> list[StoredEntry]:
 
 def _explain(detail: Any) -> str:
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in detail["loc"])
+    if detail["type"] == "value_error":
+        return "an entry names a run that the list of runs lacks"
     if detail["type"] == "missing":
         return f"{place[1:]} is missing"
     wanted = _WANTED.get(place.rpartition(".")[2], "an object")
