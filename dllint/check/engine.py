@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.base.errors import DllintError, describe_bug
-from dllint.base.skipping import Skip, SkipReason
+from dllint.base.skipping import Skip
 from dllint.base.source import Span
 from dllint.check import registry
 from dllint.check.causes import Causes
@@ -62,13 +62,13 @@ class _FileRun:
         self.path, self.settings, self.linked = path, settings, linked
         self.modules: list[Module] = []
         self.selected = settings.rules_for(path)
-        self.units = list(units_of(words, settings.in_own_tree(path)))
+        self.skips: list[Skip] = []
+        self.units = list(units_of(words, settings.in_own_tree(path), self.skips))
         self.suppressions = Suppressions(words, self.units, settings)
         self.history, self.repeats = History(), Repeats()
         self.first_dump = next((unit for unit in self.units if unit.chunk.dump), None)
         self.reported: dict[tuple[Span, str, str], Reported] = {}
         self.failures: dict[str, None] = {}
-        self.skips: set[tuple[SkipReason, int | None]] = set()  # None stands for the whole file
 
     def run(self) -> Outcome:
         waiting, is_member = [], bool(self.settings.programs_of(self.path))
@@ -78,6 +78,8 @@ class _FileRun:
             if rules or is_module:
                 document = read_document(unit, self.path, self.settings, self.history)
                 self._run_on(document, [rule for rule in rules if not rule.runs_last])
+                if any(rule.group == "program" for rule in rules) or is_module:
+                    self._count_unread(document)
                 if is_module:
                     self._link(document)
                 if last_rules := [rule for rule in rules if rule.runs_last]:
@@ -86,8 +88,19 @@ class _FileRun:
             document.unused_suppressions = self.suppressions.unused(document.source, self.selected)
             self._run_on(document, rules)
         in_order = sorted(self.reported.values(), key=lambda report: report.finding.location.start)
-        skips = sorted(self.skips, key=lambda skip: (skip[1] or 0, skip[0].name))
-        return Outcome(in_order, [*self.failures], self.modules, [Skip(*skip) for skip in skips])
+        distinct = {(skip.offset or 0, skip.reason.name): skip for skip in self.skips}
+        skips = [] if self.linked.is_partial else [distinct[key] for key in sorted(distinct)]
+        return Outcome(in_order, [*self.failures], self.modules, skips)
+
+    def _count_unread(self, document: Document) -> None:
+        """Count what the rules about code could not use: unread ops, and a layout left out."""
+        unit = document.source
+        if unit.chunk.dump and not document.printed_scopes:
+            self.skips.append(Skip(skip_reasons.LONE_FUNCTION, unit.place.start))
+        if "unread-op" not in self.selected:  # which reports each of them
+            with self._guarded("the count of unread ops"):
+                starts = (unit.to_file(op.head).start for op in document.unread_ops())
+                self.skips += [Skip(skip_reasons.UNREAD_OP, start) for start in starts]
 
     def _link(self, document: Document) -> None:
         """Summarise a module for linking or, once it has been linked, report what that found."""
@@ -138,7 +151,7 @@ class _FileRun:
         else:
             return rules
         if len(kept) < len(rules):
-            self.skips.add((reason, place))
+            self.skips.append(Skip(reason, place))
         return kept
 
     def _run_on(self, document: Document, rules: Iterable[Rule]) -> None:

@@ -23,6 +23,37 @@ NEVER_RUN = SkipReason(
     "tests of passes break those rules on purpose; --report-expected applies them",
     "--report-expected",
 )
+FOREIGN_PART = SkipReason(
+    "foreign-part",
+    "part of a split test that is no IR",
+    "parts of split tests that are no IR",
+    "its name has a suffix other than .mlir, .fir, .cir or .ll",
+)
+MACHINE_CODE = SkipReason(
+    "machine-code",
+    "dump of machine code",
+    "dumps of machine code",
+    "dllint reads only MLIR and LLVM IR",
+)
+LONE_FUNCTION = SkipReason(
+    "lone-function",
+    "dump of a function without its module's layout",
+    "dumps of functions without their modules' layouts",
+    "print with --mlir-print-ir-module-scope, or for LLVM with -print-module-scope",
+)
+TEMPLATE = SkipReason(
+    "template",
+    "piece of IR whose layout is not written out",
+    "pieces of IR whose layouts are not written out",
+    "it has a placeholder or an ellipsis; check the IR that is made from it",
+)
+UNREAD_OP = SkipReason(
+    "unread-op",
+    "op that could not be read",
+    "ops that could not be read",
+    "check its syntax; from another MLIR, print it with --mlir-print-op-generic",
+    "--extend-select unread-op",
+)
 BYTECODE = SkipReason(
     "bytecode",
     "file of MLIR bytecode",
@@ -34,6 +65,13 @@ BITCODE = SkipReason(
     "file of LLVM bitcode",
     "files of LLVM bitcode",
     "name the file, or add it to a program, to check it",
+)
+NO_MODULE = SkipReason(
+    "no-module",
+    "file with no module to link",
+    "files with no module to link",
+    "it is source code, a dump or a negative test, or it has no function, global or layout",
+    is_of_link=True,
 )
 EMPTY_INPUT = SkipReason(
     "empty-input",

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from dllint.base.cache import charge, memoised
+from dllint.base.skipping import Skip
 from dllint.base.source import Span
-from dllint.inputs import lit
+from dllint.inputs import lit, skip_reasons
 from dllint.inputs.compiler_output import Part, parts_of
 from dllint.inputs.embedded import Embedded, Unread
 from dllint.inputs.languages import LLVM_IR, MARKDOWN, MLIR, Language, is_ir, language_named
@@ -58,11 +59,12 @@ class Unit(NamedTuple):
         return written if len(written) == len(edits) else None
 
 
-def units_of(words: WordSearch, path: str) -> Iterator[Unit]:
-    """Yield the units of a file.
+def units_of(words: WordSearch, path: str, skips: list[Skip] | None = None) -> Iterator[Unit]:
+    """Yield the units of a file, and add the parts that cannot be checked to `skips`.
 
-    Source code is one too, for its comments, and its literals follow.
+    Source code is a unit too, for the sake of its comments, and its literals follow it.
     """
+    skips = [] if skips is None else skips
     file, language = words.data, language_named(path)
     if language and language.is_source:
         parts, texts = [Part(words, language)], _literals(_Source(file, language, path))
@@ -72,11 +74,13 @@ def units_of(words: WordSearch, path: str) -> Iterator[Unit]:
         from dllint.inputs.sources import options
 
         texts = [*texts, *options.texts_in(words)]
-    units = [unit for part in parts for unit in _units_in(part, file)]
+    units = [unit for part in parts for unit in _units_in(part, file, skips)]
     for text in texts:
-        for unit in _units_in(
-            Part(WordSearch(text.embedded.data), text.language), file, text.embedded
-        ):
+        if text.is_template:
+            skips.append(Skip(skip_reasons.TEMPLATE, text.embedded.span.start))
+            continue
+        part = Part(WordSearch(text.embedded.data), text.language)
+        for unit in _units_in(part, file, skips, text.embedded):
             chunk = unit.chunk._replace(
                 is_negative=unit.chunk.is_negative or text.is_negative,
                 is_never_run=unit.chunk.is_never_run or text.is_never_run,
@@ -86,7 +90,9 @@ def units_of(words: WordSearch, path: str) -> Iterator[Unit]:
     return iter(sorted(units, key=lambda unit: not unit.unread))
 
 
-def _units_in(part: Part, file: bytes, embedded: Embedded | None = None) -> Iterator[Unit]:
+def _units_in(
+    part: Part, file: bytes, skips: list[Skip], embedded: Embedded | None = None
+) -> Iterator[Unit]:
     words, outer, offset, stream = part
     for chunk in [lit.Chunk(Span(0, len(words.data)))] if outer.is_source else lit.chunks(words):
         start, end = chunk.span
@@ -95,6 +101,9 @@ def _units_in(part: Part, file: bytes, embedded: Embedded | None = None) -> Iter
             span, dump = Span(offset + start, offset + end), chunk.dump
             placed = chunk._replace(span=span, dump=dump and dump._replace(stream=stream))
             yield Unit(own, language, placed, file, embedded)
+        else:
+            reason = skip_reasons.MACHINE_CODE if chunk.dump else skip_reasons.FOREIGN_PART
+            skips.append(Skip(reason, embedded.span.start if embedded else offset + start))
 
 
 def _language_of_chunk(chunk: lit.Chunk, outer: Language) -> Language | None:

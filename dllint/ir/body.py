@@ -41,6 +41,23 @@ class Body:
         """The names of all its ops. This cuts the whole body into statements."""
         return {template.name for template in self.listing.distinct if template.is_op}
 
+    @property
+    def was_read(self) -> bool:
+        """Whether any rule has needed its ops so far."""
+        return self.listing.is_cut
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether its text ends inside a region, or in the middle of a statement."""
+        listing = self.listing
+        outlines = listing.outlines
+        last = next((at for at in reversed(range(len(outlines))) if outlines[at].tokens), None)
+        if last is None:
+            return False
+        opened = (outlines[at].opens - outlines[at].closes for at in listing.positions_to_walk(()))
+        is_unread = outlines[last].is_op and not Op(listing, last).is_read
+        return sum(opened) > 0 or not outlines[last].is_whole or is_unread
+
     def may_have(self, *names: str) -> bool:
         """Return False if it surely has no op of these names. This is quicker than `has`."""
         if self.listing.is_cut:  # then it is known, and a search would cost a pass

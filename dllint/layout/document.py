@@ -14,6 +14,8 @@ from dllint.inputs.units import Unit
 from dllint.ir.body import Body
 from dllint.ir.functions import Function
 from dllint.ir.names import FUNCTIONS, GLOBALS
+from dllint.ir.ops import Op
+from dllint.ir.readers import READ_IN_FULL
 from dllint.layout.attached_targets import refused_strings, with_attached_targets
 from dllint.layout.history import History
 from dllint.layout.parsed_unit import LAYOUT_STRING, ParsedUnit
@@ -236,6 +238,17 @@ class Document(ParsedUnit):
         while scope and not scope.stands_alone:
             scope = scope.parent
         return (scope or self.implicit_module).body
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether its text stops inside an op, as the output of a compiler that crashed does."""
+        return bool(self.skimmed.unclosed) or self.implicit_module.body.is_cut_short
+
+    def unread_ops(self) -> Iterator[Op]:
+        """Yield the ops that a rule may have needed, but whose syntax or types cannot be parsed."""
+        for scope in dict.fromkeys([*self.scopes, self.implicit_module]):
+            if scope.stands_alone and scope.body.was_read:
+                yield from scope.body.unread_ops(*READ_IN_FULL)
 
     def function_at(self, offset: int) -> Function | None:
         """Return the function whose text holds an offset."""

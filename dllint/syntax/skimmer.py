@@ -27,6 +27,7 @@ class Skim(NamedTuple):
 
     top: Block
     blocks: list[Block]  # those that hold a stop or belong to a scope op, in source order
+    unclosed: list[int]  # the offset of each brace that is still open at the end
     attribute_ends: dict[int, int]  # where each outermost layout attribute starts and ends
 
 
@@ -45,7 +46,7 @@ class _Skimmer:
     def __init__(self, data: bytes, dialects: Dialects) -> None:
         self.data, self.end, self.dialects = data, len(data), dialects
         self.block = Block(-1, self.end, None)
-        self.result = Skim(self.block, [], {})
+        self.result = Skim(self.block, [], [], {})
         self.position = self.next_fast_skip = 0
 
     def run(self, stops: list[int]) -> Skim:
@@ -60,6 +61,10 @@ class _Skimmer:
             if not in_comment:
                 self._stop_at(stop)
         self._advance(self.end)
+        block = self.block
+        while block.parent:
+            self.result.unclosed.append(block.start)
+            block = block.parent
         return self.result
 
     def _advance(self, stop: int) -> bool:

@@ -60,7 +60,7 @@ def test_a_finding_is_reported_once_whichever_member_is_named(cli, project, name
 def test_the_other_members_findings_are_their_own(cli, project, write):
     write("host/other.ll", SHORT_SLOT)
     write("host/third.ll", ll())
-    assert cli("host/third.ll") == (0, "", "")
+    assert cli("host/third.ll") == (0, "", "Linked 4 modules: compared 1 call.\n")
 
 
 def test_standard_input_stands_for_its_file(project, tmp_path):
@@ -145,10 +145,10 @@ def test_bitcode_is_never_fixed(cli, write):
 def test_a_folders_bitcode_is_taken_only_for_a_program(cli, write):
     write("a.ll", CALLER), write("b.bc", bitcode(CALLEE))
     status, _, err = cli(".")
-    assert (status, "passed over 1 file" in err) == (0, True)
-    assert cli("--link")[::2] == (1, "")
+    assert (status, "Skipped 1 file of LLVM bitcode" in err) == (0, True)
+    assert cli("--link")[::2] == (1, "Linked 2 modules: compared 1 call.\n")
     write("dllint.toml", '[[programs]]\npaths = ["a.ll", "*.bc"]')
-    assert cli(".")[::2] == (1, "")
+    assert cli(".")[::2] == (1, "Linked 2 modules: compared 1 call.\n")
 
 
 def test_damaged_bitcode_stops_no_other_file(cli, write):

@@ -40,6 +40,7 @@ class Text(NamedTuple):
     is_negative: bool = False  # it is meant to be refused
     is_never_run: bool = False
     unread: Unread | None = None
+    is_template: bool = False  # Part of its layout is left out, or is filled in later.
 
 
 def is_layout_string(text: bytes, *, is_certain: bool = False) -> bool:
@@ -81,11 +82,11 @@ def as_header(
 
 
 def as_ir(runs: Sequence[Run], span: Span) -> Text | None:
-    """Return the text as MLIR or LLVM IR, or None if it is neither or is only a template."""
+    """Return the text as MLIR or LLVM IR, or None if it is neither."""
     embedded = Embedded(runs, span)
     data = embedded.data
     if has_holes(data):
-        return None
+        return Text(embedded, languages.MLIR, is_template=True)
     if _LLVM_HEADER.search(data):
         return Text(embedded, languages.LLVM_IR)
     if not _is_balanced(data):

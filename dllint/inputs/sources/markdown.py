@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, fence
 
 from dllint.base.source import Span, decode, encode, text_start
 from dllint.inputs import languages
@@ -20,7 +21,11 @@ def texts_in(data: bytes) -> Iterator[Text]:
     lines = data[start:].splitlines(keepends=True)
     starts = [*accumulate(map(len, lines), initial=start)]
     # With indented code off, the fences inside MkDocs' indented boxes are found too.
-    for token in MarkdownIt().disable(["code", "inline"]).parse(decode(data[start:])):
+    parser = MarkdownIt().disable(["code", "inline"])
+    parser.block.ruler.at(
+        "fence", _fence, {"alt": ["paragraph", "reference", "blockquote", "list"]}
+    )
+    for token in parser.parse(decode(data[start:])):
         info = re.sub(r"^\{(?:code|code-block|sourcecode)\}", "", token.info.lower())  # of MyST
         name = re.findall(r"\w*", info.lstrip(" {."))[0]
         if token.type == "fence" and token.map and token.content.strip() and name in _LANGUAGES:
@@ -29,8 +34,18 @@ def texts_in(data: bytes) -> Iterator[Text]:
             for number, content in enumerate(encode(token.content).splitlines(), first + 1):
                 runs.append(_less_lead(lines[number], starts[number + 1], content, piece))
             embedded = Embedded(runs, Span(starts[first], starts[end] - 1))
-            if not has_holes(embedded.data):
-                yield Text(embedded, _LANGUAGES[name])
+            yield Text(embedded, _LANGUAGES[name], is_template=has_holes(embedded.data))
+
+
+def _fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Read a fence at any indent. A line that is indented four more is quoted, and closes none."""
+    is_in_box = state.sCount[line] - state.blkIndent >= 4
+    margin = state.sCount[line] if is_in_box else state.blkIndent
+    vars(state)["is_code_block"] = lambda other: state.sCount[other] - margin >= 4
+    try:
+        return fence(state, line, end, silent)
+    finally:
+        del vars(state)["is_code_block"]
 
 
 def _less_lead(line: bytes, end: int, content: bytes, piece: Piece) -> Run:

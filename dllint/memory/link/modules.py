@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
+from dllint.base.errors import DllintError
 from dllint.base.source import Span
 from dllint.ir.functions import Function
 from dllint.ir.names import CALLS, GLOBALS
@@ -37,6 +38,10 @@ _COPIED = ("linkonce", "linkonce_odr", "available_externally")
 
 def summarise(document: Document, path: str) -> Iterator[Module]:
     """A nested module with a layout of its own is compiled apart, for a device."""
+    if document.is_cut_short:
+        raise DllintError(
+            "it is cut short, so it cannot be linked; write it again with its compiler"
+        )
     for analysis in analyses(document):
         scope = analysis.scope
         if scope.is_host and (analysis.states_layout or scope.body.first(*_FUNCTIONS, *GLOBALS)):
