@@ -64,6 +64,12 @@ class Body:
             return not self.op_names.isdisjoint(names)
         return any(self.reader.may_have(name, self.ranges) for name in names)
 
+    def names_in(self, dialect: str) -> list[str]:
+        """Return the names of its ops of one dialect."""
+        if not (self.was_read or self.reader.may_have(f"{dialect}.", self.ranges)):
+            return []
+        return sorted(name for name in self.op_names if name.startswith(f"{dialect}."))
+
     def has(self, *names: str) -> bool:
         """Return whether it has an op of one of these names, even one that cannot be parsed."""
         return self.may_have(*names) and not self.op_names.isdisjoint(names)

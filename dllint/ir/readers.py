@@ -19,7 +19,7 @@ def word_of(name: str) -> bytes:
     """Return a word that every spelling of an op has. It is empty if there is no such word."""
     if name.startswith("llvm."):  # LLVM IR has words of its own for these.
         return b""
-    return SHORT_NAME_OF.get(name, encode(name))
+    return SHORT_NAME_OF.get(name, encode(name.removesuffix("*")))
 
 
 def open_mlir(words: WordSearch, attributes: Reader) -> OpReader:

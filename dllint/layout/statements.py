@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from dllint.base.source import Span
-from dllint.base.wording import quote
+from dllint.base.wording import clip, quote
 from dllint.facts.llvm.layout import (
     Key,
     LlvmLayout,
@@ -53,6 +53,11 @@ class TargetMention(NamedTuple):
     def target(self) -> Target | None:
         target = find_target(self.triple, self.defined)
         return target.with_abi(self.abi) if target and self.abi else target
+
+    @property
+    def label(self) -> str:
+        """The triple, and the ABI if one is stated, as a message shows them."""
+        return clip(self.triple) + (f" with target-abi {clip(self.abi, 20)}" if self.abi else "")
 
     @property
     def intended(self) -> str | None:

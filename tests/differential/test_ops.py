@@ -210,7 +210,11 @@ def reprinted(text, release, flags):
 
 def test_the_programs_use_every_op():
     used = {each["op"][0] for each in (*records(PROGRAM, "a.ll"), *records(MEMREFS))}
-    assert used == {*FORMATS} - {*CONSTANTS}
+    assert used == {*FORMATS} - {
+        *CONSTANTS,
+        "omp.map.info",
+        "transform.dlti.query",
+    }  # test_passes.py
 
 
 @pytest.mark.parametrize("flags", FORMS, ids=" ".join)

@@ -184,6 +184,21 @@ class CustomParser(_Parser):
         self.signature.attributes["CConv"] = b'"%s"' % word
         return True
 
+    def bracketed(self, name: str) -> bool:
+        """Take an attribute in square brackets."""
+        self.signature.attributes[name] = self.peek()
+        return self.group("[")
+
+    def mapped_pointer(self) -> bool:
+        """Take the `(%pointer : type, pointee)` of an OpenMP map."""
+        self.inside(b"(").follow("$operand : $type:0 , $type:elem_type")
+        return True
+
+    def rest(self) -> bool:
+        """Skip all that is left of the op."""
+        self.at = len(self.tokens) - 1
+        return True
+
     def variadic_type(self) -> bool:
         """Take the type of a variadic callee, in parentheses."""
         return self.parenthesised("var_callee_type")
@@ -314,6 +329,10 @@ class GenericParser(_Parser):
             signature.symbol = re.sub(rb'[ @"]', b"", symbol)
         if indices := attributes.pop("rawConstantIndices", attributes.pop("position", None)):
             signature.indices = [None if n == _DYNAMIC_INDEX else n for n in self._array(indices)]
+        if name == "omp.map.info":  # MLIR 23 renames it.
+            attributes["elem_type"] = attributes.get("var_type") or attributes.get(
+                "var_ptr_type", b""
+            )
         if name in GLOBALS:
             initial = attributes.pop("initial_value", attributes.get("value"))
             signature.has_body |= initial is not None

@@ -96,6 +96,8 @@ FORMATS = {
     "vector.store": f"$operand , {_ELEMENT} : $type:1 , $type:0",
     "affine.load": "$operand $affine_operands { $attributes } : $type:0",
     "affine.store": "$operand , $operand $affine_operands { $attributes } : $type:1",
+    "omp.map.info": "var_ptr $mapped_pointer $rest",
+    "transform.dlti.query": "$bracketed:keys at $operand { $attributes } : $call_type",
     "builtin.unrealized_conversion_cast": "{ $operand { , $operand }* : $operand_types } "
     "to $type:result { , $type:result }* { $attributes }",
 }

@@ -37,6 +37,17 @@ def descriptor(type_: v.Value, index_bits: int) -> v.StructType | None:
     return None if fields is None else v.StructType(None, tuple(fields.values()), False)
 
 
+def index_width_of(struct: v.StructType) -> int | None:
+    """Return the width of `index` in a struct that is the descriptor of a ranked memref."""
+    match struct:
+        case v.StructType(
+            None, (v.PointerType(), v.PointerType(), v.IntegerType() as index, sizes, strides)
+        ):
+            is_listed = isinstance(sizes, v.ArrayType) and sizes.element is index
+            return index.width if is_listed and sizes is strides else None
+    return None
+
+
 def descriptor_in_c(memref: v.ShapedType, index_bits: int) -> str:
     """Return the C struct that has the layout of a memref's descriptor."""
     index = _in_c(v.signless(index_bits))
