@@ -26,7 +26,7 @@ _MOST_NOTES = 5
 
 def target_note(mention: TargetMention) -> Note:
     verb = "is declared to be" if mention.named_by == DECLARED else "is"
-    return Note(mention.span, f"the target {verb} {clip(mention.triple)}")
+    return Note(mention.span, f"the target {verb} {mention.label}")
 
 
 def string_note(string: LayoutString, key: Key) -> Note:

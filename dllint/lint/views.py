@@ -233,10 +233,18 @@ class Scope:
         return self._scope.unit.release
 
     def ops(self, *names: str) -> tuple[Op, ...]:
-        """Return its ops of these names in order, or all if none is given, less its children's."""
-        if names and not self._body.may_have(*names):
+        """Return its ops of these names in order, or all if none is given, less its children's.
+
+        A name such as "npu.*" stands for every op of that dialect.
+        """
+        wanted = [
+            name
+            for given in names
+            for name in (self._body.names_in(given[:-2]) if given.endswith(".*") else [given])
+        ]
+        if names and not self._body.may_have(*wanted):
             return ()
-        return tuple(Op(self._scope, self._reader, op) for op in self._reader.ops(*names))
+        return tuple(Op(self._scope, self._reader, op) for op in self._reader.ops(*wanted))
 
     @cached_property
     def _body(self) -> Body:

@@ -1,16 +1,24 @@
-"""A module has a known target, but not the layout that the target needs.
+"""A module lacks a layout on which its code depends.
 
 ## What it finds
-A module with a target and no layout of its own, if that changes a struct in its body. A
-`gpu.module` inherits nothing on export. Also a big-endian target or string whose spec does not say
-so, if the body loads or stores. Not while a stock pass is still to add the layout: under
-`llvm.target`, or in a `#rocdl.target` module that has a `gpu.func`. An .ll file gets it only
-where its target is declared, since LLVM takes a missing layout from a triple in the file.
+Export reads the layout string, and MLIR's passes read only the spec, so either can be missing.
+
+- A module with a target and no layout of its own, if that changes a struct in its body. A
+  `gpu.module` inherits nothing on export.
+- A module with no spec, if [a pass](passes.md) would then break its code: a byte offset into a
+  struct on the stack, a length that `memset` or `memcpy` is given, or a `byval` copy. Code that
+  only names fields is left alone. With no target at all, x86-64 and AArch64 are assumed.
+- A big-endian target or string whose spec does not say so, if the body loads or stores.
+
+It is silent while a stock pass is still to add the layout: under `llvm.target`, or in a
+`#rocdl.target` module that has a `gpu.func`. An .ll file gets it only where its target is declared,
+since LLVM takes a missing layout from a triple in the file.
 
 ## What MLIR does
-It derives no layout from a triple. Export folds sizes under LLVM's defaults, where `i64` is
-4-byte aligned, so the example returns 12 in place of 16. And its passes read only the spec: with no
-endianness there, `--mem2reg` takes the wrong byte of a value.
+It derives no layout from a triple, and no spec from a string. Export folds sizes under LLVM's
+defaults, where `i64` is 4-byte aligned, so the example returns 12 in place of 16. Passes use the
+same defaults: `--sroa` then sends an access to the wrong field, and `--inline` copies too few
+bytes. With no endianness in the spec, `--mem2reg` takes the wrong byte of a value.
 
 ## Example
 ```mlir
@@ -52,6 +60,8 @@ from dllint.layout.sizes.translate import entry_text, import_layout
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Fix, Note
 from dllint.lint.fixes import spec_addition, string_addition
+from dllint.lint.specs import can_take_spec, hazard_finding, layout_addition
+from dllint.memory.pass_hazards import pass_hazards
 from dllint.syntax import values as v
 
 _DIALECTS = ("llvm", "memref", "vector", "affine", "ptr", "fir", "cir")
@@ -62,9 +72,17 @@ _BIG = v.EntryAttr(v.string("dlti.endianness"), v.string("big"))
 @rule(
     "missing-layout",
     per="document",
-    triggers=["triple", "llvm.target", "nvvm.target", "rocdl.target", "llvm.data_layout"],
+    triggers=[
+        "triple",
+        "llvm.target",
+        "nvvm.target",
+        "rocdl.target",
+        "llvm.data_layout",
+        "llvm.struct",
+    ],
 )
 def check(document: Document) -> Iterator[Finding]:
+    reported = set()
     for analysis in analyses(document):
         is_bare = not analysis.states_layout
         # LLVM's own tools fill in the layout of an .ll file, but only from a triple in the file.
@@ -72,18 +90,25 @@ def check(document: Document) -> Iterator[Finding]:
             continue
         if is_bare and analysis.omitted_for_target:
             yield _no_layout(analysis, analysis.omitted_for_target)
+            reported.add(analysis)
             if not document.is_mlir:  # then the string settles the byte order too
                 continue
         if access := _access_in_wrong_order(analysis):
             yield (_no_endianness if document.is_mlir else _no_byte_order)(analysis, access)
+            reported.add(analysis)
+    for hazard in pass_hazards(document):
+        scope = hazard.analysis.scope
+        if hazard.analysis not in reported and not scope.spec:
+            yield hazard_finding(hazard, f"{scope.label} has no spec")
 
 
 def _access_in_wrong_order(analysis: ScopeAnalysis) -> Span | None:
+    """Return the first access of a big-endian scope whose spec does not state the byte order."""
     if analysis.string:
         is_big = analysis.string.layout.is_big_endian and ENDIANNESS not in analysis.against_target
     else:
         is_big = bool(analysis.matches) and all(
-            each.wanted.layout.is_big_endian for each in analysis.matches
+            match.wanted.layout.is_big_endian for match in analysis.matches
         )
     if (
         not is_big
@@ -101,6 +126,12 @@ def _no_layout(analysis: ScopeAnalysis, found: Difference) -> Finding:
     text = analysis.matches[0].wanted.text
     name = "llvm.data_layout" if analysis.document.is_mlir else "target datalayout"
     help = f'add {name} = "{text}"'
+    fix = string_addition(analysis.document, scope, text)
+    if analysis.document.is_mlir:
+        edits = layout_addition(analysis, text, analysis.matches[0].wanted.layout)
+        fix = Fix("add the target's layout", edits) if edits else None
+        if any(DL_SPEC in edit.text for edit in edits):
+            help += ", and for MLIR's passes the spec from `dllint convert --to spec`"
     if scope.op.name == GPU_MODULE:
         help += "; a gpu.module inherits no layout on export"
     return Finding(
@@ -109,7 +140,7 @@ def _no_layout(analysis: ScopeAnalysis, found: Difference) -> Finding:
         f"{found.describe('here', f'on {clip(mention.triple)}')}",
         help,
         [Note(found.span, "the struct is used here")],
-        string_addition(analysis.document, scope, text),
+        fix,
         scope,
         is_symptom=True,
     )
@@ -154,9 +185,10 @@ def _no_endianness(analysis: ScopeAnalysis, access: Span) -> Finding:
 
 
 def _add_endianness(analysis: ScopeAnalysis) -> Fix | None:
-    """A new spec gets the whole layout, since one entry would leave MLIR's sizes unlike LLVM's."""
+    """Return a fix that adds the entry. A new spec gets the whole layout, or sizes would differ."""
     layout = analysis.string.layout if analysis.string else analysis.matches[0].wanted.layout
     whole = [] if analysis.scope.spec else import_layout(layout, analysis.release)[0]
+    whole = whole if can_take_spec(analysis, whole) else []
     edits = (whole and spec_addition(analysis.scope, whole)) or spec_addition(
         analysis.scope, [_BIG]
     )

@@ -4,8 +4,9 @@
 A struct in the module whose size or offsets differ between MLIR's queries and the exported module.
 The usual cause is a short list of integer entries: in MLIR any one of them switches all integer
 defaults off, and in LLVM it does not. The others are that MLIR does not pad members such as `f80`
-before 24, and gives each `i1` of a vector a byte before 23. No entry changes those, so they are not
-reported under the full spec that a compiler writes; `dllint query` shows them.
+before 24, and gives each `i1` of a vector a byte before 23. No entry changes those, so under the
+full spec that a compiler writes they are reported only where [a pass](passes.md) would break the
+code. `dllint query` always shows them.
 
 ## What MLIR does
 It reports nothing. Passes that compute offsets, such as `--sroa`, disagree with the generated code:
@@ -36,6 +37,8 @@ from dllint.layout.sizes.translate import entry_text
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding, Note
 from dllint.lint.fixes import entry_addition
+from dllint.lint.specs import hazard_finding
+from dllint.memory.pass_hazards import pass_hazards
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -45,6 +48,14 @@ def check(document: Document) -> Iterator[Finding]:
     for gap in size_gaps(document):
         if not gap.is_in_string:
             yield _finding(gap, document.release)
+    explained = {gap.analysis for gap in size_gaps(document)}
+    for hazard in pass_hazards(document):
+        analysis = hazard.analysis
+        is_explained = (
+            analysis in explained or analysis.against_string or analysis.omitted_for_target
+        )
+        if analysis.scope.spec and not is_explained:
+            yield hazard_finding(hazard, "this spec does not give MLIR the sizes of LLVM")
 
 
 def _finding(gap: Gap, release: int) -> Finding:

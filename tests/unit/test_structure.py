@@ -56,7 +56,10 @@ def test_no_class_name_is_defined_twice_but_for_the_public_records():
     assert {name: paths for name, paths in homes.items() if paths[1:] and name not in public} == {}
 
 
-@pytest.mark.parametrize("name", ["hazard/alloca_address_space", "program/mixed_index_width"])
+@pytest.mark.parametrize(
+    "name",
+    ["hazard/alloca_address_space", "program/mixed_index_width", "program/truncated_pointer"],
+)
 def test_these_rules_use_the_stable_names_alone(name):
     imports = [
         node for node in SOURCES[f"rules/{name}.py"].body if isinstance(node, ast.ImportFrom)
