@@ -3,7 +3,8 @@
 ## What it finds
 On an AMD GPU target, an `llvm.alloca` (or an `alloca` in an .ll file) outside address space 5, and
 a `memref.alloca` with no memory space. Also a `stacksave` or a `stackrestore` whose pointer is
-outside that space. No other target demands a space, whatever the layout says.
+outside that space. No other target demands a space, whatever the layout says. Where there is no
+triple, a `rocdl` op or an AMD GPU kernel tells the target.
 
 ## What MLIR does
 It verifies the file. LLVM then refuses the exported module or, if the target is set only after
@@ -47,16 +48,32 @@ _PRIVATE = 5  # as `Verifier::visitAllocaInst` in llvm/lib/IR/Verifier.cpp deman
 
 @rule(
     "alloca-address-space",
-    triggers=["amdgcn", "amdgpu", "r600", "rocdl.target"],
+    triggers=["amdgcn", "amdgpu", "r600", "rocdl."],
     severity="error",
 )
 def check(scope: Scope) -> Iterator[Finding]:
-    if not (scope.triple and scope.triple_location and scope.triple.startswith(_ARCHITECTURES)):
-        return
-    note = Note(scope.triple_location, f"the alloca space of {scope.triple[:120]} is {_PRIVATE}")
-    for op in scope.ops("llvm.alloca", "memref.alloca", *_STACK_POINTER):
-        if problem := _problem(op, scope):
-            yield Finding(op.location, *problem, [note])
+    if note := _sign_of_target(scope):
+        for op in scope.ops("llvm.alloca", "memref.alloca", *_STACK_POINTER):
+            if problem := _problem(op, scope):
+                yield Finding(op.location, *problem, [note])
+
+
+def _sign_of_target(scope: Scope) -> Note | None:
+    """Return a note on what shows that the scope is for an AMD GPU, if anything does."""
+    if scope.triple and scope.triple_location:
+        message = f"the alloca space of {scope.triple[:120]} is {_PRIVATE}"
+        is_amd = scope.triple.startswith(_ARCHITECTURES)
+        return Note(scope.triple_location, message) if is_amd else None
+    if scope.layout_string and "A5" not in scope.layout_string:
+        return None
+    signs = scope.ops("rocdl.*") or filter(_is_amd_kernel, scope.ops("llvm.func"))
+    message = f"this is for an AMD GPU, whose alloca space is {_PRIVATE}"
+    return next((Note(op.location, message) for op in signs), None)
+
+
+def _is_amd_kernel(function: Op) -> bool:
+    convention = function.attribute("CConv") or ""
+    return bool(function.attribute("rocdl.kernel")) or "amdgpu_kernel" in convention
 
 
 def _problem(op: Op, scope: Scope) -> tuple[str, str] | None:

@@ -47,11 +47,13 @@ module attributes {
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from dllint.base.source import Span
 from dllint.base.wording import clip, count, series
 from dllint.facts.dialects import GPU_MODULE
 from dllint.facts.llvm.layout import setting_in_words
+from dllint.facts.llvm.targets import table
 from dllint.facts.llvm.triples import normalise
 from dllint.layout.consistency import (
     Difference,
@@ -150,7 +152,7 @@ def _wrong_string(
     key, *others = match.contradicted
     message = (
         f"the {key.noun} is {setting_in_words(key, string.layout)} in this string, "
-        f"but {setting_in_words(key, match.wanted.layout)} on {clip(mention.triple)}"
+        f"but {setting_in_words(key, match.wanted.layout)} on {mention.label}"
     )
     if others:
         message += f" (and {count(len(others), 'more difference')})"
@@ -163,7 +165,7 @@ def _wrong_string(
     return Finding(
         string.span if others or match.owners else string.span_of(key),
         message,
-        _string_help(mention, match),
+        _string_help(mention, match) + _other_way(string, mention),
         [target_note(mention)],
         string_replacement(document, string, match.wanted),
     )
@@ -172,6 +174,20 @@ def _wrong_string(
 def _string_help(mention: TargetMention, match: Match) -> str:
     source = "this target" if mention.target and mention.target.is_exact else match.wanted.triple
     return f'the layout of {source} is "{match.wanted.text}"'
+
+
+def _other_way(string: LayoutString, mention: TargetMention) -> str:
+    """Return the help for a string that is right, if it is exactly another triple's or ABI's."""
+    own = mention._replace(abi="").target
+    rows = (*(own.variants if own and mention.abi else ()), *chain(*table().values()))
+    row = next((row for row in rows if row.layout.stated == string.layout.stated), None)
+    if row is None:
+        return ""
+    if own and mention.abi and row in own.variants:
+        change = f"set target-abi to {row.abi}" if row.abi else "remove the target-abi flag"
+    else:
+        change = f"change the triple to {row.triple}"
+    return f"; if the string is the right one, {change}"
 
 
 def _omission(
