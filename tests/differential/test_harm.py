@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+import dllint
 from dllint.check import registry
 from dllint.settings import rule_names
 from tests.differential.llvm import call, export, mlir_answers, outcome, output, query_ops, verdict
@@ -233,6 +234,7 @@ def test_llvm_link_warns_of_the_unexpected_layout(write):
         ("misaligned-access", [-signal.SIGSEGV, 0]),
         ("out-of-bounds-access", [99, 6]),
         ("sub-byte-vector-access", [0, 2]),
+        ("truncated-pointer", [-signal.SIGSEGV, 1]),
     ],
 )
 def test_the_program_goes_wrong(name, statuses, tmp_path):
@@ -352,6 +354,53 @@ def test_the_position_wraps():
 def test_plain_convert_to_llvm_ignores_the_index_entry():
     corrected = registry.load("index-wider-than-pointer").examples()[1]
     assert "@malloc(i64)" in output("mlir-opt-22", "--convert-to-llvm", text=corrected)
+
+
+def test_a_wide_index_takes_two_registers_of_a_32_bit_target():
+    def registers_read(text):
+        flags = ["-mtriple=riscv32", "-stop-after=finalize-isel"]
+        machine = output("llc-22", *flags, text=llvm_ir(text))
+        return re.search(r"\n    liveins: (.*)", machine)[1]
+
+    assert on_examples("index-width-mismatch", registers_read) == ["$x10, $x11", "$x10"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "expected"),
+    [("--convert-to-llvm", ["index-width-mismatch"]), ("--convert-to-llvm=dynamic=true", [])],
+)
+def test_the_help_for_a_wide_index_ends_the_finding(flag, expected):
+    body = """func.func @last(%n: index) -> index {
+      %one = arith.constant 1 : index
+      %last = arith.subi %n, %one : index
+      return %last : index
+    }"""
+    assert rules(output("mlir-opt-22", flag, text=module(spec("index = 32"), body=body))) == expected
+
+
+def test_the_unanswered_query_fails_the_transform():
+    def transformed(text):
+        return outcome(call("mlir-opt-22", "--transform-interpreter", text=text))
+
+    assert on_examples("unanswered-query", transformed) == ["reject", "accept"]
+
+
+def test_openmp_maps_too_few_bytes_without_a_spec():
+    body = f"""llvm.func @f() {{
+      %one = llvm.mlir.constant(1 : i64) : i64
+      %job = llvm.alloca %one x {JOB} : (i64) -> !llvm.ptr
+      %map = omp.map.info var_ptr(%job : !llvm.ptr, {JOB}) map_clauses(tofrom) capture(ByRef)
+        -> !llvm.ptr {{name = "job"}}
+      omp.target_enter_data map_entries(%map : !llvm.ptr)
+      llvm.return
+    }}""".replace("tofrom", "to")
+    header = [f'llvm.data_layout = "{X86}"', 'omp.target_triples = ["amdgcn-amd-amdhsa"]']
+    bad, good = (
+        module(*header, *more, body=body)
+        for more in ([], [f"dlti.dl_spec = {dllint.convert('spec', string=X86).text}"])
+    )
+    mapped = [re.search(r"offload_sizes.*\[i64 (\d+)", llvm_ir(text))[1] for text in (bad, good)]
+    assert (mapped, rules(bad), rules(good)) == (["12", "16"], ["missing-layout"], [])
 
 
 def test_the_casts_do_not_reconcile():
