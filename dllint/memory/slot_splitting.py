@@ -30,7 +30,7 @@ def first_breakage(type_: v.Value, uses: Uses, sizes: SlotUses) -> Breakage | No
     """Return the first use of a slot of this type that the passes would send astray."""
     ours, theirs = _members(type_, sizes.mlir), _members(type_, sizes.llvm)
     size = sizes.size_of(type_)
-    if not ours or not all(_lets_split(use, ours, size.mlir) for use in uses):
+    if not ours or not all(_lets_split(use, ours, size.mlir, sizes.mlir) for use in uses):
         return next(_broken_whole(type_, uses, sizes), None)
     shares: dict[int, Uses] = {}
     for use, op in uses.items():
@@ -70,12 +70,18 @@ def _member_at(members: list[Field], offset: int) -> int:
     return bisect_right(members, offset, key=lambda member: member.offset) - 1
 
 
-def _lets_split(use: SlotUse, members: list[Field], size: int) -> bool:
+def _lets_split(use: SlotUse, members: list[Field], size: int, model: Model) -> bool:
     """Return whether the pass can handle a use. If it cannot, it leaves the whole slot alone."""
     if use.kind != "access" and not use.steps:
         return use.length.mlir == size or (use.kind == "memset" and use.length.mlir < size)
-    member = members[_member_at(members, _start(use).mlir)]
-    return sum(step.mlir for step in use.steps) + use.length.mlir <= member.end
+    room = members[_member_at(members, _start(use).mlir)].end
+    # The pass measures what is left after each GEP as an array of i8, which a short spec pads.
+    byte = model.footprint(v.ArrayType(1, v.I8))
+    for step in use.steps:
+        if step.mlir >= room:
+            return False
+        room = (room - step.mlir) * byte
+    return use.length.mlir <= room
 
 
 def _within(use: SlotUse, member: Bytes) -> SlotUse:
