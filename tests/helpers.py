@@ -9,7 +9,14 @@ from pathlib import Path
 import pytest
 
 import dllint
+from dllint.inputs.units import units_of
+from dllint.layout.consistency import analyses
+from dllint.layout.history import History
+from dllint.layout.known_sizes import KnownSizes
+from dllint.layout.reading import read_document
+from dllint.memory.calls.prototypes import prototype_of
 from dllint.settings.loading import load_settings
+from dllint.syntax.word_search import WordSearch
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "dllint"]
@@ -23,6 +30,7 @@ LINUX = 'llvm.target_triple = "x86_64-unknown-linux-gnu"'
 BACK_END = ROOT / "samples/out-of-tree/dllint.toml"
 EXAMPLE_FLAGS = {
     "unexpected-layout": {"expect_layout": "E-i64:64-v128:64"},
+    "missing-c-interface": {"link": True},
     **{
         f"link-{kind}-mismatch": {"link": True}
         for kind in ("layout", "signature", "global", "struct")
@@ -43,6 +51,16 @@ def check(text, path="test.mlir", **flags):
 
 def rules(text, path="test.mlir", **flags):
     return [diagnostic.rule for diagnostic in check(text, path, **flags)]
+
+
+def prototypes_in(text):
+    """The prototype of each function of some LLVM IR by its name, and of a call as `call of f`."""
+    (unit,) = units_of(WordSearch(text.encode()), "test.ll", [])
+    (analysis,) = analyses(read_document(unit, "test.ll", settings(), History()))
+    body, sizes = analysis.scope.body, KnownSizes(analysis)
+    calls = {f"call of {op.symbol}": op for op in body.ops("llvm.call")}
+    functions = {op.symbol: op for op in body.ops("llvm.func")}
+    return {name: prototype_of([op], sizes) for name, op in (functions | calls).items()}
 
 
 def marked(text, item):

@@ -162,12 +162,12 @@ def claim(op: Op, sizes: KnownSizes) -> Claim:
     type_ = accessed_type(op)
     size, stated = sizes.of(type_), op.integer("alignment")
     default = size.abi if op.name in ("llvm.load", "llvm.store") else size.size
-    padding = _tail_padding(type_, sizes) if op.name == "llvm.load" else 0
+    padding = tail_padding(type_, sizes) if op.name == "llvm.load" else 0
     noun = op.name.removeprefix("llvm.")
     return Claim(noun, type_, size.size, stated or default, not stated, padding)
 
 
-def _tail_padding(type_: v.Value, sizes: KnownSizes) -> int:
+def tail_padding(type_: v.Value, sizes: KnownSizes) -> int:
     """Return the number of bytes after a type's last scalar."""
     whole, start = sizes.of(type_).size, 0
     while whole:

@@ -47,6 +47,7 @@ class Convention:
     # What happens to a value that needs several registers.
     aligns_pairs: bool = False  # one that is aligned to two words starts at an even register
     splits: bool = False  # it may begin in the last registers and end on the stack
+    splits_members: bool = False  # as a member of an aggregate, it is just so many words
     closes_registers: bool = False  # once it is on the stack, later values skip what is left
     # Which aggregates count as one such value. Any other is passed member by member.
     blocks: Literal["none", "arrays", "homogeneous"] = "none"
@@ -63,7 +64,8 @@ class Convention:
 
     byval: Literal["stack", "registers", "address"] = "stack"
     sret: Registers | None = None  # None if the result's address is an ordinary argument
-    inreg: Registers = ()  # for integers that are marked `inreg`
+    # For integers that are marked `inreg`: empty if that is ignored, None if it is not modelled.
+    inreg: Registers | None = None
     callee_pops: Literal["nothing", "sret", "everything"] = "nothing"
     # WebAssembly has typed parameters in place of registers, and both sides must list the same.
     is_typed: bool = False
@@ -94,13 +96,14 @@ SYSV = Convention(
     integer_results=("rax", "rdx", "rcx"),
     types={
         "i128": _words(16),
-        **dict.fromkeys(("f16", "bf16"), Passing(8, 8, _XMM, _XMM[:4])),
+        **dict.fromkeys(("f16", "bf16"), Passing(8, 8, _XMM, _XMM[:2])),
         **dict.fromkeys(("f32", "f64"), Passing(8, 8, _XMM, _XMM[:2] + _X87)),
         "f80": Passing(16, 16, (), _X87),
         "f128": Passing(16, 16, _XMM, _XMM[:2]),
         **dict.fromkeys(("v32", "v64", "v128"), Passing(16, 16, _XMM, _XMM[:4])),
     },
     result_extension_bits=8,
+    splits_members=True,
     packs_floats=True,
     vector_count="al",
 )
@@ -293,6 +296,7 @@ _PPC64LE_NAMED = Convention(
     byval="registers",
     copies_variadic_floats=True,
     reserves_homes_on_demand=True,
+    inreg=(),
 )
 PPC64LE = replace(
     _PPC64LE_NAMED,
@@ -337,7 +341,7 @@ HOSTS = (SYSV, AARCH64)
 
 # The rows that a function can ask for by name, on each family of targets. None stands for the
 # target's default, where a name is ignored or only changes which registers are saved.
-_SAVING_ONLY = dict.fromkeys(("fastcc", "coldcc", "preserve_mostcc", "preserve_allcc"))
+_SAVING_ONLY = dict.fromkeys(("coldcc", "preserve_mostcc", "preserve_allcc"))
 _X86_32_ONLY = dict.fromkeys(("x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc"))
 _NAMED: tuple[tuple[tuple[Convention, ...], Mapping[str, Convention | None]], ...] = (
     (
