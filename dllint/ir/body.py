@@ -12,15 +12,18 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from dllint.base.source import Span, encode
+from dllint.ir.debug_types import DebugTypes
 from dllint.ir.functions import Function
 from dllint.ir.listing import OpReader
-from dllint.ir.names import FUNCTIONS, GLOBALS
+from dllint.ir.names import CALLS, FUNCTIONS, GLOBALS
 from dllint.ir.ops import Op, ValueName
 from dllint.ir.origins import Origin
+from dllint.ir.templates import symbol_text
 from dllint.ir.walking import walk
 from dllint.syntax import values as v
 
 T = TypeVar("T")
+_PLAIN_SYMBOL = re.compile(rb"[ !#-\[\]-~]*")
 _LONG_SHAPE = re.compile(rb"memref\s*<([\dx\s]{20,1300})")
 
 
@@ -105,6 +108,15 @@ class Body:
         faulty = {outline for outline, at in firsts.items() if _is_unread(Op(listing, at))}
         return filter(_is_unread, (Op(listing, at) for at in listing.positions(faulty)))
 
+    def indirect_calls(self) -> Iterator[Span]:
+        """Yield the place of each call through a pointer. Like `unread_ops`, it parses few ops."""
+        listing, positions = self.listing, self._positions(CALLS)[::-1]
+        firsts = dict(zip(map(listing.outlines.__getitem__, positions), positions, strict=True))
+        ops = ((outline, Op(listing, at)) for outline, at in firsts.items())
+        indirect = {outline for outline, op in ops if op.is_read and op.symbol is None}
+        calls = (Op(listing, at) for at in listing.positions(indirect))
+        return (op.head for op in calls if isinstance(op.operand(0), bytes))
+
     def first(self, *names: str) -> Op | None:
         """Return the first op with one of these names, even if it could not be parsed."""
         return next(self.all_ops(*names), None)
@@ -131,6 +143,9 @@ class Body:
         if names is not None and not self.may_have(*names):
             return iter(())
         texts = {*map(encode, symbols), *(self.listing.mentioning(GLOBALS) if with_globals else ())}
+        if not all(map(_PLAIN_SYMBOL.fullmatch, texts)):  # The text spells such a one with escapes.
+            spelled = self.listing.mentioning(FUNCTIONS)
+            texts |= {text for text in spelled if encode(symbol_text(text)) in texts}
         positions = self.listing.positions_to_walk(names)
         return walk(self.listing, positions, names, known, sources, texts)
 
@@ -209,6 +224,11 @@ class Body:
         return locations.after(end) if locations.may_exist else None
 
     # Types.
+
+    @property
+    def debug_types(self) -> DebugTypes:
+        """The types in the debug info of its unit. Only that of LLVM IR is read."""
+        return self.reader.debug_types
 
     @cached_property
     def largest_memref(self) -> int:

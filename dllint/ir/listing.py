@@ -15,6 +15,7 @@ from struct import Struct
 
 from dllint.base.cache import memoised
 from dllint.base.source import Span, encode
+from dllint.ir.debug_types import DebugTypes
 from dllint.ir.locations import Locations
 from dllint.ir.names import CONSTANTS, FUNCTIONS
 from dllint.ir.origins import Origin
@@ -54,6 +55,14 @@ class OpReader(ABC):
     def locations(self) -> Locations:
         """The reader of the unit's source locations."""
         return self._read_locations()
+
+    @cached_property
+    def debug_types(self) -> DebugTypes:
+        """The types in the unit's debug info."""
+        return self._read_debug_types()
+
+    def _read_debug_types(self) -> DebugTypes:
+        return DebugTypes()
 
     @abstractmethod
     def _read_locations(self) -> Locations:

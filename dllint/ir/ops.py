@@ -200,9 +200,14 @@ class Op:
 
     @property
     def is_local(self) -> bool:
-        """Whether no other module can refer to this function or global."""
-        is_private = self._attribute_text("sym_visibility") in (b'"private"', b'"nested"')
-        return is_private or self.linkage in _LOCAL_LINKAGES
+        """Whether no other module can refer to this function or global once it is compiled."""
+        # Of MLIR's private symbols, lowering makes only a `memref.global` private to LLVM too.
+        return (self.is_private and self.name == "memref.global") or self.linkage in _LOCAL_LINKAGES
+
+    @property
+    def is_private(self) -> bool:
+        """Whether MLIR's passes may remove this symbol when its own module does not use it."""
+        return self._attribute_text("sym_visibility") in (b'"private"', b'"nested"')
 
     @property
     def is_replaceable(self) -> bool:

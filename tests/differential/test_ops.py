@@ -43,6 +43,9 @@ define weak i32 @f(ptr %0, i64 %n, ptr byval(%pair) %b) personality ptr @persona
   %sum = add nsw nuw i64 %wide, %signed
   %less = sub i64 %sum, 4
   %masked = and i64 %less, -8
+  %doubled = shl nuw i64 %masked, 1
+  %halved = lshr exact i64 %doubled, 1
+  %signed = ashr i64 %halved, 63
   %tagged = or disjoint i64 %masked, 1
   %back = inttoptr i64 %tagged to ptr
   store atomic volatile i32 %x, ptr @t release, align 4

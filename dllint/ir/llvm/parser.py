@@ -286,6 +286,8 @@ class LlvmParser(OpParser):
         word = self.take()
         if word == b"align":
             return self.number("alignment")
+        if word == b"comdat":
+            self.signature.attributes["comdat"] = b""
         if word == b"section":
             return self.string("section")
         return word[:1].isalpha() and (self.string() or self.group() or True)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from dllint.base.source import Span
 from dllint.ir.body import without
+from dllint.ir.debug_types import DebugTypes
 from dllint.ir.listing import Listing, OpReader
 from dllint.ir.llvm.grammar import TYPE_DEFINITION, LlvmGrammar
 from dllint.ir.llvm.locations import LlvmLocations
@@ -59,6 +60,13 @@ class LlvmReader(OpReader):
 
     def _read_locations(self) -> Locations:
         return LlvmLocations(self)
+
+    def _read_debug_types(self) -> DebugTypes:
+        if b"!DICompileUnit" not in self.data:
+            return DebugTypes()
+        from dllint.ir.llvm.debug_types import LlvmDebugTypes
+
+        return LlvmDebugTypes(self.data)
 
     def parse(self, text: bytes) -> v.Value:
         return self._types.parse(text)

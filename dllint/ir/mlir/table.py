@@ -9,7 +9,7 @@ from dllint.syntax.op_starts import SHORT_NAMES
 
 # The ops of the LLVM dialect that have one name in LLVM IR, and one form between them.
 CASTS = ("bitcast", "addrspacecast", "ptrtoint", "inttoptr", "trunc", "zext", "sext")
-ARITHMETIC = ("add", "sub", "and", "or")
+ARITHMETIC = ("add", "sub", "and", "or", "shl", "lshr", "ashr")
 # LLVM's calling conventions are many, and each release adds some.
 CONVENTION = re.compile(rb"\w*cc\w*|(?:spir|ptx|amdgpu|hhvm|x86|arm|aarch64|riscv)_\w+")
 
@@ -27,7 +27,7 @@ _CAST = (
     f"{{ nneg|nonnull }} $operand {_OVERFLOW} {{ dereferenceable $group:< }} {_PROPERTIES} "
     ": $type:0 to $type:result"
 )
-_ARITHMETIC = f"{{ disjoint }} $operand , $operand {_OVERFLOW} {_PROPERTIES} : $type:result"
+_ARITHMETIC = f"{{ disjoint|exact }} $operand , $operand {_OVERFLOW} {_PROPERTIES} : $type:result"
 _CALLEE = "{ $convention } { none|notail|tail|musttail } $callee $operands:("
 _CALL_END = (
     "{ vararg $variadic_type } { $group:[ } { $attributes } : $call_type"  # with any bundles
