@@ -30,3 +30,16 @@ def path_in_repository(path: str) -> str | None:
         if os.path.exists(os.path.join(folder, ".git")):
             return path_within(path, folder)
     return None
+
+
+ARCHIVE_SUFFIXES = (".a", ".lib", ".rlib")
+
+
+def archive_of(path: str) -> str | None:
+    """Return the archive in a member's name, such as `libcore.a(parser.c.o)`, or else None."""
+    if path.endswith(")"):
+        for suffix in ARCHIVE_SUFFIXES:
+            stem, found, _ = path.rpartition(f"{suffix}(")
+            if found:
+                return stem + suffix
+    return None

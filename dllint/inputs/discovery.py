@@ -7,6 +7,7 @@ import re
 from itertools import filterfalse
 
 from dllint.base.errors import DllintError
+from dllint.base.paths import ARCHIVE_SUFFIXES
 from dllint.base.skipping import Skip
 from dllint.inputs import skip_reasons
 from dllint.inputs.files import BITCODE, STDIN, require_text
@@ -36,9 +37,18 @@ def discover(
     found: dict[str, str] = {}
     binaries: dict[str, Skip] = {}
     is_text = language_named if settings.sources else is_ir
+    is_linking = bool(settings.links_all or settings.programs)
 
     def is_wanted(path: str) -> object:
-        return is_text(path) or path.lower().endswith(_BINARY_SUFFIXES)
+        is_known = is_text(path) or path.lower().endswith(_BINARY_SUFFIXES)
+        return is_known or (is_linking and not language_named(path))
+
+    def add_built(path: str, *, is_named: bool) -> None:
+        from dllint.inputs.members import built_modules
+
+        taken, native = built_modules(path, is_named=is_named)
+        found.update({os.path.abspath(module): module for module in taken})
+        binaries.update({name: Skip(skip_reasons.NATIVE_OBJECT, path=name) for name in native})
 
     for path in paths:
         if path != STDIN and os.path.isdir(path):
@@ -46,17 +56,22 @@ def discover(
             lead = 0 if path == os.curdir else len(os.path.join(path, ""))
             folder = os.path.join(os.path.abspath(path), "")
             for file in filterfalse(settings.is_excluded, _files_under(path, is_wanted)):
-                if not file.lower().endswith(_BINARY_SUFFIXES):
+                is_bitcode = file.lower().endswith(".bc")
+                if file.lower().endswith(_BINARY_SUFFIXES):
+                    if is_bitcode and settings.programs_of(file) and _is_binary(file):
+                        found.setdefault(folder + file[lead:], file)
+                    elif _is_binary(file):
+                        reason = skip_reasons.BITCODE if is_bitcode else skip_reasons.BYTECODE
+                        binaries[folder + file[lead:]] = Skip(reason, path=file)
+                elif not is_linking or is_text(file) or os.path.isdir(file):
                     found.setdefault(folder + file[lead:], file)
-                elif not _is_binary(file):
-                    continue
-                elif file.lower().endswith(".bc") and settings.programs_of(file):
-                    found.setdefault(folder + file[lead:], file)
-                else:
-                    is_bitcode = file.lower().endswith(".bc")
-                    reason = skip_reasons.BITCODE if is_bitcode else skip_reasons.BYTECODE
-                    binaries[folder + file[lead:]] = Skip(reason, path=file)
-        elif not (force_exclude and path != STDIN and settings.is_excluded(path)):
+                elif settings.programs_of(file):
+                    add_built(file, is_named=False)
+        elif force_exclude and path != STDIN and settings.is_excluded(path):
+            continue
+        elif path.endswith(ARCHIVE_SUFFIXES):
+            add_built(path, is_named=True)
+        else:
             found.setdefault(os.path.abspath(path), path)
     return [*found.values()], [skip for name, skip in binaries.items() if name not in found]
 

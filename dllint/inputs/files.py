@@ -7,14 +7,25 @@ import sys
 
 from dllint.base import limits
 from dllint.base.errors import DllintError
+from dllint.base.paths import archive_of
 from dllint.inputs.languages import is_source
 
 STDIN = "-"
 _SNIFFED_BYTES = 4096
 BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 BYTECODE = b"ML\xefR"
+# ELF, Mach-O, WebAssembly, and COFF for x86-64, AArch64 and i686.
+NATIVE_OBJECT = (
+    *(b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\0asm"),
+    *(b"\x64\x86", b"\x64\xaa", b"\x4c\x01"),
+)
 _BINARY_FORMATS = {
     (BYTECODE,): "MLIR bytecode, which dllint cannot read; print it as text with mlir-opt",
+    NATIVE_OBJECT: "a native object, which has no IR; compile it with clang -flto to get bitcode",
+    (
+        b"!<arch>\n",
+        b"!<thin>\n",
+    ): "an archive; `dllint check` reads one that is whole and named *.a",
     (b"\xff\xfe\0\0", b"\0\0\xfe\xff"): "UTF-32 text, which MLIR cannot read; save it as UTF-8",
     (b"\xff\xfe", b"\xfe\xff"): "UTF-16 text, which MLIR cannot read; save it as UTF-8",
 }
@@ -44,6 +55,10 @@ def read(path: str) -> bytes:
     try:
         if path == STDIN:
             data = _read_stream(sys.stdin.fileno())
+        elif archive := archive_of(path):
+            from dllint.inputs.archives import read_member
+
+            data = read_member(archive, path)
         else:
             with open(path, "rb", buffering=0) as file:
                 size = os.fstat(file.fileno()).st_size

@@ -76,6 +76,12 @@ def language_named(path: str) -> Language | None:
     return _BY_SUFFIX.get(suffix.lower()) if dot else None
 
 
+def compiled_language(path: str) -> str | None:
+    """Return clang's name for the language of a C or C++ file that is no header, or else None."""
+    suffix = path.rpartition(".")[2]
+    return "c" if suffix == "c" else "c++" if suffix in ("cc", "cpp", "cxx") else None
+
+
 def is_ir(path: str) -> bool:
     language = language_named(path)
     return language is not None and not language.is_source

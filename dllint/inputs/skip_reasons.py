@@ -73,6 +73,12 @@ NO_MODULE = SkipReason(
     "it is source code, a dump or a negative test, or it has no function, global or layout",
     is_of_link=True,
 )
+NATIVE_OBJECT = SkipReason(
+    "native-object",
+    "native object",
+    "native objects",
+    "compile it with clang -flto, which writes bitcode",
+)
 EMPTY_INPUT = SkipReason(
     "empty-input",
     "input, since standard input is empty",

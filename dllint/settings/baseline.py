@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dllint.base.errors import DllintError
+from dllint.base.paths import archive_of
 from dllint.base.source import decode
 from dllint.base.wording import printable
 
@@ -106,7 +107,7 @@ class Baseline:
     def is_gone(self, name: str) -> bool:
         """Return whether a stored file was deleted, and is not only hidden from this user."""
         try:
-            os.stat(os.path.join(self.folder, name))
+            os.stat(os.path.join(self.folder, archive_of(name) or name))
         except (FileNotFoundError, NotADirectoryError, ValueError):
             # A name holds a tab as `\09`, which may as well be those three characters.
             pattern = re.sub(r"(\\[0-9A-F]{2})+", "*", glob.escape(printable(name)))

@@ -6,7 +6,7 @@ import os
 from functools import cached_property
 
 from dllint.base.errors import DllintError
-from dllint.base.paths import path_in_repository, path_within
+from dllint.base.paths import archive_of, path_in_repository, path_within
 from dllint.facts import releases
 from dllint.settings import rule_names
 from dllint.settings.patterns import PatternLists
@@ -44,6 +44,7 @@ class Settings:
         self.programs: list[list[str]] = []  # the path patterns of each program's members
         self._programs_of: dict[str, list[int]] = {}
         self.links_all = False  # --link: all files are one program, whatever `programs` says
+        self.cflags: list[str] = []  # for the C and C++ files of a link; never from a file
         self.triple: str | None = None  # from the flags, which outrank `targets`
         self.expected_layout: str | None = None
         self.baseline_path: str | None = None
@@ -116,7 +117,8 @@ class Settings:
         if self.links_all or not self.programs:
             return [0] * self.links_all
         if path not in self._programs_of:
-            spellings = map(self.relative, (os.path.realpath(path), path))
+            file = archive_of(path) or path
+            spellings = map(self.relative, (os.path.realpath(file), file))
             found = {
                 number for name in spellings for number in self._program_patterns.matching(name)
             }

@@ -32,6 +32,7 @@ def load_settings(
     no_baseline: bool = False,
     allow_plugins: bool = False,
     link: bool = False,
+    cflags: Iterable[str] = (),
 ) -> Settings:
     """Return the settings in `config`, else the nearest from `search_from` up, else the defaults.
 
@@ -54,6 +55,7 @@ def load_settings(
     settings.rules = rule_names.adjust(enabled, added, ignored, settings.plugin_rules)
     settings.report_expected, settings.links_all = report_expected, link
     settings.sources |= sources
+    settings.cflags = [*cflags]
     settings.files += [os.fspath(path) for path in (settings.baseline_path, baseline) if path]
     if no_baseline:
         settings.baseline_path = None
