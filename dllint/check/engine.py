@@ -13,6 +13,7 @@ from dllint.check.registry import Rule
 from dllint.check.repeats import Repeats, pass_notes
 from dllint.check.suppression import Suppressions
 from dllint.check.triggers import triggered
+from dllint.facts.llvm.layout import LlvmLayout
 from dllint.inputs import skip_reasons
 from dllint.inputs.files import PrintedBitcode
 from dllint.inputs.units import Unit, units_of
@@ -34,12 +35,25 @@ class Reported(NamedTuple):
     finding: Finding  # with the file's offsets
 
 
+class Borrowed(NamedTuple):
+    """The layout and the target that some modules of a file take from their partners."""
+
+    layout: LlvmLayout
+    triple: str | None
+    offsets: Sequence[int]  # one in each of those modules
+
+    def is_for(self, unit: Unit) -> bool:
+        """Return whether a unit holds one of those modules."""
+        return any(unit.from_file(offset) is not None for offset in self.offsets)
+
+
 class Linked(NamedTuple):
     """What the rest of its program adds to the check of a file."""
 
     reported: Sequence[Reported] = ()
     texts: Mapping[str, bytes] = {}  # of the files that those lie in or have notes in
     is_partial: bool = False  # the file was not named, so its own findings are not wanted
+    borrowed: Borrowed | None = None
 
 
 class Outcome(NamedTuple):
@@ -74,13 +88,16 @@ class _FileRun:
         waiting, is_member = [], bool(self.settings.programs_of(self.path))
         for unit in self.units:
             rules = [] if self.linked.is_partial else self._rules_for(unit)
-            is_module = is_member and _is_whole_module(unit)
-            if rules or is_module:
+            is_module = is_member and is_whole_module(unit)
+            is_compiled = unit.language.is_source and bool(self.linked.reported)
+            if rules or is_module or is_compiled:
                 document = read_document(unit, self.path, self.settings, self.history)
+                if borrowed := self._borrowed_by(unit):
+                    document = document.linked_with(borrowed.layout, borrowed.triple)
                 self._run_on(document, [rule for rule in rules if not rule.runs_last])
                 if any(rule.group == "program" for rule in rules) or is_module:
                     self._count_unread(document)
-                if is_module:
+                if is_module or is_compiled:
                     self._link(document)
                 if last_rules := [rule for rule in rules if rule.runs_last]:
                     waiting.append((document, last_rules))
@@ -91,6 +108,10 @@ class _FileRun:
         distinct = {(skip.offset or 0, skip.reason.name): skip for skip in self.skips}
         skips = [] if self.linked.is_partial else [distinct[key] for key in sorted(distinct)]
         return Outcome(in_order, [*self.failures], self.modules, skips)
+
+    def _borrowed_by(self, unit: Unit) -> Borrowed | None:
+        borrowed = self.linked.borrowed
+        return borrowed if borrowed and is_whole_module(unit) and borrowed.is_for(unit) else None
 
     def _count_unread(self, document: Document) -> None:
         """Count what the rules about code could not use: unread ops, and a layout left out."""
@@ -129,7 +150,7 @@ class _FileRun:
     def _rules_for(self, unit: Unit) -> list[Rule]:
         """Return the selected rules that can fire on a unit."""
         chunk = unit.chunk
-        is_declared = any(declared_for(unit, self.path, self.settings))
+        is_declared = any((*declared_for(unit, self.path, self.settings), self._borrowed_by(unit)))
         ends_dump = bool(chunk.dump and not chunk.dump.title)  # it has no header to trigger a rule
         names = triggered(self.path, unit.words, self.settings, is_declared or ends_dump)
         rules = [registry.load(name, self.settings.plugin_rules) for name in names]
@@ -180,7 +201,8 @@ class _FileRun:
             self.reported[key] = Reported(rule, located)
 
 
-def _is_whole_module(unit: Unit) -> bool:
+def is_whole_module(unit: Unit) -> bool:
+    """Return whether a unit is IR that a build could link, unlike a quotation or a dump."""
     return not (
         unit.embedded or unit.language.is_source or unit.chunk.dump or unit.chunk.is_negative
     )

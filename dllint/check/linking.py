@@ -3,17 +3,24 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 
+from dllint.base.cache import Cache
 from dllint.base.errors import DllintError, describe_bug
+from dllint.base.paths import archive_of
 from dllint.base.skipping import LinkAccount
+from dllint.base.wording import clip
 from dllint.check import registry
 from dllint.check.engine import Linked, Reported
+from dllint.check.members import Members
 from dllint.check.results import FileResult, check_data, unread_result
 from dllint.inputs.files import is_blank
 from dllint.inputs.members import how_to_link, members_matching
 from dllint.inputs.skip_reasons import NO_MODULE
 from dllint.memory.link.program import Program
+from dllint.memory.link.symbols import clashes, needed_files
 from dllint.settings import rule_names
 from dllint.settings.config import Settings
+
+_MOST_CLASHES = 5
 
 
 class Linker:
@@ -30,6 +37,8 @@ class Linker:
         self._explicit = explicit
         self.settings, self._read, self._summarise = settings, read, summarise
         self._named: dict[str, FileResult] = {}
+        self._members = Members(settings, read)
+        self._found: dict[str, list[Reported]] = {}
         self._closing = unread_result(settings.origin)  # it has what belongs to no one file
 
     def link(self, results: Iterable[FileResult]) -> Iterator[FileResult]:
@@ -37,7 +46,7 @@ class Linker:
 
         A member that was not named gets only the findings that it shares with one that was.
         """
-        named = self._named
+        named, members = self._named, self._members.results
         for result in results:
             if self.settings.programs_of(result.path):
                 named[result.path] = result
@@ -45,29 +54,56 @@ class Linker:
                 yield result
         programs = [[*named]] if self.settings.links_all else [*self._declared_programs()]
         others = [*{path: None for paths in programs for path in paths if path not in named}]
-        members = named | dict(zip(others, self._summarise(others), strict=True))
-        found, incomplete = dict[str, list[Reported]](), set[str]()
+        members |= named | dict(zip(others, self._summarise(others), strict=True))
+        if self.settings.links_all:
+            self._members.compile([path for path in named if path in self._explicit])
+        incomplete, linked = set[str](), set[str]()
         partners: dict[str, list[str]] = {}
         account = self._closing.link = LinkAccount()
         for paths in filter(None, programs):
-            program = Program((module for path in paths for module in members[path].modules), named)
-            for path in paths:
-                if not (members[path].modules or members[path].failures):
-                    self._leave_out(members[path], program.account)
-                partners[path] = [*partners[path], *paths] if path in partners else paths
-            if any(members[path].failures for path in paths):
-                incomplete.update(paths)
-            for finding in self._findings(program, members[paths[0]]):
-                if not _files_of(finding).isdisjoint(named):
-                    found.setdefault(finding.finding.path or "", []).append(finding)
-            account.add(program.account)
+            in_archives = {path for path in paths if archive_of(path)}
+            needed = needed_files({path: members[path].modules for path in paths}, in_archives)
+            taken = [path for path in paths if path in needed or members[path].failures]
+            with Cache():
+                account.add(self._link_program(taken))
+            linked.update(taken)
+            for path in taken:
+                partners[path] = [*partners[path], *taken] if path in partners else taken
+            if any(members[path].failures for path in taken):
+                incomplete.update(taken)
         for path, result in members.items():
-            whole = self._with(found[path], result) if path in found else result
-            whole.is_partial |= path in incomplete  # so that its baseline's entries stay
-            whole.partners = partners.get(path, ())
-            yield whole
+            if path in linked or not archive_of(path):
+                whole = self._with(self._found[path], result) if path in self._found else result
+                whole.is_partial |= path in incomplete  # so that its baseline's entries stay
+                whole.partners = partners.get(path, ())
+                yield whole
         self._closing.skips = account.skips
         yield self._closing
+
+    def _link_program(self, paths: list[str]) -> LinkAccount:
+        """Keep the findings between some files, and return the account of what was compared."""
+        members = self._members
+        members.lend_layout(paths)
+        modules = [module for path in paths for module in members.results[path].modules]
+        program = Program(modules, self._named, members.open)
+        for member in map(members.results.__getitem__, paths):
+            if not (member.modules or member.failures):
+                self._leave_out(member, program.account)
+        repeated = clashes(program.modules)
+        for symbol, first, second in repeated[:_MOST_CLASHES]:
+            members.results[second.site.path or ""].failures.append(
+                f"it defines {clip(f'@{symbol}')}, and so does {first.site.path}; these are two "
+                "programs, so link the files of one at a time"
+            )
+        for reported in () if repeated else self._findings(program, members.results[paths[0]]):
+            if not _files_of(reported).isdisjoint(self._named):
+                finding = members.in_sources(reported.finding)
+                self._found.setdefault(finding.path or "", []).append(
+                    reported._replace(finding=finding)
+                )
+        for skip in program.account.skips:
+            skip.offset = members.offset_in_source(skip.path, skip.offset)
+        return program.account
 
     def _leave_out(self, member: FileResult, account: LinkAccount) -> None:
         """Fail a member that has no module, unless it is no IR and was only found in a folder."""
@@ -137,7 +173,7 @@ class Linker:
         """
         try:
             texts = {path: self._read(path) for path in set().union(*map(_files_of, found))}
-            linked = Linked(found, texts, alone.is_partial)
+            linked = Linked(found, texts, alone.is_partial, self._members.borrowed.get(alone.path))
             result = check_data(texts[alone.path], alone.path, self.settings, linked)
         except DllintError as error:  # a build has removed one meanwhile
             alone.failures.append(f"cannot read a member of its program again: {error}")

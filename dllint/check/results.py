@@ -75,7 +75,7 @@ def check_data(
     if linked:
         result.was_read, result.is_partial = not linked.is_partial, linked.is_partial
         result.linked_texts = linked.texts
-    if not may_have_findings(path, words, settings):
+    if not (linked and linked.reported) and not may_have_findings(path, words, settings):
         return result
     from dllint.check import engine
 

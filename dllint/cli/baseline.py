@@ -22,7 +22,7 @@ from dllint.settings import rule_names
 from dllint.settings.baseline import Baseline, Identity, Run
 
 # The flags that change what a rule finds in a file, by their names in argparse.
-_CONDITIONS = ("target", "expect_layout", "mlir_version", "report_expected", "config")
+_CONDITIONS = ("target", "expect_layout", "mlir_version", "report_expected", "config", "cflags")
 
 
 class BaselineMatcher:
@@ -172,6 +172,7 @@ def _flags_of(arguments: argparse.Namespace, baseline: Baseline) -> str:
     words = []
     for name in _CONDITIONS:
         if value := getattr(arguments, name):
+            value = shlex.join(value) if isinstance(value, list) else value
             text = baseline.name_of(value) if name == "config" else printable(str(value))
             words += [f"--{name.replace('_', '-')}", *[text] * (value is not True)]
     return shlex.join(words)

@@ -79,6 +79,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=("warning", "error"),
         help="the least severity that fails (default: warning)",
     )
+    add(
+        "--cflags",
+        action="extend",
+        type=_words,
+        metavar="FLAGS",
+        help="clang's flags for the C and C++ files of a link, such as '-Iinclude -DFAST'",
+    )
     add("--baseline", metavar="FILE", help="hide the findings that this file holds")
     add("--write-baseline", metavar="FILE", help="accept today's findings into this file")
     add(
@@ -109,6 +116,15 @@ def _names(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
+def _words(text: str) -> list[str]:
+    import shlex
+
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error).lower()) from None
+
+
 def run(arguments: argparse.Namespace) -> int:
     passed = _pass_through(arguments) if arguments.pass_through else None
     format_name = arguments.format or os.environ.get("DLLINT_FORMAT") or "full"
@@ -130,7 +146,10 @@ def run(arguments: argparse.Namespace) -> int:
         no_baseline=arguments.no_baseline or arguments.write_baseline is not None,
         allow_plugins=arguments.allow_plugins,
         link=arguments.link,
+        cflags=arguments.cflags or (),
     )
+    if arguments.cflags and not arguments.link:
+        raise DllintError("only --link compiles C and C++ files, so --cflags needs it")
     settings.require_consent()
     is_linking, link_rules = arguments.link or settings.programs, rule_names.linking()
     if not (settings.rules if is_linking else settings.rules - link_rules):

@@ -39,6 +39,9 @@ def parse_arguments(parser: argparse.ArgumentParser, words: list[str]) -> argpar
     `parse_intermixed_args` takes a name after `--` for a flag, so a NUL hides each such name from
     it.
     """
+    while "--cflags" in words[: words.index("--") if "--" in words else -1]:
+        at = words.index("--cflags")  # argparse would take a value such as -O2 for a flag.
+        words = [*words[:at], f"--cflags={words[at + 1]}", *words[at + 2 :]]
     cut = words.index("--") if "--" in words else len(words)
     arguments = parser.parse_intermixed_args([*words[:cut], *(f"\0{w}" for w in words[cut + 1 :])])
     for name, value in vars(arguments).items():

@@ -29,6 +29,11 @@ class Access(NamedTuple):
     in_callee: Op | None = None  # the access itself, if `op` is a call
 
     @property
+    def offset(self) -> int:
+        """Its distance from the start of its object."""
+        return self.address.offset
+
+    @property
     def is_out_of_bounds(self) -> bool:
         return self.claim.overruns(self.address.storage, self.address.offset)
 

@@ -24,9 +24,12 @@ class FlatStruct(NamedTuple):
     name: str | None  # less the number that tells it from others of that name
     size: int
     fields: tuple[Field, ...]
+    owner: str = ""  # the file that has it so, where "caller" and "callee" would say too little
 
     def __str__(self) -> str:
-        listed = [f"{field.label} at {field.offset}" for field in self.fields[:_MOST_LISTED]]
+        listed = [
+            f"{field.name or field.label} at {field.offset}" for field in self.fields[:_MOST_LISTED]
+        ]
         return ", ".join([*listed, *["..."] * (len(self.fields) > _MOST_LISTED)])
 
     @property
@@ -49,7 +52,21 @@ class FlatStruct(NamedTuple):
         if offset >= self.size:
             return f"ends at {self.size}"
         found = self.overlapping(offset, offset + 1)
-        return f"has {found[0].label} at {found[0].offset}" if found else "has padding there"
+        if not found:
+            return "has padding there"
+        name = f" {found[0].name}" if found[0].name else ""
+        return f"has {found[0].label}{name} at {found[0].offset}"
+
+    def first_pointer_for_number(self, other: "FlatStruct") -> int | None:
+        """Return the first offset at which it has a pointer, and another struct a number."""
+        for field in self.scalars:
+            under = other.overlapping(field.offset, field.end)[:1]
+            if field.type is v.POINTER and under and not under[0].is_raw:
+                element = under[0].type
+                element = element.element if isinstance(element, v.ArrayType) else element
+                if not isinstance(element, v.PointerType):
+                    return field.offset
+        return None
 
     def first_missing(self, expected: "FlatStruct", used: int, compared: int) -> int | None:
         """Return the first offset, below `compared`, at which it lacks one of another's fields.
@@ -113,6 +130,16 @@ def flatten(
     name = struct.name and unnumbered(struct.name)
     is_nameless = not name or name.endswith(".anon")
     return FlatStruct(label(type_), None if is_nameless else name, size, (*fields,))
+
+
+def flatten_any(type_: v.Value, sizes: KnownSizes, *, is_global: bool = False) -> FlatStruct | None:
+    """Return the scalars of any type, as `flatten` does those of a struct."""
+    if flat := flatten(type_, sizes, is_global=is_global):
+        return flat
+    flat = flatten(
+        v.StructType("", (type_, v.ArrayType(0, v.I8)), False), sizes, is_global=is_global
+    )
+    return flat and flat._replace(label=label(type_))
 
 
 def unnumbered(name: str) -> str:

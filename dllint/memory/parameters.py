@@ -25,7 +25,6 @@ class View(NamedTuple):
     struct: FlatStruct
     used: int  # the bytes up to the end of the last field that the function is sure to touch
     op: Op  # one that names the struct
-    is_read: bool  # and not only written
 
 
 class ParameterViews(PointerWalk):
@@ -42,7 +41,6 @@ class ParameterViews(PointerWalk):
     def views(self, parameter: int) -> list[View]:
         """Return each struct as which the function uses a parameter, whichever branch it takes."""
         found: dict[v.Value, tuple[int, Op]] = {}
-        read = set()
         for address, claim, op, _ in self.by_parameter.get(parameter, ()):
             struct, named_by = address.storage.element, address.maker
             if struct is None and not address.offset and _is_view(claim.type):
@@ -50,9 +48,8 @@ class ParameterViews(PointerWalk):
             if struct and address.offset >= 0:
                 use = address.offset + (claim.size or 1) - claim.padding, named_by
                 found[struct] = max(found.get(struct, use), use)
-                read |= {struct} if claim.noun not in ("store", "memset") else set()
         return [
-            View(flat, *use, struct in read)
+            View(flat, *use)
             for struct, use in found.items()
             if (flat := flatten(struct, self._sized.sizes))
         ]

@@ -75,7 +75,7 @@ def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
         lost = f"{padding.painted} of them padding" if old.padding or new.padding else "no padding"
         yield f"  {name}: {size.painted} bytes, {lost}"
         pairs = _aligned(_fields(old), _fields(new), attrgetter("field.type"))
-        yield from _field_table(pairs, {"old": "old", "new": "new"}, color)
+        yield from _field_table(pairs, {"old": "the old", "new": "the new"}, color)
     elif isinstance(lone := old or new, StructLayout):
         side = "old" if old else "new"
         yield f"  {name}: {count(lone.size, 'byte')}, {paint(f'only in the {side}', side, color)}"
@@ -86,20 +86,26 @@ def _struct_lines(change: LayoutChange, color: bool) -> Iterator[str]:
 
 
 def caller_and_callee(given: FlatStruct, taken: FlatStruct, color: bool) -> Iterator[str]:
-    """Yield a table of the struct that a caller gives against the one that its callee takes."""
+    """Yield a table of the struct that one side gives against the one that the other takes."""
 
     def fields(struct: FlatStruct) -> list[_Padded]:
         starts = [*(field.offset for field in struct.fields[1:]), struct.size]
-        pairs = zip(struct.fields, starts, strict=False)
-        return [
-            _Padded(FieldLayout(field.label, field.offset, field.size), end - field.end)
-            for field, end in pairs
-        ]
+        rows = []
+        for field, end in zip(struct.fields, starts, strict=False):
+            text = f"{field.name}: {field.label}" if field.name else field.label
+            rows.append(
+                _Padded(FieldLayout(text, field.offset, field.size), max(end - field.end, 0))
+            )
+        return rows
 
-    sides, size = _arrow("caller", "callee", color), _arrow(given.size, taken.size, color)
+    ours, theirs = given.owner or "caller", taken.owner or "callee"
+    sides, size = _arrow(ours, theirs, color), _arrow(given.size, taken.size, color)
     yield f"  {sides.painted}: {size.painted} bytes"
-    pairs = _aligned(fields(given), fields(taken), attrgetter("field.type", "field.offset"))
-    yield from _field_table(pairs, {"old": "caller", "new": "callee"}, color)
+    # A field with a name is the same field at any offset.
+    is_named = all(field.name for field in (*given.fields, *taken.fields))
+    key = attrgetter("field.type") if is_named else attrgetter("field.type", "field.offset")
+    names = {"old": given.owner or "the caller", "new": taken.owner or "the callee"}
+    yield from _field_table(_aligned(fields(given), fields(taken), key), names, color)
 
 
 def _field_table(pairs: Iterable[_Pair], names: dict[str, str], color: bool) -> Iterator[str]:
@@ -149,7 +155,7 @@ def _aligned(
 
 def _pair_rows(pair: _Pair, names: dict[str, str], color: bool) -> Iterator[list[_Cell]]:
     (old, old_padding), (new, new_padding), only_in = pair
-    mark = paint(f" (only in the {names[only_in]})", only_in, color) if only_in else ""
+    mark = paint(f" (only in {printable(names[only_in])})", only_in, color) if only_in else ""
     type_ = _Cell(printable(new.type) + mark, 0)
     yield [_arrow(old.offset, new.offset, color), _arrow(old.size, new.size, color), type_]
     if old_padding or new_padding:

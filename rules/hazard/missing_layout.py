@@ -82,6 +82,15 @@ _BIG = v.EntryAttr(v.string("dlti.endianness"), v.string("big"))
     ],
 )
 def check(document: Document) -> Iterator[Finding]:
+    for finding in _findings(document):
+        # Fixes are applied to each file alone, before a link has lent it a layout.
+        is_borrowed = document.partners_layout and not (
+            finding.scope and finding.scope.own_mentions
+        )
+        yield finding._replace(fix=None) if is_borrowed else finding
+
+
+def _findings(document: Document) -> Iterator[Finding]:
     reported = set()
     for analysis in analyses(document):
         is_bare = not analysis.states_layout
@@ -132,12 +141,13 @@ def _no_layout(analysis: ScopeAnalysis, found: Difference) -> Finding:
         fix = Fix("add the target's layout", edits) if edits else None
         if any(DL_SPEC in edit.text for edit in edits):
             help += ", and for MLIR's passes the spec from `dllint convert --to spec`"
+    is_borrowed = analysis.borrowed and not scope.own_mentions
+    lack = "has no layout, unlike its partners" if is_borrowed else "has a target but no layout"
     if scope.op.name == GPU_MODULE:
         help += "; a gpu.module inherits no layout on export"
     return Finding(
         mention.span,
-        f"{scope.label} has a target but no layout: "
-        f"{found.describe('here', f'on {clip(mention.triple)}')}",
+        f"{scope.label} {lack}: {found.describe('here', f'on {clip(mention.triple)}')}",
         help,
         [Note(found.span, "the struct is used here")],
         fix,

@@ -1,10 +1,13 @@
-"""A global's declaration promises more than its definition in another module keeps.
+"""A global's declaration does not fit its definition in another module.
 
 ## What it finds
-A declared global that is larger, more aligned, or in another address space than its definition. A
-smaller one is a prefix, and `[0 x T]` states no size. Not a weak or common definition, which the
-linker may replace. The x86-64 ABI aligns a global array of 16 bytes or more to 16, and clang's
-vector code relies on that, so a definition from another compiler must keep to it.
+A declared global that is larger, more aligned, or in another address space than its definition, or
+that has another scalar at some offset: a pointer for an array, or an integer for a float. A smaller
+one is a prefix, `[0 x T]` states no size, and an array of bytes may hold anything. `common` globals
+are compared with each other too. A weak definition is left alone, since the linker may replace it.
+
+The x86-64 ABI aligns a global array of 16 bytes or more to 16, and clang's vector code relies on
+that, so a definition from another compiler must keep to it.
 
 ## What MLIR does
 It verifies each file alone, and no linker compares types. The code then reads or writes whatever
@@ -45,25 +48,33 @@ from dllint.base.wording import count, series
 from dllint.lint.accesses import note
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
-from dllint.memory.link.program import Program, global_excess
+from dllint.memory.link.program import Program, global_excess, global_misread
 from dllint.memory.link.summary import Global
 
 
 @rule("link-global-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
-    for declared, defined, _ in program.globals:
-        if excess := global_excess(declared, defined):
+    for link in program.pairs.globals:
+        declared, defined = link.declared, link.defined
+        excess, offset, wanted = global_excess(link), global_misread(link), f"as {defined.type}"
+        if excess:
             here, there = _in_words(declared, excess), _in_words(defined, excess)
-            wanted = (
-                f"as {defined.type}" if excess == ["size"] else f"as {defined.type} with {there}"
-            )
-            yield Finding(
-                declared.object.site.span,
-                f"{declared.object.name} is declared with {here}, but defined with {there}",
-                f"declare it {wanted}, or change the definition",
-                [note(defined.object.site, f"{defined.object.name} is defined as {defined.type}")],
-                path=declared.object.site.path,
-            )
+            problem = f"is declared with {here}, but defined with {there}"
+            wanted += "" if excess == ["size"] else f" with {there}"
+        elif offset is not None and declared.flat and defined.flat:
+            here, there = declared.flat.at(offset), defined.flat.at(offset)
+            problem = f"{here} as it is declared, but its definition {there}"
+        else:
+            continue
+        if excess in ([], ["size"]) and program.is_in_conflict(declared.flat, defined.flat):
+            continue
+        yield Finding(
+            declared.object.site.span,
+            f"{declared.object.name} {problem}",
+            f"declare it {wanted}, or change the definition",
+            [note(defined.object.site, f"{defined.object.name} is defined as {defined.type}")],
+            path=declared.object.site.path,
+        )
 
 
 def _in_words(side: Global, properties: list[str]) -> str:

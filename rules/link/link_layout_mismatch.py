@@ -1,9 +1,9 @@
 """The modules of a program have different layouts or architectures.
 
 ## What it finds
-A module whose layout differs from that of most others in any component, or that has none while
-they have one; and a module for another architecture. Two spellings of one layout agree. A module
-that states no layout is left alone if a pass is yet to add one, or if a target is declared for it.
+A module whose layout differs from that of most others in any component, and a module for another
+architecture. Two spellings of one layout agree. A module that states no layout takes its partners',
+as it does when it is built, and gets [missing-layout](#missing-layout) if its code depends on that.
 
 ## What MLIR does
 It verifies each file alone. `llvm-link` warns, and then keeps one layout for all the code, so the
@@ -70,7 +70,11 @@ def check_program(program: Program) -> Iterator[Finding]:
             [note(usual.site, f"this module is for {clip(usual.triple)}")],
             path=odd.site.path,
         )
-    laid_out = [module for module in modules if module.layout and module.site not in foreign]
+    laid_out = [
+        module
+        for module in modules
+        if module.layout and module.layout.stated and module.site not in foreign
+    ]
     if any(module.is_from_spec for module in laid_out):
         laid_out = [*map(_as_before_import, laid_out)]
     for odd, usual, number in _odd_ones(laid_out, _settings, program):
@@ -104,24 +108,21 @@ def _odd_ones(
 def _standing(group: list[Module]) -> tuple[int, ...]:
     """Return a group's rank. Of two as large, the one that states more is likelier to be right."""
     stated = max(len(module.layout.stated) if module.layout else 0 for module in group)
-    return bool(stated), len(group), any(module.is_right_for_target for module in group), stated
+    return len(group), any(module.is_right_for_target for module in group), stated
 
 
 def _finding(odd: Module, usual: Module, number: int) -> Finding:
     assert odd.layout
     assert usual.layout
     ours, theirs, wanted = odd.layout.canonical, usual.layout.canonical, quote(str(usual.layout))
-    message = f"this module has no layout, but {_others(number, 'has', 'have')} one"
-    if odd.layout.stated:
-        keys = [key for key in {**theirs, **ours} if ours.get(key) != theirs.get(key)]
-        listed = [f"{_text(odd.layout, key)} against {_text(usual.layout, key)}" for key in keys]
-        if len(listed) > _MOST_COMPONENTS:
-            listed[_MOST_COMPONENTS:] = [f"{len(listed) - _MOST_COMPONENTS} more"]
-        others = "another module's" if number == 1 else f"that of {count(number, 'other module')}"
-        message = f"this module's layout differs from {others}: {series(listed)}"
+    keys = [key for key in {**theirs, **ours} if ours.get(key) != theirs.get(key)]
+    listed = [f"{_text(odd.layout, key)} against {_text(usual.layout, key)}" for key in keys]
+    if len(listed) > _MOST_COMPONENTS:
+        listed[_MOST_COMPONENTS:] = [f"{len(listed) - _MOST_COMPONENTS} more"]
+    others = "another module's" if number == 1 else f"that of {count(number, 'other module')}"
     return Finding(
         odd.site.span,
-        message,
+        f"this module's layout differs from {others}: {series(listed)}",
         f"build all the modules with one layout; for this one that is {wanted}",
         [note(usual.site, "the layout that it is linked with")],
         path=odd.site.path,

@@ -1,10 +1,13 @@
 """A call does not fit the definition that it reaches in another module.
 
 ## What it finds
-A call whose arguments or result differ from the definition's in number, size or register class,
-`byval` and `sret` included. A pointer and an integer as wide agree, and so do a struct and its
-members. A `func.func` counts as what lowering makes of it. Not a result that is never used, the
-arguments after `...`, or a C declaration with no prototype.
+A call in which the callee reads an argument, or the caller the result, from a register or a stack
+slot that the other side did not set, or did not set in full. [Calls](calls.md) tells how the places
+are worked out. So it finds `int` for `long`, a float for an integer, `signext` for `zeroext`, a
+missing argument, another convention, and a `byval` or `sret` object of another size.
+
+Two spellings that put a value in the same place agree, and a value that is never used may differ.
+A `func.func` counts as what lowering makes of it.
 
 ## What MLIR does
 It verifies each file alone, and no linker compares types. The callee then reads registers that the
@@ -46,20 +49,31 @@ from collections.abc import Iterator
 from dllint.lint.accesses import note
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
+from dllint.memory.link.lowering import C_INTERFACE
+from dllint.memory.link.pairs import Link
 from dllint.memory.link.program import Program
 
 
 @rule("link-signature-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
-    for link in program.links:
-        if link.disagreement:
-            subject, called, defined = link.disagreement
+    for link in program.pairs.links:
+        if fault := link.comparison.fault:
             wanted = link.definition.prototypes[0].text
             yield Finding(
                 link.call.site.span,
-                f"{subject} of {link.label} is {called} in this call, but {defined} in its "
-                "definition",
-                f"declare and call {link.label} as {wanted}, or change the definition",
+                f"this call does not fit the definition of {link.label}: {fault}",
+                _help(link, wanted),
                 [note(link.definition.site, f"{link.label} is defined as {wanted}")],
                 path=link.call.site.path,
             )
+
+
+def _help(link: Link, wanted: str) -> str:
+    if kernel := link.definition.kernel:
+        return f"in C, with <stdint.h>, declare it so: {kernel.declaration()}"
+    if kernel := link.call.kernel:
+        return f"in C, with <stdint.h>, define it so: {kernel.declaration()}"
+    wrapper = link.callee.functions.get(C_INTERFACE + link.call.symbol)
+    if wrapper and wrapper.kernel:
+        return f"from C, call its wrapper, with <stdint.h>: {wrapper.kernel.declaration()}"
+    return f"declare and call {link.label} as {wanted}, or change the definition"

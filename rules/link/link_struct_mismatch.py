@@ -1,11 +1,13 @@
-"""A caller and a callee in another module lay out an object differently.
+"""Two modules lay out one struct differently.
 
 ## What it finds
-A pointer to an alloca or a global of a struct type, passed to a function that reads or writes other
-scalar fields there. A memref's descriptor is such a struct. Nesting does not count, and a prefix of
-the object, a union or a byte array fits. Nor does an access count that a branch may guard. Where
-the callee's types are optimised away, only an access past the end, or a load wholly in padding, is
-found.
+A struct that passes between modules which define it differently, as after a stale header, another
+`-D`, `-fshort-enums` or `-fpack-struct`. It also finds a struct that stands for a memref's
+descriptor and differs from it. Each struct is one finding, in the module that is the odd one out.
+
+Debug info is the best evidence, at any level of optimisation. Without it, unoptimised code still
+shows its struct types. [Linking](linking.md#how-structs-are-compared) has the details. Two private
+structs that share a name are no finding, and neither is an opaque block of the right size.
 
 ## What MLIR does
 It verifies each file alone, and a pointer has no type to compare. The callee then reads one field
@@ -54,29 +56,90 @@ llvm.func @count(%job: !llvm.ptr) -> i32 {
 ```
 """
 
+import re
 from collections.abc import Iterator
 
-from dllint.base.wording import count
+from dllint.base.wording import clip, count, series
 from dllint.lint.accesses import note
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
-from dllint.memory.link.program import Link, Program, StructMismatch
-from dllint.memory.link.summary import Passed, Struct
+from dllint.memory.link.conflicts import Conflict, Side, source_name
+from dllint.memory.link.descriptors import DescriptorFault
+from dllint.memory.link.program import PassedMismatch, Program
+from dllint.memory.link.summary import Struct
+
+_MOST_FILES = 3
+_CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C")
 
 
 @rule("link-struct-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
-    reported = set()
-    for link in program.links:
-        for argument, _, mismatch in link.arguments:
-            key = link.call.site, argument.number, mismatch and mismatch.seen
-            if mismatch and key not in reported:
-                reported.add(key)
-                yield _finding(link, argument, mismatch)
+    yield from map(_of_definitions, program.conflicts)
+    descriptors = {(it.given, it.words): it for it in reversed(program.descriptor_faults)}
+    yield from map(_of_descriptor, descriptors.values())
+    passed = {(it.seen, it.offset): it for it in reversed(program.passed_mismatches)}
+    yield from map(_of_object, passed.values())
 
 
-def _finding(link: Link, argument: Passed, mismatch: StructMismatch) -> Finding:
-    (given, seen, offset, expected), (path, span) = mismatch, argument.site
+def _of_definitions(conflict: Conflict) -> Finding:
+    odd, usual = conflict.odd, conflict.usual
+    notes = [note(usual.site, f"this is the other definition{_declared(usual)}")]
+    if conflict.crossing:
+        site, symbol = conflict.crossing
+        notes.append(note(site, f"it passes between them through {clip(f'@{symbol}')}"))
+    other = "it" if odd.flat.name == usual.flat.name else usual.flat.label
+    return Finding(
+        odd.site.span,
+        f"{clip(conflict.name, 120)}{_declared(odd)} {odd.words} in {_files(odd)}, but in "
+        f"{_files(usual)} {other} {usual.words}",
+        f"build {_files(odd)} with the same definition, headers and flags as {usual.paths[0]}",
+        notes,
+        path=odd.site.path,
+        structs=(odd.flat._replace(owner=odd.paths[0]), usual.flat._replace(owner=usual.paths[0])),
+    )
+
+
+def _declared(side: Side) -> str:
+    is_elsewhere = side.declared_at.rpartition(":")[0] not in ("", side.site.path)
+    return f" (from {side.declared_at})" if is_elsewhere else ""
+
+
+def _files(side: Side) -> str:
+    if len(side.paths) <= _MOST_FILES:
+        return series(side.paths)
+    return f"{side.paths[0]} and {count(len(side.paths) - 1, 'other file')}"
+
+
+def _of_descriptor(fault: DescriptorFault) -> Finding:
+    wanted, given, link = fault.kernel.pointees[fault.number], fault.given, fault.link
+    verb, what = ("is given", "parameter") if fault.is_callback else ("takes", "argument")
+    # With the user's own name for the struct, the declaration replaces theirs and nothing else.
+    tag = source_name(given.name or "")
+    tags = {wanted.in_c: tag} if re.fullmatch(r"\w+", tag) and len(given.fields) > 1 else {}
+    is_cpp = (fault.site.path or "").endswith(_CPP_SUFFIXES)
+    # The table pairs fields by their names, and the user's may be others than MLIR's.
+    names = {(field.type, field.offset): field.name for field in wanted.flat.fields}
+    fields = (it._replace(name=names.get((it.type, it.offset), it.name)) for it in given.fields)
+    drawn = given._replace(fields=tuple(fields))
+    sides = (wanted.flat, drawn) if fault.is_callback else (drawn, wanted.flat)
+    return Finding(
+        fault.site.span,
+        f"{link.label} {verb} {wanted.flat.label} ({count(wanted.flat.size, 'byte')}), which "
+        f"{fault.words[0]}, but {what} {fault.number} is {given.label} "
+        f"({count(given.size, 'byte')}), which {fault.words[1]}",
+        f"with <stdint.h>, declare it so: {fault.kernel.declaration(tags, is_cpp=is_cpp)}",
+        [
+            *[note(fault.given_site, f"this is {given.label}")] * (fault.given_site != fault.site),
+            note(fault.kernel_site, f"the kernel has {wanted.flat}"),
+        ],
+        path=fault.site.path,
+        structs=sides,
+    )
+
+
+def _of_object(mismatch: PassedMismatch) -> Finding:
+    link, argument, given, seen, offset, expected = mismatch
+    path, span = argument.site
     passed = f"argument {argument.number} is {seen.label} ({count(seen.size, 'byte')})"
     notes = [note(given.site, f"the caller has {seen}")]
     if not isinstance(expected, Struct):
@@ -91,14 +154,11 @@ def _finding(link: Link, argument: Passed, mismatch: StructMismatch) -> Finding:
             path=path,
         )
     wanted = expected.flat
-    help = f"give the object the callee's fields, or {link.label} the caller's"
-    if in_c := expected.in_c or given.in_c:
-        help = f"in C, the descriptor is {in_c}"
     return Finding(
         span,
         f"{link.label} takes {wanted.label} ({count(wanted.size, 'byte')}), which "
         f"{wanted.at(offset)}, but {passed}, which {seen.at(offset)}",
-        help,
+        f"give the object the callee's fields, or {link.label} the caller's",
         [*notes, note(expected.site, f"the callee has {wanted}")],
         path=path,
         structs=(seen, wanted),

@@ -62,9 +62,8 @@ from dllint.lint.findings import Finding, Note
 from dllint.memory.fields import FlatStruct, flatten
 from dllint.memory.parameters import ParameterViews, struct_behind
 from dllint.memory.pointer_walk import SizedBody
-from dllint.memory.prototypes import disagreement, prototype
 from dllint.syntax import values as v
-from dllint.syntax.printing import show
+from dllint.syntax.printing import label, show
 
 _MOST_FIELDS = 12
 
@@ -136,11 +135,25 @@ def _by_value(
             if is_other
             else _one_type(what, taken, host, device)
         )
-    called, defined = prototype([given], [], host.sizes), prototype([taken], [], device.sizes)
-    if found := called and defined and disagreement(called, defined):
-        message = f"{what} is {found.called} on the host, but {found.defined} on the device"
+    (our_class, our_size), (their_class, their_size) = _scalar(given, host), _scalar(taken, device)
+    is_resized = our_size and their_size and our_size != their_size
+    if our_class and their_class and (our_class != their_class or is_resized):
+        ours, theirs = _with_size(given, our_size), _with_size(taken, their_size)
+        message = f"{what} is {ours} on the host, but {theirs} on the device"
         return Finding(host.span, message, f"pass it as {show(taken, 60)}, or change the kernel")
     return _one_type(what, taken, host, device)
+
+
+def _scalar(type_: v.Value, side: _Side) -> tuple[str, int | None]:
+    """Return a scalar's class and size. The class is empty for any other type."""
+    size = side.sizes.of(type_).size
+    if isinstance(type_, v.IntegerType | v.PointerType):
+        return "integer", size
+    return "float" if size and isinstance(type_, v.FloatType | v.VectorType) else "", size
+
+
+def _with_size(type_: v.Value, size: int | None) -> str:
+    return f"{label(type_)} ({count(size, 'byte')})" if size else label(type_)
 
 
 def _by_pointer(

@@ -121,7 +121,8 @@ def test_many_members_are_shared_among_processes(cli, write):
     for number in range(300):
         write(f"m{number}.ll", CALLER.replace("@f(", f"@f{number}("))
     write("z.ll", CALLEE)
-    assert len(diagnostics(cli("--link", "--format=json")[1])) == 300
+    _, out, err = cli("--link", "--format=json")
+    assert (len(diagnostics(out)), "compared 300 calls" in err) == (1, True)
 
 
 def test_bitcode_in_every_command(cli, write):
@@ -155,7 +156,7 @@ def test_damaged_bitcode_stops_no_other_file(cli, write):
     whole, rng = bitcode(CALLEE), random.Random(0)
     write("a.ll", CALLER), write("z.bc", whole), write("cut.bc", whole[:200])
     for number in range(12):
-        data = bytearray(bitcode(SHORT_SLOT))
+        data = bytearray(bitcode(SHORT_SLOT.replace("define ", "define internal ")))
         data[rng.randrange(40, len(data))] ^= 0xFF
         write(f"flipped{number}.bc", bytes(data))
     status, out, err = cli("--link", "--format=concise")

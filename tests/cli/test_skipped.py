@@ -104,7 +104,8 @@ def test_no_rule_is_selected(cli, write):
 
 def test_a_link_always_says_what_it_compared(cli, write):
     write("a.ll", CALLER), write("b.ll", CALLEE)
-    assert cli("--link") == (0, "", "Linked 2 modules: compared 1 call.\n")
+    said = "compared 1 call; assumed x86-64 or AArch64, since no module names a target"
+    assert cli("--link") == (0, "", f"Linked 2 modules: {said}.\n")
 
 
 @pytest.mark.parametrize(

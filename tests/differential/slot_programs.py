@@ -121,7 +121,9 @@ class Function:
         return total
 
     def text(self, header, result):
-        return "\n".join([f"llvm.func {header} -> i64 {{", *self.lines, f"llvm.return {result} : i64", "}"])
+        return "\n".join(
+            [f"llvm.func {header} -> i64 {{", *self.lines, f"llvm.return {result} : i64", "}"]
+        )
 
 
 def program(seed):

@@ -375,7 +375,9 @@ def test_the_help_for_a_wide_index_ends_the_finding(flag, expected):
       %last = arith.subi %n, %one : index
       return %last : index
     }"""
-    assert rules(output("mlir-opt-22", flag, text=module(spec("index = 32"), body=body))) == expected
+    assert (
+        rules(output("mlir-opt-22", flag, text=module(spec("index = 32"), body=body))) == expected
+    )
 
 
 def test_the_unanswered_query_fails_the_transform():

@@ -37,7 +37,7 @@ def exported(name, write):
 
 
 @pytest.mark.parametrize(
-    "defined", ["!llvm.array<2 x i32>", '!llvm.struct<"s", (i32, i32)>', "!llvm.ptr"]
+    "defined", ["!llvm.array<2 x i32>", '!llvm.struct<"t", (i32, i32)>', "!llvm.ptr"]
 )
 def test_the_help_gives_a_global_a_type_that_mlir_takes(defined, write):
     user = "llvm.mlir.global external @g() : {}\n"
@@ -186,7 +186,7 @@ def test_seeded_structs(level, share, write):
             caller.append(f"double use_{name}() {{ struct {name} s = {{1}}; return {name}(&s); }}")
     sides = {"caller.c": caller, "callee.c": callee}
     found = linked([compiled(write(name, "\n".join(side)), level) for name, side in sides.items()])
-    callees = {re.search(r"@(\w+)", each.message)[1] for each in found}
+    callees = {re.search(r"(same|changed)\d+", each.message)[0] for each in found}
     print(f"{level}: {len(callees)} of {number}")
     assert not [each for each in callees if each.startswith("same")]
     assert len(callees) >= share * number
@@ -212,7 +212,7 @@ def test_c_and_rust_pass_seeded_structs_alike(level, write, tmp_path):
     output("rustc", *flags, "-o", tmp_path / "callee.ll", "-", text="\n".join(callee))
     paths = [compiled(write("caller.c", "\n".join(caller)), f"-O{level}"), tmp_path / "callee.ll"]
     found = [each.message for each in linked(paths) if each.rule != "link-layout-mismatch"]
-    assert [re.search(r"@(\w+)", each)[1] for each in found] == ["planted"]
+    assert [re.search(r"@(\w+)", each)[1] for each in found] == ["planted"], found
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])

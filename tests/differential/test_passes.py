@@ -64,10 +64,14 @@ def after_passes(texts, pipeline):
     passes = f"--pass-pipeline=builtin.module(builtin.module({pipeline}))"
     done = call("mlir-opt-22", "--split-input-file", passes, text=SPLIT.join(texts.values()))
     if outcome(done) != "crash":
-        return dict(zip(texts, re.findall(r"(?ms)^  module @code.*?^  }$", done.stdout), strict=True))
+        return dict(
+            zip(texts, re.findall(r"(?ms)^  module @code.*?^  }$", done.stdout), strict=True)
+        )
     items = list(texts.items())
     halves = [items[: len(items) // 2], items[len(items) // 2 :]] if len(items) > 1 else []
-    return {seed: text for half in halves for seed, text in after_passes(dict(half), pipeline).items()}
+    return {
+        seed: text for half in halves for seed, text in after_passes(dict(half), pipeline).items()
+    }
 
 
 def results(texts, pipeline, folder):

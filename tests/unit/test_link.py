@@ -59,14 +59,14 @@ def test_the_odd_layout_is_reported_once_with_its_components(linked):
 @pytest.mark.parametrize(
     ("other", "flags", "expected"),
     [
-        (ll("@g = global i8 0", layout="", triple=""), {}, LAYOUT),
+        (ll("@g = global i8 0", layout="", triple=""), {}, []),
         (ll(layout="-".join(reversed(X86.split("-"))) + "-p:64:64:64-a:8:64"), {}, []),
         (ll(layout=I386, triple="i686-linux-gnu"), {}, LAYOUT),
         (ll(triple="amd64-pc-linux"), {}, []),
-        (module(body="func.func private @f()"), {}, LAYOUT),
+        (module(body="func.func private @f()"), {}, []),
         (module(body="func.func private @f()"), {"target": "x86_64-linux-gnu"}, []),
         (mlir(module('llvm.data_layout = "E"', op="gpu.module @device")), {}, []),
-        (module(body=mlir("")), {}, []),
+        (module(body="func.func private @f()\n" + module('llvm.data_layout = "E"')), {}, []),
     ],
 )
 def test_layouts(linked, other, flags, expected):
@@ -76,19 +76,28 @@ def test_layouts(linked, other, flags, expected):
 @pytest.mark.parametrize(
     ("called", "defined", "expected"),
     [
-        ("i64", "i32", SIGNATURE),
+        ("i32", "i64", SIGNATURE),
+        ("i64", "i32 noundef", SIGNATURE),
+        ("i64", "i48", []),  # a struct of six bytes
+        ("i32", "i8 signext", []),  # after C's promotion
+        ("i8", "i8 signext", SIGNATURE),
+        ("i8 zeroext", "i16 signext", []),
+        ("double", "float", SIGNATURE),
+        ("double, i32", "i32, double", []),
         ("i64", "double", SIGNATURE),
         ("i64", "ptr", []),
         ("i32", "ptr", SIGNATURE),
         ("i64, i64", "i64", SIGNATURE),
         ("i64, i8", "{ i64, i64 }", []),  # clang's and rustc's
         ("<2 x float>", "double", []),
-        ("{ i32, i32 }", "i64", SIGNATURE),
+        ("{ i32, i32 }", "i64 noundef", SIGNATURE),
         ("ptr byval([24 x i8])", "ptr byval({ i64, i64, i64 })", []),
         ("ptr byval([24 x i8])", "ptr byval([32 x i8])", SIGNATURE),
         ("ptr", "ptr byval([32 x i8])", SIGNATURE),
-        ("ptr sret([32 x i8])", "ptr", SIGNATURE),
-        ("ptr, i32, double", "ptr, ...", []),
+        ("ptr sret([32 x i8])", "ptr", []),  # Both are in rdi.
+        ("ptr sret([32 x i8])", "ptr sret([48 x i8])", SIGNATURE),
+        ("ptr, i32", "ptr, ...", []),
+        ("ptr, double", "ptr, ...", SIGNATURE),  # It does not set al.
         ("double", "ptr, ...", SIGNATURE),
     ],
 )
@@ -113,8 +122,8 @@ def test_a_result_counts_if_it_is_used(linked, use, expected):
     [
         ("(i64)", ["weak void"], SIGNATURE),
         ("(i64)", ["internal void"], []),
-        ("(i64)", ["void", "void"], SIGNATURE),
-        ("(...)", ["void"], []),
+        ("(i64)", ["weak void", "weak void"], SIGNATURE),
+        ("(...)", ["void"], SIGNATURE),
     ],
 )
 def test_which_definition_a_call_reaches(linked, declaration, definitions, expected):
@@ -123,9 +132,10 @@ def test_which_definition_a_call_reaches(linked, declaration, definitions, expec
     assert names(linked(ll(f"declare void @g{declaration}", call), *others)) == expected
 
 
-def test_of_several_definitions_one_may_fit(linked):
-    caller = ll("declare void @g(i64)", function("@f()", "call void @g(i64 1)"))
-    assert names(linked(caller, ll(function("@g(i32)")), ll(function("@g(i64)")))) == []
+def test_two_strong_definitions_mean_two_programs(write):
+    paths = [write(f"{name}.ll", ll(function("@main()"))) for name in "ab"]
+    (failure,) = dllint.check_paths(paths, settings=settings(), link=True).failures
+    assert failure.startswith(f"{paths[1]}: it defines @main, and so does {paths[0]}; ")
 
 
 def test_a_strong_definition_replaces_a_weak_one_that_would_fit(linked):
@@ -143,11 +153,18 @@ def test_fortran_appends_no_more_than_one_integer_for_each_string(linked, surplu
     assert names(linked(caller, ll(function("@g_(ptr %text)")))) == SIGNATURE
 
 
-@pytest.mark.parametrize(("name", "expected"), [("g_", []), ("g", SIGNATURE)])
-def test_fortran_appends_the_length_of_a_string(linked, name, expected):
-    call = function("@f()", f"call void @{name}(ptr null, i64 5)")
-    caller = ll(f"declare void @{name}(ptr, i64)", call)
-    assert names(linked(caller, ll(function(f"@{name}(ptr %text)")))) == expected
+@pytest.mark.parametrize(
+    ("called", "defined", "body", "expected"),
+    [
+        ("ptr null, i64 5", "ptr %text", [], []),
+        ("ptr null", "ptr %text, i64 %length", [], []),
+        ("ptr null, i32 5", "ptr %text, i64 %length", ["%more = add i64 %length, 1"], []),
+        ("ptr null", "ptr %text, i64 %length", ["store i64 %length, ptr %text"], SIGNATURE),
+    ],
+)
+def test_fortran_appends_the_length_of_a_string(linked, called, defined, body, expected):
+    caller = ll("declare void @g(...)", function("@f()", f"call void @g({called})"))
+    assert names(linked(caller, ll(function(f"@g({defined})", *body)))) == expected
 
 
 def test_an_imported_spec_is_the_layout_that_it_came_from(linked):
@@ -156,17 +173,15 @@ def test_an_imported_spec_is_the_layout_that_it_came_from(linked):
     assert names(linked(imported, ll(layout=OLD_X86, triple=""))) == LAYOUT
 
 
-@pytest.mark.parametrize(("access", "expected"), [("load i8,", STRUCT), ("store i8 0,", [])])
-def test_c_may_make_a_new_object_in_an_old_one(linked, access, expected):
+def test_c_may_cast_one_struct_to_another(linked):
     caller = passing("%struct.item", "%struct.item = type { i32, i32, i64 }")
-    lines = field(1)[0].replace("%s", "%struct.node"), f"{access} ptr %f"
-    callee = taking(*lines, types=["%struct.node = type { ptr, i64 }"])
-    assert names(linked(caller, callee)) == expected
+    lines = field(1)[0].replace("%s", "%struct.node"), "load i8, ptr %f"
+    assert names(linked(caller, taking(*lines, types=["%struct.node = type { ptr, i64 }"]))) == []
 
 
 def test_a_call_reaches_a_function_through_its_alias(linked):
     caller = ll("declare void @g(i64)", function("@f()", "call void @g(i64 1)"))
-    callee = ll("@g = dso_local unnamed_addr alias void (i32), ptr @h", function("@h(i32 %n)"))
+    callee = ll("@g = dso_local unnamed_addr alias void (i32), ptr @h", function("@h(float %n)"))
     assert names(linked(caller, callee)) == SIGNATURE
 
 
@@ -185,7 +200,13 @@ def test_a_struct_on_the_stack_is_its_members_on_i386(linked):
         ("global [8 x i64]", "global [4 x i64] zeroinitializer", GLOBAL),
         ("global [2 x i64]", "global [4 x i64] zeroinitializer", []),
         ("global [0 x i64]", "global [4 x i64] zeroinitializer", []),
-        ("global [8 x i64]", "common global [4 x i64] zeroinitializer", []),
+        ("global [8 x i64]", "common global [4 x i64] zeroinitializer", GLOBAL),
+        ("global [8 x i64]", "weak global [4 x i64] zeroinitializer", []),
+        ("global i32", "global float 0.0", GLOBAL),
+        ("global [0 x i32]", "global [4 x i64] zeroinitializer", GLOBAL),
+        ("global ptr", "global [32 x i8] zeroinitializer", GLOBAL),
+        ("global ptr", "global [8 x i8] zeroinitializer", []),  # as rustc has a null pointer
+        ("global { i32, double }", "common global [16 x i8] zeroinitializer", []),
         ("global [8 x i64]", "internal global [4 x i64] zeroinitializer", []),
         ("global i64, align 16", "global i64 0, align 8", GLOBAL),
         ("addrspace(1) global i64", "global i64 0", GLOBAL),
@@ -324,7 +345,7 @@ def test_descriptors(linked, memref, given, attributes, expected):
     caller = passing(given).replace("@g", "@_mlir_ciface_k")
     found = linked(caller, mlir(kernel, *attributes))
     assert names(found) == expected
-    assert all("in C, the descriptor is struct { " in each.help for each in found)
+    assert all("void _mlir_ciface_k(" in each.help for each in found)
 
 
 @pytest.mark.parametrize(("index", "expected"), [("i64", []), ("i32", STRUCT)])

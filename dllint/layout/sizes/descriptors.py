@@ -50,16 +50,17 @@ def index_width_of(struct: v.StructType) -> int | None:
 
 def descriptor_in_c(memref: v.ShapedType, index_bits: int) -> str:
     """Return the C struct that has the layout of a memref's descriptor."""
-    index = _in_c(v.signless(index_bits))
+    index = scalar_in_c(v.signless(index_bits))
     if memref.shape is None:
         return f"struct {{ {index} rank; void *descriptor; }}"
     rank = len(memref.shape)
     dimensions = f", sizes[{rank}], strides[{rank}]" if rank else ""
-    element = index if memref.element is v.INDEX else _in_c(memref.element)
+    element = index if memref.element is v.INDEX else scalar_in_c(memref.element)
     return f"struct {{ {element} *allocated, *aligned; {index} offset{dimensions}; }}"
 
 
-def _in_c(type_: v.Value) -> str:
+def scalar_in_c(type_: v.Value) -> str:
+    """Return C's name for an integer or a float, and "void" if it has none."""
     if isinstance(type_, v.IntegerType):
         is_standard = type_.width in (8, 16, 32, 64)
         return f"int{type_.width}_t" if is_standard else "void"

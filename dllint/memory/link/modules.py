@@ -3,122 +3,151 @@
 from collections.abc import Hashable, Iterator
 
 from dllint.base.errors import DllintError
-from dllint.base.source import Span
 from dllint.ir.functions import Function
-from dllint.ir.names import CALLS, GLOBALS
-from dllint.ir.ops import Op
-from dllint.layout.consistency import ScopeAnalysis, analyses
+from dllint.ir.names import GLOBALS
+from dllint.ir.ops import Op, ValueName
 from dllint.layout.document import Document
-from dllint.layout.known_sizes import KnownSizes
 from dllint.memory import memory_ops
-from dllint.memory.accesses import Access, Address, Argument, Object, Site
-from dllint.memory.fields import flatten
-from dllint.memory.link.lowering import C_INTERFACE, Lowering, has_c_interface
+from dllint.memory.accesses import Access, Address, Argument, Object
+from dllint.memory.fields import flatten, flatten_any
+from dllint.memory.link.code import ModuleCode, modules_in
+from dllint.memory.link.fingerprints import fingerprints
+from dllint.memory.link.kernels import Kernel, before_lowering, kernel
+from dllint.memory.link.lowering import C_INTERFACE, has_c_interface, index_bits
 from dllint.memory.link.summary import (
     Call,
     Definition,
     Global,
+    HandedOn,
     Module,
     Parameter,
     Passed,
     Struct,
+    Symbols,
     Use,
 )
-from dllint.memory.memory_ops import UNKNOWN, Storage
-from dllint.memory.parameters import ParameterViews
-from dllint.memory.pointers import Memory, memories, object_at
-from dllint.memory.prototypes import Prototype, prototype
+from dllint.memory.memory_ops import Storage
+from dllint.memory.parameters import ParameterViews, struct_behind
+from dllint.memory.pointers import object_at
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
-_FUNCTIONS = ("llvm.func", "func.func")
 # Each module that uses such a definition has a copy of its own.
 _COPIED = ("linkonce", "linkonce_odr", "available_externally")
 
 
 def summarise(document: Document, path: str) -> Iterator[Module]:
-    """A nested module with a layout of its own is compiled apart, for a device."""
+    """Yield the summary of each module in a unit. Raises `DllintError` if that is cut short."""
     if document.is_cut_short:
         raise DllintError(
             "it is cut short, so it cannot be linked; write it again with its compiler"
         )
-    for analysis in analyses(document):
-        scope = analysis.scope
-        if scope.is_host and (analysis.states_layout or scope.body.first(*_FUNCTIONS, *GLOBALS)):
-            yield _Summariser(analysis, path).module()
+    return (_Summariser(code).module() for code in modules_in(document, path))
 
 
 class _Summariser:
-    def __init__(self, analysis: ScopeAnalysis, path: str) -> None:
-        self.analysis, self.path, self.body = analysis, path, analysis.scope.body
-        found = (each for each in memories(analysis.document) if each.body is self.body)
-        self.memory = next(found, None) or Memory(analysis, KnownSizes(analysis))
+    def __init__(self, code: ModuleCode) -> None:
+        self.code, self.body, self.memory = code, code.body, code.memory
         self.sizes = self.memory.sizes
         self._objects: dict[Op, tuple[Object, Struct | None]] = {}
+        self._call_numbers = {
+            op.form: number for number, (_, _, ops) in enumerate(code.external_calls) for op in ops
+        }
 
     def module(self) -> Module:
-        analysis, functions, declared = self.analysis, dict[str, Definition](), dict[str, Op]()
-        for function in self.body.functions():
-            op = function.op
-            if op.name not in _FUNCTIONS or op.linkage in _COPIED:
-                continue
-            if not op.has_body:
-                declared[op.symbol or ""] = op
-            elif not op.is_local:
-                functions.update(self._definitions(function))
-        for alias in self.body.ops("llvm.mlir.alias"):  # as C++ defines its constructors
-            aliasee = next(iter(alias.operands), None)
-            if isinstance(aliasee, Op) and aliasee.symbol in functions and not alias.is_local:
-                functions[alias.symbol or ""] = functions[aliasee.symbol or ""]._replace(
-                    is_weak=alias.is_replaceable
-                )
+        code, analysis, scope = self.code, self.code.analysis, self.code.analysis.scope
         mention, target = analysis.targets[0] if len(analysis.targets) == 1 else (None, None)
+        sets_index = v.INDEX in scope.combination.entries and self.body.has("func.func")
+        ops = [*(function.op for function in code.functions), *self.body.globals()]
+        external = [op for op in ops if not op.is_local]
+        shared = (op.symbol or "" for op in external if op.linkage not in _COPIED)
         return Module(
-            self._site(self._layout_span()),
+            code.site,
             analysis.when_linked,
             analysis.states_layout and not analysis.has_string,
             mention.triple if mention else "",
+            mention.abi if mention else "",
             target.architecture if target else None,
             bool(analysis.targets) and not analysis.against_target,
-            functions,
-            self._calls(declared),
+            index_bits(scope) if sets_index else None,
+            self._symbols([*external, *self.body.ops("llvm.mlir.alias")]),
+            self._functions(),
+            self._calls(),
+            [code.at(span).span.start for span in self.body.indirect_calls()],
             *self._globals(),
+            fingerprints(code, shared),
         )
 
-    def _site(self, span: Span) -> Site:
-        return Site(self.path, self.analysis.document.source.to_file(span))
-
-    def _at(self, op: Op) -> Site:
-        return self._site(op.head)
-
-    def _layout_span(self) -> Span:
-        scope = self.analysis.scope
-        if scope.string or scope.spec_attributes:
-            return scope.string.span if scope.string else scope.spec_attributes[0].name_span
-        first = None if scope.name_span.end else self.body.first(*_FUNCTIONS, *GLOBALS)
-        return first.span if first else scope.name_span
+    def _symbols(self, ops: list[Op]) -> Symbols:
+        strong, weak, needed = set[str](), set[str](), set[str]()
+        for op in ops:
+            name, is_alias = self.code.linked_name(op.symbol), op.name == "llvm.mlir.alias"
+            names = [name, *[C_INTERFACE + name] * has_c_interface(op)]
+            if not (op.has_body or is_alias) or op.linkage == "available_externally":
+                needed.update(names[-1:] if op.linkage != "extern_weak" else ())
+            elif op.linkage == "external" and not (op.is_private or op.has_attribute("comdat")):
+                # An alias follows its aliasee, which may well lie in a comdat.
+                (weak if is_alias else strong).update(names)
+            elif not op.is_local:
+                weak.update(names)
+        return Symbols(frozenset(strong), frozenset(weak), frozenset(needed))
 
     # Functions.
 
-    def _definitions(self, function: Function) -> Iterator[tuple[str, Definition]]:
-        op = function.op
-        site, symbol = self._at(op), op.symbol or ""
-        lowering = self._lowering(op)
-        if lowering is None:
-            prototypes = _known(prototype(op.operand_types, op.result_types, self.sizes, [op]))
-        else:
-            prototypes = _known(*lowering.prototypes())
-        parameters = {} if lowering and lowering.has_memrefs else self._parameters(function)
-        yield symbol, Definition(site, prototypes, parameters, op.is_replaceable)
-        if lowering and has_c_interface(op):
-            parameters = {
-                number: Parameter((Struct(flat, site, flat.fields[-1].end, in_c),))
-                for number, (flat, in_c) in lowering.c_structs().items()
-            }
-            yield C_INTERFACE + symbol, Definition(site, _known(lowering.c_prototype()), parameters)
+    def _functions(self) -> dict[str, Definition]:
+        functions: dict[str, Definition] = {}
+        for function in self.code.functions:
+            op = function.op
+            if op.has_body and not op.is_local and op.linkage not in _COPIED:
+                functions.update(self._definitions(function))
+        for alias in self.body.ops("llvm.mlir.alias"):  # as C++ defines its constructors
+            aliasee = next(iter(alias.operands), None)
+            name = self.code.linked_name(aliasee.symbol) if isinstance(aliasee, Op) else ""
+            if name in functions and not alias.is_local:
+                functions[self.code.linked_name(alias.symbol)] = functions[name]
+        return functions
 
-    def _lowering(self, op: Op) -> Lowering | None:
-        return Lowering(op, self.analysis.scope, self.sizes) if op.name == "func.func" else None
+    def _definitions(self, function: Function) -> Iterator[tuple[str, Definition]]:
+        code, op = self.code, function.op
+        site, name, lowering = code.at(op), code.linked_name(op.symbol), code.lowering(op)
+        parameters = {} if lowering and lowering.has_memrefs else self._parameters(function)
+        interface = None if lowering else self._lowered_kernel(op, function.parameters, function)
+        yield name, Definition(op.symbol or "", site, code.prototypes(op), parameters, interface)
+        if has_c_interface(op):
+            wrapper = Definition("", site, code.c_prototypes(op), {}, self._kernel(op))
+            yield C_INTERFACE + name, wrapper
+
+    def _kernel(self, function: Op) -> Kernel | None:
+        """Return the C interface that lowering will give a function."""
+        lowering = self.code.lowering(function)
+        if not (lowering and has_c_interface(function)):
+            return None
+        symbol = C_INTERFACE + (function.symbol or "")
+        return kernel(symbol, *lowering.c_interface(), lowering.index_bits, self.sizes)
+
+    def _lowered_kernel(
+        self,
+        op: Op,
+        values: "list[ValueName] | list[ValueName | Op | None]",
+        holder: Function | None,
+    ) -> Kernel | None:
+        """Return the C interface that a function defines or a call uses, if MLIR wrote the code.
+
+        That code loads and stores each descriptor as one struct without a name, unlike C's.
+        """
+        if not (holder and (op.symbol or "").startswith(C_INTERFACE)):
+            return None
+        pointees, widths = {}, [0]
+        for number, value in enumerate(values):
+            struct = struct_behind(value, holder, self.body) if isinstance(value, bytes) else None
+            type_, bits = before_lowering(struct or v.UNREADABLE)
+            if bits or (number == 0 and isinstance(type_, v.TupleType)):
+                pointees[number] = type_
+                widths.append(bits)
+        types = op.operand_types, op.result_types
+        return (
+            kernel(op.symbol or "", *types, pointees, max(widths), self.sizes) if pointees else None
+        )
 
     def _parameters(self, function: Function) -> dict[int, Parameter]:
         """Return what a function does with each pointer that it takes."""
@@ -130,83 +159,65 @@ class _Summariser:
         return {
             number: Parameter(
                 tuple(
-                    Struct(view.struct, self._at(view.op), view.used, "", view.is_read)
+                    Struct(view.struct, self.code.at(view.op), view.used)
                     for view in walk.views(number)
                 ),
-                tuple(map(self._use, demands.get(number, ()))),
+                tuple(map(self._use, demand.accesses)),
                 tuple(map(self._use, walk.field_loads(number))),
+                tuple(
+                    HandedOn(self._call_numbers[call.form], at, address.offset)
+                    for address, at, call in demand.handed_on
+                    if call.form in self._call_numbers
+                ),
             )
-            for number in {*demands, *walk.by_parameter}
-            if number is not None
+            for number, demand in demands.items()
         }
 
     def _use(self, access: Access) -> Use:
-        return Use(access.address.offset, access.claim._replace(type=None), self._at(access.op))
+        site = self.code.at(access.in_callee or access.op)
+        return Use(access.offset, access.claim._replace(type=None), site)
 
     # Calls.
 
-    def _calls(self, declared: dict[str, Op]) -> list[Call]:
+    def _calls(self) -> list[Call]:
         """Return the calls of declared functions, with one record for those that pass the same."""
-        calls: dict[Hashable, Call] = {}
-        key_of_form: dict[Hashable, Hashable] = {}
-        for op in self.body.walk(CALLS, {}, symbols=declared) if declared else ():
-            if op.name not in CALLS or op.symbol not in declared:
-                continue
-            if op.form not in key_of_form:
-                call = self._call(op, declared[op.symbol])
-                key_of_form[op.form] = call.symbol, call.prototypes
-                calls.setdefault(key_of_form[op.form], call)
-            key = key_of_form[op.form]
-            if op.result and not calls[key].uses_result and self._is_used(op):
-                calls[key] = calls[key]._replace(site=self._at(op), uses_result=True)
-        seen = set()
-        for argument in self.memory.arguments:
-            address, number, op = argument
-            passed = key_of_form.get(op.form), number, address.storage, address.offset
-            if passed[0] and passed not in seen and not _is_text(address):
-                found = self._passed(argument)
-                if not found.is_guarded or (*passed, "guarded") not in seen:
-                    calls[passed[0]].arguments.append(found)
-                seen.add((*passed, "guarded") if found.is_guarded else passed)
-        return list(calls.values())
+        calls = [
+            Call(symbol, self.code.at(ops[0]), prototypes, [], self._called_kernel(ops[0]))
+            for symbol, prototypes, ops in self.code.external_calls
+        ]
+        seen: set[Hashable] = set()
+        for first in self.memory.arguments if calls else ():
+            for last in () if _is_text(first.address) else self.memory.callees.leaving(first):
+                number, address = self._call_numbers.get(last.call.form), last.address
+                key = number, last.number, address.storage, address.offset
+                if number is None or key in seen:
+                    continue
+                passed = self._passed(first, last)
+                if (*key, passed.is_guarded) not in seen:
+                    calls[number].arguments.append(passed)
+                seen.add((*key, True) if passed.is_guarded else key)
+        return calls
 
-    def _call(self, op: Op, callee: Op) -> Call:
-        site, symbol = self._at(op), callee.symbol or ""
-        uses_result, lowering = self._is_used(op), self._lowering(callee)
-        if lowering and has_c_interface(callee):  # Its wrapper puts each descriptor in an alloca.
-            arguments = [
-                Passed(
-                    number, site, Object("it", site, UNKNOWN), 0, Struct(flat, site, 0, in_c), False
-                )
-                for number, (flat, in_c) in lowering.c_structs().items()
-            ]
-            prototypes = _known(lowering.c_prototype())
-            return Call(C_INTERFACE + symbol, site, prototypes, uses_result, arguments)
-        if lowering:
-            return Call(symbol, site, _known(*lowering.prototypes()), uses_result, [])
-        types = op.operand_types
-        if callee.named_count is not None:  # as C's `int f();` is too
-            types = types[: len(callee.operand_types)]
-        found = prototype(types, op.result_types, self.sizes, [op, callee])
-        is_open = found and found.is_variadic and not types
-        return Call(symbol, site, () if is_open else _known(found), uses_result, [])
+    def _called_kernel(self, call: Op) -> Kernel | None:
+        callee = self.body.function(call.symbol or "")
+        if callee and callee.op.name == "func.func":
+            return self._kernel(callee.op)
+        return self._lowered_kernel(call, call.operands, self.body.function_of(call))
 
-    def _is_used(self, call: Op) -> bool:
-        """Return whether any op uses the result of a call."""
-        function = self.body.function_of(call)
-        return bool(function and call.result and any(function.users(call.result, call)))
-
-    def _passed(self, argument: Argument) -> Passed:
-        address, number, call = argument
-        storage, offset, maker, _ = address
+    def _passed(self, first: Argument, last: Argument) -> Passed:
+        """Return the record of an address that one call passes, and that `last` hands out."""
+        storage, offset, maker, _ = last.address
         if maker not in self._objects:
-            site, is_global = self._at(maker), maker.name in GLOBALS
+            site, is_global = self.code.at(maker), maker.name in GLOBALS
             flat = flatten(storage.type, self.sizes, is_global=is_global) if storage.size else None
-            self._objects[maker] = object_at(address, site), flat and Struct(flat, site)
+            self._objects[maker] = object_at(last.address, site), flat and Struct(flat, site)
         whole, struct = self._objects[maker]
         struct = struct if 0 <= offset < (storage.size or 0) else None
-        is_guarded = not self.memory.is_unguarded(call)
-        return Passed(number, self._at(call), whole, offset, struct, is_guarded)
+        is_guarded = not self.memory.is_unguarded(first.call)
+        through = "" if last is first else first.call.label
+        return Passed(
+            last.number, self.code.at(first.call), whole, offset, struct, is_guarded, through
+        )
 
     # Globals.
 
@@ -218,17 +229,23 @@ class _Summariser:
         for op in self.body.globals():
             if op.is_local:
                 continue
-            type_ = op.attribute("global_type" if op.name == "llvm.mlir.global" else "type")
+            name, is_common = self.code.linked_name(op.symbol), op.linkage == "common"
             storage = memory_ops.global_storage(op, self.sizes)
-            size = storage.size if storage and op.has_body else self.sizes.of(type_).stride
-            whole = Object(op.label, self._at(op), Storage(None, size, op.integer("alignment")))
-            text = show(type_ or v.UNREADABLE, 200)  # It is whole, since the help is to be copied.
-            found = Global(whole, op.integer("addr_space") or 0, text)
-            if op.has_body:
-                defined[op.symbol or ""] = found if storage else None
+            if not op.has_body:
+                declared[name] = self._global(op, None), [*map(self._use, accesses.get(op, ()))]
             else:
-                declared[op.symbol or ""] = found, [*map(self._use, accesses.get(op, ()))]
+                defined[name] = self._global(op, storage) if storage or is_common else None
         return defined, declared
+
+    def _global(self, op: Op, storage: Storage | None) -> Global:
+        type_ = op.attribute("global_type" if op.name == "llvm.mlir.global" else "type")
+        size = storage.size if storage else self.sizes.of(type_).stride
+        whole = Object(op.label, self.code.at(op), Storage(None, size, op.integer("alignment")))
+        text = show(type_ or v.UNREADABLE, 200)  # It is whole, since the help is to be copied.
+        if isinstance(type_, v.ArrayType) and not type_.length:  # It has at least one element.
+            type_ = v.ArrayType(1, type_.element)
+        flat = flatten_any(type_, self.sizes, is_global=True) if type_ else None
+        return Global(whole, op.integer("addr_space") or 0, text, flat, op.linkage == "common")
 
 
 def _is_text(address: Address) -> bool:
@@ -236,8 +253,3 @@ def _is_text(address: Address) -> bool:
     type_, maker = address.storage.element, address.maker
     is_bytes = isinstance(type_, v.ArrayType) and type_.element is v.I8
     return is_bytes and maker.name in GLOBALS and maker.has_attribute("constant")
-
-
-def _known(*prototypes: Prototype | None) -> tuple[Prototype, ...]:
-    """None at all if one is unknown, since that may be the one that fits."""
-    return tuple(filter(None, prototypes)) if all(prototypes) else ()

@@ -1,201 +1,202 @@
-"""The modules that are linked together, and each use of a symbol with its definition."""
+"""The modules that are linked together, and what they disagree on. The link rules start here."""
 
-from collections.abc import Collection, Iterable
-from functools import cached_property, partial
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+from dllint.base.graphs import post_order
 from dllint.base.skipping import LinkAccount
-from dllint.base.wording import clip
-from dllint.memory.accesses import PlacedAccess
+from dllint.memory.accesses import PlacedAccess, Site
+from dllint.memory.callees import strongest
 from dllint.memory.fields import FlatStruct
-from dllint.memory.link.summary import (
-    Call,
-    Definition,
-    Global,
-    Module,
-    Parameter,
-    Passed,
-    Struct,
-    Use,
-)
-from dllint.memory.prototypes import Disagreement, Prototype, disagreement
+from dllint.memory.link.code import ModuleCode
+from dllint.memory.link.conflicts import Conflict, source_name, struct_conflicts
+from dllint.memory.link.descriptors import DescriptorFault, descriptor_faults
+from dllint.memory.link.pairs import GlobalLink, Link, Pairs
+from dllint.memory.link.summary import Module, Parameter, Passed, Struct, Use
+from dllint.syntax import values as v
 
-_MOST_DEFINITIONS = 8  # more are those of unrelated programs, such as tests
+_CLANG_PREFIXES = ("struct.", "class.")
+_ParameterKey = tuple[str, int]  # a function's symbol, and the number of a parameter
 
 
-class StructMismatch(NamedTuple):
+class PassedMismatch(NamedTuple):
+    """An object that is passed to a callee which has other fields there."""
+
+    link: Link
+    argument: Passed
     given: Struct
-    seen: FlatStruct  # from where the pointer points
+    seen: FlatStruct  # the object from where the pointer points
     offset: int
     expected: Struct | Use  # only an access, where the callee's types are optimised away
 
 
-class Link(NamedTuple):
-    """A call, and the definition that it reaches."""
-
-    call: Call
-    definition: Definition
-    disagreement: Disagreement | None  # of their prototypes
-    arguments: list[tuple[Passed, Parameter, StructMismatch | None]]  # if those agree
-
-    @property
-    def label(self) -> str:
-        return clip(f"@{self.call.symbol}")
-
-
 class Program:
-    def __init__(self, modules: Iterable[Module], named: Collection[str] = ()) -> None:
-        """`named` are the files that the user asked about."""
+    """One program. Each of its answers is worked out when a rule first asks for it."""
+
+    def __init__(
+        self,
+        modules: Iterable[Module],
+        named: Collection[str],
+        open: Callable[[Module], ModuleCode],
+    ) -> None:
+        """`named` are the files that the user asked about, and `open` reads a module again."""
         self.modules, self.named = sorted(modules, key=lambda module: module.site), named
         self.account = LinkAccount()
         self.account.programs, self.account.modules = 1, len(self.modules)
+        self.pairs = Pairs(self.modules, open, self.account)
+        self._uses: dict[_ParameterKey, list[Use]] = {}
+        for bits in sorted({module.assumed_index or 0 for module in self.modules} - {0}):
+            self.account.remark(f"assumed that lowering follows the spec's {bits}-bit index")
 
     @cached_property
-    def links(self) -> list[Link]:
-        """Of several definitions, a call is taken to reach the one that fits it best."""
-        definitions: dict[str, list[Definition]] = {}
-        for module in self.modules:
-            for symbol, definition in module.functions.items():
-                definitions.setdefault(symbol, []).append(definition)
-        chosen = {
-            symbol: [each for each in found if not each.is_weak] or found
-            for symbol, found in definitions.items()
-            if len(found) <= _MOST_DEFINITIONS
-        }
-        links = [
-            min((_link(call, each, module) for each in chosen[call.symbol]), key=_faults)
-            for module in self.modules
-            for call in module.calls
-            if call.symbol in chosen
-        ]
-        self.account.compare("call", len(links))
-        return links
+    def _conflicts(self) -> dict[str, Conflict]:
+        return struct_conflicts(self.pairs)
+
+    @property
+    def conflicts(self) -> list[Conflict]:
+        """The structs that modules define differently, less those that only hold such a struct."""
+        found = self._conflicts
+        return [conflict for conflict in found.values() if conflict.nested.isdisjoint(found)]
+
+    def is_in_conflict(self, *structs: FlatStruct | None) -> bool:
+        """Return whether one of the `conflicts` explains what is wrong with one of some structs."""
+        return any(flat and source_name(flat.name or "") in self._conflicts for flat in structs)
 
     @cached_property
-    def globals(self) -> list[tuple[Global, Global, list[Use]]]:
-        """Each declaration, with the definition that fits it best, and its accesses."""
-        definitions: dict[str, list[Global | None]] = {}
-        for module in self.modules:
-            for symbol, definition in module.globals.items():
-                definitions.setdefault(symbol, []).append(definition)
-        pairs = [
-            (declared, min(filter(None, found), key=partial(_misfit, declared)), uses)
-            for module in self.modules
-            for symbol, (declared, uses) in module.declared_globals.items()
-            if 0 < len(found := definitions.get(symbol, [])) <= _MOST_DEFINITIONS and all(found)
-        ]
-        self.account.compare("global", len(pairs))
-        return pairs
+    def descriptor_faults(self) -> list[DescriptorFault]:
+        """The structs that stand for a memref's descriptor and differ from it."""
+        return [*descriptor_faults(self.pairs)]
+
+    @cached_property
+    def _arguments(self) -> list[tuple[Link, Passed, int, PassedMismatch | None]]:
+        """Each known object that a call passes, with the number of the callee's parameter."""
+        found = []
+        for link in self.pairs.links:
+            kernel = link.definition.kernel or link.call.kernel
+            for argument in link.call.arguments if not link.comparison.fault else ():
+                number = link.comparison.pointers.get(argument.number, -1)
+                parameter = link.definition.parameters.get(number)
+                if not parameter or (kernel and number in kernel.pointees):
+                    continue
+                structs = (it.flat for it in (argument.struct, *parameter.structs) if it)
+                if not self.is_in_conflict(*structs):
+                    found.append((link, argument, number, _mismatch(link, argument, parameter)))
+        return found
+
+    @property
+    def passed_mismatches(self) -> list[PassedMismatch]:
+        """The objects that differ from what a callee uses, where no common name ties the two."""
+        return [mismatch for *_, mismatch in self._arguments if mismatch]
 
     @cached_property
     def accesses(self) -> list[PlacedAccess]:
-        """The faulty ones that no branch guards, less what a mismatch of declarations explains."""
+        """The faulty accesses that no branch guards, less those that another finding explains."""
         found = [
             PlacedAccess(
-                argument.object, argument.offset + offset, claim, argument.site, link.label, site
+                argument.object,
+                argument.offset + offset,
+                claim,
+                argument.site,
+                argument.through or link.label,
+                site,
             )
-            for link in self.links
-            for argument, parameter, mismatch in link.arguments
+            for link, argument, number, mismatch in self._arguments
             if not (mismatch or argument.is_guarded)
-            for offset, claim, site in parameter.uses
+            for offset, claim, site in self._uses_of((link.call.symbol, number))
         ]
         found += [
-            PlacedAccess(defined.object, *use)
-            for declared, defined, uses in self.globals
-            for use in uses
-            if _is_faulty(PlacedAccess(declared.object, *use))
-            or not global_excess(declared, defined)
+            PlacedAccess(link.defined.object, *use)
+            for link in self.pairs.globals
+            for use in link.uses
+            if _is_faulty(PlacedAccess(link.declared.object, *use))
+            or not (global_excess(link) or self.is_in_conflict(link.declared.flat))
         ]
         return [*filter(_is_faulty, found)]
 
+    def _uses_of(self, key: _ParameterKey) -> list[Use]:
+        """Return the accesses of a parameter, with those in each module that it is handed on to."""
+        for ready in post_order(
+            key, lambda it: [onward for onward, _ in self._onward(it)], self._uses
+        ):
+            uses = [*self._parameter(ready).uses]
+            for onward, offset in self._onward(ready):
+                uses += [
+                    use._replace(offset=use.offset + offset) for use in self._uses.get(onward, ())
+                ]
+            self._uses[ready] = strongest(uses)
+        return self._uses[key]
 
-def _link(call: Call, definition: Definition, caller: Module) -> Link:
-    uses_stack = caller.architecture in ("i386", None)
-    found = [
-        disagreement(
-            _less_lengths(call, called, defined),
-            defined,
-            uses_result=call.uses_result,
-            uses_stack=uses_stack,
-        )
-        for called in call.prototypes
-        for defined in definition.prototypes
-    ]
-    if found and all(found):
-        return Link(call, definition, found[0], [])
-    arguments = [
-        (argument, parameter, struct_mismatch(argument, parameter))
-        for argument in call.arguments
-        if (parameter := definition.parameters.get(argument.number))
-    ]
-    return Link(call, definition, None, arguments)
+    def _parameter(self, key: _ParameterKey) -> Parameter:
+        return self.pairs.definers[key[0]].functions[key[0]].parameters.get(key[1], Parameter())
 
+    def _onward(self, key: _ParameterKey) -> Iterator[tuple[_ParameterKey, int]]:
+        """Yield each parameter in a third module that a parameter goes to, with the offset."""
+        site = self.pairs.definers[key[0]].site
+        for call, number, offset in self._parameter(key).handed_on:
+            link = self._links_by_call.get((site, call))
+            if link and not link.comparison.fault and number in link.comparison.pointers:
+                yield (link.call.symbol, link.comparison.pointers[number]), offset
 
-def _faults(link: Link) -> tuple[bool, int, int]:
-    mismatches = sum(bool(mismatch) for _, _, mismatch in link.arguments)
-    return bool(link.disagreement), mismatches, len(link.arguments)
-
-
-def _misfit(declared: Global, defined: Global) -> tuple[int, int]:
-    return len(global_excess(declared, defined)), -(defined.object.storage.size or 0)
-
-
-def _less_lengths(call: Call, called: Prototype, defined: Prototype) -> Prototype:
-    """Fortran appends the length of each string, which a function in C is free to leave out."""
-    own, surplus = (
-        called.arguments[: len(defined.arguments)],
-        called.arguments[len(defined.arguments) :],
-    )
-    is_fortran = call.symbol.endswith("_") and all(each.kind == "pointer" for each in own)
-    are_lengths = len(surplus) <= len(own) and all(each.kind == "integer" for each in surplus)
-    return called._replace(arguments=own) if is_fortran and are_lengths else called
+    @cached_property
+    def _links_by_call(self) -> dict[tuple[Site, int], Link]:
+        return {(link.caller.site, link.number): link for link in self.pairs.links}
 
 
 def _is_faulty(access: PlacedAccess) -> bool:
     return access.is_out_of_bounds or access.is_misaligned
 
 
-def global_excess(declared: Global, defined: Global) -> list[str]:
+def global_excess(link: GlobalLink) -> list[str]:
     """Return the properties in which a declaration promises what its definition does not keep."""
-    here, there = declared.object.storage, defined.object.storage
+    here, there = link.declared.object.storage, link.defined.object.storage
+    # The linker gives a common symbol the largest alignment that any module asks for.
+    names = (
+        ("size",) if link.declared.is_common and link.defined.is_common else ("size", "alignment")
+    )
     larger = [
         name
-        for name in ("size", "alignment")
+        for name in names
         if getattr(there, name) and (getattr(here, name) or 0) > getattr(there, name)
     ]
-    return larger + ["space"] * (declared.space != defined.space)
+    return larger + ["space"] * (link.declared.space != link.defined.space)
 
 
-def _may_be_cast(argument: Passed, given: Struct, expected: Struct) -> bool:
-    """Between two named types there was one. It is fine after a test of a tag, from a block of
-    storage, to a struct that wraps one value, or where C puts a new object in an old one."""
-    names = given.flat.name or "", expected.flat.name or ""
-    is_wrapper = min(len(given.flat.scalars), len(expected.flat.scalars)) < 2
-    is_from_clang = all(each.startswith(("struct.", "class.")) for each in names)
-    is_reused = is_from_clang and not expected.is_read and expected.used <= given.flat.size
-    return all(names) and (argument.is_guarded or is_wrapper or is_reused)
+def global_misread(link: GlobalLink) -> int | None:
+    """Return the first offset at which a global's declaration has another scalar than it has."""
+    declared, defined = link.declared.flat, link.defined.flat
+    if not (declared and defined and declared.fields and defined.fields):
+        return None
+    # Bytes may stand for anything, but a lone pointer to them is C's `char *` for `char []`.
+    is_pointer = [field.type for field in declared.fields] == [v.POINTER]
+    whole = defined.fields[0].type if len(defined.fields) == 1 else None
+    if is_pointer and isinstance(whole, v.ArrayType) and whole.element is not v.POINTER:
+        return 0 if defined.size != declared.size else None
+    offset = defined.first_missing(declared, 0, declared.size)
+    # A pointer may be kept as a number, but in an object of another size a field has moved.
+    is_moved = offset is None and defined.size != declared.size and declared.name
+    return declared.first_pointer_for_number(defined) if is_moved else offset
 
 
-def struct_mismatch(argument: Passed, parameter: Parameter) -> StructMismatch | None:
-    if (given := argument.struct) is None:
+def _mismatch(link: Link, argument: Passed, parameter: Parameter) -> PassedMismatch | None:
+    """Compare an object with the structs and the accesses of the callee that it is passed to."""
+    if (given := argument.struct) is None or argument.is_guarded:  # A branch may test a tag.
         return None
     seen = given.flat.from_offset(argument.offset)
     for expected in parameter.structs:
-        is_one_type = bool(seen.name and seen.name == expected.flat.name) or bool(given.in_c)
-        if not is_one_type and _may_be_cast(argument, given, expected):
+        # In C, one struct that is used as another was cast on purpose.
+        is_cast = all((it.flat.name or "").startswith(_CLANG_PREFIXES) for it in (given, expected))
+        is_wrapper = min(len(given.flat.scalars), len(expected.flat.scalars)) < 2
+        if is_cast or (is_wrapper and given.flat.name and expected.flat.name):
             continue
-        # Past what it uses, a C++ class has virtual bases, which lie elsewhere in a derived one.
-        compared = expected.flat.size if is_one_type else expected.used
-        if (offset := seen.first_missing(expected.flat, expected.used, compared)) is not None:
-            return StructMismatch(given, seen, offset, expected)
-    if parameter.structs or argument.is_guarded:
+        if (offset := seen.first_missing(expected.flat, expected.used, expected.used)) is not None:
+            return PassedMismatch(link, argument, given, seen, offset, expected)
+    if parameter.structs:
         return None
     for use in parameter.uses:
-        offset, claim = use.offset, use.claim
-        if claim.size and offset + claim.size - claim.padding > seen.size:
-            return StructMismatch(given, seen, offset, use)
+        if use.claim.size and use.offset + use.claim.size - use.claim.padding > seen.size:
+            return PassedMismatch(link, argument, given, seen, use.offset, use)
     for use in parameter.field_loads:
-        offset = use.offset
-        if not seen.overlapping(offset, offset + (use.claim.size or seen.size)):
-            return StructMismatch(given, seen, offset, use)
+        if not seen.overlapping(use.offset, use.offset + (use.claim.size or seen.size)):
+            return PassedMismatch(link, argument, given, seen, use.offset, use)
     return None

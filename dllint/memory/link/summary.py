@@ -1,12 +1,17 @@
-"""What other modules can see of one. Plain data, with none of its text or its types."""
+"""What other modules can see of one. It is plain data, and holds none of the module's text.
+
+A program may have thousands of modules, so a summary has only what tells whether two of them agree.
+Where they may not, `Pairs.open` reads the module again for the details.
+"""
 
 from typing import NamedTuple
 
 from dllint.facts.llvm.layout import LlvmLayout
 from dllint.memory.accesses import Object, Site
+from dllint.memory.calls.prototypes import Prototype
 from dllint.memory.fields import FlatStruct
+from dllint.memory.link.kernels import Kernel
 from dllint.memory.memory_ops import Claim
-from dllint.memory.prototypes import Prototype
 
 
 class Struct(NamedTuple):
@@ -14,9 +19,7 @@ class Struct(NamedTuple):
 
     flat: FlatStruct
     site: Site
-    used: int = 0  # bytes from its start, which a callee is sure to touch
-    in_c: str = ""  # for a memref's descriptor
-    is_read: bool = True  # by a callee, and not only written
+    used: int = 0  # the bytes from its start that a callee is sure to touch
 
 
 class Use(NamedTuple):
@@ -33,6 +36,16 @@ class Global(NamedTuple):
     object: Object
     space: int
     type: str
+    flat: FlatStruct | None
+    is_common: bool  # The linker merges it with the other definitions of its name.
+
+
+class HandedOn(NamedTuple):
+    """A parameter that a function passes to one in a third module."""
+
+    call: int  # the index in its module's `calls`
+    number: int  # of the argument in that call
+    offset: int
 
 
 class Parameter(NamedTuple):
@@ -41,13 +54,17 @@ class Parameter(NamedTuple):
     structs: tuple[Struct, ...] = ()
     uses: tuple[Use, ...] = ()  # the furthest and the most aligned
     field_loads: tuple[Use, ...] = ()  # where it names no struct
+    handed_on: tuple[HandedOn, ...] = ()
 
 
 class Definition(NamedTuple):
+    """A function that other modules can call."""
+
+    name: str  # of the function that has its code, in its own module; empty if a pass will write it
     site: Site
     prototypes: tuple[Prototype, ...]  # one for each way of lowering it
     parameters: dict[int, Parameter]
-    is_weak: bool = False
+    kernel: Kernel | None = None  # if it is MLIR's C interface
 
 
 class Passed(NamedTuple):
@@ -59,6 +76,7 @@ class Passed(NamedTuple):
     offset: int
     struct: Struct | None
     is_guarded: bool  # by a branch
+    through: str = ""  # the label of a function of the same module that hands it on
 
 
 class Call(NamedTuple):
@@ -67,18 +85,42 @@ class Call(NamedTuple):
     symbol: str
     site: Site
     prototypes: tuple[Prototype, ...]
-    uses_result: bool
     arguments: list[Passed]
+    kernel: Kernel | None = None  # if it is MLIR's C interface
+
+
+class Symbols(NamedTuple):
+    """What a module's symbol table would hold."""
+
+    strong: frozenset[str]
+    weak: frozenset[str]  # Several modules may define these.
+    needed: frozenset[str]
+
+
+class Fingerprints(NamedTuple):
+    """A number for the layout of each struct. Two modules that have the same number agree."""
+
+    named: dict[str, int]  # by the name of the IR type
+    described: dict[tuple[str, str], int]  # by the struct's name and file in the debug info
+    # For each symbol, those of the structs in its result and parameters, with 0 for other types.
+    signatures: dict[str, tuple[int, ...]]
 
 
 class Module(NamedTuple):
+    """The summary of one module. Symbols are spelled as by `ModuleCode.linked_name`."""
+
     site: Site  # of its layout, else of its name
     layout: LlvmLayout | None  # empty if it has none; None if it is faulty, or yet to come
-    is_from_spec: bool  # the layout
+    is_from_spec: bool  # whether the layout is a spec's, and not a string
     triple: str
+    abi: str
     architecture: str | None
     is_right_for_target: bool
+    assumed_index: int | None  # the width that its spec gives `index`, if it is not lowered yet
+    symbols: Symbols
     functions: dict[str, Definition]
     calls: list[Call]
+    indirect_calls: list[int]  # their offsets in the file
     globals: dict[str, Global | None]  # None for one that the linker may replace
     declared_globals: dict[str, tuple[Global, list[Use]]]
+    fingerprints: Fingerprints

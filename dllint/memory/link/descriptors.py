@@ -1,0 +1,177 @@
+"""Compares the descriptors of a kernel with what the code on the other side takes them for."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dllint.base.cache import memoised
+from dllint.base.wording import count
+from dllint.ir.body import parts_of
+from dllint.ir.ops import Op
+from dllint.layout.sizes.measures import Field
+from dllint.memory.accesses import Site
+from dllint.memory.fields import FlatStruct, flatten_any
+from dllint.memory.link.code import ModuleCode
+from dllint.memory.link.described import scalars_of
+from dllint.memory.link.flows import Pointer, PointerFlows
+from dllint.memory.link.kernels import Kernel, Pointee
+from dllint.memory.link.pairs import Link, Pairs
+from dllint.syntax import values as v
+
+
+class DescriptorFault(NamedTuple):
+    """A struct that stands for a descriptor, and is none."""
+
+    link: Link
+    kernel: Kernel
+    kernel_site: Site
+    number: int  # of the kernel's parameter
+    site: Site  # of the call, or of the function that the kernel calls
+    given: FlatStruct
+    given_site: Site
+    words: tuple[str, str]  # what the descriptor and the struct have where they part
+    is_callback: bool
+
+
+def descriptor_faults(pairs: Pairs) -> Iterator[DescriptorFault]:
+    """Yield the faults on the far side of each C interface, whichever side calls."""
+    for link in pairs.links:
+        call, definition, pointers = link.call, link.definition, link.comparison.pointers
+        if kernel := definition.kernel:
+            code = pairs.open(link.caller)
+            for own, number in pointers.items():
+                theirs = call.kernel.pointees.get(own) if call.kernel else None
+                for op in code.external_calls[link.number][2] if number in kernel.pointees else ():
+                    flows, place = _flows(code), code.at(op)
+                    pointer = flows.value(op.operand(own), code.body.function_of(op))
+                    views = [(theirs.flat, place)] if theirs else _views(code, pointer, op, own)
+                    if misfit := _misfit(views, kernel.pointees[number], is_read=False):
+                        yield DescriptorFault(
+                            link, kernel, definition.site, number, place, *misfit, False
+                        )
+        elif kernel := call.kernel:
+            code = pairs.open(link.callee)
+            function = code.body.function(definition.name)
+            for number, own in pointers.items():
+                if function and number in kernel.pointees and function.parameters[own:]:
+                    pointer = _flows(code).value(function.parameters[own], function)
+                    views = _views(code, pointer, function.op, own)
+                    if misfit := _misfit(views, kernel.pointees[number], is_read=True):
+                        yield DescriptorFault(
+                            link, kernel, call.site, number, definition.site, *misfit, True
+                        )
+
+
+@memoised
+def _flows(code: ModuleCode) -> PointerFlows:
+    return PointerFlows(code)
+
+
+def _views(
+    code: ModuleCode, pointer: Pointer, op: Op, number: int
+) -> list[tuple[FlatStruct, Site]]:
+    """Return what the code takes a pointer for, or else what its declaration says."""
+    flows, declared = _flows(code), _declared(code, op, number)
+    views, blocks = [], []
+    for type_, user in flows.types(pointer):
+        if not (flat := flatten_any(type_, code.sizes)):
+            continue
+        if not all(field.is_raw for field in flat.fields):
+            is_declared = declared and _outline(declared) == _outline(flat)
+            views.append((declared if declared and is_declared else flat, code.at(user)))
+            views += [(inner, code.at(user)) for inner in _leading(type_, code)]
+        else:
+            blocks.append((_as_filled(flat, flows.stores(pointer)), code.at(user)))
+    if declared and not views and all(block.size == declared.size for block, _ in blocks):
+        return [(declared, code.at(op))]
+    # A struct is of no use in a block that is too small for it.
+    room = max((block.size for block, _ in blocks), default=None)
+    return [view for view in views if room is None or view[0].size <= room] or blocks
+
+
+def _declared(code: ModuleCode, op: Op, number: int) -> FlatStruct | None:
+    """Return the type that debug info gives a parameter's pointee, unless it could be anything."""
+    debug = code.body.debug_types
+    types = debug.types_of(op.symbol or "")[1:]
+    type_ = types[number] if len(types) == len(op.operand_types) else None
+    if not (type_ and (pointee := type_.pointee) and pointee.bits):
+        return None
+    if pointee.kind == "struct":
+        members = debug.struct(pointee.struct or 0).members
+        is_open = not members or members[-1].type.length == 0
+        return None if is_open else scalars_of(pointee, debug)
+    return scalars_of(pointee, debug) if pointee.kind == "float" else None
+
+
+def _outline(flat: FlatStruct) -> list[tuple[int, int]]:
+    return [(field.offset, field.size) for field in flat.scalars]
+
+
+def _leading(type_: v.Value, code: ModuleCode) -> Iterator[FlatStruct]:
+    """Yield the structs that a type starts with, since a pointer to it leads to those too."""
+    while (parts := parts_of(type_)) and parts_of(type_ := parts[0]):
+        if isinstance(type_, v.StructType) and (flat := flatten_any(type_, code.sizes)):
+            yield flat
+
+
+def _as_filled(block: FlatStruct, stores: list[Field]) -> FlatStruct:
+    """Return a block of bytes with the scalars that are stored in it, and raw bytes between."""
+    fields, end = list[Field](), 0
+    for store in sorted(stores, key=lambda field: field.offset):
+        if end <= store.offset and store.end <= block.size:
+            fields += _raw(end, store.offset)
+            fields.append(store)
+            end = store.end
+    label = block.label if block.name else "a block"
+    return block._replace(label=label, fields=(*fields, *_raw(end, block.size)))
+
+
+def _raw(start: int, end: int) -> list[Field]:
+    return (
+        [Field(v.ArrayType(end - start, v.I8), start, end - start, is_raw=True)]
+        if start < end
+        else []
+    )
+
+
+def _misfit(
+    views: list[tuple[FlatStruct, Site]], wanted: Pointee, *, is_read: bool
+) -> tuple[FlatStruct, Site, tuple[str, str]] | None:
+    """Return the first view and how it differs, if none fits. A pointer may serve two kernels."""
+    words = [_difference(flat, wanted, is_read) for flat, _ in views]
+    return (*views[0], words[0]) if words and words[0] and all(words) else None
+
+
+def _difference(given: FlatStruct, wanted: Pointee, is_read: bool) -> tuple[str, str] | None:
+    """Return what the two have where they first part. A struct that is only read may end early."""
+    flat = wanted.flat
+    offset = given.first_missing(flat, 0 if is_read else flat.size, flat.size)
+    offset = given.first_pointer_for_number(flat) if offset is None else offset
+    rank = _rank(given, wanted)
+    if rank is not None and rank != wanted.rank and not (is_read and rank == 0):
+        return f"has rank {wanted.rank}", f"is one of rank {rank}"
+    if offset is not None:
+        return flat.at(offset), given.at(offset)
+    return (
+        None
+        if is_read or given.size >= flat.size
+        else (f"is {count(flat.size, 'byte')}", f"is {given.size}")
+    )
+
+
+def _rank(given: FlatStruct, wanted: Pointee) -> int | None:
+    """Return the rank of a struct that is a descriptor with the right width of `index`."""
+    if wanted.rank is None:
+        return None
+    offset = wanted.flat.fields[2]
+    header = wanted.flat._replace(fields=wanted.flat.fields[:3], size=offset.end)
+    rest = [field for field in given.fields if field.end > offset.end]
+    if given.first_missing(header, offset.end, offset.end) is not None or not given.scalars:
+        return None
+    index, words = offset.type, (rest[-1].end - offset.end) // offset.size if rest else 0
+    arrays = [field.type for field in rest[:2] if isinstance(field.type, v.ArrayType)]
+    if len(arrays) == 2 and arrays[0] is arrays[1] and arrays[0].element is index:
+        return arrays[0].length
+    # An optimiser stores several of them at once, and a block is filled only in part.
+    is_indices = all(field.type is index or field.is_raw for field in rest)
+    is_filled = not rest or not isinstance(rest[-1].type, v.ArrayType)
+    return words // 2 if is_indices and is_filled and not words % 2 else None
