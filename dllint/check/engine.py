@@ -131,8 +131,9 @@ class _FileRun:
             with self._guarded("the summary of a module"):
                 self.modules += summarise(document, self.path)
         for rule, finding in self.linked.reported:
-            start, end = map(document.source.from_file, finding.location)
-            if start is not None and end is not None and rule.name in self.selected:
+            start = document.source.from_file(finding.location.start)
+            if start is not None and rule.name in self.selected:
+                end = start + finding.location.end - finding.location.start
                 self._report(rule, finding._replace(location=Span(start, end)), document)
 
     @contextmanager

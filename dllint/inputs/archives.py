@@ -19,7 +19,7 @@ _INDEXES = (b"/", b"/SYM64/", b"/<ECSYMBOLS>/", b"/<XFGHASHMAP>/")
 _BSD_INDEX, _BSD_LONG_NAME = b"__.SYMDEF", b"#1/"
 
 
-class _Extent(NamedTuple):
+class _MemberBytes(NamedTuple):
     """Where a member's bytes lie: in the archive, or in a file of their own if it is thin."""
 
     path: str
@@ -47,13 +47,13 @@ def read_member(archive: str, name: str, most: int | None = None) -> bytes:
         return file.read(min(size, most or size))
 
 
-def _directory(archive: str) -> dict[str, _Extent]:
+def _directory(archive: str) -> dict[str, _MemberBytes]:
     status = os.stat(archive)
     return _read_directory(archive, status.st_ino, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=16)
-def _read_directory(archive: str, *_version: int) -> dict[str, _Extent]:
+def _read_directory(archive: str, *_version: int) -> dict[str, _MemberBytes]:
     """Return the members by their base names. A name that comes again gets `#2`, and so on."""
     directory, seen = {}, Counter[str]()
     with open(archive, "rb") as file:
@@ -64,7 +64,7 @@ def _read_directory(archive: str, *_version: int) -> dict[str, _Extent]:
     return directory
 
 
-def _members(file: BinaryIO, archive: str) -> Iterator[tuple[str, _Extent]]:
+def _members(file: BinaryIO, archive: str) -> Iterator[tuple[str, _MemberBytes]]:
     magic, long_names, end = file.read(len(_THIN)), b"", os.fstat(file.fileno()).st_size
     if magic not in (_REGULAR, _THIN):
         raise DllintError("this is no archive")
@@ -88,7 +88,7 @@ def _members(file: BinaryIO, archive: str) -> Iterator[tuple[str, _Extent]]:
             text = os.fsdecode(name.removesuffix(b"/"))
             if magic == _THIN:
                 folder = os.path.dirname(os.path.realpath(archive))
-                yield text, _Extent(os.path.join(folder, text), 0, size)
+                yield text, _MemberBytes(os.path.join(folder, text), 0, size)
             else:
-                yield text, _Extent(archive, start + skipped, size - skipped)
+                yield text, _MemberBytes(archive, start + skipped, size - skipped)
         file.seek(start + stored + stored % 2)

@@ -15,7 +15,7 @@ class Piece(NamedTuple):
     spell: Callable[[str], str | None]  # how text is written inside it; None if it cannot be
 
 
-class Run(NamedTuple):
+class CopiedRun(NamedTuple):
     """A stretch that stands in the file as it is, or one escape, or text that dllint adds."""
 
     text: bytes
@@ -36,20 +36,20 @@ class Unread(NamedTuple):
     help: str
 
 
-def text_of(runs: Sequence[Run]) -> bytes:
+def text_of(runs: Sequence[CopiedRun]) -> bytes:
     return b"".join(run.text for run in runs)
 
 
-def enclosed(before: bytes, runs: Sequence[Run], after: bytes) -> list[Run]:
+def enclosed(before: bytes, runs: Sequence[CopiedRun], after: bytes) -> list[CopiedRun]:
     """Return some runs with text around them that takes no room in the file."""
     start, end = runs[0].span.start, runs[-1].span.end
-    return [Run(before, Span(start, start)), *runs, Run(after, Span(end, end))]
+    return [CopiedRun(before, Span(start, start)), *runs, CopiedRun(after, Span(end, end))]
 
 
 class Embedded:
     """The text of a literal, a fence or an option, which maps its offsets to the file's."""
 
-    def __init__(self, runs: Sequence[Run], span: Span) -> None:
+    def __init__(self, runs: Sequence[CopiedRun], span: Span) -> None:
         self.span = span  # of the literal, the fence or the option, with its delimiters
         self.anchors = [*span]  # a suppression on the line of any of these covers all of it
         self.claims: dict[str, Span] = {}  # values in `data` that the layout must agree with

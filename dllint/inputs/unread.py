@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dllint.base.source import Span, decode
 from dllint.base.wording import clip
 from dllint.inputs import languages
-from dllint.inputs.embedded import Embedded, Run, Unread
+from dllint.inputs.embedded import CopiedRun, Embedded, Unread
 from dllint.inputs.run_lines import text_before
 from dllint.inputs.sources.contents import Text, is_layout_string
 from dllint.syntax.llvm_scanning import TRIVIA
@@ -21,7 +21,7 @@ _STATES_LLVM_LAYOUT = re.compile(TRIVIA.join([b"target", b"datalayout", b"=", rb
 
 
 def _text(span: Span, unread: Unread) -> Text:
-    return Text(Embedded([Run(UNREAD, span)], span), languages.UNKNOWN, unread=unread)
+    return Text(Embedded([CopiedRun(UNREAD, span)], span), languages.UNKNOWN, unread=unread)
 
 
 def _shapes(data: bytes) -> Iterator[Span]:

@@ -31,7 +31,8 @@ class DebugStruct(NamedTuple):
     """A struct, a class or a union."""
 
     name: str  # with its namespaces; empty if it has none, not even from a typedef
-    bits: int | None  # None if it is only declared
+    bits: int  # 0 if it is not known
+    is_declared: bool  # Its members are left out, as clang does where another module has them.
     members: tuple[DebugMember, ...]
     is_union: bool
     is_private: bool  # It lies in a function or an anonymous namespace.

@@ -3,7 +3,7 @@
 ## What it finds
 A struct that passes between modules which define it differently, as after a stale header, another
 `-D`, `-fshort-enums` or `-fpack-struct`. It also finds a struct that stands for a memref's
-descriptor and differs from it. Each struct is one finding, in the module that is the odd one out.
+descriptor and differs from it. Each struct is one finding, which names the odd file out.
 
 Debug info is the best evidence, at any level of optimisation. Without it, unoptimised code still
 shows its struct types. [Linking](linking.md#how-structs-are-compared) has the details. Two private
@@ -63,7 +63,7 @@ from dllint.base.wording import clip, count, series
 from dllint.lint.accesses import note
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
-from dllint.memory.link.conflicts import Conflict, Side, source_name
+from dllint.memory.link.conflicts import Conflict, ConflictSide, source_name
 from dllint.memory.link.descriptors import DescriptorFault
 from dllint.memory.link.program import PassedMismatch, Program
 from dllint.memory.link.summary import Struct
@@ -84,27 +84,32 @@ def check_program(program: Program) -> Iterator[Finding]:
 def _of_definitions(conflict: Conflict) -> Finding:
     odd, usual = conflict.odd, conflict.usual
     notes = [note(usual.site, f"this is the other definition{_declared(usual)}")]
+    site, passing = odd.site, ""
     if conflict.crossing:
-        site, symbol = conflict.crossing
-        notes.append(note(site, f"it passes between them through {clip(f'@{symbol}')}"))
+        site, passing = (
+            conflict.crossing[0],
+            f"; it passes through {clip(f'@{conflict.crossing[1]}')}",
+        )
+        notes.insert(0, note(odd.site, f"this is the odd definition{_declared(odd)}"))
+    drawn = odd.flat._replace(owner=odd.paths[0]), usual.flat._replace(owner=usual.paths[0])
     other = "it" if odd.flat.name == usual.flat.name else usual.flat.label
     return Finding(
-        odd.site.span,
+        site.span,
         f"{clip(conflict.name, 120)}{_declared(odd)} {odd.words} in {_files(odd)}, but in "
-        f"{_files(usual)} {other} {usual.words}",
+        f"{_files(usual)} {other} {usual.words}{passing}",
         f"build {_files(odd)} with the same definition, headers and flags as {usual.paths[0]}",
         notes,
-        path=odd.site.path,
-        structs=(odd.flat._replace(owner=odd.paths[0]), usual.flat._replace(owner=usual.paths[0])),
+        path=site.path,
+        structs=drawn if all(side.fields for side in drawn) else None,
     )
 
 
-def _declared(side: Side) -> str:
+def _declared(side: ConflictSide) -> str:
     is_elsewhere = side.declared_at.rpartition(":")[0] not in ("", side.site.path)
     return f" (from {side.declared_at})" if is_elsewhere else ""
 
 
-def _files(side: Side) -> str:
+def _files(side: ConflictSide) -> str:
     if len(side.paths) <= _MOST_FILES:
         return series(side.paths)
     return f"{side.paths[0]} and {count(len(side.paths) - 1, 'other file')}"

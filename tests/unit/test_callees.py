@@ -33,3 +33,9 @@ def program(passed_offset, *accesses):
 )
 def test_the_lowest_and_the_highest_access_both_count(passed_offset, accesses, expected):
     assert rules(program(passed_offset, *accesses), "test.ll") == expected
+
+
+def test_a_callee_with_debug_info_has_its_parameters():
+    callee = "define void @fill(ptr %p) !dbg !7 {\nstore i64 0, ptr %p, align 1\nret void\n}"
+    caller = "define void @f() {\n%p = alloca i32\ncall void @fill(ptr %p)\nret void\n}"
+    assert rules(f"{callee}\n{caller}", "a.ll") == ["out-of-bounds-access"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dllint.base.limits import LimitError
 from dllint.base.source import Span
 from dllint.inputs import languages
-from dllint.inputs.embedded import Embedded, Run, Unread, enclosed
+from dllint.inputs.embedded import CopiedRun, Embedded, Unread, enclosed
 from dllint.syntax import scanning
 
 _LONGEST = 2000
@@ -61,10 +61,10 @@ def is_layout_string(text: bytes, *, is_certain: bool = False) -> bool:
 
 
 def as_header(
-    layout: Sequence[Run],
-    triple: Sequence[Run] | None,
+    layout: Sequence[CopiedRun],
+    triple: Sequence[CopiedRun] | None,
     span: Span,
-    claims: Iterable[tuple[str, Run]] = (),
+    claims: Iterable[tuple[str, CopiedRun]] = (),
 ) -> Embedded:
     """Wrap a bare string and its triple in the lines of LLVM IR that would state them."""
     escaped = [run._replace(text=rb"\0A") if run.text == b"\n" else run for run in layout]
@@ -81,7 +81,7 @@ def as_header(
     return header
 
 
-def as_ir(runs: Sequence[Run], span: Span) -> Text | None:
+def as_ir(runs: Sequence[CopiedRun], span: Span) -> Text | None:
     """Return the text as MLIR or LLVM IR, or None if it is neither."""
     embedded = Embedded(runs, span)
     data = embedded.data

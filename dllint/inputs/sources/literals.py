@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from dllint.base.source import Span, decode, encode
-from dllint.inputs.embedded import Piece, Run
+from dllint.inputs.embedded import CopiedRun, Piece
 from dllint.inputs.sources.syntax import LiteralSyntax
 from dllint.syntax.word_search import may_hold_layout
 
@@ -17,7 +17,7 @@ class Literal(NamedTuple):
     """A string literal that was read. `runs` is its text, or None if values are filled into it."""
 
     end: int
-    runs: list[Run] | None
+    runs: list[CopiedRun] | None
 
 
 @cache
@@ -45,15 +45,17 @@ def read_literal(data: bytes, start: int, forms: tuple[LiteralSyntax, ...]) -> L
             position = escape.end()
         text += data[position:end]
         has_hole = form.hole is not None and bool(re.search(form.hole, text))
-        return Literal(closer.end(), None if has_hole else [Run(bytes(text), span)])
+        return Literal(closer.end(), None if has_hole else [CopiedRun(bytes(text), span)])
     for escape in re.compile(form.escape).finditer(data, position, end) if form.escape else ():
-        runs.append(Run(data[position : escape.start()], Span(position, escape.start()), piece))
-        runs.append(Run(_meaning(escape[0]), Span(*escape.span()), piece))
+        runs.append(
+            CopiedRun(data[position : escape.start()], Span(position, escape.start()), piece)
+        )
+        runs.append(CopiedRun(_meaning(escape[0]), Span(*escape.span()), piece))
         position = escape.end()
     if position == end and runs and runs[-1].text == b"\0":  # a final NUL only ends a C string
         runs.pop()
     else:
-        runs.append(Run(data[position:end], Span(position, end), piece))
+        runs.append(CopiedRun(data[position:end], Span(position, end), piece))
     has_hole = form.hole is not None and any(re.search(form.hole, run.text) for run in runs[::2])
     return Literal(closer.end(), None if has_hole else runs)
 

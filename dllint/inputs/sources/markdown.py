@@ -9,7 +9,7 @@ from markdown_it.rules_block import StateBlock, fence
 
 from dllint.base.source import Span, decode, encode, text_start
 from dllint.inputs import languages
-from dllint.inputs.embedded import Embedded, Piece, Run
+from dllint.inputs.embedded import CopiedRun, Embedded, Piece
 from dllint.inputs.sources.contents import Text, has_holes
 
 _LANGUAGES = languages.IR_SUFFIXES | dict.fromkeys(("llvm", "llvmir", "llvm_ir"), languages.LLVM_IR)
@@ -48,10 +48,12 @@ def _fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         del vars(state)["is_code_block"]
 
 
-def _less_lead(line: bytes, end: int, content: bytes, piece: Piece) -> Run:
+def _less_lead(line: bytes, end: int, content: bytes, piece: Piece) -> CopiedRun:
     """Return a line without its indent, or the `>` of a quotation."""
     length = len(content.lstrip()) + len(line) - len(line.rstrip(b"\r\n"))
-    return Run(line[max(len(line) - length, 0) :], Span(end - min(length, len(line)), end), piece)
+    return CopiedRun(
+        line[max(len(line) - length, 0) :], Span(end - min(length, len(line)), end), piece
+    )
 
 
 def _on_one_line(text: str) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from dllint.base.source import Span
 from dllint.inputs import languages
-from dllint.inputs.embedded import Piece, Run
+from dllint.inputs.embedded import CopiedRun, Piece
 from dllint.inputs.run_lines import RunLines
 from dllint.inputs.sources.contents import Text, as_header
 from dllint.syntax.word_search import WordSearch
@@ -23,5 +23,5 @@ def texts_in(words: WordSearch) -> Iterator[Text]:
     for line in run.lines:
         for option in _OPTION.finditer(words.data, *line):
             span = Span(*option.span(1))
-            header = as_header([Run(option[1], span, Piece(span.start, str))], None, span)
+            header = as_header([CopiedRun(option[1], span, Piece(span.start, str))], None, span)
             yield Text(header, languages.LLVM_IR, is_negative=may_fail or option[0] in failing)

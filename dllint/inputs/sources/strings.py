@@ -8,7 +8,7 @@ from dllint.facts import releases
 from dllint.facts.llvm.history import is_update_of
 from dllint.facts.llvm.string import parse_string
 from dllint.inputs import languages
-from dllint.inputs.embedded import Run, text_of
+from dllint.inputs.embedded import CopiedRun, text_of
 from dllint.inputs.sources.code import Code
 from dllint.inputs.sources.contents import Text, as_header, as_ir, is_layout_string
 from dllint.inputs.sources.failures import Failures
@@ -78,11 +78,11 @@ def _layout_string(code: Code, index: int, *, ships: bool) -> Text:
     return Text(header, languages.LAYOUT_STRING if ships else languages.LLVM_IR)
 
 
-def _rustc_claims(code: Code, layout: int) -> dict[str, Run]:
+def _rustc_claims(code: Code, layout: int) -> dict[str, CopiedRun]:
     """Return the pointer width and the endianness that a rustc target states beside its string."""
     opener = code.parents[layout]
     return {
-        decode(code.string(at)): Run(value, code[at + 2].span)
+        decode(code.string(at)): CopiedRun(value, code[at + 2].span)
         for at in code.own_level(range(opener + 1, code.partner(opener)))
         if code.string(at) in _RUSTC_KEYS
         and code[at + 1].text == b":"

@@ -10,7 +10,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, String, _TokenType
 
 from dllint.base.source import Span, decode, encode, text_start
-from dllint.inputs.embedded import Run
+from dllint.inputs.embedded import CopiedRun
 from dllint.inputs.sources import lexers
 from dllint.inputs.sources.literals import opening, read_literal
 from dllint.inputs.sources.syntax import Syntax
@@ -32,7 +32,7 @@ class Token(NamedTuple):
     kind: TokenKind
     text: bytes  # for a string, the type that it was made into, such as `DataLayout`, if any
     span: Span
-    runs: list[Run] | None = None
+    runs: list[CopiedRun] | None = None
 
 
 class Lost(Exception):

@@ -74,7 +74,8 @@ class LlvmDebugTypes(DebugTypes):
             named = _NAME.search(self._line(number))
             self._structs[number] = DebugStruct(
                 name,
-                None if is_declared else _number(fields, b"size"),
+                _number(fields, b"size"),
+                is_declared,
                 tuple(filter(None, elements)),
                 fields[b"tag"] == b"DW_TAG_union_type",
                 is_private,

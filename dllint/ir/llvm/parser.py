@@ -125,9 +125,9 @@ class LlvmParser(OpParser):
                 return True
             self.take()
             self.takes(b"distinct")
-            if self.take()[:1] != b"!":
+            if (node := self.take())[:1] != b"!":
                 raise UnreadableOp
-            self.follow("{ $group } { $group:{ }")
+            self.group("{" if node == b"!" else "(")  # After `!7`, a brace opens a function's body.
 
     def end(self) -> bool:
         return not self.peek()

@@ -12,7 +12,7 @@ from dllint.base.wording import count, series
 from dllint.facts.llvm.conventions import Convention
 from dllint.ir.ops import RESULT
 from dllint.layout.sizes.measures import round_up
-from dllint.memory.calls.places import Piece, Placement, assign_places
+from dllint.memory.calls.places import PlacedBytes, Placement, assign_places
 from dllint.memory.calls.prototypes import (
     EVERY_BIT,
     BitUse,
@@ -36,7 +36,7 @@ class Comparison(NamedTuple):
 class _Held(NamedTuple):
     """What one side has in one register, or in one stretch of the stack."""
 
-    piece: Piece
+    piece: PlacedBytes
     value: CallValue
 
     @property
@@ -124,8 +124,8 @@ def _with_unnamed(defined: Prototype, called: Prototype) -> Prototype:
     return defined._replace(arguments=(*defined.arguments, *read))
 
 
-def _held(pieces: Sequence[Piece], prototype: Prototype) -> list[_Held]:
-    def value_of(piece: Piece) -> CallValue:
+def _held(pieces: Sequence[PlacedBytes], prototype: Prototype) -> list[_Held]:
+    def value_of(piece: PlacedBytes) -> CallValue:
         if piece.value >= 0:
             return prototype.arguments[piece.value]
         if piece.is_address and prototype.result:

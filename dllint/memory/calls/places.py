@@ -17,7 +17,7 @@ _SMALLEST_PACKED_MEMBER = 4
 _ADDRESS = CallScalar("pointer", 0, "ptr")
 
 
-class Piece(NamedTuple):
+class PlacedBytes(NamedTuple):
     """A run of a value's bytes that lies in one register, or on the stack."""
 
     value: int  # the index in the prototype's arguments, or `RESULT`
@@ -32,8 +32,8 @@ class Piece(NamedTuple):
 class Placement(NamedTuple):
     """Where all the values of a prototype are."""
 
-    arguments: tuple[Piece, ...]  # with the address of a result that is returned in memory
-    results: tuple[Piece, ...]
+    arguments: tuple[PlacedBytes, ...]  # with the address of a result that is returned in memory
+    results: tuple[PlacedBytes, ...]
     popped: int  # the bytes of stack that the callee removes
 
 
@@ -41,10 +41,10 @@ class _Unplaced(Exception):
     """The convention gives a value no certain place."""
 
 
-class _Block(NamedTuple):
+class _Bundle(NamedTuple):
     """Pieces that take consecutive registers of one kind, or consecutive bytes of the stack."""
 
-    pieces: list[Piece]
+    pieces: list[PlacedBytes]
     registers: Registers
     stride: int  # of the pieces on the stack
     alignment: int
@@ -56,7 +56,7 @@ def assign_places(prototype: Prototype, convention: Convention) -> Placement | N
     unnamed = convention.variadic or convention
     if prototype.named is not None and convention.is_variadic_throughout:
         convention = unnamed
-    state = _Allocator(convention)
+    state = _FreePlaces(convention)
     try:
         results = _result_pieces(prototype.result, convention) if prototype.result else []
         if results is None:
@@ -89,15 +89,15 @@ def _passing(scalar: CallScalar, convention: Convention) -> Passing:
     return convention.types[scalar.name]
 
 
-def _cut(index: int, number: int, scalar: CallScalar, size: int, word: int) -> list[Piece]:
+def _cut(index: int, number: int, scalar: CallScalar, size: int, word: int) -> list[PlacedBytes]:
     """Cut a scalar into pieces of at most `size` bytes."""
     total = -(-scalar.bits // 8) or word
-    return [Piece(index, number, at, min(size, total - at)) for at in range(0, total, size)]
+    return [PlacedBytes(index, number, at, min(size, total - at)) for at in range(0, total, size)]
 
 
-def _result_pieces(result: CallValue, convention: Convention) -> list[Piece] | None:
+def _result_pieces(result: CallValue, convention: Convention) -> list[PlacedBytes] | None:
     """Return None if the registers run out, so that LLVM returns the value through a pointer."""
-    state = _Allocator(convention)
+    state = _FreePlaces(convention)
     for number, scalar in enumerate(result.scalars):
         passing = _passing(scalar, convention)
         if passing.results is None:
@@ -108,17 +108,17 @@ def _result_pieces(result: CallValue, convention: Convention) -> list[Piece] | N
         # A float in two integer registers takes an even pair, and leaves the one before it free.
         is_pair = convention.aligns_pairs and scalar.kind == "float" and len(pieces) == 2
         choices = [registers[:2], registers[2:4]] if is_pair else [registers]
-        blocks = (_Block(pieces, choice, size, 0) for choice in choices)
+        blocks = (_Bundle(pieces, choice, size, 0) for choice in choices)
         if not any(state.take_registers(block, convention) for block in blocks):
             return None
     return state.pieces if len(state.pieces) <= convention.most_result_registers else None
 
 
-class _Allocator:
+class _FreePlaces:
     """Hands out registers and stack slots to one value after another."""
 
     def __init__(self, convention: Convention) -> None:
-        self.pieces: list[Piece] = []
+        self.pieces: list[PlacedBytes] = []
         self.stack = convention.stack_start  # the end of what is taken
         self._taken: set[str] = set()
 
@@ -135,7 +135,7 @@ class _Allocator:
             elif not self.take_registers(block, convention):
                 self._take_stack(block, convention)
 
-    def _blocks(self, index: int, value: CallValue, convention: Convention) -> Iterator[_Block]:
+    def _blocks(self, index: int, value: CallValue, convention: Convention) -> Iterator[_Bundle]:
         """Yield a value's blocks. Each may depend on the registers that those before it took."""
         numbers = range(len(value.scalars))
         blocks = (self._block(index, number, value, convention) for number in numbers)
@@ -146,7 +146,7 @@ class _Allocator:
             if convention.has_homes:
                 alignment = first.stride * len(first.pieces)
             is_paired = convention.blocks != "arrays"
-            yield _Block(pieces, first.registers, first.stride, alignment, is_paired)
+            yield _Bundle(pieces, first.registers, first.stride, alignment, is_paired)
         elif value.shape != "scalar" and convention.splits_members:
             for block in blocks:
                 words = [block._replace(pieces=[piece], alignment=0) for piece in block.pieces]
@@ -154,7 +154,7 @@ class _Allocator:
         else:
             yield from blocks
 
-    def _block(self, index: int, number: int, value: CallValue, convention: Convention) -> _Block:
+    def _block(self, index: int, number: int, value: CallValue, convention: Convention) -> _Bundle:
         scalar, word = value.scalars[number], convention.word
         passing, integers = _passing(scalar, convention), convention.integers
         if value.pointee == "sret" and convention.sret:
@@ -164,7 +164,9 @@ class _Allocator:
         if passing.is_by_address and value.shape != "scalar" and not convention.has_homes:
             raise _Unplaced  # RISC-V's back end is at odds with itself here, and may crash.
         if passing.is_by_address or value.pointee:
-            return _Block([Piece(index, number, 0, word, is_address=True)], integers, word, word)
+            return _Bundle(
+                [PlacedBytes(index, number, 0, word, is_address=True)], integers, word, word
+            )
         registers = passing.registers
         if registers and convention.floats_overflow_to_integers and registers[-1] in self._taken:
             registers = None
@@ -172,10 +174,10 @@ class _Allocator:
             least = 1 if value.shape == "scalar" else _SMALLEST_PACKED_MEMBER
             stride = min(max(passing.size, least), word) if convention.packs_stack else word
             pieces = _cut(index, number, scalar, word, word)
-            return _Block(pieces, integers, stride, max(passing.alignment, least))
+            return _Bundle(pieces, integers, stride, max(passing.alignment, least))
         stride = passing.size // passing.parts
         pieces = _cut(index, number, scalar, stride, word)
-        return _Block(pieces, registers, stride, passing.alignment)
+        return _Bundle(pieces, registers, stride, passing.alignment)
 
     def _add_copy(self, index: int, value: CallValue, convention: Convention) -> None:
         """Place the bytes of a `byval` argument, the first of which may go in registers."""
@@ -184,14 +186,16 @@ class _Allocator:
         size, word = value.extent.size, convention.word
         registers = convention.integers if convention.byval == "registers" else ()
         starts = range(0, size, word)[: len(registers) + 1]  # the last piece takes all the rest
-        pieces = [Piece(index, None, at, size - at if at == starts[-1] else word) for at in starts]
-        block = _Block(pieces, registers, word, 0 if convention.has_homes else value.alignment)
+        pieces = [
+            PlacedBytes(index, None, at, size - at if at == starts[-1] else word) for at in starts
+        ]
+        block = _Bundle(pieces, registers, word, 0 if convention.has_homes else value.alignment)
         if convention.has_homes:
             self._take_homes(block, convention)
         elif not self.take_registers(block, convention):
             self._take_stack(block, convention)
 
-    def take_registers(self, block: _Block, convention: Convention) -> bool:
+    def take_registers(self, block: _Bundle, convention: Convention) -> bool:
         """Put a block in the first free registers that hold it, and return whether there were."""
         registers, needed = block.registers, len(block.pieces)
         is_integer = registers in (convention.integers, convention.integer_results)
@@ -217,12 +221,14 @@ class _Allocator:
                     break
         return found
 
-    def _fill(self, pieces: list[Piece], registers: Registers, convention: Convention) -> None:
+    def _fill(
+        self, pieces: list[PlacedBytes], registers: Registers, convention: Convention
+    ) -> None:
         for piece, name in zip(pieces, registers, strict=False):
             self._taken.update(convention.overlaps.get(name, (name,)))
             self.pieces.append(piece._replace(register=name))
 
-    def _take_stack(self, block: _Block, convention: Convention) -> None:
+    def _take_stack(self, block: _Bundle, convention: Convention) -> None:
         pieces, registers, alignment = block.pieces, block.registers, block.alignment
         free = self._free(registers, convention, enough=len(registers))
         if free and convention.splits and registers is convention.integers and not self.stack:
@@ -237,7 +243,7 @@ class _Allocator:
             self.pieces.append(piece._replace(offset=self.stack))
             self.stack += round_up(piece.size, block.stride)
 
-    def _take_homes(self, block: _Block, convention: Convention) -> None:
+    def _take_homes(self, block: _Bundle, convention: Convention) -> None:
         """Give each piece the next bytes of the stack, and the register that stands for those."""
         word, registers = convention.word, block.registers
         self.stack = round_up(self.stack, max(block.alignment, word))

@@ -26,7 +26,7 @@ Key = TypeVar("Key", bound=Hashable)
 _STANDARD_LIBRARY = ("std::", "__gnu_cxx::")
 
 
-class Side(NamedTuple):
+class ConflictSide(NamedTuple):
     """One definition of a struct, with the files that have it."""
 
     flat: FlatStruct
@@ -40,8 +40,8 @@ class Conflict(NamedTuple):
     """Two definitions of one struct. Fewer modules have the `odd` one."""
 
     name: str
-    odd: Side
-    usual: Side
+    odd: ConflictSide
+    usual: ConflictSide
     nested: frozenset[str]  # the structs that it holds by value, if it has the same members in both
     crossing: tuple[Site, str] | None = None  # a use of a symbol that passes it, and that symbol
 
@@ -95,11 +95,12 @@ def _from_debug_info(
     if words is None:
         return None
     sides = (
-        Side(side.drawn, text, side.site, paths, _place(side))
+        ConflictSide(side.drawn, text, side.site, paths, _place(side))
         for side, text, paths in zip((odd, usual), words, (odd_paths, usual_paths), strict=True)
     )
     names = [[member.name for member in side.members] for side in (odd, usual)]
-    nested = odd.nested if names[0] == names[1] else frozenset()
+    is_alike = names[0] == names[1] or odd.struct.is_declared or usual.struct.is_declared
+    nested = odd.nested | usual.nested if is_alike else frozenset()
     return Conflict(odd.struct.name, next(sides), next(sides), nested)
 
 
@@ -111,7 +112,10 @@ def _place(side: Described) -> str:
 
 def _of_one_header(pairs: Pairs, _: object) -> Iterator[Conflict]:
     """Yield the conflicts between structs that have one name and one declaring file."""
-    contested = _contested((module, module.fingerprints.described) for module in pairs.modules)
+    contested = _contested(_described_tables(pairs.modules))
+    for key, groups in contested.items():
+        for group in groups:  # The first stands for the others, so it should know the members.
+            group.sort(key=lambda module: not module.fingerprints.described[key][1])
     wanted: dict[Site, list[tuple[str, str]]] = {}
     for key, groups in contested.items():
         for group in groups:
@@ -138,6 +142,22 @@ def _of_one_header(pairs: Pairs, _: object) -> Iterator[Conflict]:
             )
             if is_one_file or any(key[0] in exposed.by(module) for module in (*odd, *usual)):
                 yield conflict
+
+
+def _described_tables(modules: list[Module]) -> Iterator[tuple[Module, dict[tuple[str, str], int]]]:
+    """Yield each module's fingerprints. One that knows only a size agrees with any of that size."""
+    by_size = {
+        (key, bits): number
+        for module in modules
+        for key, (bits, number) in module.fingerprints.described.items()
+        if number
+    }
+    for module in modules:
+        listed = module.fingerprints.described.items()
+        yield (
+            module,
+            {key: number or by_size.get((key, bits), bits) for key, (bits, number) in listed},
+        )
 
 
 def _exchanging_pointers(pairs: Pairs) -> set[Site]:
@@ -238,7 +258,9 @@ def _of_named_types(pairs: Pairs, known: dict[str, Conflict]) -> Iterator[Confli
 
 
 def _described_names(module: Module) -> dict[str, int]:
-    return {name: number for (name, _), number in module.fingerprints.described.items()}
+    return {
+        name: number for (name, _), (_, number) in module.fingerprints.described.items() if number
+    }
 
 
 def _from_ir(
@@ -254,7 +276,7 @@ def _from_ir(
         described(number, code)
         for code in codes
         for (own, _), number in [*described_structs(code.body.debug_types).items()]
-        if own == source_name(name)
+        if own == source_name(name) and not code.body.debug_types.struct(number).is_declared
     ]
     if len(with_names) == 2 and with_names[0].site.path != with_names[1].site.path:
         return _from_debug_info(with_names[0], with_names[1], odd_paths, usual_paths)
@@ -272,8 +294,8 @@ def _from_ir(
     is_alike = len(structs[0].members or ()) == len(structs[1].members or ())
     return Conflict(
         source_name(name),
-        Side(ours, words[0], sites[0], odd_paths),
-        Side(theirs, words[1], sites[1], usual_paths),
+        ConflictSide(ours, words[0], sites[0], odd_paths),
+        ConflictSide(theirs, words[1], sites[1], usual_paths),
         frozenset(nested - {source_name(name)} if is_alike else ()),
     )
 

@@ -49,7 +49,7 @@ def described(number: int, code: ModuleCode) -> Described:
     members = own_members(struct, debug)
     held = (member.type for member in members if member.type.kind == "struct")
     nested = frozenset(debug.struct(type_.struct or 0).name for type_ in held)
-    scalars = scalars_of(DebugType("struct", struct.bits or 0, struct.name, struct=number), debug)
+    scalars = scalars_of(DebugType("struct", struct.bits, struct.name, struct=number), debug)
     return Described(struct, members, nested, scalars, code.at(struct.span))
 
 
@@ -108,7 +108,7 @@ def first_difference(ours: Described, theirs: Described) -> tuple[str, str] | No
     for name, member in own.items():
         if name and (other := others.get(name)) and _shape(member) != _shape(other):
             return _in_words(member, other, member.name), _in_words(other, member, other.name)
-    if not ours.struct.is_union:
+    if not (ours.struct.is_union or ours.struct.is_declared or theirs.struct.is_declared):
         if added := _first_added(own, others):
             return _in_words(added, None, added.name), f"has no {added.name}"
         if added := _first_added(others, own):

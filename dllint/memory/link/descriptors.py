@@ -1,6 +1,7 @@
 """Compares the descriptors of a kernel with what the code on the other side takes them for."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from dllint.base.cache import memoised
@@ -146,6 +147,9 @@ def _difference(given: FlatStruct, wanted: Pointee, is_read: bool) -> tuple[str,
     flat = wanted.flat
     offset = given.first_missing(flat, 0 if is_read else flat.size, flat.size)
     offset = given.first_pointer_for_number(flat) if offset is None else offset
+    dimensions = _twin_arrays(given)
+    if offset is None and wanted.rank and dimensions and dimensions.offset != flat.fields[3].offset:
+        return flat.at(flat.fields[3].offset), given.at(dimensions.offset)
     rank = _rank(given, wanted)
     if rank is not None and rank != wanted.rank and not (is_read and rank == 0):
         return f"has rank {wanted.rank}", f"is one of rank {rank}"
@@ -158,6 +162,12 @@ def _difference(given: FlatStruct, wanted: Pointee, is_read: bool) -> tuple[str,
     )
 
 
+def _twin_arrays(given: FlatStruct) -> Field | None:
+    """Return the first of two like arrays that follow each other, as sizes and strides do."""
+    twins = (first for first, second in pairwise(given.scalars) if first.type is second.type)
+    return next((field for field in twins if isinstance(field.type, v.ArrayType)), None)
+
+
 def _rank(given: FlatStruct, wanted: Pointee) -> int | None:
     """Return the rank of a struct that is a descriptor with the right width of `index`."""
     if wanted.rank is None:
@@ -168,9 +178,8 @@ def _rank(given: FlatStruct, wanted: Pointee) -> int | None:
     if given.first_missing(header, offset.end, offset.end) is not None or not given.scalars:
         return None
     index, words = offset.type, (rest[-1].end - offset.end) // offset.size if rest else 0
-    arrays = [field.type for field in rest[:2] if isinstance(field.type, v.ArrayType)]
-    if len(arrays) == 2 and arrays[0] is arrays[1] and arrays[0].element is index:
-        return arrays[0].length
+    if (sizes := _twin_arrays(given)) and isinstance(sizes.type, v.ArrayType):
+        return sizes.type.length if sizes.type.element is index else None
     # An optimiser stores several of them at once, and a block is filled only in part.
     is_indices = all(field.type is index or field.is_raw for field in rest)
     is_filled = not rest or not isinstance(rest[-1].type, v.ArrayType)

@@ -22,7 +22,7 @@ def fingerprints(code: ModuleCode, symbols: Iterable[str]) -> Fingerprints:
     @cache
     def of_described(number: int | None) -> int:
         struct = None if number is None else debug.struct(number)
-        if not (struct and struct.bits):
+        if not (struct and struct.bits) or struct.is_declared:
             return 0
         members = (
             (plain_name(member), member.offset, member.bits, member.type.kind == "float")
@@ -36,7 +36,10 @@ def fingerprints(code: ModuleCode, symbols: Iterable[str]) -> Fingerprints:
         parts = map(of_type, parts_of(type_))
         return hash((size.stride or 0, isinstance(type_, v.FloatType), *size.offsets, *parts))
 
-    described = {key: of_described(number) for key, number in described_structs(debug).items()}
+    described = {
+        key: (debug.struct(number).bits, of_described(number))
+        for key, number in described_structs(debug).items()
+    }
     signatures = {
         code.linked_name(symbol): numbers
         for symbol in (symbols if described else ())

@@ -137,7 +137,11 @@ class PointerFlows:
             self._join(result, op.symbol)
         elif name == "llvm.intr.memcpy":
             target, source = (self.value(op.operand(at), function) for at in (0, 1))
-            self._copies.append((target, source, op.constant(2)))
+            self._copies.append((target, source, length := op.constant(2)))
+            base, offset = self._offsets.get(target, (target, 0))
+            self._stored += (
+                [(base, Field(v.UNREADABLE, offset, length, is_raw=True))] if length else []
+            )
         else:
             target = self.returned(function) if name in _RETURNS else result
             for value in op.mentioned_values:

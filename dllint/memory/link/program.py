@@ -57,7 +57,24 @@ class Program:
     def conflicts(self) -> list[Conflict]:
         """The structs that modules define differently, less those that only hold such a struct."""
         found = self._conflicts
-        return [conflict for conflict in found.values() if conflict.nested.isdisjoint(found)]
+        calls = self._calls_with_conflicts() if found else {}
+        return [
+            conflict._replace(crossing=calls.get(name) or conflict.crossing)
+            for name, conflict in found.items()
+            if conflict.nested.isdisjoint(found)
+        ]
+
+    def _calls_with_conflicts(self) -> dict[str, tuple[Site, str]]:
+        """Return the first call that passes an object of each such struct to the other side."""
+        calls: dict[str, tuple[Site, str]] = {}
+        for link in self.pairs.links:
+            for argument in link.call.arguments:
+                name = source_name(argument.struct.flat.name or "") if argument.struct else ""
+                conflict = self._conflicts.get(name)
+                paths = link.caller.site.path, link.callee.site.path
+                if conflict and sum(path in conflict.odd.paths for path in paths) == 1:
+                    calls.setdefault(name, (argument.site, link.call.symbol))
+        return calls
 
     def is_in_conflict(self, *structs: FlatStruct | None) -> bool:
         """Return whether one of the `conflicts` explains what is wrong with one of some structs."""

@@ -101,7 +101,8 @@ class Fingerprints(NamedTuple):
     """A number for the layout of each struct. Two modules that have the same number agree."""
 
     named: dict[str, int]  # by the name of the IR type
-    described: dict[tuple[str, str], int]  # by the struct's name and file in the debug info
+    # By the struct's name and file in the debug info: its bits, and 0 if only those are known.
+    described: dict[tuple[str, str], tuple[int, int]]
     # For each symbol, those of the structs in its result and parameters, with 0 for other types.
     signatures: dict[str, tuple[int, ...]]
 
