@@ -233,9 +233,8 @@ def _of_named_types(pairs: Pairs, known: dict[str, Conflict]) -> Iterator[Confli
     contested = _contested((module, module.fingerprints.named) for module in pairs.modules)
     names = {module.site: _described_names(module) for module in pairs.modules}
     in_debug_info = _contested((module, names[module.site]) for module in pairs.modules)
-    templates = {
-        name.partition("<")[0] for table in names.values() for name in table if "<" in name
-    }
+    keys = {key for module in pairs.modules for key in module.fingerprints.described}
+    templates = {name.partition("<")[0] for name, _ in keys if "<" in name}
 
     def is_settled(name: str, groups: list[list[Module]]) -> bool:
         """Return whether it is known already, or is a template, whose instances share its name."""
