@@ -42,7 +42,7 @@ class Tally:
         link = self.link
         if not link.programs:
             return None
-        compared = [count(number, noun) for noun, number in link.compared.items() if number]
+        compared = [count(number, noun) for noun, number in sorted(link.compared.items()) if number]
         clauses = [f"compared {series(compared or ['0 calls', '0 globals'])}"]
         if phrases := self._phrases(of_link=True):
             clauses.append(f"skipped {series(phrases)}")

@@ -17,10 +17,12 @@ from tests.helpers import BACK_END, COMMAND, ROOT, environment, module, rules, r
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These bring their own files, and their commands need a shell and LLVM's tools.
-HOST_AND_DEVICE, COMPILER_OUTPUT, LINKING = WALKTHROUGHS = [
+HOST_AND_DEVICE, COMPILER_OUTPUT, LINKING, *_ = WALKTHROUGHS = [
     ROOT / "docs/host-and-device.md",
     ROOT / "docs/compiler-output.md",
     ROOT / "docs/linking.md",
+    ROOT / "docs/calls.md",
+    ROOT / "docs/passes.md",
 ]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -45,7 +47,9 @@ def transcript(block):
     [each for each in PAGES if blocks(each, "console") and each not in WALKTHROUGHS],
     ids=lambda page: page.name,
 )
-def test_transcripts(page, matches_file):
+def test_transcripts(page, matches_file, monkeypatch):
+    if "main.c" in "".join(blocks(page, "console")):
+        monkeypatch.setenv("DLLINT_CLANG", tool("clang-22"))
     matches_file(
         page, re.sub(r"(?s)```console\n(.*?)```", transcript, page.read_text(encoding="utf-8"))
     )
@@ -62,6 +66,7 @@ def shell(page, tmp_path, write):
         "pytest": [sys.executable, "-m", "pytest"],
         "mlir-opt": [tool("mlir-opt-22")],
         "mlir-translate": [tool("mlir-translate-22")],
+        "opt": [tool("opt-22")],
     }
     if page == LINKING:
         programs |= {"clang": [tool("clang-22")], "rustc": [tool("rustc")]}
@@ -98,7 +103,7 @@ def test_the_lit_and_pytest_examples_pass_only_on_the_right_lowering(page, shell
         command = run_line.replace("%s", "lowering.mlir").replace("=dynamic=true", option)
         for done in (shell(command), shell("pytest test_lowering.py")):
             assert done.returncode == status, done.stdout
-            assert ("size-argument-width" in done.stdout) == bool(status)
+            assert ("index-width-mismatch" in done.stdout) == bool(status)
 
 
 def nesting_rows():
@@ -119,6 +124,19 @@ def test_what_nests(host, device, outcome, rule):
 def test_mlir_examples_are_clean(name):
     (example,) = blocks(ROOT / "docs" / name, "mlir")
     assert rules(example, extend_select=["unused-suppression"]) == []
+
+
+def test_the_worked_example_has_its_finding():
+    (example,) = blocks(ROOT / "docs/architecture.md", "mlir")
+    assert (rules(example), verdict(example)) == (["out-of-bounds-access"], "accept")
+
+
+def test_every_reason_to_skip_is_documented():
+    sources = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "dllint").rglob("*.py"))
+    reasons = set(re.findall(r'= SkipReason\(\s*"([\w-]+)"', sources))
+    page = (ROOT / "docs/checking.md").read_text(encoding="utf-8")
+    assert len(reasons) > 10
+    assert reasons <= set(re.findall(r"`([\w-]+)`", page))
 
 
 def test_settings_examples_load(write):
@@ -180,7 +198,8 @@ def test_the_documented_layers_are_the_enforced_ones():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     layers = project["tool"]["importlinter"]["contracts"][0]["layers"]
     page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
-    listed = re.findall(r"(?m)^\| `(\w+)(?:/|\.py)` \|", page)
+    cells = re.findall(r"(?m)^\| (`\w+(?:/|\.py)`(?:, `\w+\.py`)?) \|", page)
+    listed = [" | ".join(re.findall(r"`(\w+)", cell)) for cell in cells]
     assert ["rules", *listed, "__main__"] == layers[::-1]
 
 
@@ -197,7 +216,9 @@ def test_links(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                heading.lower().replace(" ", "-").replace("+", "") for heading in headings
+            ]
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -94,7 +94,8 @@ def test_a_folder_run_counts_the_bitcode_that_it_passes_over(cli, write, in_git)
     write("dllint.toml", 'exclude = ["vendor/"]')
     write(".gitignore", "build/")
     status, out, err = cli(".", "ir")
-    assert (status, out, "passed over 2 files of bytecode or bitcode" in err) == (0, "", True)
+    assert (status, out) == (0, "")
+    assert err.startswith("Skipped 1 file of LLVM bitcode and 1 file of MLIR bytecode")
     assert cli("ir/a.mlir") == (0, "", "")
     assert dllint.check_paths(["ir"]).passed_over == 1
 

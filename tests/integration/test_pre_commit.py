@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.helpers import DMA_PLUGIN, ROOT, dma, nest, run, tool
+from tests.unit.test_link import descriptor, passing
 
 CONFIG = """
 repos:
@@ -67,8 +68,9 @@ def test_hooks(repository, git, write, tmp_path):
     assert "width -1" in failed.stdout
 
     write("project/dllint.toml", '[[programs]]\npaths = ["kernel.mlir", "caller.ll"]')
-    for each in (ROOT / "samples/link").iterdir():
-        write(f"project/{each.name}", each.read_text())
+    write("project/kernel.mlir", (ROOT / "samples/link/kernel.mlir").read_text())
+    caller = passing(descriptor("i32")).replace("@g", "@_mlir_ciface_length")
+    write("project/caller.ll", caller.replace(", i1 %c)\n", ")\n").replace(", i1)", ")"))
     assert hook("dllint", "kernel.mlir").stdout.count("[link-struct-mismatch]") == 1
 
     write("project/dllint.toml", 'plugins = ["tools/rules.py"]')

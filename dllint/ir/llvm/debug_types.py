@@ -17,9 +17,9 @@ _NODE = re.compile(
     rb"\n!(\d{1,12}) = (?:distinct )?!(\{|DI(?:Composite|Derived|Basic|Subroutine)Type|DIFile"
     rb"|DINamespace|DISubrange|DISubprogram|DIGlobalVariable(?=\())"
 )
-_LINE = re.compile(rb'(?:[^"\r\n;]++|"[^"\r\n]*+")*+')
-_FIELD = re.compile(rb'(\w+): ("[^"]*+"|[^,()]*+)')
-_NAME = re.compile(rb'name: "([^"]*+)"(?:, linkageName: "([^"]*+)")?')
+_LINE = re.compile(rb'(?>[^"\r\n;]+|"[^"\r\n]*")*')
+_FIELD = re.compile(rb'(\w+): ("[^"]*"|[^,()]*)')
+_NAME = re.compile(rb'name: "([^"]*)"(?:, linkageName: "([^"]*)")?')
 _STRUCT_TAGS = (b"DW_TAG_structure_type", b"DW_TAG_class_type", b"DW_TAG_union_type")
 _POINTER_TAGS = (b"DW_TAG_pointer_type", b"DW_TAG_reference_type", b"DW_TAG_rvalue_reference_type")
 _DEEPEST_TYPE = 60
