@@ -20,6 +20,7 @@ from dllint.cli.common import (
     parse_arguments,
     stdin_is_terminal,
 )
+from dllint.cli.postponing import postpone_unused_imports
 
 COMMANDS = {
     "check": "check files and folders (the default: `dllint PATH...` does the same)",
@@ -111,6 +112,8 @@ def run() -> None:
 
         _BEFORE_EXIT.append(isolation.supervise())
         isolation.reserve_streams()
+    elif "server" not in sys.argv:  # The server and plugins may use those modules in earnest.
+        postpone_unused_imports()
     interrupts.handle_with(_exit_interrupted)
     try:
         status = main(sys.argv[1:])

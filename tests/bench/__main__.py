@@ -126,14 +126,18 @@ def start():
 
 
 def link():
-    os.makedirs("tiny"), os.makedirs("real")
+    os.makedirs("tiny")
     for number in range(1000):
         written(f"tiny/{number}.ll", inputs.linked_module(number, 1000))
     root = Path("/usr/src/googletest/googletest")
     sources = {*root.glob("src/*.cc")} - {root / "src/gtest-all.cc"}
     flags = ["-w", "-S", "-emit-llvm", f"-I{root}", f"-I{root}/include"]
-    subprocess.run(["clang-22", *flags, *sources], cwd="real", check=True)
-    for name, folder in (("1,000 tiny modules", "tiny"), ("googletest at -O0", "real")):
+    folders = {"1,000 tiny modules": "tiny"}
+    for options in ("-O0", "-O0 -g", "-O2 -g"):
+        os.makedirs(folder := options.replace(" ", "")[1:])
+        subprocess.run(["clang-22", *flags, *options.split(), *sources], cwd=folder, check=True)
+        folders[f"googletest at {options}"] = folder
+    for name, folder in folders.items():
         commands = ([DLLINT, "check", *more, folder] for more in ([], ["--link"]))
         apart, linked = paired(5, *(partial(seconds, each) for each in commands))
         print(f"{name}: {apart:.2f} s apart, and {linked / apart:.2f}x that linked")

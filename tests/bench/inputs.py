@@ -220,6 +220,65 @@ def _gep_chain(count):
 
 # Each makes an input from a count, and gives the smaller of the two counts to measure.
 # Any flags follow.
+_LAYOUT = 'target datalayout = "e-i64:64"\n'
+_SLOT = "%s = alloca i32, align 4\n"
+
+
+def _numbered(pattern, count, separator=""):
+    return separator.join(pattern.format(n=n, next=n + 1) for n in range(count))
+
+
+def _function(header, body):
+    return f"define void {header} {{\n{body}ret void\n}}\n"
+
+
+def _many_globals(count):
+    listed = _numbered("ptr @g{n}", count, ", ")
+    table = f"@table = global [{count} x ptr] [{listed}]\n"
+    user = _function("@f()", "store i8 0, ptr @g0\n")
+    return _LAYOUT + _numbered("@g{n} = global i32 0\n", count) + table + user
+
+
+def _busy_callee(count):
+    stores = _numbered("%q{n} = getelementptr i8, ptr %p, i64 {n}\nstore i8 0, ptr %q{n}\n", count)
+    calls = _numbered(f"%s{{n}} = alloca [{count} x i8]\ncall void @g(ptr %s{{n}})\n", count)
+    return _LAYOUT + _function("@g(ptr %p)", stores) + _function("@f()", calls)
+
+
+def _many_pointers(count):
+    """Two modules, for `--link`."""
+    pointers = _numbered("ptr %p{n}", count, ", ")
+    caller = _numbered("%p{n} = alloca i32\n", count) + f"call void @g({pointers})\n"
+    callee = _function(f"@g({pointers})", _numbered("store i32 0, ptr %p{n}\n", count))
+    declared = f"declare void @g({pointers})\n"
+    return f"{_LAYOUT}{declared}{_function('@f()', caller)}// -----\n{_LAYOUT}{callee}"
+
+
+def _long_location(count):
+    stores = _numbered("store i64 0, ptr %s, align 4, !dbg !{n}\n", count)
+    chain = _numbered(
+        f"!{{n}} = !DILocation(line: 1, scope: !{count + 1}, inlinedAt: !{{next}})\n", count
+    )
+    file = f'!{count + 1} = !DISubprogram(file: !DIFile(filename: "a.c", directory: "/x"))\n'
+    return _LAYOUT + _function("@f()", _SLOT + stores) + chain + file
+
+
+def _call_chain(count, separator=""):
+    """With a separator, each function is a module of its own."""
+
+    def step(number, body):
+        declared = f"declare void @g{number + 1}(ptr)\n" * bool(separator and number < count)
+        return (
+            _LAYOUT * bool(separator or not number)
+            + declared
+            + _function(f"@g{number}(ptr %p)", body)
+        )
+
+    steps = [step(0, f"{_SLOT}call void @g1(ptr %s)\n")]
+    steps += [step(n, f"call void @g{n + 1}(ptr %p)\n") for n in range(1, count)]
+    return separator.join([*steps, step(count, "store i64 0, ptr %p, align 4\n")])
+
+
 GROWTH = {
     "varied functions": (varied_ops, 10_000),
     "spaces in an operand (.ll)": (
@@ -243,4 +302,18 @@ GROWTH = {
     "fields, and as many structs of them (.ll)": (_wide_structs, 3000),
     "aliases in a chain, and as many uses": (_alias_uses, 1000),
     "nested faulty modules": (_nested_faults, 100),
+    "blank lines and comments (.ll)": (
+        lambda count: _LAYOUT + _function("@f()", _SLOT + "\n; a comment\n" * count),
+        20_000,
+    ),
+    "globals in one array (.ll)": (_many_globals, 1000),
+    "accesses in a callee, and as many calls (.ll)": (_busy_callee, 500),
+    "findings that share a long location (.ll)": (_long_location, 500),
+    "calls in a chain (.ll)": (_call_chain, 1000),
+    "pointer arguments, with `--link` (.ll)": (_many_pointers, 500, "--link"),
+    "modules in a chain of calls, with `--link` (.ll)": (
+        lambda count: _call_chain(count, "// -----\n"),
+        300,
+        "--link",
+    ),
 }

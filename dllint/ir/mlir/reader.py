@@ -6,7 +6,6 @@ from dllint.base.source import Span
 from dllint.ir.listing import Listing, OpReader
 from dllint.ir.locations import Locations
 from dllint.ir.mlir.grammar import MlirGrammar
-from dllint.ir.mlir.locations import MlirLocations
 from dllint.ir.mlir.table import SHORT_NAME_OF
 from dllint.syntax import mentions
 from dllint.syntax import values as v
@@ -24,6 +23,8 @@ class MlirReader(OpReader):
         self._words, self._reader = words, reader
 
     def _read_locations(self) -> Locations:
+        from dllint.ir.mlir.locations import MlirLocations  # Only a finding needs them.
+
         return MlirLocations(self)
 
     def parse(self, text: bytes) -> v.Value:

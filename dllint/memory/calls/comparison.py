@@ -5,7 +5,9 @@ uses where the other side put one. A parameter counts as used even if today's co
 for the lengths of strings that Fortran appends, which either side may leave out.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from dllint.base.wording import count, series
@@ -156,18 +158,19 @@ class _Transfer:
     ) -> None:
         self.sender, self.receiver, self.convention = sender, receiver, convention
         self.sent, self.received = sent, received
-        self._by_register: dict[str, list[_Held]] = {}
-        for held in sent:
+        self._by_register: dict[str, list[_Held]] = {}  # The stack has the empty name.
+        for held in sorted(sent, key=lambda held: held.piece.offset):
             self._by_register.setdefault(held.piece.register, []).append(held)
+        on_stack = (held.piece for held in self._by_register.get("", ()))
+        self._stack_ends = [*accumulate((piece.offset + piece.size for piece in on_stack), max)]
 
     def _sources(self, target: _Held) -> list[_Held]:
         """Return what the sender put in the place that the receiver reads."""
         start, end = target.piece.offset, target.piece.offset + target.piece.size
-        return [
-            held
-            for held in self._by_register.get(target.piece.register, ())
-            if held.piece.offset < end and start < held.piece.offset + held.piece.size
-        ]
+        there = self._by_register.get(target.piece.register, [])
+        first = 0 if target.piece.register else bisect_right(self._stack_ends, start)
+        last = bisect_left(there, end, key=lambda held: held.piece.offset)
+        return [held for held in there[first:last] if start < held.piece.offset + held.piece.size]
 
     def pointers(self) -> dict[int, int]:
         """Return the receiver's number for each pointer that is sent to one of its own."""
