@@ -41,6 +41,7 @@ def matches_file():
         if os.environ.get("DLLINT_TEST_UPDATE"):
             path.parent.mkdir(exist_ok=True)
             path.write_text(text, encoding="utf-8")
-        assert text == path.read_text(encoding="utf-8"), "to accept, set DLLINT_TEST_UPDATE=1"
+        stored = path.read_text(encoding="utf-8") if path.exists() else None
+        assert text == stored, "to accept, set DLLINT_TEST_UPDATE=1"
 
     return compare

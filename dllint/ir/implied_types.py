@@ -1,5 +1,6 @@
 """The types that a custom form, or LLVM IR, leaves out because they follow from the others."""
 
+from dllint.ir.names import ARITHMETIC
 from dllint.ir.templates import Signature
 from dllint.syntax import values as v
 
@@ -20,7 +21,7 @@ def with_implied_types(op: Signature, operands: list[v.Value], results: list[v.V
             return operands, [value]
         case "llvm.cmpxchg", [pointer, value, *_]:
             return [pointer, value, value], [v.StructType(None, (value, v.I1), False)]
-        case "llvm.add" | "llvm.sub" | "llvm.and" | "llvm.or", []:
+        case name, [] if name.removeprefix("llvm.") in ARITHMETIC:
             return results * 2, results
         case "llvm.extractvalue", [container]:
             return operands, [_member(container, op.indices)]

@@ -80,7 +80,7 @@ def alias_counts(data: bytes) -> Counter[str]:
 
 
 def record_names(data: bytes, ranges: list[Span]) -> Iterator[tuple[str, Span]]:
-    """Yield the name of each complete ClangIR record, with the text from `!cir.` to that name."""
+    """Yield each complete ClangIR record's name once, with its first text from `!cir.` on."""
     for span in first_uses(re.compile(_RECORD), data, ranges):
         if name := string_text(data[data.index(b'"', span.start) : span.end]):
             yield name, span

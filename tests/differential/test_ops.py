@@ -45,7 +45,7 @@ define weak i32 @f(ptr %0, i64 %n, ptr byval(%pair) %b) personality ptr @persona
   %masked = and i64 %less, -8
   %doubled = shl nuw i64 %masked, 1
   %halved = lshr exact i64 %doubled, 1
-  %signed = ashr i64 %halved, 63
+  %sign = ashr i64 %halved, 63
   %tagged = or disjoint i64 %masked, 1
   %back = inttoptr i64 %tagged to ptr
   store atomic volatile i32 %x, ptr @t release, align 4
@@ -128,7 +128,7 @@ CONSTANTS = ("llvm.mlir.constant", "llvm.mlir.addressof")  # LLVM IR has them as
 # What says nothing of layout, and so is not carried over from the forms that spell it otherwise.
 HINTS = re.compile(
     r"TailCallKind|bin_op|dso_local|fastmathFlags|inbounds|llvm\.noalias|map"
-    r"|isDisjoint|nonNeg|overflowFlags"
+    r"|isDisjoint|isExact|nonNeg|overflowFlags"
     r"|no_unwind|noWrapFlags|nontemporal|op_bundle_\w+|operand_?[sS]egment_?[sS]izes|(\w+_)?ordering"
     r"|personality|syncscope|tls_mode|thread_local_|unnamed_addr"
     r"|visibility_|workgroup_attributions|(gpu\.)?kernel"

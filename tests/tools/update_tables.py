@@ -27,11 +27,15 @@ def trigger_table():
 def main():
     Path(rule_names.TRIGGER_TABLE).write_text(trigger_table())
     for grammar in GRAMMARS:
+        # Lark numbers its states differently on each run, so current tables are left alone.
+        path = grammar.with_suffix(".json")
+        if path.exists() and json.loads(path.read_text())["grammar"] == digest(grammar):
+            continue
         saved = BytesIO()
         lark.Lark(grammar.read_text(), parser="lalr", lexer=FedTokens).save(saved)
         tables = {"grammar": digest(grammar), **pickle.loads(saved.getvalue())}
         text = json.dumps(tables, separators=(",", ":"), default=lambda lexer: None)
-        grammar.with_suffix(".json").write_text(f"{text}\n")
+        path.write_text(f"{text}\n")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """How LLVM IR writes each op that the rules use. See ir/formats.py, and `LlvmParser`'s methods."""
 
-from dllint.ir.mlir.table import ARITHMETIC, CASTS, LINKAGES
-from dllint.ir.names import MARKERS
+from dllint.ir.mlir.table import CASTS, LINKAGES
+from dllint.ir.names import ARITHMETIC, MARKERS
 
 _SCOPE = "{ syncscope $group }"
 _ORDERING = "unordered|monotonic|acquire|release|acq_rel|seq_cst"

@@ -5,11 +5,11 @@ A row covers every release from 16 on. The generic form needs no row.
 
 import re
 
+from dllint.ir.names import ARITHMETIC
 from dllint.syntax.op_starts import SHORT_NAMES
 
 # The ops of the LLVM dialect that have one name in LLVM IR, and one form between them.
 CASTS = ("bitcast", "addrspacecast", "ptrtoint", "inttoptr", "trunc", "zext", "sext")
-ARITHMETIC = ("add", "sub", "and", "or", "shl", "lshr", "ashr")
 # LLVM's calling conventions are many, and each release adds some.
 CONVENTION = re.compile(rb"\w*cc\w*|(?:spir|ptx|amdgpu|hhvm|x86|arm|aarch64|riscv)_\w+")
 
