@@ -28,7 +28,10 @@ class FixMode(NamedTuple):
 def fix_file(
     found: FileResult, data: bytes, path: str, settings: Settings, mode: FixMode
 ) -> FileResult:
-    """Apply a file's fixes, and return the result for the file as it then stands."""
+    """Apply a file's fixes, and return the result for the file as it then stands.
+
+    With `mode.diff_only` nothing is written, and the result is `found` with the diff added.
+    """
     draft = Draft(data)
     applied, old_texts = 0, set[bytes]()
     if not found.failures and any(diagnostic.fix for diagnostic in found.diagnostics):

@@ -21,7 +21,7 @@ NATIVE_OBJECT = (
 )
 _BINARY_FORMATS = {
     (BYTECODE,): "MLIR bytecode, which dllint cannot read; print it as text with mlir-opt",
-    NATIVE_OBJECT: "a native object, which has no IR; compile it with clang -flto to get bitcode",
+    NATIVE_OBJECT: "a native object, a binary with no IR; compile it with clang -flto for bitcode",
     (
         b"!<arch>\n",
         b"!<thin>\n",

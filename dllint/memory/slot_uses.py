@@ -121,7 +121,10 @@ def inlined_callee(call: Op, body: Body) -> Function | None:
 
 
 def _reloads(store: Op, function: Function) -> Iterator[Op]:
-    """Yield the loads of a pointer that is kept in a slot of its own, which `--mem2reg` removes."""
+    """Yield the loads of a pointer that is kept in a slot of its own, which `--mem2reg` removes.
+
+    Raises `_Escapes` if the pointer is stored anywhere else than in such a slot.
+    """
     slot = store.operand(1)
     if not isinstance(slot, bytes) or not function.is_written_once(slot, store):
         raise _Escapes

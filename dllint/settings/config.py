@@ -126,7 +126,7 @@ class Settings:
         return self._programs_of[path]
 
     def rules_for(self, path: str) -> set[str]:
-        """Return the names of the rules to run on a file."""
+        """Return the names of the rules to run on a file. Outside a program, no link rule runs."""
         rules = self.rules if self.programs_of(path) else self.rules - rule_names.linking()
         if not self.per_file_ignores:
             return rules

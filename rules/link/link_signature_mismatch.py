@@ -76,4 +76,10 @@ def _help(link: Link, wanted: str) -> str:
     wrapper = link.callee.functions.get(C_INTERFACE + link.call.symbol)
     if wrapper and wrapper.kernel:
         return f"from C, call its wrapper, with <stdint.h>: {wrapper.kernel.declaration()}"
+    if link.definition.lacks_c_interface:
+        interface = f"{C_INTERFACE}{link.label[1:]}"
+        return (
+            f"from C, give {link.label} attributes {{llvm.emit_c_interface}} and call {interface}; "
+            f"from IR, declare and call it as {wanted}"
+        )
     return f"declare and call {link.label} as {wanted}, or change the definition"

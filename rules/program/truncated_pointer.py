@@ -54,6 +54,7 @@ _RESIZES = ("llvm.trunc", "llvm.zext", "llvm.sext")
 _ARITHMETIC = ("llvm.add", "llvm.sub", "llvm.and", "llvm.or")
 _ADDRESS_OPERANDS = {"llvm.load": 0, "llvm.store": 1, "llvm.getelementptr": 0}
 _LONGEST_CHAIN = 12
+_WIDEST_ADDRESS = 64
 
 
 class _Carried(NamedTuple):
@@ -72,6 +73,8 @@ def check(scope: Scope) -> Iterator[Finding]:
     tracer = _Tracer(scope)
     for op in casts if casts and scope.ops("llvm.ptrtoint") else ():
         if not op.operand_ops or not (carried := tracer.carried_by(op.operand_ops[0])):
+            continue
+        if carried.bits >= _WIDEST_ADDRESS:
             continue
         types = carried.cast.operand_types[0], op.result_types[0]
         width = min(_pointer_bits(scope, type_) for type_ in types)

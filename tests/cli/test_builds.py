@@ -179,6 +179,18 @@ def test_a_struct_behind_a_pointer_in_another(flags, body, status, cli, build, w
     assert cli("--link", "a.ll", "b.ll")[0] == status
 
 
+@pytest.mark.parametrize(
+    ("user", "owner"),
+    [
+        ("int f(void); int g() { return f(); }", "int f = 1;"),
+        ("extern int f; int *p = &f;", "void f() {}"),
+    ],
+)
+def test_a_function_that_is_taken_for_a_global_is_counted(user, owner, cli, write):
+    write("a.c", user), write("b.c", owner)
+    assert "skipped 1 symbol that is a function in one module" in cli("--link", "a.c", "b.c")[2]
+
+
 def test_an_object_is_followed_through_three_modules(cli, write):
     write(
         "a.c",

@@ -76,7 +76,12 @@ STORE = "llvm.store %a, %b : i32, !llvm.ptr"
         (module(LINUX, 'llvm.data_layout = "E"'), module(LINUX, f'llvm.data_layout = "{X86}"')),
         (
             module(LINUX, body=using("i8, i64")),
-            module(LINUX, f'llvm.data_layout = "{X86}"', body=using("i8, i64")),
+            module(
+                LINUX,
+                f'llvm.data_layout = "{X86}"',
+                f"dlti.dl_spec = {dllint.convert('spec', string=X86).text}",
+                body=using("i8, i64"),
+            ),
         ),
         (
             module(BIG_ENDIAN, body=STORE),

@@ -82,7 +82,7 @@ def by_lint(text):
 def without_padding(monkeypatch):
     """The lint pass also reports a load that only runs on into an object's padding."""
     monkeypatch.setattr("dllint.memory.memory_ops.round_up", lambda size, _: size)
-    monkeypatch.setattr("dllint.memory.memory_ops._tail_padding", lambda *_: 0)
+    monkeypatch.setattr("dllint.memory.memory_ops.tail_padding", lambda *_: 0)
 
 
 def by_dllint(text, path):

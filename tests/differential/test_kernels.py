@@ -148,6 +148,20 @@ def test_other_right_spellings(declaration, write):
     assert linked(write("kernel.mlir", KERNEL), write("main.c", text)) == ()
 
 
+@pytest.mark.parametrize(
+    ("members", "said"),
+    [
+        (RIGHT.replace("float", "double"), "points to double (8 bytes)"),
+        (RIGHT.replace("sizes[2], strides[2]", "strides[2], sizes[2]"), "strides at 24"),
+    ],
+)
+def test_what_only_the_declaration_shows(members, said, write):
+    _, declaration, code = USES["stack"]
+    text = f"#include <stdint.h>\ntypedef struct {{ {members} }} view; {declaration}\n{code}"
+    (found,) = linked(write("kernel.mlir", KERNEL), write("main.c", text))
+    assert said in found.message
+
+
 @pytest.mark.parametrize("flags", ["-Copt-level=0", "-Copt-level=2", "-Copt-level=0 -g"])
 @pytest.mark.parametrize(("index", "rank"), [("i64", 2), ("i32", 2), ("i64", 1), ("i64", 3)])
 def test_a_caller_in_rust(index, rank, flags, write, tmp_path):

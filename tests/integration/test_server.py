@@ -187,7 +187,7 @@ async def test_a_finding_between_members_shows_in_both(client, write):
         (found,) = await editor.type(text)
         assert found.code == "link-struct-mismatch"
         assert other.uri in [each.location.uri for each in found.related_information]
-    assert found.range.start == callee.at("getelementptr")
+    assert found.range.start == callee.at("%s = type")
     assert not await callee.actions(found)
 
     paths[1].write_text(CALLEE.replace("i32, i64, i32", "i32, i32, i64"))

@@ -39,6 +39,14 @@ ALIGNMENT_TESTED_AT_RUN_TIME = {
 }
 
 
+SHORT_DESCRIPTOR = """declare i64 @_mlir_ciface_length(ptr)
+define i64 @f() {
+  %view = alloca { ptr, ptr, i32, [1 x i32], [1 x i32] }
+  %length = call i64 @_mlir_ciface_length(ptr %view)
+  ret i64 %length
+}"""
+
+
 def files_in(folder):
     paths = sorted((ROOT / "samples" / folder).iterdir())
     return {path.name: path.read_text() for path in paths if path.suffix in COMMENT_MARKS}
@@ -67,7 +75,7 @@ def findings(write, files, comment, *, link, **flags):
     [
         (files_in("bad"), False, True),
         (files_in("good"), False, False),
-        (files_in("link"), True, True),
+        (files_in("link") | {"caller.ll": SHORT_DESCRIPTOR}, True, True),
         (GLOBAL_OF_TWO_SIZES, True, True),
         (ALIGNMENT_TESTED_AT_RUN_TIME, False, False),
     ],

@@ -96,7 +96,7 @@ SYSV = Convention(
     integer_results=("rax", "rdx", "rcx"),
     types={
         "i128": _words(16),
-        **dict.fromkeys(("f16", "bf16"), Passing(8, 8, _XMM, _XMM[:2])),
+        **dict.fromkeys(("f16", "bf16"), Passing(8, 8, _XMM, _XMM[:3])),
         **dict.fromkeys(("f32", "f64"), Passing(8, 8, _XMM, _XMM[:2] + _X87)),
         "f80": Passing(16, 16, (), _X87),
         "f128": Passing(16, 16, _XMM, _XMM[:2]),

@@ -7,7 +7,7 @@ for the lengths of strings that Fortran appends, which either side may leave out
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from dllint.base.wording import count, series
@@ -81,7 +81,8 @@ class _Held(NamedTuple):
             return f"the result ({self.value.text})"
         if self.piece.value < 0:
             return "the address of the arguments after ..."
-        return f"argument {self.value.number} ({self.value.text})"
+        part = "a part of the memref in " * self.value.is_of_memref
+        return f"{part}argument {self.value.number} ({self.value.text})"
 
 
 def compare(
@@ -102,8 +103,8 @@ def compare(
     faults = (
         *_of_conventions(caller, callee),
         *_of_results_in_memory(arguments, parameters, expected, results),
-        *passing.faults(),
-        *returning.faults(),
+        *islice(passing.faults(), 1),
+        *islice(returning.faults(), 1),
         *(_of_types(arguments + expected, parameters + results) if caller.is_typed else ()),
         *_of_the_stack(called, sent, defined, taken, callee),
         *(
@@ -195,8 +196,10 @@ class _Transfer:
             if not (sources := self._sources(target)):
                 yield self._elsewhere(target)
             elif reading := self._misreading(sources, target):
+                is_all = sum(held.piece.value == sources[0].piece.value for held in self.sent) == 1
+                sent = sources[0].noun if is_all else f"a part of {sources[0].noun}"
                 yield (
-                    f"{self.sender} puts {sources[0].noun} in {_where(sources[:1])}, and "
+                    f"{self.sender} puts {sent} in {_where(sources[:1])}, and "
                     f"{self.receiver} {reading}"
                 )
 

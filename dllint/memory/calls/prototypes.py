@@ -60,6 +60,7 @@ class CallValue(NamedTuple):
     pointee: str = ""  # "byval" or "sret"
     extent: Extent | None = None  # of the pointee if it has one, else of the value itself
     alignment: int = 0  # on the stack, where the IR states one
+    is_of_memref: bool = False  # It is one of the values that a memref is spread over.
     is_inreg: bool = False
     is_special: bool = False
     is_whole: bool = False  # The IR says that every bit is data.
@@ -117,7 +118,8 @@ def prototype_of(
     values = []
     for number, argument in enumerate(arguments):
         if isinstance(argument, tuple):
-            values += [_value(type_, number, sizes, {}) for type_ in argument]
+            parts = (_value(type_, number, sizes, {}) for type_ in argument)
+            values += [part and part._replace(is_of_memref=True) for part in parts]
         else:
             values.append(_value(argument, number, sizes, _attributes(ops, number)))
     result = None

@@ -53,8 +53,8 @@ def source_name(name: str) -> str:
 
 def struct_conflicts(pairs: Pairs) -> dict[str, Conflict]:
     """Return the conflicts by the structs' names, those that others explain included."""
-    found: dict[str, Conflict] = {}
-    for search in (_of_one_header, _of_signatures, _of_named_types):
+    found = {conflict.name: conflict for conflict in reversed([*_of_one_header(pairs)])}
+    for search in (_of_signatures, _of_named_types):
         for conflict in search(pairs, found):
             found.setdefault(conflict.name, conflict)
     return found
@@ -110,8 +110,11 @@ def _place(side: Described) -> str:
     return f"{clip(path, 200)}:{line}" if file else ""
 
 
-def _of_one_header(pairs: Pairs, _: object) -> Iterator[Conflict]:
-    """Yield the conflicts between structs that have one name and one declaring file."""
+def _of_one_header(pairs: Pairs) -> Iterator[Conflict]:
+    """Yield the conflicts between structs of one name, from headers of one name.
+
+    Modules that exchange nothing but numbers cannot share a struct, and are left alone.
+    """
     contested = _contested(_described_tables(pairs.modules))
     for key, groups in contested.items():
         for group in groups:  # The first stands for the others, so it should know the members.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dllint.base.cache import memoised
 from dllint.base.wording import count
 from dllint.ir.body import parts_of
+from dllint.ir.debug_types import DebugType
 from dllint.ir.ops import Op
 from dllint.layout.sizes.measures import Field
 from dllint.memory.accesses import Site
@@ -45,7 +46,9 @@ def descriptor_faults(pairs: Pairs) -> Iterator[DescriptorFault]:
                     flows, place = _flows(code), code.at(op)
                     pointer = flows.value(op.operand(own), code.body.function_of(op))
                     views = [(theirs.flat, place)] if theirs else _views(code, pointer, op, own)
-                    if misfit := _misfit(views, kernel.pointees[number], is_read=False):
+                    wanted = kernel.pointees[number]
+                    misfit = _misfit(views, wanted, is_read=False)
+                    if misfit := misfit or _misdeclared(code, op, own, wanted):
                         yield DescriptorFault(
                             link, kernel, definition.site, number, place, *misfit, False
                         )
@@ -56,7 +59,9 @@ def descriptor_faults(pairs: Pairs) -> Iterator[DescriptorFault]:
                 if function and number in kernel.pointees and function.parameters[own:]:
                     pointer = _flows(code).value(function.parameters[own], function)
                     views = _views(code, pointer, function.op, own)
-                    if misfit := _misfit(views, kernel.pointees[number], is_read=True):
+                    wanted = kernel.pointees[number]
+                    misfit = _misfit(views, wanted, is_read=True)
+                    if misfit := misfit or _misdeclared(code, function.op, own, wanted):
                         yield DescriptorFault(
                             link, kernel, call.site, number, definition.site, *misfit, True
                         )
@@ -91,16 +96,47 @@ def _views(
 
 def _declared(code: ModuleCode, op: Op, number: int) -> FlatStruct | None:
     """Return the type that debug info gives a parameter's pointee, unless it could be anything."""
-    debug = code.body.debug_types
-    types = debug.types_of(op.symbol or "")[1:]
-    type_ = types[number] if len(types) == len(op.operand_types) else None
-    if not (type_ and (pointee := type_.pointee) and pointee.bits):
+    debug, pointee = code.body.debug_types, _declared_pointee(code, op, number)
+    if not (pointee and pointee.bits):
         return None
     if pointee.kind == "struct":
         members = debug.struct(pointee.struct or 0).members
         is_open = not members or members[-1].type.length == 0
         return None if is_open else scalars_of(pointee, debug)
     return scalars_of(pointee, debug) if pointee.kind == "float" else None
+
+
+def _declared_pointee(code: ModuleCode, op: Op, number: int) -> DebugType | None:
+    types = code.body.debug_types.types_of(op.symbol or "")[1:]
+    type_ = types[number] if len(types) == len(op.operand_types) else None
+    return type_ and type_.pointee
+
+
+def _misdeclared(
+    code: ModuleCode, op: Op, number: int, wanted: Pointee
+) -> tuple[FlatStruct, Site, tuple[str, str]] | None:
+    """Return a fault that only debug info shows: strides before sizes, or other elements."""
+    given, pointee = _declared(code, op, number), _declared_pointee(code, op, number)
+    if not (given and pointee and pointee.kind == "struct" and wanted.rank is not None):
+        return None
+    for sizes in wanted.flat.fields[3:4]:
+        if any(
+            "stride" in (it.name or "").lower()
+            for it in given.overlapping(sizes.offset, sizes.offset + 1)
+        ):
+            return given, code.at(op), (wanted.flat.at(sizes.offset), given.at(sizes.offset))
+    members = code.body.debug_types.struct(pointee.struct or 0).members
+    element = members[1].type.pointee if members[1:] and members[1].type.kind == "pointer" else None
+    # Bytes may stand for any data.
+    is_scalar = element and element.kind in ("integer", "float") and element.bits > 8
+    if element and is_scalar and wanted.element_bits not in (0, element.bits):
+        ours, theirs = count(wanted.element_bits // 8, "byte"), count(element.bits // 8, "byte")
+        return (
+            given,
+            code.at(op),
+            (f"has elements of {ours}", f"points to {element.name} ({theirs})"),
+        )
+    return None
 
 
 def _outline(flat: FlatStruct) -> list[tuple[int, int]]:

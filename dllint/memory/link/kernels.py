@@ -27,6 +27,7 @@ class Pointee(NamedTuple):
     rank: int | None  # None for all but a ranked memref
     in_c: str  # such as "struct { int64_t rank; void *descriptor; }"
     tag: str  # a name for that struct
+    element_bits: int = 0  # of a memref's elements, if those are known to be scalars
 
 
 class Kernel(NamedTuple):
@@ -109,9 +110,9 @@ def _pointee(symbol: str, type_: v.Value, index_bits: int, sizes: KnownSizes) ->
         fields=tuple(field._replace(name=name) for field, name in named),
     )
     element = re.sub(r"\W", "", f"_{show(type_.element, 20)}") if type_.is_whole else ""
-    return Pointee(
-        flat, rank, in_c, "memref_unranked" if rank is None else f"memref_{rank}d{element}"
-    )
+    tag = "memref_unranked" if rank is None else f"memref_{rank}d{element}"
+    is_scalar = isinstance(type_.element, v.IntegerType | v.FloatType)
+    return Pointee(flat, rank, in_c, tag, 8 * (sizes.of(type_.element).size or 0) * is_scalar)
 
 
 def _in_c(type_: v.Value, index_bits: int) -> str:

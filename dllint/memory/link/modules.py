@@ -112,7 +112,9 @@ class _Summariser:
         site, name, lowering = code.at(op), code.linked_name(op.symbol), code.lowering(op)
         parameters = {} if lowering and lowering.has_memrefs else self._parameters(function)
         interface = None if lowering else self._lowered_kernel(op, function.parameters, function)
-        yield name, Definition(op.symbol or "", site, code.prototypes(op), parameters, interface)
+        is_foreign = bool(lowering and (lowering.has_memrefs or len(op.result_types) > 1))
+        own = Definition(op.symbol or "", site, code.prototypes(op), parameters, interface)
+        yield name, own._replace(lacks_c_interface=is_foreign and not has_c_interface(op))
         if has_c_interface(op):
             wrapper = Definition("", site, code.c_prototypes(op), {}, self._kernel(op))
             yield C_INTERFACE + name, wrapper
@@ -182,7 +184,9 @@ class _Summariser:
     def _calls(self) -> list[Call]:
         """Return the calls of declared functions, with one record for those that pass the same."""
         calls = [
-            Call(symbol, self.code.at(ops[0]), prototypes, [], self._called_kernel(ops[0]))
+            Call(
+                symbol, self.code.at(ops[0]), prototypes, [], len(ops), self._called_kernel(ops[0])
+            )
             for symbol, prototypes, ops in self.code.external_calls
         ]
         seen: set[Hashable] = set()

@@ -29,6 +29,14 @@ UNKNOWN_TYPES = SkipReason(
     is_of_link=True,
 )
 
+OTHER_KIND = SkipReason(
+    "other-kind",
+    "symbol that is a function in one module and a global in another",
+    "symbols that are functions in one module and globals in another",
+    "unless that is meant, declare it as what it is",
+    is_of_link=True,
+)
+
 
 class Link(NamedTuple):
     """A call, and the definition that it reaches."""
@@ -78,10 +86,12 @@ class Pairs:
                 self.account.skip(INDIRECT_CALL, caller.site.path, offset)
             for number, call in enumerate(caller.calls):
                 callee = self.definers.get(call.symbol)
+                if callee and call.symbol in callee.globals:
+                    self.account.skip(OTHER_KIND, call.site.path, call.site.span.start)
                 if not (callee and (definition := callee.functions.get(call.symbol))):
                     continue
                 if call.prototypes and definition.prototypes:
-                    self.account.compare("call")
+                    self.account.compare("call", call.sites)
                 else:
                     self.account.skip(UNKNOWN_TYPES, call.site.path, call.site.span.start)
                 link = Link(caller, number, call, callee, definition, Comparison(None, {}))
@@ -154,6 +164,8 @@ class Pairs:
             user: Module, symbol: str, declared: Global, uses: Sequence[Use]
         ) -> list[GlobalLink]:
             owner = self.definers.get(symbol)
+            if owner and symbol in owner.functions:
+                self.account.skip(OTHER_KIND, user.site.path, declared.object.site.span.start)
             defined = owner.globals.get(symbol) if owner else None
             if defined and defined.is_common:
                 owner, defined = largest[symbol]

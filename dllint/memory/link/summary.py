@@ -65,6 +65,7 @@ class Definition(NamedTuple):
     prototypes: tuple[Prototype, ...]  # one for each way of lowering it
     parameters: dict[int, Parameter]
     kernel: Kernel | None = None  # if it is MLIR's C interface
+    lacks_c_interface: bool = False  # It has memrefs or several results, which C passes otherwise.
 
 
 class Passed(NamedTuple):
@@ -86,6 +87,7 @@ class Call(NamedTuple):
     site: Site
     prototypes: tuple[Prototype, ...]
     arguments: list[Passed]
+    sites: int  # the number of those calls
     kernel: Kernel | None = None  # if it is MLIR's C interface
 
 
