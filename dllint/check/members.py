@@ -12,14 +12,17 @@ from dllint.base.source import Span
 from dllint.check.engine import Borrowed, Linked, is_whole_module
 from dllint.check.results import FileResult, check_data
 from dllint.check.source_places import SourcePlaces
+from dllint.facts.llvm.layout import LlvmLayout
 from dllint.inputs.members import is_compiled
 from dllint.inputs.units import units_of
 from dllint.layout.document import Document
 from dllint.layout.history import History
 from dllint.layout.reading import read_document
+from dllint.layout.resolver import usual_host_layout
 from dllint.lint.findings import Finding
 from dllint.memory.accesses import Site
 from dllint.memory.link.code import ModuleCode, modules_in
+from dllint.memory.link.lowering import C_INTERFACE
 from dllint.memory.link.modules import summarise
 from dllint.memory.link.summary import Module
 from dllint.settings.config import Settings
@@ -27,6 +30,21 @@ from dllint.syntax.word_search import WordSearch
 
 _MOST_OPEN_FILES = 4
 _MOST_COMPILERS = 8
+
+
+def _usual_layout(modules: list[Module]) -> tuple[LlvmLayout | None, Module | None]:
+    """Return the layout that most modules state, else that of their target, and one that has it."""
+    stating = [module for module in modules if module.layout and module.layout.stated]
+    for layout, _ in Counter(module.layout for module in stating).most_common(1):
+        having = (module for module in stating if module.layout == layout)
+        return layout, max(having, key=lambda module: bool(module.triple))
+    if targeted := next((module for module in modules if module.target_layout), None):
+        return targeted.target_layout, targeted
+    # Without any layout a descriptor has no certain size, and so could not be compared.
+    has_kernel = any(
+        name.startswith(C_INTERFACE) for module in modules for name in module.functions
+    )
+    return (usual_host_layout() if has_kernel else None), None
 
 
 class Members:
@@ -76,21 +94,20 @@ class Members:
     def lend_layout(self, paths: list[str]) -> None:
         """Check each module that has no layout again, under the one that most partners have."""
         modules = [module for path in paths for module in self.results[path].modules]
-        lenders = [module for module in modules if module.layout and module.layout.stated]
-        usual = Counter(module.layout for module in lenders).most_common(1)
-        if not usual or not (layout := usual[0][0]):
+        layout, lender = _usual_layout(modules)
+        if layout is None:
             return
-        lender = max((it for it in lenders if it.layout == layout), key=lambda it: bool(it.triple))
+        triple, architecture = (lender.triple, lender.architecture) if lender else ("", None)
         for path in paths:
             alone = self.results[path]
             offsets = [
                 module.site.span.start
                 for module in alone.modules
                 if module.layout and not module.layout.stated
-                if module.architecture in (None, lender.architecture)
+                if module.architecture in (None, architecture)
             ]
             if offsets and not alone.failures:
-                self.borrowed[path] = Borrowed(layout, lender.triple or None, offsets)
+                self.borrowed[path] = Borrowed(layout, triple or None, offsets)
                 linked = Linked(is_partial=alone.is_partial, borrowed=self.borrowed[path])
                 self.results[path] = check_data(self._read(path), path, self._settings, linked)
                 self.results[path].fixes = alone.fixes

@@ -244,5 +244,10 @@ def _completed(stated: LlvmLayout, base: LlvmLayout) -> LlvmLayout:
     return LlvmLayout({**base.stated, **stated.stated})
 
 
+def usual_host_layout() -> LlvmLayout:
+    """Return all that x86-64 and AArch64 agree on. Code with no target mostly runs on one."""
+    return parse_string("e-i64:64-i128:128", releases.DEFAULT).layout
+
+
 def _extremes() -> list[LlvmLayout]:
     return [parse_string(text, releases.DEFAULT).layout for text in _EXTREMES]

@@ -8,16 +8,15 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from dllint.base.wording import clip, count
-from dllint.facts import releases
 from dllint.facts.dlti import DL_SPEC
 from dllint.facts.llvm.layout import LlvmLayout
-from dllint.facts.llvm.string import parse_string
 from dllint.ir.body import with_parts
 from dllint.ir.names import CALLS, FUNCTIONS
 from dllint.ir.ops import Op
 from dllint.layout.compare import may_differ
 from dllint.layout.consistency import ScopeAnalysis, analyses
 from dllint.layout.document import Document
+from dllint.layout.resolver import usual_host_layout
 from dllint.layout.sizes.llvm_model import llvm_model
 from dllint.layout.sizes.measures import Model, NoLayout
 from dllint.memory.slot_splitting import Breakage, data_size, first_breakage, is_miscopied
@@ -25,8 +24,6 @@ from dllint.memory.slot_uses import SlotUse, SlotUses, inlined_callee
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
-# All that x86-64 and AArch64 agree on. A module that names no target is nearly always run on one.
-_USUAL_HOST = "e-i64:64-i128:128"
 _MAP = "omp.map.info"
 
 
@@ -41,7 +38,7 @@ class PassHazard(NamedTuple):
     @property
     def is_target_unknown(self) -> bool:
         """Whether nothing tells the layout, so that a 64-bit host's was assumed."""
-        return str(self.layout) == _USUAL_HOST and not self.analysis.states_layout
+        return self.layout == usual_host_layout() and not self.analysis.states_layout
 
     def describe(self) -> str:
         """Return the two sizes or offsets, the op that depends on them, and the pass."""
@@ -130,7 +127,7 @@ def _llvm_layout(analysis: ScopeAnalysis) -> tuple[LlvmLayout, str] | None:
     )
     if is_excerpt or analysis.mentions or not scope.is_host:
         return None
-    return parse_string(_USUAL_HOST, releases.DEFAULT).layout, "on x86-64 and AArch64"
+    return usual_host_layout(), "on x86-64 and AArch64"
 
 
 def _breakages(sizes: SlotUses) -> Iterator[Breakage]:

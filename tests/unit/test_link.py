@@ -348,6 +348,15 @@ def test_descriptors(linked, memref, given, attributes, expected):
     assert all("void _mlir_ciface_k(" in each.help for each in found)
 
 
+@pytest.mark.parametrize("triple", ["", "x86_64-linux-gnu"])
+@pytest.mark.parametrize(("index", "expected"), [("i64", []), ("i32", STRUCT)])
+def test_a_descriptor_where_no_module_has_a_layout(linked, triple, index, expected):
+    call = function("@f()", f"%p = alloca {descriptor(index)}", "call void @_mlir_ciface_k(ptr %p)")
+    caller = ll("declare void @_mlir_ciface_k(ptr)", call, layout="", triple=triple)
+    kernel = module(body=f"func.func @k(%m: memref<?xf32>) {C_INTERFACE} {{ return }}")
+    assert names(linked(caller, kernel)) == expected
+
+
 @pytest.mark.parametrize(("index", "expected"), [("i64", []), ("i32", STRUCT)])
 def test_a_kernel_that_calls_c(linked, index, expected):
     kernel = f"""func.func private @g(memref<?xf32>, i1) {C_INTERFACE}

@@ -65,6 +65,7 @@ class _Summariser:
             code.site,
             analysis.when_linked,
             analysis.states_layout and not analysis.has_string,
+            target.current(analysis.release).layout if target else None,
             mention.triple if mention else "",
             mention.abi if mention else "",
             target.architecture if target else None,

@@ -115,6 +115,7 @@ class Module(NamedTuple):
     site: Site  # of its layout, else of its name
     layout: LlvmLayout | None  # empty if it has none; None if it is faulty, or yet to come
     is_from_spec: bool  # whether the layout is a spec's, and not a string
+    target_layout: LlvmLayout | None  # the one that its target has, if it names one
     triple: str
     abi: str
     architecture: str | None
