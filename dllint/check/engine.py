@@ -72,6 +72,8 @@ def run_rules(
 
 
 class _FileRun:
+    """One pass of the rules over all the units of a file."""
+
     def __init__(self, words: WordSearch, path: str, settings: Settings, linked: Linked) -> None:
         self.path, self.settings, self.linked = path, settings, linked
         self.modules: list[Module] = []

@@ -71,7 +71,9 @@ class Members:
 
         from dllint.inputs.clang import Compilation, compile_source
 
-        triples = Counter(it.triple for result in self.results.values() for it in result.modules)
+        triples = Counter(
+            module.triple for result in self.results.values() for module in result.modules
+        )
         usual = next((triple for triple, _ in triples.most_common() if triple), None)
 
         def compiled(path: str) -> Compilation | DllintError:

@@ -97,7 +97,10 @@ def _moved(onward: Argument, first: Argument) -> Argument:
 
 
 def _distinct(arguments: list[Argument]) -> list[Argument]:
-    found = {(it.call.symbol, it.number, it.address.offset): it for it in reversed(arguments)}
+    found = {
+        (passed.call.symbol, passed.number, passed.address.offset): passed
+        for passed in reversed(arguments)
+    }
     return [*found.values()][-_MOST_HANDED_ON:]
 
 

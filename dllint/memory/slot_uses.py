@@ -73,6 +73,8 @@ class SlotUses:
     def _uses_by(
         self, op: Op, pointer: ValueName, function: Function, depth: int
     ) -> Iterator[tuple[SlotUse, Op]]:
+        """Yield the uses of a slot that one op leads to. Raises `_Escapes` if it is lost there."""
+
         def following(value: ValueName | None, holder: Function = function) -> Uses:
             uses = self.of(value, holder, depth) if value else {}
             if uses is None:

@@ -66,7 +66,9 @@ Selector = Annotated[str, AfterValidator(_selector), Field(json_schema_extra=_SE
 Property = _one_of("DLTI property", list(PROPERTIES))
 DottedName = Annotated[str, AfterValidator(_dotted)]
 # An op's own attributes have no prefix.
-AttributeName = Annotated[str, AfterValidator(lambda it: it if it.isidentifier() else _dotted(it))]
+AttributeName = Annotated[
+    str, AfterValidator(lambda name: name if name.isidentifier() else _dotted(name))
+]
 
 
 class DialectTable(StrictTable):

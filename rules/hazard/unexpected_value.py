@@ -79,7 +79,7 @@ def _meant(document: Document, declared: DeclaredEntry, value: v.Value) -> str |
     readable = ((text, document.reader.peek(text.encode())) for text in texts)
     allowed = (
         spelling
-        for spelling, it in readable
-        if it.is_whole and not declared_violations(declared, it)
+        for spelling, candidate in readable
+        if candidate.is_whole and not declared_violations(declared, candidate)
     )
     return next(allowed, None)

@@ -75,9 +75,14 @@ _CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C")
 @rule("link-struct-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
     yield from map(_of_definitions, program.conflicts)
-    descriptors = {(it.given, it.words): it for it in reversed(program.descriptor_faults)}
+    descriptors = {
+        (fault.given, fault.words): fault for fault in reversed(program.descriptor_faults)
+    }
     yield from map(_of_descriptor, descriptors.values())
-    passed = {(it.seen, it.offset): it for it in reversed(program.passed_mismatches)}
+    passed = {
+        (mismatch.seen, mismatch.offset): mismatch
+        for mismatch in reversed(program.passed_mismatches)
+    }
     yield from map(_of_object, passed.values())
 
 
@@ -124,7 +129,10 @@ def _of_descriptor(fault: DescriptorFault) -> Finding:
     is_cpp = (fault.site.path or "").endswith(_CPP_SUFFIXES)
     # The table pairs fields by their names, and the user's may be others than MLIR's.
     names = {(field.type, field.offset): field.name for field in wanted.flat.fields}
-    fields = (it._replace(name=names.get((it.type, it.offset), it.name)) for it in given.fields)
+    fields = (
+        field._replace(name=names.get((field.type, field.offset), field.name))
+        for field in given.fields
+    )
     drawn = given._replace(fields=tuple(fields))
     sides = (wanted.flat, drawn) if fault.is_callback else (drawn, wanted.flat)
     return Finding(

@@ -71,12 +71,12 @@ def check_program(program: Program) -> Iterator[Finding]:
         for call in {call.symbol: call for call in reversed(module.calls)}.values():
             wanted = _taken_apart(call.symbol)
             near = [
-                it
-                for it in defined.get(wanted.function, ())
-                if wanted.is_interface or it[0].is_interface
+                other
+                for other in defined.get(wanted.function, ())
+                if wanted.is_interface or other[0].is_interface
             ]
             if near and call.symbol not in program.pairs.definers:
-                yield _finding(call, wanted, *max(near, key=lambda it: it[0].is_interface))
+                yield _finding(call, wanted, *max(near, key=lambda other: other[0].is_interface))
 
 
 def _taken_apart(symbol: str) -> _Name:

@@ -62,7 +62,7 @@ class MlirModel(Model):
                 number = re.search(r"[<,](\d+)>$", body)  # last, as in `!llvm.ptr<f32, 1>`
                 bodies = (body, f"<{number[1]}>" if number else "", "")
                 return self._pointer(
-                    [v.DeclaredPointerType(name, it) for it in bodies], alignment=8
+                    [v.DeclaredPointerType(name, body) for body in bodies], alignment=8
                 )
             case v.PtrType():
                 return self._pointer([type_, self._default_ptr()], alignment=1)

@@ -155,6 +155,7 @@ class _FreePlaces:
             yield from blocks
 
     def _block(self, index: int, number: int, value: CallValue, convention: Convention) -> _Bundle:
+        """Return one scalar of a value, cut into pieces, with the registers that may take them."""
         scalar, word = value.scalars[number], convention.word
         passing, integers = _passing(scalar, convention), convention.integers
         if value.pointee == "sret" and convention.sret:

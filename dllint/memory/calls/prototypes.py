@@ -152,6 +152,7 @@ def _attributes(ops: Sequence[Op], number: int) -> dict[str, v.Value | None]:
 def _value(
     type_: v.Value, number: int, sizes: KnownSizes, words: dict[str, v.Value | None]
 ) -> CallValue | None:
+    """Return one argument or result, given its attributes, or None if LLVM cannot pass it."""
     scalars = tuple(islice(_scalars(type_, 0, sizes), _MOST_SCALARS + 1))
     if None in scalars or len(scalars) > _MOST_SCALARS:
         return None

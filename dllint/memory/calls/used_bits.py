@@ -87,6 +87,7 @@ class UsedBits:
         return NO_BIT if is_dead and self.of(op.result) == NO_BIT else EVERY_BIT
 
     def _by_aggregate_op(self, op: Op, value: ValueName) -> BitUse:
+        """Return the bits that an `extractvalue` or an `insertvalue` needs of a value."""
         type_, start = op.type(0), 0
         for index in op.indices:
             if isinstance(type_, v.StructType) and type_.members and index is not None:

@@ -87,6 +87,7 @@ def _paths(group: Iterable[Module]) -> list[str]:
 def _from_debug_info(
     odd: Described, usual: Described, odd_paths: list[str], usual_paths: list[str]
 ) -> Conflict | None:
+    """Return the conflict between two described structs, or None if their layouts agree."""
     if odd.struct.name == usual.struct.name:
         words = first_difference(odd, usual)
     else:  # Either may be a prefix of the other, or a block that stands for it.
@@ -136,7 +137,9 @@ def _of_one_header(pairs: Pairs) -> Iterator[Conflict]:
             ours, theirs = details[odd[0].site, key], details[usual[0].site, key]
             if not (conflict := _from_debug_info(ours, theirs, _paths(odd), _paths(usual))):
                 continue
-            if not all(any(it.site in exchanging for it in group) for group in (odd, usual)):
+            if not all(
+                any(module.site in exchanging for module in group) for group in (odd, usual)
+            ):
                 continue
             # Two files of one name may be unrelated, so then the struct must be seen to pass.
             is_one_file = (
@@ -174,7 +177,9 @@ def _exchanging_pointers(pairs: Pairs) -> set[Site]:
             if value
         ]
         has_struct = link.call.symbol in link.callee.fingerprints.signatures
-        if has_struct or any(it.kind == "pointer" for value in values for it in value.scalars):
+        if has_struct or any(
+            scalar.kind == "pointer" for value in values for scalar in value.scalars
+        ):
             found |= {link.caller.site, link.callee.site}
     return found
 
@@ -211,8 +216,11 @@ def _held(number: int, debug: DebugTypes) -> Iterator[int]:
 
 def _of_signatures(pairs: Pairs, known: dict[str, Conflict]) -> Iterator[Conflict]:
     """Yield the conflicts between the types that two modules give one symbol."""
-    uses = [(it.call.symbol, it.caller, it.callee, it.call.site) for it in pairs.links]
-    uses += [(it.symbol, it.user, it.owner, it.declared.object.site) for it in pairs.globals]
+    uses = [(link.call.symbol, link.caller, link.callee, link.call.site) for link in pairs.links]
+    uses += [
+        (shared.symbol, shared.user, shared.owner, shared.declared.object.site)
+        for shared in pairs.globals
+    ]
     tried = set()
     for symbol, user, owner, site in uses:
         ours, theirs = (module.fingerprints.signatures.get(symbol, ()) for module in (user, owner))
@@ -252,9 +260,13 @@ def _of_named_types(pairs: Pairs, known: dict[str, Conflict]) -> Iterator[Confli
     }
     for name, (user, owner, crossing) in shared_structs(pairs, doubtful).items():
         groups = [
-            group for group in doubtful[name] if any(it is user or it is owner for it in group)
+            group
+            for group in doubtful[name]
+            if any(module is user or module is owner for module in group)
         ]
-        usual, odd = ((user if any(it is user for it in group) else owner) for group in groups)
+        usual, odd = (
+            (user if any(module is user for module in group) else owner) for group in groups
+        )
         if conflict := _from_ir(name, pairs, odd, usual, _paths(groups[1]), _paths(groups[0])):
             yield conflict._replace(crossing=crossing)
 
@@ -273,6 +285,7 @@ def _from_ir(
     odd_paths: list[str],
     usual_paths: list[str],
 ) -> Conflict | None:
+    """Return the conflict between two modules' IR types of one name, if their layouts differ."""
     codes = [pairs.open(odd), pairs.open(usual)]
     with_names = [
         described(number, code)
@@ -292,7 +305,9 @@ def _from_ir(
         code.at(code.body.structs[struct]) for struct, code in zip(structs, codes, strict=True)
     ]
     parts = with_parts([(structs[0], None)])
-    nested = {source_name(it.name) for it in parts if isinstance(it, v.StructType) and it.name}
+    nested = {
+        source_name(part.name) for part in parts if isinstance(part, v.StructType) and part.name
+    }
     is_alike = len(structs[0].members or ()) == len(structs[1].members or ())
     return Conflict(
         source_name(name),

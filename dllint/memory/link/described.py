@@ -56,7 +56,7 @@ def described(number: int, code: ModuleCode) -> Described:
 def scalars_of(type_: DebugType, debug: DebugTypes) -> FlatStruct:
     """Return the scalars of a type, as `flatten` does those of the IR's, but with their names."""
     fields = sorted(
-        islice(_scalars(type_, 0, "", debug, 0), _MOST_SCALARS), key=lambda it: it.offset
+        islice(_scalars(type_, 0, "", debug, 0), _MOST_SCALARS), key=lambda field: field.offset
     )
     size = type_.bits * (1 if type_.length is None else type_.length) // 8
     if len(fields) == _MOST_SCALARS and size > fields[-1].end:
@@ -67,6 +67,7 @@ def scalars_of(type_: DebugType, debug: DebugTypes) -> FlatStruct:
 def _scalars(
     type_: DebugType, start: int, name: str, debug: DebugTypes, depth: int
 ) -> Iterator[Field]:
+    """Yield the scalars of a type that lies at `start`. Unions and bit-fields are raw bytes."""
     stride, length = type_.bits // 8, 1 if type_.length is None else type_.length
     struct = debug.struct(type_.struct or 0) if type_.kind == "struct" else None
     if not stride * length:
@@ -134,11 +135,16 @@ def _first_added(
 def _has_counterpart(member: DebugMember, others: list[DebugMember]) -> bool:
     """Return whether another struct has the same bytes under another name, or as a block."""
     end = member.offset + member.bits
-    overlapping = [it for it in others if it.offset < end and member.offset < it.offset + it.bits]
+    overlapping = [
+        other
+        for other in others
+        if other.offset < end and member.offset < other.offset + other.bits
+    ]
     if not overlapping:
         return not member.bits or member.type.length is not None
     is_block = any(
-        it.type.length is not None or it.type.kind == "struct" for it in (member, *overlapping)
+        part.type.length is not None or part.type.kind == "struct"
+        for part in (member, *overlapping)
     )
     return is_block or _shape(member) in map(_shape, overlapping)
 

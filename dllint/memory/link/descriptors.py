@@ -121,8 +121,8 @@ def _misdeclared(
         return None
     for sizes in wanted.flat.fields[3:4]:
         if any(
-            "stride" in (it.name or "").lower()
-            for it in given.overlapping(sizes.offset, sizes.offset + 1)
+            "stride" in (field.name or "").lower()
+            for field in given.overlapping(sizes.offset, sizes.offset + 1)
         ):
             return given, code.at(op), (wanted.flat.at(sizes.offset), given.at(sizes.offset))
     members = code.body.debug_types.struct(pointee.struct or 0).members

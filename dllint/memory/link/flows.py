@@ -88,7 +88,9 @@ class PointerFlows:
         roots = reachable(
             (root for pointer in pointers for root in self._related(pointer)),
             lambda root: (
-                it for held in self._contents.get(root, ()) for it in self._related(held)
+                relative
+                for held in self._contents.get(root, ())
+                for relative in self._related(held)
             ),
             _MOST_CLASSES * 4,
         )
@@ -111,16 +113,17 @@ class PointerFlows:
         root = self._root(pointer)
         if root not in self._relatives:
             # Having entered a callee through its result, the search must not leave for other calls.
-            found = reachable([root], lambda it: self._callers.get(it, ()), _MOST_CLASSES)
-            found += reachable([root], lambda it: self._receivers.get(it, ()), _MOST_CLASSES)
-            found = reachable(found, lambda it: self._makers.get(it, ()), _MOST_CLASSES)
-            found = reachable(found, lambda it: self._helpers.get(it, ()), _MOST_CLASSES)
+            found = reachable([root], lambda node: self._callers.get(node, ()), _MOST_CLASSES)
+            found += reachable([root], lambda node: self._receivers.get(node, ()), _MOST_CLASSES)
+            found = reachable(found, lambda node: self._makers.get(node, ()), _MOST_CLASSES)
+            found = reachable(found, lambda node: self._helpers.get(node, ()), _MOST_CLASSES)
             self._relatives[root] = found
         return self._relatives[root]
 
     # Reading the ops.
 
     def _read(self, op: Op, function: Function) -> None:
+        """Record what one op says about its pointers."""
         name, result = op.name, (function, op.result)
         if name in ("llvm.load", "llvm.store"):
             self._access(op, function)
@@ -168,6 +171,7 @@ class PointerFlows:
         return isinstance(self._root(pointer), str)
 
     def _gep(self, op: Op, function: Function) -> None:
+        """Record the struct that a GEP names for its base, and the member that it leads to."""
         base, result = self.value(op.operand(0), function), (function, op.result)
         source = type_ = op.attribute("elem_type")
         if source is v.I8:
@@ -226,7 +230,9 @@ class PointerFlows:
         """Sort all that was read by class, now that the classes are complete."""
         root = self._root
         self._types: dict[Pointer, list[TypedUse]] = {}
-        for key, use in {(root(it), use.type): use for it, use in self._typed[::-1]}.items():
+        for key, use in {
+            (root(pointer), use.type): use for pointer, use in self._typed[::-1]
+        }.items():
             self._types.setdefault(key[0], []).append(use)
         for target, source, length in self._copies:  # A whole struct is assigned.
             copied = self._types.get(root(source), ()) if target is not None else ()

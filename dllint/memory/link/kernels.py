@@ -96,6 +96,7 @@ def _memref(shape: tuple[None, ...] | None) -> v.ShapedType:
 
 
 def _pointee(symbol: str, type_: v.Value, index_bits: int, sizes: KnownSizes) -> Pointee | None:
+    """Return the struct that a memref or some results become, unless its size is uncertain."""
     if (flat := flatten(lowered(type_, index_bits), sizes)) is None:
         return None
     in_c = _in_c(type_, index_bits)

@@ -46,6 +46,8 @@ def summarise(document: Document, path: str) -> Iterator[Module]:
 
 
 class _Summariser:
+    """Builds the summary of one module."""
+
     def __init__(self, code: ModuleCode) -> None:
         self.code, self.body, self.memory = code, code.body, code.memory
         self.sizes = self.memory.sizes

@@ -74,7 +74,9 @@ class Pairs:
         """`open` reads a module again. That is slow, so callers go module by module."""
         self.modules, self.open, self.account = modules, open, account
         self.definers = definers(modules)
-        self._default_target = next(((it.triple, it.abi) for it in modules if it.triple), ("", ""))
+        self._default_target = next(
+            ((module.triple, module.abi) for module in modules if module.triple), ("", "")
+        )
         self._compared = cache(self._compare)
 
     @cached_property
@@ -132,6 +134,7 @@ class Pairs:
     def _compare(
         self, called: Prototype, ours: tuple[str, str], defined: Prototype, theirs: tuple[str, str]
     ) -> Comparison:
+        """Compare two prototypes, each for its triple and ABI, and note what had to be assumed."""
         if not ours[0]:
             self.account.remark("assumed x86-64 or AArch64, since no module names a target")
         found = [

@@ -96,7 +96,9 @@ class Program:
                 parameter = link.definition.parameters.get(number)
                 if not parameter or (kernel and number in kernel.pointees):
                     continue
-                structs = (it.flat for it in (argument.struct, *parameter.structs) if it)
+                structs = (
+                    struct.flat for struct in (argument.struct, *parameter.structs) if struct
+                )
                 if not self.is_in_conflict(*structs):
                     found.append((link, argument, number, _mismatch(link, argument, parameter)))
         return found
@@ -134,7 +136,7 @@ class Program:
     def _uses_of(self, key: _ParameterKey) -> list[Use]:
         """Return the accesses of a parameter, with those in each module that it is handed on to."""
         for ready in post_order(
-            key, lambda it: [onward for onward, _ in self._onward(it)], self._uses
+            key, lambda parameter: [onward for onward, _ in self._onward(parameter)], self._uses
         ):
             uses = [*self._parameter(ready).uses]
             for onward, offset in self._onward(ready):
@@ -202,7 +204,9 @@ def _mismatch(link: Link, argument: Passed, parameter: Parameter) -> PassedMisma
     seen = given.flat.from_offset(argument.offset)
     for expected in parameter.structs:
         # In C, one struct that is used as another was cast on purpose.
-        is_cast = all((it.flat.name or "").startswith(_CLANG_PREFIXES) for it in (given, expected))
+        is_cast = all(
+            (struct.flat.name or "").startswith(_CLANG_PREFIXES) for struct in (given, expected)
+        )
         is_wrapper = min(len(given.flat.scalars), len(expected.flat.scalars)) < 2
         if is_cast or (is_wrapper and given.flat.name and expected.flat.name):
             continue
