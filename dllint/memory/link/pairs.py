@@ -7,8 +7,9 @@ from typing import NamedTuple
 from dllint.base.skipping import LinkAccount, SkipReason
 from dllint.base.wording import clip
 from dllint.facts.llvm.conventions import HOSTS, Convention, default_convention, named_convention
-from dllint.memory.calls.comparison import Comparison, compare, compare_anywhere
+from dllint.memory.calls.comparison import Comparison, compare
 from dllint.memory.calls.prototypes import Prototype
+from dllint.memory.calls.unmodelled import compare_anywhere
 from dllint.memory.link.code import ModuleCode
 from dllint.memory.link.receivers import as_called, as_defined
 from dllint.memory.link.summary import Call, Definition, Global, Module, Use
