@@ -106,6 +106,33 @@ def test_the_lit_and_pytest_examples_pass_only_on_the_right_lowering(page, shell
             assert ("index-width-mismatch" in done.stdout) == bool(status)
 
 
+@pytest.mark.parametrize("page", [LINKING], ids=lambda page: page.name)
+def test_the_recipe_for_cmake(page, shell, write):
+    pytest.importorskip("llvmlite")
+    write("bin/clang++", f'#!/bin/sh\nexec {tool("clang++-22")} "$@"\n').chmod(0o755)
+    write("job.h", "struct job { int id;\n#ifdef COSTED\nlong cost;\n#endif\nint rank; };")
+    write("core.c", '#include "job.h"\nint rank(struct job *job) { return job->rank; }')
+    write(
+        "app.c", '#include "job.h"\nint rank(struct job *); struct job j; int main() { rank(&j); }'
+    )
+    write(
+        "CMakeLists.txt",
+        f"""cmake_minimum_required(VERSION 3.13)
+        set(CMAKE_AR {tool("llvm-ar-22")})
+        set(CMAKE_RANLIB {tool("llvm-ranlib-22")})
+        project(app C)
+        add_library(core STATIC core.c)
+        target_compile_definitions(core PRIVATE COSTED)
+        add_executable(app app.c)
+        target_link_libraries(app core)""",
+    )
+    tool("cmake"), tool("make")
+    (recipe,) = (block for block in blocks(page, "sh") if "cmake" in block)
+    done = shell(recipe.partition("\n")[2])  # less the line that installs dllint
+    assert "Built target app" in done.stdout
+    assert (done.returncode, done.stdout.count("[link-struct-mismatch]")) == (1, 1)
+
+
 def nesting_rows():
     row = r"(?m)^\| `(.*)` \| `(.*)` \| (accept|reject|crash)e?s \| (?:\[([\w-]+)\])?"
     rows = re.findall(row, HOST_AND_DEVICE.read_text(encoding="utf-8"))

@@ -39,3 +39,13 @@ def test_a_callee_with_debug_info_has_its_parameters():
     callee = "define void @fill(ptr %p) !dbg !7 {\nstore i64 0, ptr %p, align 1\nret void\n}"
     caller = "define void @f() {\n%p = alloca i32\ncall void @fill(ptr %p)\nret void\n}"
     assert rules(f"{callee}\n{caller}", "a.ll") == ["out-of-bounds-access"]
+
+
+def test_the_lowest_access_counts_though_others_end_before_it():
+    stores = "".join(
+        f"%q{at} = getelementptr i8, ptr %p, i64 {offset}\nstore {type_} 0, ptr %q{at}, align 1\n"
+        for at, (offset, type_) in enumerate([(0, "i8"), (-2, "i32"), (7, "i8")])
+    )
+    caller = "define void @f() {\n%p = alloca [8 x i8]\ncall void @fill(ptr %p)\nret void\n}"
+    text = f"define void @fill(ptr %p) {{\n{stores}ret void\n}}\n{caller}"
+    assert rules(text, "a.ll") == ["out-of-bounds-access"]

@@ -109,6 +109,52 @@ def test_arguments(linked, called, defined, expected):
 
 
 @pytest.mark.parametrize(
+    ("called", "defined", "expected"),
+    [
+        ("i32", "i64", SIGNATURE),
+        ("double", "float", SIGNATURE),
+        ("i32", "i32, i32", SIGNATURE),
+        ("i32", "float", []),  # Soft floats would hide it.
+        ("ptr byval([8 x i8])", "i64", []),
+    ],
+)
+def test_arguments_on_a_target_that_is_not_modelled(write, called, defined, expected):
+    def mips(*lines):
+        return ll(*lines, layout="", triple="mips-linux-gnu")
+
+    caller = mips(f"declare void @g({called})", function("@f()", f"call void @g({called} undef)"))
+    paths = [write("a.ll", caller), write("b.ll", mips(function(f"@g({defined})")))]
+    report = dllint.check_paths(paths, settings=settings(select=["link"]), link=True)
+    assert names(report.diagnostics) == expected
+    assert report.linked.endswith("only scalars in calls, since mips-linux-gnu is not modelled.")
+
+
+def test_the_link_says_which_index_it_assumed(write):
+    path = write("kernel.mlir", mlir("func.func @k(%n: index) { return }", spec("index = 32")))
+    linked = dllint.check_paths([path], settings=settings(), link=True).linked
+    assert "assumed that lowering follows the spec's 32-bit index" in linked
+
+
+@pytest.mark.parametrize(
+    ("triple", "layout", "literal"),
+    [("arm64-apple-macosx", "e-m:o", "_g"), ("x86_64-linux-gnu", X86, "g")],
+)
+def test_a_literal_name_meets_the_plain_one(linked, triple, layout, literal):
+    name, target = f'@"\\01{literal}"', {"triple": triple, "layout": layout}
+    caller = ll(f"declare void {name}(i64)", function("@f()", f"call void {name}(i64 1)"), **target)
+    assert names(linked(caller, ll(function("@g(double)"), **target), select=["link"])) == SIGNATURE
+
+
+@pytest.mark.parametrize(
+    ("declared", "defined", "expected"),
+    [("[8 x i32]", "[4 x i32]", []), ("{ i32, i32 }", "{ i32, float }", GLOBAL)],
+)
+def test_common_globals_are_merged_but_must_agree(linked, declared, defined, expected):
+    sides = (ll(f"@g = common global {type_} zeroinitializer") for type_ in (declared, defined))
+    assert names(linked(*sides)) == expected
+
+
+@pytest.mark.parametrize(
     ("use", "expected"), [("store i64 %r, ptr %p", SIGNATURE), ("fence acquire", [])]
 )
 def test_a_result_counts_if_it_is_used(linked, use, expected):

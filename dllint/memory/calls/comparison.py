@@ -102,8 +102,8 @@ def _of_results_in_memory(
         )
     elif taken and any(held.use.needed for held in expected):
         yield (
-            f"the caller reads the result from {place_names(expected)}, and the callee writes it to "
-            f"the address in {place_names([taken])}"
+            f"the caller reads the result from {place_names(expected)}, and the callee writes it "
+            f"to the address in {place_names([taken])}"
         )
     elif given and taken and are_apart(given.value, taken.value):
         yield (

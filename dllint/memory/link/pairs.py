@@ -164,33 +164,23 @@ class Pairs:
             if symbol not in largest or _size(common) > _size(largest[symbol][1]):
                 largest[symbol] = module, common
 
-        def links(
-            user: Module, symbol: str, declared: Global, uses: Sequence[Use]
-        ) -> list[GlobalLink]:
-            owner = self.definers.get(symbol)
-            if owner and symbol in owner.functions:
-                self.account.skip(OTHER_KIND, user.site.path, declared.object.site.span.start)
-            defined = owner.globals.get(symbol) if owner else None
-            if defined and defined.is_common:
-                owner, defined = largest[symbol]
-            is_other = owner and defined and owner is not user
-            return (
-                [GlobalLink(symbol, user, declared, uses, owner, defined)]
-                if owner and defined and is_other
-                else []
-            )
-
-        found = [
-            link
+        declarations: list[tuple[Module, str, Global, Sequence[Use]]] = [
+            (module, symbol, declared, uses)
             for module in self.modules
             for symbol, (declared, uses) in module.declared_globals.items()
-            for link in links(module, symbol, declared, uses)
         ]
-        found += [
-            link
-            for module, symbol, common in self._commons()
-            for link in links(module, symbol, common, ())
-        ]
+        declarations += [(*common, ()) for common in self._commons()]
+        found = []
+        for user, symbol, declared, uses in declarations:
+            if (owner := self.definers.get(symbol)) is None:
+                continue
+            if symbol in owner.functions:
+                self.account.skip(OTHER_KIND, user.site.path, declared.object.site.span.start)
+            defined = owner.globals.get(symbol)
+            if defined and defined.is_common:
+                owner, defined = largest[symbol]
+            if defined and owner is not user:
+                found.append(GlobalLink(symbol, user, declared, uses, owner, defined))
         self.account.compare("global", len(found))
         return found
 
