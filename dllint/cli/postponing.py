@@ -25,6 +25,10 @@ _UNUSED = {
     "importlib.metadata": ("entry_points",),  # for Pydantic's plugins, which the command turns off
     "base64": (),  # these two are for types of Pydantic that no schema has
     "secrets": (),
+    "ast": (),  # these three are for reading source code, which `inspect` and `logging` can do
+    "linecache": (),
+    "tokenize": (),
+    "traceback": (),  # for the exceptions that `logging` is given
 }
 
 
