@@ -1,5 +1,6 @@
 """Runs a function on many files in forked processes."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterator
@@ -10,6 +11,7 @@ from threading import Thread
 from dllint.check.results import FileResult
 
 _FEWEST_FILES_PER_TASK, _TASKS_PER_PROCESS = 20, 16
+_OBJECTS_PER_COLLECTION = 5000
 _check_file: Callable[[str], FileResult]  # set in each worker
 
 
@@ -29,6 +31,9 @@ def map_in_processes(
 def _start_worker(check_file: Callable[[str], FileResult]) -> None:
     global _check_file
     _check_file = check_file
+    # Each file leaves cycles behind. They are quickest to collect while still in the CPU's cache.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     Thread(target=_end_with_parent, daemon=True).start()
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 UNNAMED_STDIN = "<stdin>"
 # Starting processes costs about a sixth of this.
 _SECONDS_WORTH_SHARING = 0.2
-_FILES_PER_SAMPLE = 50
+_FILES_PER_SAMPLE = 20
 _MOST_PROCESSES = 8
 
 

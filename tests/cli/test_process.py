@@ -119,7 +119,7 @@ def test_a_slow_run_is_handed_over_to_processes_and_keeps_its_order(write, monke
     paths = [str(write(f"{n}.mlir", nest(f"index = -{n + 1}"))) for n in range(120)]
     job = Signing(settings())
     results = list(runner.run_all(job, paths))
-    assert [each.process == os.getpid() for each in results] == [True] * 50 + [False] * 70
+    assert [each.process == os.getpid() for each in results] == [True] * 20 + [False] * 100
     assert [each.diagnostics for each in results] == [job.run(path).diagnostics for path in paths]
 
 
