@@ -50,9 +50,10 @@ def without_block_comments(llvm_ir: bytes) -> bytes:
         return llvm_ir
 
     def blank(match: re.Match[bytes]) -> bytes:
-        return re.sub(rb"[^\n\r]", b" ", match[0]) if match[1] else match[0]
+        return re.sub(rb"[^\n\r]", b" ", match[0]) if match[0][:1] == b"/" else match[0]
 
-    pattern = rb"(?s)%s|%s|(/\*.*?(?:\*/|\Z))" % (llvm_scanning.STRING, llvm_scanning.COMMENT)
+    # Each alternative starts with a plain character, which lets `re` skip ahead quickly.
+    pattern = rb"(?s)%s|%s|/\*.*?(?:\*/|\Z)" % (llvm_scanning.STRING, llvm_scanning.COMMENT)
     return re.sub(pattern, blank, llvm_ir)
 
 
