@@ -85,7 +85,12 @@ def _remedy(hazard: PassHazard) -> tuple[str, Fix | None]:
     pairs = (*scope.model.values.items(), *((entry.key, entry.value) for entry in entries))
     instead = "leave that to LLVM's own passes, which follow the string"
     avoid = f"or do not run {flag} on it, and {instead}" if "llvmir" not in flag else ""
-    if not entries or would_break(hazard, mlir_model(pairs, release)):
+    is_cured = bool(entries) and not would_break(hazard, mlir_model(pairs, release))
+    if not is_cured and scope.parent and not scope.spec:  # An entry from outside may be at fault.
+        entries = import_layout(hazard.layout, release)[0]
+        alone = mlir_model(tuple((entry.key, entry.value) for entry in entries), release)
+        is_cured = not would_break(hazard, alone)
+    if not is_cured:
         padded = "no entry changes this, so pad the struct with arrays of i8 and make it packed"
         return ", ".join(filter(None, [padded, avoid])), None
     listed = ", ".join(entry_text(entry, release) for entry in entries)

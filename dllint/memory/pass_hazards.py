@@ -11,6 +11,7 @@ from dllint.base.wording import clip, count
 from dllint.facts.dlti import DL_SPEC
 from dllint.facts.llvm.layout import LlvmLayout
 from dllint.ir.body import with_parts
+from dllint.ir.functions import Function
 from dllint.ir.names import CALLS, FUNCTIONS
 from dllint.ir.ops import Op
 from dllint.layout.compare import may_differ
@@ -19,8 +20,16 @@ from dllint.layout.document import Document
 from dllint.layout.resolver import usual_host_layout
 from dllint.layout.sizes.llvm_model import llvm_model
 from dllint.layout.sizes.measures import Model, NoLayout
-from dllint.memory.slot_splitting import Breakage, data_size, first_breakage, is_miscopied
-from dllint.memory.slot_uses import SlotUse, SlotUses, inlined_callee
+from dllint.memory.folding import folded
+from dllint.memory.slot_splitting import (
+    Breakage,
+    broken_whole,
+    data_size,
+    first_breakage,
+    is_miscopied,
+    with_partners_split,
+)
+from dllint.memory.slot_uses import BYTE, SlotUse, SlotUses, inlined_callee
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -94,7 +103,7 @@ def _find_all(document: Document) -> list[PassHazard]:
             ours.measure(v.PointerType(space, None)).bits != reference[0].pointer(space).size
             for space in range(8)
         )
-        if pointers_differ or may_differ(body, ours, theirs):
+        if pointers_differ or ours.footprint(BYTE) > 1 or may_differ(body, ours, theirs):
             sizes = SlotUses(body, ours, theirs, reference[0].is_big_endian)
             if breakage := next(_breakages(sizes), None):
                 found.append(PassHazard(analysis, breakage, *reference))
@@ -131,45 +140,81 @@ def _llvm_layout(analysis: ScopeAnalysis) -> tuple[LlvmLayout, str] | None:
 
 
 def _breakages(sizes: SlotUses) -> Iterator[Breakage]:
-    body, differs = sizes.body, dict[Hashable, bool]()
+    """Yield the first use that a pass would break, for each slot, map and `byval` argument."""
+    body, answers = sizes.body, dict[Hashable, bool]()
+
+    def differs(op: Op) -> bool:
+        if op.form not in answers:
+            answers[op.form] = _is_sized_differently(op.attribute("elem_type"), sizes)
+        return answers[op.form]
+
+    # A GEP may view a slot as another type, as it does for a union of C.
+    has_views = sizes.mlir.footprint(BYTE) > 1 or any(map(differs, body.ops("llvm.getelementptr")))
     for op in body.ops("llvm.alloca", _MAP):
-        if op.form not in differs:
-            differs[op.form] = _is_sized_differently(op.attribute("elem_type"), sizes)
-        type_, function = differs[op.form] and op.attribute("elem_type"), body.function_of(op)
-        if not type_:
+        if not (differs(op) or has_views) or not (type_ := op.attribute("elem_type")):
             continue
-        if op.name == _MAP:
-            if _is_miscopied(type_, sizes):
-                yield Breakage(op, type_, "--mlir-to-llvmir")
-        elif function and op.result and (uses := sizes.of(op.result, function)):
-            with suppress(NoLayout):
-                yield from filter(None, [first_breakage(type_, uses, sizes)])
+        with suppress(NoLayout):
+            if op.name == _MAP:
+                if differs(op) and _is_miscopied(type_, sizes):
+                    yield Breakage(op, type_, "--mlir-to-llvmir")
+            elif breakage := _slot_breakage(op, type_, sizes):
+                yield _with_culprit(breakage, sizes)
     yield from _inlined_copies(sizes)
 
 
-def _inlined_copies(sizes: SlotUses) -> Iterator[Breakage]:
-    """Yield the calls whose `byval` argument `--inline` would copy wrongly, or then split wrongly.
+def _slot_breakage(alloca: Op, type_: v.Value, sizes: SlotUses) -> Breakage | None:
+    """Return the first use of an alloca that a pass would break. Raises `NoLayout`."""
+    function = sizes.body.function_of(alloca)
+    if not (function and alloca.result and (uses := sizes.of(alloca.result, function))):
+        return None
+    if folded(alloca, 0, function, ()) != 1:  # `--sroa` splits only a single element.
+        return next(broken_whole(type_, uses, sizes), None)
+    found = first_breakage(type_, uses, sizes)
+    if not found and (later := with_partners_split(type_, uses, sizes)) != uses:
+        return first_breakage(type_, later, sizes)
+    return found
 
-    This follows `handleByValArgument` in LLVMIR/Transforms/InlinerInterfaceImpl.cpp.
+
+def _with_culprit(breakage: Breakage, sizes: SlotUses) -> Breakage:
+    """Return a breakage with a type that MLIR and LLVM measure differently, for its message.
+
+    That is the slot's own type, or else the one that a GEP views it as, or else the byte.
     """
-    body = sizes.body
+    op = breakage.op
+    viewed = op.attribute("elem_type") if op.name == "llvm.getelementptr" else None
+    for type_ in filter(None, (breakage.type, viewed, BYTE)):
+        here, there = sizes.mlir.measure(type_), sizes.llvm.measure(type_)
+        if (here.size, here.offsets) != (there.stride, there.offsets):
+            return breakage if type_ is breakage.type else breakage._replace(type=type_, field=None)
+    return breakage
+
+
+def _inlined_copies(sizes: SlotUses) -> Iterator[Breakage]:
+    """Yield the calls whose `byval` argument would be copied wrongly, or then split wrongly."""
+    body, seen = sizes.body, set[tuple[Function, int]]()
     takers = {op.symbol or "" for op in body.ops(*FUNCTIONS) if op.arguments_with("llvm.byval")}
     for call in body.walk(CALLS, {}, symbols=takers) if takers else ():
         if call.symbol not in takers or not (callee := inlined_callee(call, body)):
             continue
-        takers.discard(call.symbol)
         for number in callee.op.arguments_with("llvm.byval"):
-            type_ = callee.op.attribute("llvm.byval", number)
-            if not type_ or not _is_sized_differently(type_, sizes):
-                continue
-            if _is_miscopied(type_, sizes):
-                yield Breakage(call, type_, "--inline")
-            elif callee.parameters[number:] and (
-                uses := sizes.of(callee.parameters[number], callee)
-            ):
-                copy = {SlotUse((), sizes.size_of(type_), "memcpy"): call}
-                with suppress(NoLayout):
-                    yield from filter(None, [first_breakage(type_, uses | copy, sizes)])
+            with suppress(NoLayout):
+                if (callee, number) not in seen and sizes.is_copied(call, number, callee):
+                    seen.add((callee, number))
+                    yield from filter(None, [_copy_breakage(call, number, callee, sizes)])
+
+
+def _copy_breakage(call: Op, number: int, callee: Function, sizes: SlotUses) -> Breakage | None:
+    """Return what goes wrong with the copy of one `byval` argument. Raises `NoLayout`."""
+    type_ = callee.op.attribute("llvm.byval", number)
+    if not type_ or not type_.is_whole:
+        return None
+    if _is_sized_differently(type_, sizes) and _is_miscopied(type_, sizes):
+        return Breakage(call, type_, "--inline")
+    if not callee.parameters[number:] or not (uses := sizes.of(callee.parameters[number], callee)):
+        return None
+    copy = {SlotUse((), sizes.size_of(type_), "memcpy"): call}
+    breakage = first_breakage(type_, uses | copy, sizes)
+    return breakage and _with_culprit(breakage, sizes)
 
 
 def _is_miscopied(type_: v.Value, sizes: SlotUses) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from dllint.ir.ops import Op
 from dllint.layout.sizes.measures import Field, Model
-from dllint.memory.slot_uses import Bytes, SlotUse, SlotUses, Uses
+from dllint.memory.slot_uses import BYTE, Bytes, SlotUse, SlotUses, Uses
 from dllint.syntax import values as v
 
 _LONGEST_SPLIT_ARRAY = 16  # as in `LLVMArrayType::getSubelementIndexMap`
@@ -31,7 +31,7 @@ def first_breakage(type_: v.Value, uses: Uses, sizes: SlotUses) -> Breakage | No
     ours, theirs = _members(type_, sizes.mlir), _members(type_, sizes.llvm)
     size = sizes.size_of(type_)
     if not ours or not all(_lets_split(use, ours, size.mlir, sizes.mlir) for use in uses):
-        return next(_broken_whole(type_, uses, sizes), None)
+        return next(broken_whole(type_, uses, sizes), None)
     shares: dict[int, Uses] = {}
     for use, op in uses.items():
         if use.kind != "access" and not use.steps:
@@ -51,6 +51,24 @@ def first_breakage(type_: v.Value, uses: Uses, sizes: SlotUses) -> Breakage | No
             is_inner = found.field is not None or not is_moved
             return found if is_inner else found._replace(type=type_, field=number)
     return None
+
+
+def with_partners_split(type_: v.Value, uses: Uses, sizes: SlotUses) -> Uses:
+    """Return a slot's uses once `--sroa` has split the slots of other types that it is copied with.
+
+    Each such copy becomes one for each member of the other type.
+    """
+    split = Uses()
+    for use, op in uses.items():
+        other = use.partner
+        is_cut = other and other is not type_ and sizes.size_of(other).mlir == use.length.mlir
+        if not (other and is_cut and (ours := _members(other, sizes.mlir))):
+            split[use] = op
+            continue
+        for here, there in zip(ours, _members(other, sizes.llvm), strict=True):
+            steps = (*use.steps, Bytes(here.offset, there.offset))
+            split[SlotUse(steps, Bytes(here.size, there.size), "memcpy")] = op
+    return split
 
 
 def _members(type_: v.Value, model: Model) -> list[Field]:
@@ -75,8 +93,7 @@ def _lets_split(use: SlotUse, members: list[Field], size: int, model: Model) -> 
     if use.kind != "access" and not use.steps:
         return use.length.mlir == size or (use.kind == "memset" and use.length.mlir < size)
     room = members[_member_at(members, _start(use).mlir)].end
-    # The pass measures what is left after each GEP as an array of i8, which a short spec pads.
-    byte = model.footprint(v.ArrayType(1, v.I8))
+    byte = model.footprint(BYTE)
     for step in use.steps:
         if step.mlir >= room:
             return False
@@ -104,7 +121,7 @@ def _cut_at_members(use: SlotUse, ours: list[Field], theirs: list[Field]) -> dic
     return shares
 
 
-def _broken_whole(type_: v.Value, uses: Uses, sizes: SlotUses) -> Iterator[Breakage]:
+def broken_whole(type_: v.Value, uses: Uses, sizes: SlotUses) -> Iterator[Breakage]:
     """Yield the uses that go wrong in a slot which is cut no further."""
     size, data = sizes.size_of(type_), data_size(type_, sizes.llvm)
     is_scalar = not isinstance(type_, v.StructType | v.ArrayType)

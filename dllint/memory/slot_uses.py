@@ -5,6 +5,7 @@ it is passed to count too, since `--inline` brings them home.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from dllint.ir.body import Body
@@ -12,11 +13,18 @@ from dllint.ir.functions import Function
 from dllint.ir.names import CALLS, MARKERS
 from dllint.ir.ops import Op, ValueName
 from dllint.layout.sizes.measures import Model, NoLayout
-from dllint.memory.memory_ops import INTRINSICS, accessed_type, constant_indices
+from dllint.memory.folding import Arguments, folded
+from dllint.memory.memory_ops import INTRINSICS, accessed_type
 from dllint.syntax import values as v
 
+# `--sroa` measures the room in a slot in these. A short spec can give one more than a byte.
+BYTE = v.ArrayType(1, v.I8)
 _CASTS = ("llvm.bitcast", "llvm.addrspacecast")
+# The passes erase these along with the slot.
+_DROPPED = (*MARKERS, "llvm.intr.invariant.start", "llvm.intr.invariant.end")
+_WITHOUT_EFFECT = ("llvm.load", "llvm.getelementptr", "llvm.ptrtoint", "llvm.icmp")
 _DEEPEST_CHAIN = 64  # of GEPs, casts and calls
+_MOST_CALLS = 32  # of one function, with different constants as their arguments
 _MOST_USES = 256  # that differ from each other, for one pointer
 
 
@@ -32,15 +40,30 @@ class SlotUse(NamedTuple):
 
     steps: tuple[Bytes, ...]  # the distance of each GEP between the slot and the access
     length: Bytes
-    kind: str  # "access" for a load or a store, "memset" or "memcpy"
+    kind: str  # "access" for a load or a store, "memset", "memcpy" or, in a callee, "return"
     is_rewritten: bool = False  # `--sroa` has put MLIR's number in its first step or its length.
+    partner: v.Value | None = None  # the type of the other slot, if a memcpy is between two
 
 
-Uses = dict[SlotUse, Op]  # each with the op to show: its first GEP, or else the access
+# Each use has the op to show: the GEP that the two measure differently, or else its first GEP, or
+# else the access.
+Uses = dict[SlotUse, Op]
 
 
 class _Escapes(Exception):
     """The pointer goes where no pass can follow it."""
+
+
+class _Frame(NamedTuple):
+    """A function as it stands after it is inlined at one call."""
+
+    function: Function
+    arguments: Arguments
+    depth: int  # of the GEPs, casts and calls between the slot and here
+
+    def constant(self, op: Op, number: int) -> int | None:
+        """Return the constant that an operand of one of its ops becomes, if it becomes one."""
+        return folded(op, number, self.function, self.arguments)
 
 
 class SlotUses:
@@ -48,69 +71,139 @@ class SlotUses:
 
     def __init__(self, body: Body, mlir: Model, llvm: Model, is_big_endian: bool) -> None:
         self.body, self.mlir, self.llvm, self.is_big_endian = body, mlir, llvm, is_big_endian
-        self._known: dict[tuple[Function, ValueName], Uses | None] = {}
+        self._known: dict[tuple[Function, Arguments, ValueName], Uses | None] = {}
+        self._calls: dict[Function, set[Arguments]] = {}
 
-    def of(self, pointer: ValueName, function: Function, depth: int = 0) -> Uses | None:
+    def of(self, pointer: ValueName, function: Function) -> Uses | None:
         """Return all the uses of a pointer, or None if it escapes."""
-        key = function, pointer
-        if key not in self._known and depth < _DEEPEST_CHAIN:
-            self._known[key] = None  # as it stays for a function that calls itself
-            uses = Uses()
-            try:
-                for user in function.users(pointer, other_than=MARKERS):
-                    for use, op in self._uses_by(user, pointer, function, depth + 1):
-                        if len(uses) < _MOST_USES:
-                            uses.setdefault(use, op)
-            except (_Escapes, NoLayout):
-                return None
-            self._known[key] = uses
-        return self._known.get(key)
+        try:
+            uses = self._following(pointer, _Frame(function, (), 0))
+        except _Escapes:
+            return None
+        return None if any(use.kind == "return" for use in uses) else uses
 
     def size_of(self, type_: v.Value) -> Bytes:
         """Return the bytes that a load of a type touches. Raises `NoLayout`."""
         return Bytes(self.mlir.measure(type_).size, self.llvm.measure(type_).size)
 
-    def _uses_by(
-        self, op: Op, pointer: ValueName, function: Function, depth: int
-    ) -> Iterator[tuple[SlotUse, Op]]:
+    def is_copied(self, call: Op, number: int, callee: Function) -> bool:
+        """Return whether `--inline` copies an argument. Raises `NoLayout`.
+
+        A callee that only reads its `byval` argument gets the original, if that is aligned enough
+        or can be made so. This follows `handleByValArgument` in InlinerInterfaceImpl.cpp.
+        """
+        type_ = callee.op.attribute("llvm.byval", number)
+        if not type_ or _may_write_arguments(callee.op):
+            return bool(type_)
+        if (callee.op.integer("llvm.align", number) or 1) <= self.mlir.measure(type_).abi:
+            return False
+        argument, caller = call.operand(number), self.body.function_of(call)
+        maker = caller and isinstance(argument, bytes) and caller.definition(argument, call)
+        return not maker or maker.name != "llvm.alloca"
+
+    def _following(self, pointer: ValueName | None, frame: _Frame) -> Uses:
+        """Return the uses of a pointer, which may be to return it. Raises `_Escapes`."""
+        if pointer is None:
+            return {}
+        key = frame.function, frame.arguments, pointer
+        if key not in self._known and frame.depth < _DEEPEST_CHAIN:
+            self._known[key] = None  # as it stays if it escapes, or if the function calls itself
+            uses, deeper = Uses(), frame._replace(depth=frame.depth + 1)
+            try:
+                for user in frame.function.users(pointer, other_than=_DROPPED):
+                    for use, op in self._uses_by(user, pointer, deeper):
+                        if len(uses) < _MOST_USES or use.kind == "return":
+                            uses.setdefault(use, op)
+            except NoLayout:
+                raise _Escapes from None
+            self._known[key] = uses
+        if (known := self._known.get(key)) is None:
+            raise _Escapes
+        return known
+
+    def _uses_by(self, op: Op, pointer: ValueName, frame: _Frame) -> Iterator[tuple[SlotUse, Op]]:
         """Yield the uses of a slot that one op leads to. Raises `_Escapes` if it is lost there."""
-
-        def following(value: ValueName | None, holder: Function = function) -> Uses:
-            uses = self.of(value, holder, depth) if value else {}
-            if uses is None:
-                raise _Escapes
-            return uses
-
         if not op.is_read:
             raise _Escapes
+        if _is_dead(op, frame.function):
+            return
         if op.name == "llvm.store" and op.operand(0) == pointer:
-            for load in _reloads(op, function):
-                yield from following(load.result).items()
+            for load in _reloads(op, frame.function):
+                yield from self._following(load.result, frame).items()
         elif op.name in ("llvm.load", "llvm.store"):
             yield SlotUse((), self.size_of(accessed_type(op)), "access"), op
         elif op.name == "llvm.getelementptr":
-            step = Bytes(_distance(op, self.mlir), _distance(op, self.llvm))
-            for use, shown in following(op.result).items():
-                is_shown = any(step) or not use.steps
-                yield use._replace(steps=(step, *use.steps)), op if is_shown else shown
+            step = Bytes(_distance(op, frame, self.mlir), _distance(op, frame, self.llvm))
+            yield from _after((step,), op, self._following(op.result, frame))
         elif op.name in _CASTS:
-            yield from following(op.result).items()
+            yield from self._following(op.result, frame).items()
         elif op.name in INTRINSICS:
-            length = op.integer("len") if op.name.endswith(".inline") else op.constant(2)
+            length = op.integer("len") if op.name.endswith(".inline") else frame.constant(op, 2)
             if length is None:
                 raise _Escapes
             kind = "memset" if "memset" in op.name else "memcpy"
-            yield SlotUse((), Bytes(length, length), kind), op
+            partner = _other_slot_type(op, pointer, frame.function) if kind == "memcpy" else None
+            yield SlotUse((), Bytes(length, length), kind, partner=partner), op
         elif op.name in CALLS and (callee := inlined_callee(op, self.body)):
-            for number, name in enumerate(callee.parameters):
-                if op.operand(number) != pointer:
-                    continue
-                if copied := callee.op.attribute("llvm.byval", number):
-                    yield SlotUse((), self.size_of(copied), "memcpy"), op
-                else:
-                    yield from following(name, callee).items()
+            yield from self._uses_in(callee, op, pointer, frame)
+        elif op.name == "llvm.return" and len([*islice(frame.function.ops(op.name), 2)]) == 1:
+            yield SlotUse((), Bytes(0, 0), "return"), op  # Of two, inlining makes a block argument.
         else:
             raise _Escapes
+
+    def _uses_in(
+        self, callee: Function, call: Op, pointer: ValueName, frame: _Frame
+    ) -> Iterator[tuple[SlotUse, Op]]:
+        """Yield the uses of a pointer in a callee, and in the caller if the callee returns it."""
+        arguments = tuple(frame.constant(call, number) for number in range(call.operand_count))
+        followed = self._calls.setdefault(callee, set())
+        if len(followed) < _MOST_CALLS:
+            followed.add(arguments)
+        inlined = _Frame(callee, arguments if arguments in followed else (), frame.depth)
+        for number, name in enumerate(callee.parameters):
+            if call.operand(number) != pointer:
+                continue
+            type_ = callee.op.attribute("llvm.byval", number)
+            if type_ and self.is_copied(call, number, callee):
+                yield SlotUse((), self.size_of(type_), "memcpy"), call
+                continue
+            for use, op in self._following(name, inlined).items():
+                if use.kind == "return":
+                    yield from _after(use.steps, op, self._following(call.result, frame))
+                else:
+                    yield use, op
+
+
+def _after(steps: tuple[Bytes, ...], gep: Op, uses: Uses) -> Iterator[tuple[SlotUse, Op]]:
+    """Yield the uses of a pointer as uses of the one from which some steps lead to it."""
+
+    def weight(some: tuple[Bytes, ...]) -> tuple[bool, bool, bool]:
+        return any(step.mlir != step.llvm for step in some), any(map(any, some)), bool(some)
+
+    for use, shown in uses.items():
+        is_shown = steps and weight(steps) >= weight(use.steps)
+        yield use._replace(steps=(*steps, *use.steps)), gep if is_shown else shown
+
+
+def _other_slot_type(copy: Op, pointer: ValueName, function: Function) -> v.Value | None:
+    """Return the type of the alloca that a memcpy has beside a pointer, if it has one."""
+    other = copy.operand(1 if copy.operand(0) == pointer else 0)
+    maker = function.definition(other, copy) if isinstance(other, bytes) else None
+    return maker.attribute("elem_type") if maker and maker.name == "llvm.alloca" else None
+
+
+def _is_dead(op: Op, function: Function) -> bool:
+    """Return whether an op only makes a value that nothing uses, so that any pass may erase it."""
+    if op.name not in _WITHOUT_EFFECT or op.has_attribute("volatile_"):
+        return False
+    return not (op.result and any(function.users(op.result, op)))
+
+
+def _may_write_arguments(function: Op) -> bool:
+    """Return False if a function states that it writes nothing through its pointer arguments."""
+    effects = function.attribute("memory_effects") or function.attribute("memory")
+    stated = effects.body.replace(" ", "") if isinstance(effects, v.OpaqueAttr) else ""
+    return {"argMem=read", "argMem=none"}.isdisjoint(stated.strip("<>").split(","))
 
 
 def inlined_callee(call: Op, body: Body) -> Function | None:
@@ -133,10 +226,12 @@ def _reloads(store: Op, function: Function) -> Iterator[Op]:
     return (user for user in function.users(slot) if user.name == "llvm.load")
 
 
-def _distance(gep: Op, model: Model) -> int:
+def _distance(gep: Op, frame: _Frame, model: Model) -> int:
     """Return the bytes by which a GEP moves its pointer, as `gepToByteOffset` adds them up."""
     distance, type_ = 0, gep.attribute("elem_type")
-    for position, index in enumerate(constant_indices(gep)):
+    operands = (frame.constant(gep, number) for number in range(1, gep.operand_count))
+    for position, written in enumerate(gep.indices):
+        index = next(operands, None) if written is None else written
         if index is None or index < 0 or type_ is None:
             raise _Escapes
         if position == 0:

@@ -8,6 +8,12 @@ from itertools import count
 
 SIZES = {"i8": 1, "i16": 2, "i32": 4, "i64": 8, "i128": 16, "f32": 4, "f64": 8, "!llvm.ptr": 8}
 ANY_POINTER = "(!llvm.ptr) -> !llvm.ptr"
+WITH_OFFSET = "(!llvm.ptr, i64) -> !llvm.ptr"
+ADDRESS_HELPER = f"""llvm.func @at_%d(%%base: !llvm.ptr, %%offset: i64) -> !llvm.ptr {{
+%%address = llvm.getelementptr %%base[%%offset] : {WITH_OFFSET}, i8
+llvm.return %%address : !llvm.ptr
+}}
+"""
 
 
 def random_struct(rng, depth=0):
@@ -49,7 +55,8 @@ def laid_out(type_):
 class Function:
     """Collects the ops of one function that works on one struct."""
 
-    def __init__(self, rng, struct, byte_share):
+    def __init__(self, rng, struct, byte_share, seed):
+        self.seed = seed
         self.rng, self.struct, self.byte_share = rng, spelled(struct), byte_share
         self.size, self.alignment, self.scalars = laid_out(struct)
         self.lines, self.numbers = [], count()
@@ -64,16 +71,37 @@ class Function:
 
     def slot(self):
         """Returns a new slot, with every scalar set."""
-        layout = f"{self.struct} {{alignment = {max(self.alignment, 8)}}}"
+        words = f"!llvm.array<{-(-self.size // 8)} x f64>"  # as for a union
+        type_ = words if self.rng.random() < 0.15 else self.struct
+        layout = f"{type_} {{alignment = {max(self.alignment, 8)}}}"
         slot = self.value(f"alloca {self.constant(1)} x {layout} : (i64) -> !llvm.ptr")
         for scalar in self.scalars:
             self.store(slot, scalar)
+        if self.rng.random() < 0.15:  # Nothing uses these.
+            unused = [f"load {slot} : !llvm.ptr -> {type_}", f"ptrtoint {slot} : !llvm.ptr to i64"]
+            self.value(self.rng.choice(unused))
         return slot
+
+    def bytes_into(self, slot, offset):
+        """Returns an address, whose offset may be a constant only once some passes have run."""
+        way = self.rng.choice(["written", "written", "written", "folded", "spilled", "helper"])
+        if way == "written":
+            return self.value(f"getelementptr {slot}[{offset}] : {ANY_POINTER}, i8")
+        number = self.constant(offset)
+        if way == "helper":
+            return self.value(f"call @at_{self.seed}({slot}, {number}) : {WITH_OFFSET}")
+        if way == "folded":
+            number = self.value(f"shl {number}, {self.constant(0)} : i64")
+        else:
+            spill = self.value(f"alloca {self.constant(1)} x i64 : (i64) -> !llvm.ptr")
+            self.lines.append(f"llvm.store {number}, {spill} : i64, !llvm.ptr")
+            number = self.value(f"load {spill} : !llvm.ptr -> i64")
+        return self.value(f"getelementptr {slot}[{number}] : {WITH_OFFSET}, i8")
 
     def address(self, slot, scalar):
         path, offset, _ = scalar
         if self.rng.random() < self.byte_share:
-            return self.value(f"getelementptr {slot}[{offset}] : {ANY_POINTER}, i8")
+            return self.bytes_into(slot, offset)
         indices = ", ".join(map(str, (0, *path)))
         return self.value(f"getelementptr {slot}[{indices}] : {ANY_POINTER}, {self.struct}")
 
@@ -130,7 +158,7 @@ def program(seed):
     """The functions of a program, whose entry is `@run_<seed>`."""
     rng = random.Random(seed)
     struct, byte_share = random_struct(rng), rng.choice([0, 0, 0.1, 0.5])
-    main, helper = Function(rng, struct, byte_share), Function(rng, struct, byte_share)
+    main, helper = (Function(rng, struct, byte_share, seed) for _ in range(2))
     slot = main.slot()
     for step in rng.choices(["store", "fill", "copy"], k=rng.randint(0, 2)):
         if step == "store":
@@ -141,10 +169,10 @@ def program(seed):
             slot = main.copy(slot)
     passing = rng.choice(["none", "none", "pointer", "byval"])
     if passing == "none":
-        return main.text(f"@run_{seed}()", main.checksum(slot))
+        return ADDRESS_HELPER % seed + main.text(f"@run_{seed}()", main.checksum(slot))
     byval = f" {{llvm.byval = {main.struct}, llvm.align = {max(main.alignment, 8)} : i64}}"
     parameter = f"!llvm.ptr{byval if passing == 'byval' else ''}"
     helper.store("%struct", rng.choice(helper.scalars))
     result = main.value(f"call @sum_{seed}({slot}) : ({parameter}) -> i64")
     callee = helper.text(f"@sum_{seed}(%struct: {parameter})", helper.checksum("%struct"))
-    return f"{callee}\n{main.text(f'@run_{seed}()', result)}"
+    return ADDRESS_HELPER % seed + f"{callee}\n{main.text(f'@run_{seed}()', result)}"

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(
     (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="it runs x86-64 code"
 )
 
-PIPELINES = ["sroa", "mem2reg", "inline", "inline,sroa,mem2reg"]
+PIPELINES = ["sroa", "mem2reg", "inline", "inline,sroa,mem2reg", "inline,mem2reg,canonicalize,sroa"]
 STRING = f'llvm.data_layout = "{X86}"'
 WHOLE = f"dlti.dl_spec = {dllint.convert('spec', string=X86).text}"
 SHORT = spec("i64 = dense<64> : vector<2xi64>")
@@ -120,6 +120,12 @@ def test_each_miscompile_has_a_finding_and_its_fix_ends_it(tmp_path):
     expected = results(texts, "strip-debuginfo", tmp_path)
     assert "crash" not in expected.values()
     broken = changed_by_passes(texts, expected, tmp_path)
+    # `--mem2reg` can lose a memcpy between slots of two types under any layout.
+    right = {seed: with_header(seed, "whole spec") for seed in sorted(broken)}
+    hopeless = changed_by_passes(right, expected, tmp_path)
+    print(f"{len(hopeless)} broken under the right spec too")
+    assert len(hopeless) <= len(texts) / 200
+    broken -= hopeless
     found = {seed for seed, text in texts.items() if check(text)}
     print(f"{len(texts)} programs, {len(broken)} broken, {len(found)} with a finding")
     for header in HEADERS:
@@ -130,3 +136,58 @@ def test_each_miscompile_has_a_finding_and_its_fix_ends_it(tmp_path):
     assert [seed for seed in found | broken if headers[seed] in RIGHT] == []
     fixed = {seed: repaired(texts[seed], seed, tmp_path / "fix.mlir") for seed in sorted(broken)}
     assert changed_by_passes(fixed, expected, tmp_path) == set()
+
+
+PAIR = "!llvm.struct<(i32, i64, i32, i32)>"
+TO_FIELD = f"(!llvm.ptr) -> !llvm.ptr, {PAIR}"
+READS_ONLY = (
+    "attributes {memory_effects = #llvm.memory_effects<other = read, argMem = read, "
+    "inaccessibleMem = read, errnoMem = none, targetMem0 = none, targetMem1 = none>}"
+)
+
+
+def answering(count=1, marker="", helper=None):
+    """A program that reads 42 from its last field, by a byte offset or in a `byval` helper."""
+    direct = """%bytes = llvm.getelementptr %slot[16] : (!llvm.ptr) -> !llvm.ptr, i8
+      %found = llvm.load %bytes : !llvm.ptr -> i32"""
+    return f"""
+    llvm.func @last(%copy: !llvm.ptr {{llvm.byval = {PAIR}}}) -> i32 {helper or ""} {{
+      %last = llvm.getelementptr %copy[0, 3] : {TO_FIELD}
+      %found = llvm.load %last : !llvm.ptr -> i32
+      llvm.return %found : i32
+    }}
+    llvm.func @run_0() -> i64 {{
+      %count = llvm.mlir.constant({count} : i32) : i32
+      %answer = llvm.mlir.constant(42 : i32) : i32
+      %slot = llvm.alloca %count x {PAIR} : (i32) -> !llvm.ptr
+      %third = llvm.getelementptr %slot[0, 2] : {TO_FIELD}
+      %last = llvm.getelementptr %slot[0, 3] : {TO_FIELD}
+      llvm.store {"%answer" if helper is None else "%count"}, %third : i32, !llvm.ptr
+      llvm.store {"%count" if helper is None else "%answer"}, %last : i32, !llvm.ptr
+      {marker}
+      {direct if helper is None else "%found = llvm.call @last(%slot) : (!llvm.ptr) -> i32"}
+      %wide = llvm.zext %found : i32 to i64
+      llvm.return %wide : i64
+    }}"""
+
+
+@pytest.mark.parametrize(
+    ("variation", "is_broken"),
+    [
+        ({}, True),
+        ({"count": 7}, False),
+        ({"marker": "%token = llvm.intr.invariant.start 24, %slot : !llvm.ptr"}, True),
+        ({"helper": ""}, True),
+        ({"helper": READS_ONLY}, False),
+    ],
+)
+def test_only_what_a_pass_would_break_has_a_finding(variation, is_broken, tmp_path):
+    text = module(body=module(LINUX, STRING, body=answering(**variation), op="module @code"))
+    assert bool(changed_by_passes({0: text}, {0: "42"}, tmp_path)) == is_broken
+    assert rules(text) == ["missing-layout"] * is_broken
+
+
+def test_the_help_where_an_outer_entry_is_at_fault():
+    inner = module(LINUX, STRING, body=answering(), op="module @code")
+    (found,) = check(module(spec("i64 = dense<32> : vector<2xi64>"), body=inner))
+    assert "into a module or a file with no spec around" in found.help

@@ -1,0 +1,45 @@
+"""Works out the integers that MLIR's passes turn into constants, such as offsets and lengths."""
+
+import operator
+
+from dllint.ir.functions import Function
+from dllint.ir.names import MARKERS
+from dllint.ir.ops import Op
+
+# The value of each of a function's arguments at one call, or None where it is no constant.
+Arguments = tuple[int | None, ...]
+
+# The LLVM dialect folds only these and `llvm.zext`, and not even `llvm.add`.
+_FOLDED = {"llvm.or": operator.or_, "llvm.shl": operator.lshift}
+_LONGEST_CHAIN = 6
+_LARGEST = 2**31  # No slot is as large, and below it nothing wraps around.
+
+
+def folded(
+    op: Op, number: int, function: Function, arguments: Arguments, depth: int = 0
+) -> int | None:
+    """Return the constant that an operand is after `--inline`, `--mem2reg` and `--canonicalize`."""
+    name = op.operand(number)
+    if (known := op.constant(number)) is not None or not isinstance(name, bytes):
+        return known
+    maker = function.definition(name, op)
+    if maker is None:
+        return dict(zip(function.parameters, arguments, strict=False)).get(name)
+    if depth == _LONGEST_CHAIN or not maker.is_read:
+        return None
+
+    def operand(user: Op, position: int) -> int | None:
+        value = folded(user, position, function, arguments, depth + 1)
+        return value if value is not None and 0 <= value < _LARGEST else None
+
+    if maker.name == "llvm.zext":
+        return operand(maker, 0)
+    if maker.name == "llvm.load" and isinstance(slot := maker.operand(0), bytes):
+        store = next(function.users(slot, other_than=("llvm.load", *MARKERS)), None)
+        is_spill = store and store.name == "llvm.store" and function.is_written_once(slot, store)
+        return operand(store, 0) if store and is_spill else None
+    if maker.name in _FOLDED:
+        left, right = operand(maker, 0), operand(maker, 1)
+        if left is not None and right is not None and (maker.name == "llvm.or" or right < 32):
+            return int(_FOLDED[maker.name](left, right))
+    return None
