@@ -37,6 +37,7 @@ from collections.abc import Iterator
 
 from dllint.base.source import Span
 from dllint.ir.body import Body
+from dllint.ir.ops import Op
 from dllint.layout.consistency import analyses
 from dllint.layout.document import Document
 from dllint.layout.sizes.descriptors import index_width_of
@@ -102,10 +103,19 @@ def _constants(body: Body, wanted: int) -> _Evidence:
     """
     found = []
     for op in body.distinct_ops("llvm.mlir.constant"):
-        value = op.attribute("value") if op.integer("value") is not None else None
-        is_index = isinstance(value, v.IntegerAttr) and value.type is v.INDEX
-        if is_index and isinstance(type_ := op.result_type, v.IntegerType):
-            if type_.width == wanted:
-                return
-            found.append((type_.width, op))
+        if (width := _index_width(op)) == wanted:
+            return
+        found += [(width, op)] if width else []
     yield from ((width, op.span, "constant") for width, op in found[:1])
+
+
+def _index_width(constant: Op) -> int | None:
+    """Return the width that a constant has, if its value is an `index` or a vector of those."""
+    type_ = constant.result_type
+    element = type_.element if isinstance(type_, v.VectorType) else type_
+    if not isinstance(element, v.IntegerType):
+        return None
+    match constant.attribute("value"):
+        case v.IntegerAttr(type=v.INDEX) | v.DenseAttr(type=v.VectorType(element=v.INDEX)):
+            return element.width
+    return None

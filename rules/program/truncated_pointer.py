@@ -69,9 +69,8 @@ class _Carried(NamedTuple):
 def check(scope: Scope) -> Iterator[Finding]:
     if not (scope.layout_string or scope.triple or scope.entry("!llvm.ptr")):
         return
-    casts = scope.ops("llvm.inttoptr")
     tracer = _Tracer(scope)
-    for op in casts if casts and scope.ops("llvm.ptrtoint") else ():
+    for op in scope.ops("llvm.inttoptr"):
         if not op.operand_ops or not (carried := tracer.carried_by(op.operand_ops[0])):
             continue
         if carried.bits >= _WIDEST_ADDRESS:
@@ -130,7 +129,25 @@ class _Tracer:
                 if carried and bits < carried.bits
                 else carried
             )
+        if op.name == "llvm.ashr":
+            return self._through_shifts(op, bits, depth)
         return self._through_arithmetic(op, bits, depth) if op.name in _ARITHMETIC else None
+
+    def _through_shifts(self, right: Op, bits: int, depth: int) -> _Carried | None:
+        """Follow the two shifts that an optimiser makes of a cast to `int` and back."""
+        left = right.operand_ops[0]
+        if not left or left.name != "llvm.shl" or not left.operand_types:
+            return None
+        distances = (shift.operand_ops[1] for shift in (left, right))
+        # A shorter distance strips a tag.
+        if not all(distance and distance.integer("value") == bits - 32 for distance in distances):
+            return None
+        carried = self.carried_by(left.operand_ops[0], depth)
+        return (
+            carried._replace(bits=32, narrowed_by=left)
+            if carried and carried.bits > 32
+            else carried
+        )
 
     def _through_arithmetic(self, op: Op, bits: int, depth: int) -> _Carried | None:
         left, right = (self.carried_by(operand, depth) for operand in op.operand_ops)

@@ -380,6 +380,31 @@ def test_the_help_for_a_wide_index_ends_the_finding(flag, expected):
     )
 
 
+def test_a_vector_of_indices_shows_the_width():
+    vector = """func.func @steps() -> vector<2xindex> {
+      %steps = arith.constant dense<[1, 2]> : vector<2xindex>
+      return %steps : vector<2xindex> }"""
+    text = module(spec("index = 32"), body=vector)
+    flags = "--convert-to-llvm", "--convert-to-llvm=dynamic=true"
+    found = [rules(output("mlir-opt-22", flag, text=text)) for flag in flags]
+    assert found == [["index-width-mismatch"], []]
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("storage", ["", "static"])
+@pytest.mark.parametrize("through", ["int", "unsigned", "long"])
+def test_clangs_pointer_through_an_integer(level, storage, through, tmp_path):
+    source = (
+        f"int main() {{ {storage} volatile int n = 1; return *(volatile int *)({through})&n; }}"
+    )
+    flags = ["-w", "-fPIE", "-pie", level, "-xc", "-"]
+    compiled = output("clang-22", *flags, "-S", "-emit-llvm", "-o", "-", text=source)
+    output("clang-22", *flags, "-o", tmp_path / "program", text=source)
+    crashes = subprocess.run([tmp_path / "program"]).returncode == -signal.SIGSEGV
+    assert crashes == (through != "long")
+    assert rules(compiled, "a.ll") == ["truncated-pointer"] * crashes
+
+
 def test_the_unanswered_query_fails_the_transform():
     def transformed(text):
         return outcome(call("mlir-opt-22", "--transform-interpreter", text=text))

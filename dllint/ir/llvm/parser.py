@@ -17,7 +17,7 @@ _INTEGER = re.compile(rb"-?\d{1,40}|true|false")
 _PLAIN_CONSTANT = re.compile(
     rb"null|undef|poison|zeroinitializer|none|[-+]?[\d.]\S*|[usf]0x\w+|-inf|-[qs]?nan"
 )
-_ADDRESSES = (b"getelementptr", b"bitcast", b"addrspacecast")
+_ADDRESSES = (b"getelementptr", b"bitcast", b"addrspacecast", b"ptrtoint")
 _WITH_GROUP = (b"blockaddress", b"splat", b"ptrauth")
 _OF_A_FUNCTION = (b"dso_local_equivalent", b"no_cfi")
 _WITH_CONSTANT = (b"personality", b"prefix", b"prologue")
