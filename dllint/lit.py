@@ -8,9 +8,11 @@ from dllint.base.errors import DllintError
 
 __all__ = ["check_output"]
 
-# A pipe that leads to FileCheck, under any path or substitution, or to `not` before that. Two tabs
-# mark a pipe that is done, for suites that set recursiveExpansionLimit.
-_PIPE = r"(?<!\t\t)(?<!\|)\|(?=\s*(\S*\bnot\s+)?[^\s|]*\b(FileCheck|filecheck)\b)"
+# A pipe that leads to FileCheck, under any path or substitution, or to `not` or `env` before that.
+# Two tabs mark a pipe that is done, for suites that set recursiveExpansionLimit.
+_PIPE = (
+    r"(?<!\t\t)(?<!\|)\|(?=\s*((\S*\b(not|env)|\w+=\S*)\s+){0,8}[^\s|]*\b(FileCheck|filecheck)\b)"
+)
 
 
 def check_output(config: Any, *flags: str) -> None:

@@ -49,6 +49,7 @@ FINDINGS = {
     "defined": f"// DEFINE: %{{check}} = FileCheck %s\n// RUN: {BAD} | %{{check}}",
     "saved": f"// RUN: {BAD} > %t\n// RUN: cat %t | FileCheck %s",
 }
+WRAPPED = {"wrapped": f"// RUN: {BAD} | env A=1 FileCheck %s"}
 PASSING = {
     "right": f"// RUN: {GOOD} | FileCheck %s",
     "exempt": f"{EXEMPTION}\n// RUN: {BAD} | FileCheck %s",
@@ -81,7 +82,8 @@ def test_only_a_finding_changes_a_result(more, recipe, checker, write, tmp_path)
     (tmp_path / "bin/filecheck").symlink_to(llvm / "FileCheck")
     write("suite/refused.txt", module(spec("i8 = 0")))
     layout = spec("index = 32, !llvm.ptr = dense<32> : vector<3xi64>")
-    for name, lines in (FINDINGS | PASSING | FAILING).items():
+    findings = FINDINGS | ({} if recipe is PASTED else WRAPPED)
+    for name, lines in (findings | PASSING | FAILING).items():
         write(
             f"suite/{name}.mlir",
             f"{lines.replace('FileCheck', checker)}\n{module(layout, body=BODY)}",
@@ -98,6 +100,6 @@ def test_only_a_finding_changes_a_result(more, recipe, checker, write, tmp_path)
 
     before = run_lit("config.substitutions += [('%{dllint}', '')]")  # for the exemption
     after = run_lit(recipe)
-    assert (named("PASS", before), named("FAIL", before)) == ({*PASSING, *FINDINGS}, {*FAILING})
-    assert (named("PASS", after), named("FAIL", after)) == ({*PASSING}, {*FAILING, *FINDINGS})
-    assert after.stdout.count("[size-argument-width]") == len(FINDINGS)
+    assert (named("PASS", before), named("FAIL", before)) == ({*PASSING, *findings}, {*FAILING})
+    assert (named("PASS", after), named("FAIL", after)) == ({*PASSING}, {*FAILING, *findings})
+    assert after.stdout.count("[size-argument-width]") == len(findings)
