@@ -116,8 +116,10 @@ class _FileRun:
         return borrowed if borrowed and is_whole_module(unit) and borrowed.is_for(unit) else None
 
     def _count_unread(self, document: Document) -> None:
-        """Count what the rules about code could not use: unread ops, and a layout left out."""
+        """Count what the rules about code could not use: unread ops, and what the text lacks."""
         unit = document.source
+        if not unit.embedded and document.has_unclosed_region:  # A quotation may well be a part.
+            self.skips.append(Skip(skip_reasons.CUT_SHORT, unit.place.start))
         if unit.chunk.dump and not document.printed_scopes:
             self.skips.append(Skip(skip_reasons.LONE_FUNCTION, unit.place.start))
         if "unread-op" not in self.selected:  # which reports each of them

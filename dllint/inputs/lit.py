@@ -13,7 +13,7 @@ from dllint.inputs.run_lines import DEFAULT_MARKER, RunLines, text_before
 from dllint.syntax import scanning
 from dllint.syntax.word_search import WordSearch
 
-_CHECKED_ERROR = re.compile(rb"(?://|;|#)\s*[A-Z][\w-]*:")
+_CHECKED_ERROR = re.compile(rb"(?://|;|#)\s*[A-Z][\w-]*(?<!-NOT):")
 
 
 class Chunk(NamedTuple):

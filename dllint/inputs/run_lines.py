@@ -18,18 +18,24 @@ _FAILS = (
     # xDSL prints the error, and leaves it to a CHECK line.
     rb"|xdsl[-_]opt\b[^|]*-(?:verify|parsing)[-_]diagnostics" % _INSPECTS
 )
+_TIDIES = rb"(?:rm|mkdir|rmdir|touch|cd|chmod|ln|cp|mv|which)\s"
+# Such a command that may fail, on its own or in parentheses. It excuses no other on its line.
+_EXCUSED_TIDYING = rb"(^|[;(])\s*(?:not\s+%s[^|&;()]*|%s[^|&;()]*\|\|\s*(?:true|:))" % (
+    _TIDIES,
+    _TIDIES,
+)
 # A command that cannot refuse the test's IR: it inspects text, tidies files, or was built from it.
 _BYSTANDER = (
     rb"[\s(]*(?:(?:not|!|env|--crash|\w+=\S*)\s+)*"
-    rb"(?:%s|(?:rm|mkdir|rmdir|touch|cd|chmod|ln|cp|mv|which)\s|%%t\b)"
-    % _INSPECTS.replace(b"|cat", b"")
+    rb"(?:%s|%s|%%t\b)" % (_INSPECTS.replace(b"|cat", b""), _TIDIES)
 )
 # A path beside the test. Any other substitution may stand for the test or for a file made from it.
 _OTHER_FILES = rb"%/?[Sp]\b|%not\b|%expect_crash\b"
 _RUNS_CODE = (
     rb"(?<![\w.-])lli(?![\w])|(?:mlir|cpu|cuda|rocm|vulkan)[-_]runner|%mcr_\w+|iree-(?:run|check)-"
-    # What the test built is itself a command, perhaps under an emulator or with some variables.
-    rb"|(?:^|[|;(]|&&)\s*(?:(?:not|env|qemu-\S+|wasmtime|valgrind|-\S+|\w+=\S*|%\{?emu\S*)\s+)*"
+    rb"|(?<![\w./=-])(?:qemu-[\w-]+|wasmtime|valgrind|wine|mpirun|mpiexec)\s"
+    # What the test built is itself a command, perhaps with a time limit or some variables.
+    rb"|(?:^|[|;(]|&&)\s*(?:(?:not|env|timeout|time|nice|stdbuf|[-\d]\S*|\w+=\S*|%\{?emu\S*)\s+)*"
     rb"(?:%/?[tT]\b|\./)|%\{?run\b"
 )
 _LONGEST_INDENT = 200
@@ -108,14 +114,18 @@ class RunLines:
     @property
     def failing_commands(self) -> list[bytes]:
         """The commands that read the test, or a part of it, and are expected to fail."""
-        return [command for command in self._matching(_FAILS) if self._reads_test(command)]
+        rest = (re.sub(_EXCUSED_TIDYING, rb"\1", command) for command in self._matching(_FAILS))
+        return [
+            command for command in rest if re.search(_FAILS, command) and self._reads_test(command)
+        ]
 
     def _reads_test(self, command: bytes) -> bool:
         """Return whether a tool in some pipeline may be given the test's own text."""
         stages = re.split(rb"\|+|&&|;", command)
         tools = b" ".join(stage for stage in stages if not re.match(_BYSTANDER, stage))
         if re.fullmatch(rb"(?:[\s(){}:]|true|exit 0|echo[^`%]*)*", tools):
-            return b"$?" in command  # That is the status of the line before.
+            # That is the status of the line before, unless this one runs what the test built.
+            return b"$?" in command and not re.search(_RUNS_CODE, command)
         return self.uses_split_file or b"%" in re.sub(_OTHER_FILES, b"", tools)
 
     @property

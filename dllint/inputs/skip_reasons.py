@@ -54,6 +54,12 @@ UNREAD_OP = SkipReason(
     "check its syntax; from another MLIR, print it with --mlir-print-op-generic",
     "--extend-select unread-op",
 )
+CUT_SHORT = SkipReason(
+    "cut-short",
+    "function or module that is cut short",
+    "functions or modules that are cut short",
+    "its text ends inside an op; see whether the compiler that printed it crashed",
+)
 BYTECODE = SkipReason(
     "bytecode",
     "file of MLIR bytecode",

@@ -57,9 +57,14 @@ class Body:
         last = next((at for at in reversed(range(len(outlines))) if outlines[at].tokens), None)
         if last is None:
             return False
-        opened = (outlines[at].opens - outlines[at].closes for at in listing.positions_to_walk(()))
         is_unread = outlines[last].is_op and not Op(listing, last).is_read
-        return sum(opened) > 0 or not outlines[last].is_whole or is_unread
+        return self.has_unclosed_region or not outlines[last].is_whole or is_unread
+
+    @property
+    def has_unclosed_region(self) -> bool:
+        """Whether its text opens more regions than it closes."""
+        outlines, braces = self.listing.outlines, self.listing.positions_to_walk(())
+        return sum(outlines[at].opens - outlines[at].closes for at in braces) > 0
 
     def may_have(self, *names: str) -> bool:
         """Return False if it surely has no op of these names. This is quicker than `has`."""

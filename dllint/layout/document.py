@@ -244,6 +244,12 @@ class Document(ParsedUnit):
         """Whether its text stops inside an op, as the output of a compiler that crashed does."""
         return bool(self.skimmed.unclosed) or self.implicit_module.body.is_cut_short
 
+    @property
+    def has_unclosed_region(self) -> bool:
+        """Whether its text stops inside a region. Unlike `is_cut_short`, this reads no new op."""
+        body = self.implicit_module.body
+        return bool(self.skimmed.unclosed) or (body.was_read and body.has_unclosed_region)
+
     def unread_ops(self) -> Iterator[Op]:
         """Yield the ops that a rule may have needed, but whose syntax or types cannot be parsed."""
         for scope in dict.fromkeys([*self.scopes, self.implicit_module]):

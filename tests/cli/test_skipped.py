@@ -32,6 +32,7 @@ SKIPS = {
     "xfail-test": ("a.mlir", f"// RUN: mlir-opt %s\n// XFAIL: *\n{FAULTY}"),
     "never-run": ("a.mlir", f"// RUN: mlir-opt %s\n{WIDE_MALLOC}"),
     "unread-op": ("a.mlir", UNREAD),
+    "cut-short": ("a.ll", "define void @f() {\n  %slot = alloca i32\n  store i32 1, ptr %slot\n"),
     "bytecode": ("a.mlirbc", b"ML\xefR\x01"),
     "bitcode": ("a.bc", b"BC\xc0\xde\x01"),
     "foreign-part": ("a.mlir", f"// RUN: split-file %s %t\n//--- main.py\n{FAULTY}"),
@@ -79,6 +80,10 @@ def test_only_a_test_that_fails_everywhere_is_exempt(condition, is_checked):
         ("clang %s -o %t.exe\n// RUN: env A=1 not %t.exe", True),
         ("clang %s -o a.out && ./a.out", True),
         ("clang %s -o %t && qemu-riscv32 %t", True),
+        ("clang %s -o %t && qemu-aarch64 -L /usr/aarch64 %t", True),
+        ("clang %s -o %t && env A=1 timeout 5 %t", True),
+        ("clang %s -o %t\n// RUN: %t; echo $? | FileCheck %s", True),
+        ("env A=1 timeout 5 opt %s -o %t", False),
         ("clang %s -o %t && %run %t", True),
         ("opt %s -o %t && FileCheck %s < %t", False),
         ("opt %s > %t 2>&1", False),
@@ -86,6 +91,27 @@ def test_only_a_test_that_fails_everywhere_is_exempt(condition, is_checked):
 )
 def test_a_test_that_executes_what_it_built_runs_its_code(command, runs_code):
     assert rules(f"// RUN: {command}\n{WIDE_MALLOC}") == ["size-argument-width"] * runs_code
+
+
+@pytest.mark.parametrize(
+    ("command", "is_checked"),
+    [
+        ("rm -f %t || true; mlir-opt %s", True),
+        ("mlir-opt %s && (rm %t || true)", True),
+        ("not rm %t; mlir-opt %s", True),
+        ("mlir-opt %s 2>&1 | FileCheck %s\n// CHECK-NOT: error:", True),
+        ("mlir-opt %s 2>&1 | FileCheck %s\n// CHECK-NEXT: error:", False),
+        ("rm -f %t || true; not mlir-opt %s", False),
+        ("mlir-opt %s && rm %t || true", False),
+    ],
+)
+def test_only_the_failure_of_what_reads_a_test_makes_it_negative(command, is_checked):
+    assert bool(rules(f"// RUN: {command}\n{FAULTY}")) == is_checked
+
+
+def test_mlir_that_is_cut_short_is_counted():
+    (skipped,) = dllint.check_text(UNREAD.partition("  %v")[0], settings=settings()).skipped
+    assert skipped.reason == "cut-short"
 
 
 @pytest.mark.parametrize(
