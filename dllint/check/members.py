@@ -13,6 +13,7 @@ from dllint.check.engine import Borrowed, Linked, is_whole_module
 from dllint.check.results import FileResult, check_data
 from dllint.check.source_places import SourcePlaces
 from dllint.facts.llvm.layout import LlvmLayout
+from dllint.inputs.files import is_blank
 from dllint.inputs.members import is_compiled
 from dllint.inputs.units import units_of
 from dllint.layout.document import Document
@@ -79,7 +80,9 @@ class Members:
         def compiled(path: str) -> Compilation | DllintError:
             triple = self._settings.declared_for(path)[0] or usual
             try:
-                return compile_source(path, self._read(path), triple, self._settings.cflags)
+                if is_blank(source := self._read(path)):
+                    return DllintError("it is empty, so it cannot be linked")
+                return compile_source(path, source, triple, self._settings.cflags)
             except DllintError as error:
                 return error
 
@@ -105,7 +108,7 @@ class Members:
             offsets = [
                 module.site.span.start
                 for module in alone.modules
-                if module.layout and not module.layout.stated
+                if module.is_bare or (module.layout and not module.layout.stated)
                 if module.architecture in (None, architecture)
             ]
             if offsets and not alone.failures:

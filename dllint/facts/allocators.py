@@ -30,6 +30,12 @@ ALLOCATORS = {
 _ALIGNED_TO_8 = ("arm", "armeb", "mips", "mipsel", "s390x", "sparc", "sparcel", "hexagon")
 
 
+def allocator_named(symbol: str) -> Allocator | None:
+    """Return one of the `ALLOCATORS`, or Rust's, whose symbol differs with each compiler."""
+    is_rusts = symbol.endswith(("__rust_alloc", "__rust_alloc_zeroed"))
+    return Allocator((0,), 1) if is_rusts else ALLOCATORS.get(symbol)
+
+
 def new_alignment(pointer_size: int | None) -> int:
     """Return the least alignment that clang assumes of `operator new`, as in TargetInfo.cpp.
 

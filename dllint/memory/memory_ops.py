@@ -195,14 +195,20 @@ def memref_claim(op: Op, sizes: KnownSizes) -> tuple[Claim, list[int]] | None:
     return Claim(op.name.partition(".")[2], None, size, op.integer("alignment")), strides
 
 
-def _memref_size(type_: v.Value | None, sizes: KnownSizes) -> int | None:
-    """Return the size of a static memref whose elements lie one after another."""
+def as_array(type_: v.Value | None) -> v.ArrayType | None:
+    """Return the data of a static memref as one array, if its elements lie one after another."""
     if not isinstance(type_, v.ShapedType) or type_.shape is None or None in type_.shape:
         return None
-    stride = sizes.of(type_.element).stride
-    if any(map(is_layout_map, type_.extras)) or stride is None:
+    if any(map(is_layout_map, type_.extras)):
         return None
-    return stride * math.prod(length or 0 for length in type_.shape[:64])
+    return v.ArrayType(math.prod(length or 0 for length in type_.shape[:64]), type_.element)
+
+
+def _memref_size(type_: v.Value | None, sizes: KnownSizes) -> int | None:
+    """Return the size of a static memref whose elements lie one after another."""
+    array = as_array(type_)
+    stride = sizes.of(array.element).stride if array else None
+    return None if array is None or stride is None else stride * array.length
 
 
 def constant_indices(gep: Op) -> list[int | None]:

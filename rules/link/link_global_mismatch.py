@@ -50,13 +50,16 @@ from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
 from dllint.memory.link.program import Program, global_excess, global_misread
 from dllint.memory.link.summary import Global
+from dllint.syntax import values as v
+from dllint.syntax.printing import show
 
 
 @rule("link-global-mismatch", per="program")
 def check_program(program: Program) -> Iterator[Finding]:
     for link in program.pairs.globals:
         declared, defined = link.declared, link.defined
-        excess, offset, wanted = global_excess(link), global_misread(link), f"as {defined.type}"
+        excess, offset = global_excess(link), global_misread(link)
+        wanted = f"as {_type_for(declared, defined)}"
         if excess:
             here, there = _in_words(declared, excess), _in_words(defined, excess)
             problem = f"is declared with {here}, but defined with {there}"
@@ -75,6 +78,19 @@ def check_program(program: Program) -> Iterator[Finding]:
             [note(defined.object.site, f"{defined.object.name} is defined as {defined.type}")],
             path=declared.object.site.path,
         )
+
+
+def _type_for(declared: Global, defined: Global) -> str:
+    """Return a definition's type as the declaration can state it, which may be as a memref."""
+    fields = defined.flat.fields if defined.flat else ()
+    if not declared.type.startswith("memref<") or defined.type.startswith("memref<"):
+        return defined.type
+    element, shape = fields[0].type if len(fields) == 1 else None, ""
+    while isinstance(element, v.ArrayType):
+        shape += f"{element.length}x"
+        element = element.element
+    is_scalar = isinstance(element, v.IntegerType | v.FloatType)
+    return f"memref<{shape}{show(element)}>" if element and is_scalar else defined.type
 
 
 def _in_words(side: Global, properties: list[str]) -> str:

@@ -44,11 +44,13 @@ llvm.func @whole(%n: f64) -> i32 {
 ```
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from dllint.base.wording import series
 from dllint.lint.accesses import note
 from dllint.lint.declaring import rule
 from dllint.lint.findings import Finding
+from dllint.memory.calls.prototypes import CallValue
 from dllint.memory.link.lowering import C_INTERFACE
 from dllint.memory.link.pairs import Link
 from dllint.memory.link.program import Program
@@ -70,12 +72,14 @@ def check_program(program: Program) -> Iterator[Finding]:
 
 def _help(link: Link, wanted: str) -> str:
     if kernel := link.definition.kernel:
-        return f"in C, with <stdint.h>, declare it so: {kernel.declaration()}"
+        first = _extension_advice(link, [link.definition.prototypes[0].result], "result")
+        return f"{first}in C, with {kernel.headers}, declare it so: {kernel.declaration()}"
     if kernel := link.call.kernel:
-        return f"in C, with <stdint.h>, define it so: {kernel.declaration()}"
+        first = _extension_advice(link, link.call.prototypes[0].arguments, "argument")
+        return f"{first}in C, with {kernel.headers}, define it so: {kernel.declaration()}"
     wrapper = link.callee.functions.get(C_INTERFACE + link.call.symbol)
-    if wrapper and wrapper.kernel:
-        return f"from C, call its wrapper, with <stdint.h>: {wrapper.kernel.declaration()}"
+    if wrapper and (kernel := wrapper.kernel):
+        return f"from C, call its wrapper, with {kernel.headers}: {kernel.declaration()}"
     if link.definition.lacks_c_interface:
         interface = f"{C_INTERFACE}{link.label[1:]}"
         return (
@@ -83,3 +87,25 @@ def _help(link: Link, wanted: str) -> str:
             f"from IR, declare and call it as {wanted}"
         )
     return f"declare and call {link.label} as {wanted}, or change the definition"
+
+
+def _extension_advice(link: Link, sent: Iterable[CallValue | None], noun: str) -> str:
+    """Return the attributes that a kernel needs on the narrow integers which it hands to C.
+
+    C counts on their being extended, and no declaration can tell it otherwise.
+    """
+    # Some 64-bit targets extend an `int` too, and then C's side says so.
+    prototypes = *link.call.prototypes, *link.definition.prototypes
+    values = (value for side in prototypes for value in (*side.arguments, side.result) if value)
+    widest = max([16, *(value.scalars[0].bits for value in values if value.extension)])
+    widths = {
+        value.scalars[0].bits
+        for value in sent
+        if value and value.shape == "scalar" and not value.extension
+        if value.scalars[0].kind == "integer" and value.scalars[0].bits <= widest
+    }
+    steps = [
+        f"each i{bits} {noun} {{llvm.{'zeroext' if bits == 1 else 'signext'}}}"
+        for bits in sorted(widths)
+    ]
+    return f"in the kernel, give {series(steps)}; then " if steps else ""

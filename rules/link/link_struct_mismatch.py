@@ -7,7 +7,7 @@ descriptor and differs from it. Each struct is one finding, which names the odd 
 
 Debug info is the best evidence, at any level of optimisation. Without it, unoptimised code still
 shows its struct types. [Linking](linking.md#how-structs-are-compared) has the details. Two private
-structs that share a name are no finding, and neither is an opaque block of the right size.
+structs that share a name are no finding, and neither is an opaque block that is large enough.
 
 ## What MLIR does
 It verifies each file alone, and a pointer has no type to compare. The callee then reads one field
@@ -140,7 +140,8 @@ def _of_descriptor(fault: DescriptorFault) -> Finding:
         f"{link.label} {verb} {wanted.flat.label} ({count(wanted.flat.size, 'byte')}), which "
         f"{fault.words[0]}, but {what} {fault.number} is {given.label} "
         f"({count(given.size, 'byte')}), which {fault.words[1]}",
-        f"with <stdint.h>, declare it so: {fault.kernel.declaration(tags, is_cpp=is_cpp)}",
+        f"with {fault.kernel.headers}, declare it so: "
+        f"{fault.kernel.declaration(tags, is_cpp=is_cpp)}",
         [
             *[note(fault.given_site, f"this is {given.label}")] * (fault.given_site != fault.site),
             note(fault.kernel_site, f"the kernel has {wanted.flat}"),

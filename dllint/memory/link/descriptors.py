@@ -8,6 +8,7 @@ from dllint.base.cache import memoised
 from dllint.base.wording import count
 from dllint.ir.body import parts_of
 from dllint.ir.debug_types import DebugType
+from dllint.ir.names import CALLS, GLOBALS
 from dllint.ir.ops import Op
 from dllint.layout.sizes.measures import Field
 from dllint.memory.accesses import Site
@@ -18,6 +19,8 @@ from dllint.memory.link.flows import Pointer, PointerFlows
 from dllint.memory.link.kernels import Kernel, Pointee
 from dllint.memory.link.pairs import Link, Pairs
 from dllint.syntax import values as v
+
+_MAKERS = ("llvm.alloca", *GLOBALS, *CALLS)  # the ops whose type is that of a whole object
 
 
 class DescriptorFault(NamedTuple):
@@ -40,13 +43,16 @@ def descriptor_faults(pairs: Pairs) -> Iterator[DescriptorFault]:
         call, definition, pointers = link.call, link.definition, link.comparison.pointers
         if kernel := definition.kernel:
             code = pairs.open(link.caller)
+            yield from _numbers_for_descriptors(link, kernel, code)
             for own, number in pointers.items():
                 theirs = call.kernel.pointees.get(own) if call.kernel else None
                 for op in code.external_calls[link.number][2] if number in kernel.pointees else ():
                     flows, place = _flows(code), code.at(op)
                     pointer = flows.value(op.operand(own), code.body.function_of(op))
-                    views = [(theirs.flat, place)] if theirs else _views(code, pointer, op, own)
                     wanted = kernel.pointees[number]
+                    views = [(theirs.flat, place)] if theirs else _views(code, pointer, op, own)
+                    if not theirs and _may_be_longer(code, pointer, wanted):
+                        views = _without_headers(views, wanted)
                     misfit = _misfit(views, wanted, is_read=False)
                     if misfit := misfit or _misdeclared(code, op, own, wanted):
                         yield DescriptorFault(
@@ -67,6 +73,30 @@ def descriptor_faults(pairs: Pairs) -> Iterator[DescriptorFault]:
                         )
 
 
+def _numbers_for_descriptors(
+    link: Link, kernel: Kernel, code: ModuleCode
+) -> Iterator[DescriptorFault]:
+    """Yield a fault if a call has a number where a descriptor belongs, and an address elsewhere.
+
+    A number alone may well hold an address.
+    """
+    op = code.external_calls[link.number][2][0]
+    types = op.operand_types
+    if link.comparison.fault or len(types) != len(kernel.parameters) or op.name == "func.call":
+        return
+    is_swapped = any(
+        isinstance(type_, v.PointerType) and isinstance(wanted, str) and wanted.startswith("int")
+        for type_, wanted in zip(types, kernel.parameters, strict=True)
+    )
+    for number in kernel.pointees if is_swapped else ():
+        given = flatten_any(types[number], code.sizes)
+        if given and isinstance(types[number], v.IntegerType):
+            words, place = ("is passed by its address", "is a number"), code.at(op)
+            yield DescriptorFault(
+                link, kernel, link.definition.site, number, place, given, place, words, False
+            )
+
+
 @memoised
 def _flows(code: ModuleCode) -> PointerFlows:
     return PointerFlows(code)
@@ -77,7 +107,7 @@ def _views(
 ) -> list[tuple[FlatStruct, Site]]:
     """Return what the code takes a pointer for, or else what its declaration says."""
     flows, declared = _flows(code), _declared(code, op, number)
-    views, blocks = [], []
+    views, blocks, unions = [], [], []
     for type_, user in flows.types(pointer):
         if not (flat := flatten_any(type_, code.sizes)):
             continue
@@ -87,11 +117,37 @@ def _views(
             views += [(inner, code.at(user)) for inner in _leading(type_, code)]
         else:
             blocks.append((_as_filled(flat, flows.stores(pointer)), code.at(user)))
+            if isinstance(type_, v.StructType) and (type_.name or "").startswith("union."):
+                unions.append((flat, code.at(user)))
+    # Of a union, the code may name only the members that other calls get.
+    if unions and all(block.size >= (declared or block).size for block, _ in unions):
+        return [(declared, code.at(op))] if declared else views + unions
     if declared and not views and all(block.size == declared.size for block, _ in blocks):
         return [(declared, code.at(op))]
     # A struct is of no use in a block that is too small for it.
     room = max((block.size for block, _ in blocks), default=None)
     return [view for view in views if room is None or view[0].size <= room] or blocks
+
+
+def _may_be_longer(code: ModuleCode, pointer: Pointer, wanted: Pointee) -> bool:
+    """Return False if a pointer leads to an object that is surely too small for a descriptor."""
+    made = (use for use in _flows(code).types(pointer) if use.op.name in _MAKERS)
+    return all((code.sizes.of(use.type).stride or 0) >= wanted.flat.size for use in made)
+
+
+def _without_headers(
+    views: list[tuple[FlatStruct, Site]], wanted: Pointee
+) -> list[tuple[FlatStruct, Site]]:
+    """Return no views at all if one is a header that serves descriptors of any rank."""
+    is_header = any(
+        flat.size < wanted.flat.size
+        and len(flat.scalars) >= 3
+        and not _twin_arrays(flat)
+        and _difference(flat, wanted._replace(rank=None), is_read=True) is None
+        and (len(flat.scalars) == 3 or isinstance(flat.scalars[-1].type, v.ArrayType))
+        for flat, _ in views
+    )
+    return [] if is_header and wanted.rank else views
 
 
 def _declared(code: ModuleCode, op: Op, number: int) -> FlatStruct | None:
@@ -120,11 +176,10 @@ def _misdeclared(
     if not (given and pointee and pointee.kind == "struct" and wanted.rank is not None):
         return None
     for sizes in wanted.flat.fields[3:4]:
-        if any(
-            "stride" in (field.name or "").lower()
-            for field in given.overlapping(sizes.offset, sizes.offset + 1)
-        ):
-            return given, code.at(op), (wanted.flat.at(sizes.offset), given.at(sizes.offset))
+        for field in given.overlapping(sizes.offset, sizes.end):
+            name = (field.name or "").lower()
+            if "stride" in name and field.end <= sizes.end:  # One array may hold both.
+                return given, code.at(op), (wanted.flat.at(sizes.offset), given.at(field.offset))
     members = code.body.debug_types.struct(pointee.struct or 0).members
     element = members[1].type.pointee if members[1:] and members[1].type.kind == "pointer" else None
     # Bytes may stand for any data.

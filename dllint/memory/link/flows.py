@@ -11,7 +11,7 @@ from math import prod
 from typing import NamedTuple
 
 from dllint.base.graphs import reachable
-from dllint.facts.allocators import ALLOCATORS
+from dllint.facts.allocators import allocator_named
 from dllint.ir.body import with_parts
 from dllint.ir.functions import Function
 from dllint.ir.names import CALLS
@@ -203,7 +203,7 @@ class PointerFlows:
                     self._passes.append((argument, (callee, name)))
             if op.result:
                 self._returns.append((self.returned(callee), result))
-        elif (allocator := ALLOCATORS.get(symbol)) and allocator.arity == op.operand_count:
+        elif (allocator := allocator_named(symbol)) and allocator.arity == op.operand_count:
             size = prod(op.constant(number) or 0 for number in allocator.factors)
             if size > 0:
                 self._typed.append((result, TypedUse(v.ArrayType(size, v.I8), op)))

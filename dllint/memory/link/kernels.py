@@ -43,6 +43,11 @@ class Kernel(NamedTuple):
         listed = enumerate(self.parameters)
         return {number: type_ for number, type_ in listed if isinstance(type_, Pointee)}
 
+    @property
+    def headers(self) -> str:
+        """The headers that its `declaration` needs, in words."""
+        return "<stdint.h>" + " and <stdbool.h>" * bool(re.search(r"\bbool\b", self.declaration()))
+
     def declaration(self, tags: Mapping[str, str] = {}, *, is_cpp: bool = False) -> str:
         """Return it in C, with its structs. `tags` has the user's name for some, by their text."""
         names = {pointee.in_c: pointee.tag for pointee in self.pointees.values()} | {**tags}
@@ -70,7 +75,7 @@ def kernel(
     """Return a C interface. Each of the `pointees` is a memref, or a tuple of results."""
     listed = [
         (number in pointees and _pointee(symbol, pointees[number], index_bits, sizes))
-        or _in_c(type_, index_bits)
+        or _parameters_in_c(type_, index_bits)
         for number, type_ in enumerate(parameters)
     ]
     return Kernel(symbol, _in_c(results[0], index_bits) if results else "void", tuple(listed))
@@ -99,7 +104,8 @@ def _pointee(symbol: str, type_: v.Value, index_bits: int, sizes: KnownSizes) ->
     """Return the struct that a memref or some results become, unless its size is uncertain."""
     if (flat := flatten(lowered(type_, index_bits), sizes)) is None:
         return None
-    in_c = _in_c(type_, index_bits)
+    is_complex = isinstance(type_, v.ComplexType)
+    in_c = _in_c(v.TupleType((type_,)) if is_complex else type_, index_bits)
     if not isinstance(type_, v.ShapedType):
         tag = f"{symbol.removeprefix('_mlir_ciface_')}_results"
         return Pointee(flat._replace(label="the struct of its results"), None, in_c, tag)
@@ -114,6 +120,13 @@ def _pointee(symbol: str, type_: v.Value, index_bits: int, sizes: KnownSizes) ->
     tag = "memref_unranked" if rank is None else f"memref_{rank}d{element}"
     is_scalar = isinstance(type_.element, v.IntegerType | v.FloatType)
     return Pointee(flat, rank, in_c, tag, 8 * (sizes.of(type_.element).size or 0) * is_scalar)
+
+
+def _parameters_in_c(type_: v.Value, index_bits: int) -> str:
+    """Return one parameter as C has it. LLVM passes each member of a struct on its own."""
+    if isinstance(type_, v.StructType) and type_.members:
+        return ", ".join(_parameters_in_c(member, index_bits) for member in type_.members)
+    return _in_c(type_, index_bits)
 
 
 def _in_c(type_: v.Value, index_bits: int) -> str:

@@ -66,6 +66,7 @@ class _Summariser:
         return Module(
             code.site,
             analysis.when_linked,
+            not (analysis.states_layout or analysis.awaits_layout or analysis.declared),
             analysis.states_layout and not analysis.has_string,
             target.current(analysis.release).layout if target else None,
             mention.triple if mention else "",
@@ -246,9 +247,10 @@ class _Summariser:
 
     def _global(self, op: Op, storage: Storage | None) -> Global:
         type_ = op.attribute("global_type" if op.name == "llvm.mlir.global" else "type")
+        text = show(type_ or v.UNREADABLE, 200)  # It is whole, since the help is to be copied.
+        type_ = memory_ops.as_array(type_) or type_
         size = storage.size if storage else self.sizes.of(type_).stride
         whole = Object(op.label, self.code.at(op), Storage(None, size, op.integer("alignment")))
-        text = show(type_ or v.UNREADABLE, 200)  # It is whole, since the help is to be copied.
         if isinstance(type_, v.ArrayType) and not type_.length:  # It has at least one element.
             type_ = v.ArrayType(1, type_.element)
         flat = flatten_any(type_, self.sizes, is_global=True) if type_ else None

@@ -105,7 +105,8 @@ class Fingerprints(NamedTuple):
     named: dict[str, int]  # by the name of the IR type
     # By the struct's name and file in the debug info: its bits, and 0 if only those are known.
     described: dict[tuple[str, str], tuple[int, int]]
-    # For each symbol, those of the structs in its result and parameters, with 0 for other types.
+    # For each symbol, those of the structs and the pointers to numbers in its result and its
+    # parameters, with 0 for other types.
     signatures: dict[str, tuple[int, ...]]
 
 
@@ -114,6 +115,7 @@ class Module(NamedTuple):
 
     site: Site  # of its layout, else of its name
     layout: LlvmLayout | None  # empty if it has none; None if it is faulty, or yet to come
+    is_bare: bool  # It states no layout, and no pass will give it one.
     is_from_spec: bool  # whether the layout is a spec's, and not a string
     target_layout: LlvmLayout | None  # the one that its target has, if it names one
     triple: str
