@@ -25,7 +25,7 @@ _BINARY_FORMATS = {
     (
         b"!<arch>\n",
         b"!<thin>\n",
-    ): "an archive; `dllint check` reads one that is whole and named *.a",
+    ): "an archive; `dllint check` reads one that is whole, not empty, and named *.a",
     (b"\xff\xfe\0\0", b"\0\0\xfe\xff"): "UTF-32 text, which MLIR cannot read; save it as UTF-8",
     (b"\xff\xfe", b"\xfe\xff"): "UTF-16 text, which MLIR cannot read; save it as UTF-8",
 }

@@ -50,7 +50,7 @@ def built_modules(path: str, *, is_named: bool) -> tuple[list[str], list[str]]:
     bitcode = [name for name, head in heads.items() if head.startswith(BITCODE)]
     objects = (name for name in heads if name.removesuffix(")").endswith((".o", ".obj")))
     native = [name for name in objects if heads[name].startswith(NATIVE_OBJECT)]
-    return ([*heads][:1], []) if is_named and not bitcode else (bitcode, native)
+    return ([*heads][:1] or [path], []) if is_named and not bitcode else (bitcode, native)
 
 
 def members_matching(pattern: str, settings: Settings, named: Iterable[str]) -> Iterator[str]:

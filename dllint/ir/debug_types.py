@@ -43,6 +43,8 @@ class DebugStruct(NamedTuple):
 class DebugTypes:
     """A module's debug info. This base class stands for a module that has none."""
 
+    exists = False
+
     def structs(self) -> Iterator[int]:
         """Yield the id of each struct."""
         return iter(())

@@ -132,6 +132,21 @@ def test_an_archive_that_is_cut_short(cli, write):
     assert cli("--link", "main.c", "libjob.a")[0] == 2
 
 
+def test_an_empty_archive_that_is_named(cli, write):
+    write("libjob.a", b"!<arch>\n")
+    status, _, err = cli("--link", "main.c", "libjob.a")
+    assert (status, "not empty" in err) == (2, True)
+
+
+def test_a_baseline_keeps_a_finding_whose_partner_in_c_is_emptied(cli, write):
+    linked = "--link", "main.c", "costed.c"
+    assert cli(*linked, "--write-baseline=known.json")[0] == 0
+    write("costed.c", "")
+    assert cli(*linked, "--baseline=known.json", "--prune-baseline")[0] == 2
+    write("costed.c", COSTED)
+    assert cli(*linked, "--baseline=known.json")[0] == 0
+
+
 def test_a_baseline_keeps_a_finding_in_an_archive(cli, build, tmp_path):
     build("clang", "-flto", "-c", "main.c", "costed.c")
     build("llvm-ar", "rc", "libmain.a", "main.o", "costed.o")
@@ -149,6 +164,12 @@ def test_a_baseline_keeps_a_finding_in_an_archive(cli, build, tmp_path):
         ("int low, reserved[3];", "int low, high; float scale[2];", 0),
         ("int low : 3, high : 5;", "int low : 4, high : 4;", 1),
         ("char low; long high;", "char low, flag; long high;", 1),
+        ("long opaque[8];", "int low; long high;", 0),
+        ("long opaque[1];", "int low; long high;", 1),
+        ("char name[64];", "char name[32];", 1),
+        ("int length; char data[1];", "int length; char data[];", 0),
+        ("int length; float *data;", "int length; double *data;", 1),
+        ("int length; char *data;", "int length; double *data;", 0),
         ("union { int low; char c; } u;", "union { int low; long n; } u;", 1),
     ],
 )
@@ -189,6 +210,36 @@ def test_a_struct_behind_a_pointer_in_another(flags, body, status, cli, build, w
 def test_a_function_that_is_taken_for_a_global_is_counted(user, owner, cli, write):
     write("a.c", user), write("b.c", owner)
     assert "skipped 1 symbol that is a function in one module" in cli("--link", "a.c", "b.c")[2]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "said"),
+    [
+        ("float *p", "double *p", "argument 0 of @f points to float (4 bytes) in a.c, but in b.c"),
+        ("int (*p)[4]", "int (*p)[8]", "it points to int[8] (32 bytes)"),
+        ("int (*p)[4]", "int *p", ""),
+        ("void *p", "double *p", ""),
+        ("long *p", "double *p", ""),
+    ],
+)
+def test_the_numbers_behind_a_pointer(ours, theirs, said, cli, write):
+    write("a.c", f"void f({ours}); void g(void *p) {{ f(p); }}")
+    write("b.c", f"void f({theirs}) {{}}")
+    status, out, _ = cli("--link", "a.c", "b.c")
+    assert (status, said in out) == (bool(said), True)
+
+
+def test_an_allocators_struct_has_the_name_of_its_users(cli, write):
+    write(
+        "a.c",
+        "struct node { int key; }; void *get(void); void f() { ((struct node *)get())->key++; }",
+    )
+    write(
+        "b.c",
+        "static struct node { struct node *next; } *spare;"
+        "void *get(void) { struct node *first = spare; spare = first->next; return first; }",
+    )
+    assert cli("--link", "a.c", "b.c")[0] == 0
 
 
 def test_an_object_is_followed_through_three_modules(cli, write):

@@ -33,6 +33,7 @@ class LlvmDebugTypes(DebugTypes):
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._nodes = {int(match[1]): (match[2], match.end()) for match in _NODE.finditer(data)}
+        self.exists = bool(self._nodes)
         self._parsed: dict[int, _Fields] = {}
         self._types: dict[int, DebugType | None] = {}
         self._structs: dict[int, DebugStruct] = {}

@@ -16,8 +16,15 @@ from dllint.ir.debug_types import DebugType, DebugTypes
 from dllint.memory.accesses import Site
 from dllint.memory.fields import FlatStruct, flatten
 from dllint.memory.link.crossings import shared_structs
-from dllint.memory.link.described import Described, described, first_difference
-from dllint.memory.link.fingerprints import described_structs, named_structs
+from dllint.memory.link.described import (
+    Described,
+    are_spaced_apart,
+    described,
+    first_difference,
+    has_spare_room,
+    points_to,
+)
+from dllint.memory.link.fingerprints import described_structs, named_structs, pointed_numbers
 from dllint.memory.link.pairs import Pairs
 from dllint.memory.link.summary import Module
 from dllint.syntax import values as v
@@ -230,13 +237,32 @@ def _of_signatures(pairs: Pairs, known: dict[str, Conflict]) -> Iterator[Conflic
             if not all(pair) or pair[0] == pair[1] or pair in tried:
                 continue
             tried.add(pair)
-            sides = []
+            sides, pointees = [], list[DebugType]()
             for code in map(pairs.open, (user, owner)):
-                types = code.body.debug_types.types_of(symbol)[at : at + 1]
-                sides += [described(number, code) for number in _structs_in(filter(None, types))]
+                types = [*filter(None, code.body.debug_types.types_of(symbol)[at : at + 1])]
+                sides += [described(number, code) for number in _structs_in(types)]
+                pointees += filter(None, map(pointed_numbers, types))
+            if len(pointees) == 2 and are_spaced_apart(*pointees):
+                yield _of_pointees(symbol, at, site, (user, pointees[0]), (owner, pointees[1]))
             if len(sides) == 2 and all(side.struct.name not in known for side in sides):
                 conflict = _from_debug_info(sides[0], sides[1], _paths([user]), _paths([owner]))
                 yield from [conflict._replace(crossing=(site, symbol))] if conflict else ()
+
+
+def _of_pointees(
+    symbol: str, position: int, use: Site, *sides: tuple[Module, DebugType]
+) -> Conflict:
+    """Return the conflict over what a pointer leads to, given its position in a symbol's types."""
+    owner = sides[1][0]
+    definition, whole = owner.functions.get(symbol), owner.globals.get(symbol)
+    home = definition.site if definition else whole.object.site if whole else owner.site
+    label = clip(f"@{symbol}")
+    part = f"argument {position - 1}" if position else "the result"
+    odd, usual = (
+        ConflictSide(FlatStruct("", "", 0, ()), points_to(pointee), site, _paths([module]))
+        for (module, pointee), site in zip(sides, (use, home), strict=True)
+    )
+    return Conflict(f"{part} of {label}" if definition else label, odd, usual, frozenset())
 
 
 def _of_named_types(pairs: Pairs, known: dict[str, Conflict]) -> Iterator[Conflict]:
@@ -294,6 +320,8 @@ def _from_ir(
         if own == source_name(name) and not code.body.debug_types.struct(number).is_declared
     ]
     if len(with_names) == 2 and with_names[0].site.path != with_names[1].site.path:
+        if _are_unrelated(*with_names):
+            return None
         return _from_debug_info(with_names[0], with_names[1], odd_paths, usual_paths)
     structs = [named_structs(code)[name] for code in codes]
     ours, theirs = (
@@ -317,14 +345,20 @@ def _from_ir(
     )
 
 
+def _are_unrelated(first: Described, second: Described) -> bool:
+    """Return whether two structs share only their name, as an allocator's `node` and its user's."""
+    names = {member.name for member in first.members}
+    is_one_file = first.struct.place.file == second.struct.place.file
+    return not is_one_file and names.isdisjoint(member.name for member in second.members)
+
+
 def _parting(ours: FlatStruct, theirs: FlatStruct) -> tuple[str, str] | None:
     """Return what each of two structs has at the first offset where they differ, in words."""
     common = min(ours.size, theirs.size)
     offsets = ours.first_missing(theirs, 0, common), theirs.first_missing(ours, 0, common)
     if (offset := min((at for at in offsets if at is not None), default=None)) is not None:
         return ours.at(offset), theirs.at(offset)
-    return (
-        (f"is {count(ours.size, 'byte')}", f"is {theirs.size}")
-        if ours.size != theirs.size
-        else None
-    )
+    smaller, larger = sorted((ours, theirs), key=lambda flat: flat.size)
+    if smaller.size == larger.size or has_spare_room(larger, smaller):
+        return None
+    return f"is {count(ours.size, 'byte')}", f"is {theirs.size}"

@@ -10,7 +10,7 @@ from dllint.layout.sizes.measures import Field
 from dllint.memory.accesses import Site
 from dllint.memory.fields import FlatStruct
 from dllint.memory.link.code import ModuleCode
-from dllint.memory.link.fingerprints import own_members, plain_name
+from dllint.memory.link.fingerprints import own_members, plain_name, pointed_numbers
 from dllint.syntax import values as v
 
 _MOST_SCALARS = 256
@@ -72,7 +72,7 @@ def _scalars(
     struct = debug.struct(type_.struct or 0) if type_.kind == "struct" else None
     if not stride * length:
         return
-    is_block = struct and len(struct.members) == 1 and struct.members[0].type.length is not None
+    is_block = struct and _is_block(struct)
     if struct and struct.members and not (struct.is_union or is_block) and depth < _DEEPEST_NESTING:
         for first in range(start, start + stride * min(length, _MOST_SCALARS), stride):
             for member in struct.members:
@@ -106,17 +106,55 @@ def first_difference(ours: Described, theirs: Described) -> tuple[str, str] | No
     """
     others = {plain_name(member): member for member in theirs.members}
     own = {plain_name(member): member for member in ours.members}
+    is_open = False
     for name, member in own.items():
-        if name and (other := others.get(name)) and _shape(member) != _shape(other):
+        if not (name and (other := others.get(name))):
+            continue
+        if _is_open_end(member, ours) and _is_open_end(other, theirs):
+            is_open = (member.offset, member.type.bits) == (other.offset, other.type.bits)
+        if _shape(member) != _shape(other) and not is_open:
             return _in_words(member, other, member.name), _in_words(other, member, other.name)
+        here, there = pointed_numbers(member.type), pointed_numbers(other.type)
+        if here and there and are_spaced_apart(here, there):
+            return f"has {name}, which {points_to(here)},", f"{points_to(there)} there"
     if not (ours.struct.is_union or ours.struct.is_declared or theirs.struct.is_declared):
         if added := _first_added(own, others):
             return _in_words(added, None, added.name), f"has no {added.name}"
         if added := _first_added(others, own):
             return f"has no {added.name}", _in_words(added, None, added.name)
-    if ours.struct.bits != theirs.struct.bits:
-        return f"is {count(ours.scalars.size, 'byte')}", f"is {theirs.scalars.size}"
-    return None
+    smaller, larger = sorted((ours, theirs), key=lambda side: side.struct.bits)
+    is_block = _is_block(larger.struct) and smaller.members and not _is_block(smaller.struct)
+    if smaller.struct.bits == larger.struct.bits or is_open or is_block:
+        return None
+    return f"is {count(ours.scalars.size, 'byte')}", f"is {theirs.scalars.size}"
+
+
+def _is_block(struct: DebugStruct) -> bool:
+    """Return whether a struct is a lone array, which may stand for any struct that fits in it."""
+    return len(struct.members) == 1 and struct.members[0].type.length is not None
+
+
+def has_spare_room(block: FlatStruct, struct: FlatStruct) -> bool:
+    """Return whether the larger of two IR types is only an opaque block that holds the other."""
+    return len(block.fields) == 1 and not block.scalars and len(struct.scalars) > 1
+
+
+def _is_open_end(member: DebugMember, holder: Described) -> bool:
+    """Return whether a member is a last array that runs on, as `data[]` and `data[1]` both do."""
+    return member is holder.members[-1] and member.type.length in (0, 1)
+
+
+def are_spaced_apart(first: DebugType, second: DebugType) -> bool:
+    """Return whether the numbers, or the rows of numbers, behind two pointers differ in size."""
+    return first.bits != second.bits or bool(
+        first.length and second.length and first.length != second.length
+    )
+
+
+def points_to(pointee: DebugType) -> str:
+    """Return what a pointer leads to, in words."""
+    size = count(pointee.bits // 8 * (pointee.length or 1), "byte")
+    return f"points to {clip(pointee.name, 60)} ({size})"
 
 
 def _shape(member: DebugMember) -> tuple[int, int, bool]:

@@ -19,13 +19,23 @@ def fingerprints(code: ModuleCode, symbols: Iterable[str]) -> Fingerprints:
     """Return the fingerprints of a module's structs, and of those in the types of some symbols."""
     debug = code.body.debug_types
 
+    def of_pointee(type_: DebugType | None) -> int:
+        numbers = type_ and pointed_numbers(type_)
+        return hash((numbers.bits, numbers.length or 0)) if numbers else 0
+
     @cache
     def of_described(number: int | None) -> int:
         struct = None if number is None else debug.struct(number)
         if not (struct and struct.bits) or struct.is_declared:
             return 0
         members = (
-            (plain_name(member), member.offset, member.bits, member.type.kind == "float")
+            (
+                plain_name(member),
+                member.offset,
+                member.bits,
+                member.type.kind == "float",
+                of_pointee(member.type),
+            )
             for member in own_members(struct, debug)
         )
         return hash((struct.bits, *members))
@@ -42,9 +52,12 @@ def fingerprints(code: ModuleCode, symbols: Iterable[str]) -> Fingerprints:
     }
     signatures = {
         code.linked_name(symbol): numbers
-        for symbol in (symbols if described else ())
+        for symbol in (symbols if debug.exists else ())
         if any(
-            numbers := tuple(of_described(_struct_in(type_)) for type_ in debug.types_of(symbol))
+            numbers := tuple(
+                of_described(_struct_in(type_)) or of_pointee(type_)
+                for type_ in debug.types_of(symbol)
+            )
         )
     }
     named = {name: of_type(struct) for name, struct in named_structs(code).items()}
@@ -53,6 +66,13 @@ def fingerprints(code: ModuleCode, symbols: Iterable[str]) -> Fingerprints:
 
 def _struct_in(type_: DebugType | None) -> int | None:
     return type_.struct if type_ else None
+
+
+def pointed_numbers(type_: DebugType) -> DebugType | None:
+    """Return the numbers that a pointer leads to. Bytes may stand for any data, and give None."""
+    pointee = type_.pointee if type_.kind == "pointer" else None
+    is_number = pointee and pointee.kind in ("integer", "float") and pointee.bits > 8
+    return pointee if is_number else None
 
 
 def named_structs(code: ModuleCode) -> dict[str, v.StructType]:
