@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 from dllint.base.errors import DllintError
 from dllint.base.paths import ARCHIVE_SUFFIXES
@@ -55,7 +55,10 @@ def discover(
             # All start with the folder's path, so that only it need be made absolute.
             lead = 0 if path == os.curdir else len(os.path.join(path, ""))
             folder = os.path.join(os.path.abspath(path), "")
-            for file in filterfalse(settings.is_excluded, _files_under(path, is_wanted)):
+            listed = _files_under(path, is_wanted)
+            if settings.links_all:  # Most projects have git ignore what they build.
+                listed = chain(listed, _walk(path, _is_built, takes_ignored_files=True))
+            for file in filterfalse(settings.is_excluded, listed):
                 is_bitcode = file.lower().endswith(".bc")
                 if file.lower().endswith(_BINARY_SUFFIXES):
                     if is_bitcode and settings.programs_of(file) and _is_binary(file):
@@ -84,6 +87,10 @@ def names_a_file(text: str) -> bool:
     if not re.fullmatch(r'[^\n\r{}<>"=;%]{1,4096}', text) or text.lstrip().startswith("//"):
         return False
     return bool(language_named(text) or re.fullmatch(r"\S*[/\\]\S*", text) or os.path.exists(text))
+
+
+def _is_built(path: str) -> bool:
+    return path.endswith((".o", ".obj", ".bc", *ARCHIVE_SUFFIXES))
 
 
 def _is_binary(path: str) -> bool:
@@ -138,8 +145,13 @@ def _listed_by_git(folder: str) -> list[str] | None:
     return None if is_ignored else names
 
 
-def _walk(top: str, is_wanted: Callable[[str], object]) -> Iterator[str]:
-    """Yield the wanted files of a folder without git's help, obeying each .gitignore."""
+def _walk(
+    top: str, is_wanted: Callable[[str], object], *, takes_ignored_files: bool = False
+) -> Iterator[str]:
+    """Yield the wanted files of a folder without git's help, obeying each .gitignore.
+
+    With `takes_ignored_files`, those are obeyed only for folders.
+    """
     pending: list[tuple[str, _Ignores]] = [(top, [])]
     while pending:
         folder, ignores = pending.pop()
@@ -155,8 +167,8 @@ def _walk(top: str, is_wanted: Callable[[str], object]) -> Iterator[str]:
             if entry.is_dir(follow_symlinks=False):
                 if entry.name != ".git" and not _is_ignored(path, ignores, is_folder=True):
                     folders.append((path, ignores))
-            elif is_wanted(path) and _is_file(entry) and not _is_ignored(path, ignores):
-                yield path
+            elif is_wanted(path) and _is_file(entry):
+                yield from [path] * (takes_ignored_files or not _is_ignored(path, ignores))
         pending += reversed(folders)
 
 

@@ -119,6 +119,18 @@ def test_a_folder_and_a_program_take_bitcode_under_any_suffix(cli, build, write,
     assert cli("build/main.c.o")[0] == 1
 
 
+@pytest.mark.parametrize("is_repository", [False, True])
+def test_objects_that_git_ignores_are_linked(is_repository, cli, build, write, tmp_path):
+    write("out/.gitignore", "*.o\nold/\n")
+    (tmp_path / "out/old").mkdir()
+    if is_repository:
+        output("git", "init", cwd=tmp_path)
+    for source, name in ("main", "main"), ("costed", "costed"), ("main", "old/main"):
+        build("clang", "-flto", "-c", f"{source}.c", "-o", f"out/{name}.o")
+    status, _, err = cli("--link", "out")
+    assert (status, "Linked 2 modules" in err) == (1, True)
+
+
 @pytest.mark.parametrize("named", ["first.o", "libjob.a"])
 def test_a_native_object_that_is_named(named, cli, build):
     build("clang", "-c", "first.c")
