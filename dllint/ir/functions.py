@@ -23,6 +23,7 @@ class Function:
         # The positions of its body's statements, with the closing brace.
         last = self._listing.region_ends.get(op.position, op.position)
         self.statements = range(op.position + 1, last + 1)
+        self._only_stores: dict[ValueName, Op | None] = {}
 
     @cached_property
     def parameters(self) -> list[ValueName]:
@@ -92,11 +93,14 @@ class Function:
         outlines = listing.outlines
         return (Op(listing, at) for at in positions if outlines[at].name not in other_than)
 
-    def is_written_once(self, slot: ValueName, store: Op) -> bool:
-        """Return whether a value is a stack slot that one store fills, and others only read."""
-        maker = self.definition(slot, store)
-        users = self.users(slot, other_than=("llvm.load", *MARKERS))
-        return bool(maker and maker.name == "llvm.alloca") and [*islice(users, 2)] == [store]
+    def only_store(self, slot: ValueName) -> Op | None:
+        """Return the one store that uses a stack slot, if all its other users only read it."""
+        if slot not in self._only_stores:
+            users = [*islice(self.users(slot, other_than=("llvm.load", *MARKERS)), 2)]
+            store = users[0] if len(users) == 1 and users[0].name == "llvm.store" else None
+            maker = store and self.definition(slot, store)
+            self._only_stores[slot] = store if maker and maker.name == "llvm.alloca" else None
+        return self._only_stores[slot]
 
     @cached_property
     def _definitions(self) -> dict[ValueName, list[int]]:

@@ -1,13 +1,13 @@
 """Works out the integers that MLIR's passes turn into constants, such as offsets and lengths."""
 
 import operator
+from collections.abc import Mapping
 
 from dllint.ir.functions import Function
-from dllint.ir.names import MARKERS
-from dllint.ir.ops import Op
+from dllint.ir.ops import Op, ValueName
 
-# The value of each of a function's arguments at one call, or None where it is no constant.
-Arguments = tuple[int | None, ...]
+# The constants that one call passes to a function, by the names of its parameters.
+Arguments = Mapping[ValueName, int]
 
 # The LLVM dialect folds only these and `llvm.zext`, and not even `llvm.add`.
 _FOLDED = {"llvm.or": operator.or_, "llvm.shl": operator.lshift}
@@ -24,7 +24,7 @@ def folded(
         return known
     maker = function.definition(name, op)
     if maker is None:
-        return dict(zip(function.parameters, arguments, strict=False)).get(name)
+        return arguments.get(name)
     if depth == _LONGEST_CHAIN or not maker.is_read:
         return None
 
@@ -35,9 +35,8 @@ def folded(
     if maker.name == "llvm.zext":
         return operand(maker, 0)
     if maker.name == "llvm.load" and isinstance(slot := maker.operand(0), bytes):
-        store = next(function.users(slot, other_than=("llvm.load", *MARKERS)), None)
-        is_spill = store and store.name == "llvm.store" and function.is_written_once(slot, store)
-        return operand(store, 0) if store and is_spill else None
+        store = function.only_store(slot)
+        return operand(store, 0) if store else None
     if maker.name in _FOLDED:
         left, right = operand(maker, 0), operand(maker, 1)
         if left is not None and right is not None and (maker.name == "llvm.or" or right < 32):

@@ -167,7 +167,7 @@ def _slot_breakage(alloca: Op, type_: v.Value, sizes: SlotUses) -> Breakage | No
     function = sizes.body.function_of(alloca)
     if not (function and alloca.result and (uses := sizes.of(alloca.result, function))):
         return None
-    if folded(alloca, 0, function, ()) != 1:  # `--sroa` splits only a single element.
+    if folded(alloca, 0, function, {}) != 1:  # `--sroa` splits only a single element.
         return next(broken_whole(type_, uses, sizes), None)
     found = first_breakage(type_, uses, sizes)
     if not found and (later := with_partners_split(type_, uses, sizes)) != uses:

@@ -220,7 +220,7 @@ class PointerWalk:
         if op.name == "llvm.load" and isinstance(held, _Spill):
             return held.address if isinstance(op.result_type, v.PointerType) else None
         stored = self._address(op, 0) if op.name == "llvm.store" else None
-        if stored and function.is_written_once(slot, op):
+        if stored and function.only_store(slot) == op:
             self._values[slot] = _Spill(stored)
         return None
 

@@ -4,7 +4,8 @@ Only a slot whose every use is known can be split or promoted by a pass. Uses in
 it is passed to count too, since `--inline` brings them home.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ _CASTS = ("llvm.bitcast", "llvm.addrspacecast")
 _DROPPED = (*MARKERS, "llvm.intr.invariant.start", "llvm.intr.invariant.end")
 _WITHOUT_EFFECT = ("llvm.load", "llvm.getelementptr", "llvm.ptrtoint", "llvm.icmp")
 _DEEPEST_CHAIN = 64  # of GEPs, casts and calls
-_MOST_CALLS = 32  # of one function, with different constants as their arguments
+_MOST_FRAMES = 32  # of one function, each with other constants as its arguments
 _MOST_USES = 256  # that differ from each other, for one pointer
 
 
@@ -54,16 +55,18 @@ class _Escapes(Exception):
     """The pointer goes where no pass can follow it."""
 
 
-class _Frame(NamedTuple):
-    """A function as it stands after it is inlined at one call."""
+class _Frame:
+    """A function as it stands once it is inlined with some constants as its arguments."""
 
-    function: Function
-    arguments: Arguments
-    depth: int  # of the GEPs, casts and calls between the slot and here
+    def __init__(self, function: Function, arguments: Arguments) -> None:
+        self.function, self._arguments = function, arguments
+        self.known: dict[ValueName, Uses | None] = {}  # None for a pointer that escapes
+        # For each of its calls, the callee's frame and the numbers at which each value is passed.
+        self.calls: dict[Op, tuple[_Frame, dict[object, list[int]]]] = {}
 
     def constant(self, op: Op, number: int) -> int | None:
         """Return the constant that an operand of one of its ops becomes, if it becomes one."""
-        return folded(op, number, self.function, self.arguments)
+        return folded(op, number, self.function, self._arguments)
 
 
 class SlotUses:
@@ -71,13 +74,13 @@ class SlotUses:
 
     def __init__(self, body: Body, mlir: Model, llvm: Model, is_big_endian: bool) -> None:
         self.body, self.mlir, self.llvm, self.is_big_endian = body, mlir, llvm, is_big_endian
-        self._known: dict[tuple[Function, Arguments, ValueName], Uses | None] = {}
-        self._calls: dict[Function, set[Arguments]] = {}
+        self._frames: dict[Function, dict[Hashable, _Frame]] = {}
+        self._depth = 0  # of the GEPs, casts and calls that are being followed
 
     def of(self, pointer: ValueName, function: Function) -> Uses | None:
         """Return all the uses of a pointer, or None if it escapes."""
         try:
-            uses = self._following(pointer, _Frame(function, (), 0))
+            uses = self._following(pointer, self._frame(function, {}))
         except _Escapes:
             return None
         return None if any(use.kind == "return" for use in uses) else uses
@@ -101,23 +104,31 @@ class SlotUses:
         maker = caller and isinstance(argument, bytes) and caller.definition(argument, call)
         return not maker or maker.name != "llvm.alloca"
 
+    def _frame(self, function: Function, arguments: Arguments) -> _Frame:
+        """Return the frame for some constants, or for none once a function has too many frames."""
+        frames, key = self._frames.setdefault(function, {}), (*arguments.items(),)
+        if key not in frames and key and len(frames) >= _MOST_FRAMES:
+            return self._frame(function, {})
+        if key not in frames:
+            frames[key] = _Frame(function, arguments)
+        return frames[key]
+
     def _following(self, pointer: ValueName | None, frame: _Frame) -> Uses:
         """Return the uses of a pointer, which may be to return it. Raises `_Escapes`."""
         if pointer is None:
             return {}
-        key = frame.function, frame.arguments, pointer
-        if key not in self._known and frame.depth < _DEEPEST_CHAIN:
-            self._known[key] = None  # as it stays if it escapes, or if the function calls itself
-            uses, deeper = Uses(), frame._replace(depth=frame.depth + 1)
-            try:
+        if pointer not in frame.known and self._depth < _DEEPEST_CHAIN:
+            frame.known[pointer] = None  # as it stays if it escapes, or the function calls itself
+            uses = Uses()
+            self._depth += 1
+            with suppress(_Escapes, NoLayout):
                 for user in frame.function.users(pointer, other_than=_DROPPED):
-                    for use, op in self._uses_by(user, pointer, deeper):
+                    for use, op in self._uses_by(user, pointer, frame):
                         if len(uses) < _MOST_USES or use.kind == "return":
                             uses.setdefault(use, op)
-            except NoLayout:
-                raise _Escapes from None
-            self._known[key] = uses
-        if (known := self._known.get(key)) is None:
+                frame.known[pointer] = uses
+            self._depth -= 1
+        if (known := frame.known.get(pointer)) is None:
             raise _Escapes
         return known
 
@@ -155,19 +166,20 @@ class SlotUses:
         self, callee: Function, call: Op, pointer: ValueName, frame: _Frame
     ) -> Iterator[tuple[SlotUse, Op]]:
         """Yield the uses of a pointer in a callee, and in the caller if the callee returns it."""
-        arguments = tuple(frame.constant(call, number) for number in range(call.operand_count))
-        followed = self._calls.setdefault(callee, set())
-        if len(followed) < _MOST_CALLS:
-            followed.add(arguments)
-        inlined = _Frame(callee, arguments if arguments in followed else (), frame.depth)
-        for number, name in enumerate(callee.parameters):
-            if call.operand(number) != pointer:
-                continue
+        if call not in frame.calls:
+            constants, numbers = {}, dict[object, list[int]]()
+            for number, name in enumerate(callee.parameters):
+                numbers.setdefault(call.operand(number), []).append(number)
+                if (constant := frame.constant(call, number)) is not None:
+                    constants[name] = constant
+            frame.calls[call] = self._frame(callee, constants), numbers
+        inlined, numbers = frame.calls[call]
+        for number in numbers.get(pointer, ()):
             type_ = callee.op.attribute("llvm.byval", number)
             if type_ and self.is_copied(call, number, callee):
                 yield SlotUse((), self.size_of(type_), "memcpy"), call
                 continue
-            for use, op in self._following(name, inlined).items():
+            for use, op in self._following(callee.parameters[number], inlined).items():
                 if use.kind == "return":
                     yield from _after(use.steps, op, self._following(call.result, frame))
                 else:
@@ -221,7 +233,7 @@ def _reloads(store: Op, function: Function) -> Iterator[Op]:
     Raises `_Escapes` if the pointer is stored anywhere else than in such a slot.
     """
     slot = store.operand(1)
-    if not isinstance(slot, bytes) or not function.is_written_once(slot, store):
+    if not isinstance(slot, bytes) or function.only_store(slot) != store:
         raise _Escapes
     return (user for user in function.users(slot) if user.name == "llvm.load")
 
