@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import tool
+from tests.helpers import case_count, tool
 
 # Debian's builds, which have the query pass.
 RELEASES = [16, 19, 22]
@@ -30,7 +30,7 @@ def call(name, *arguments, text="", cwd=None):
         errors="replace",
         cwd=cwd,
         env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"},
-        timeout=120,
+        timeout=120 + case_count(0),  # A long run gives one tool all of its cases at once.
     )
 
 
