@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from dllint.layout.sizes.descriptors import is_layout_map
+from dllint.layout.sizes.descriptors import is_layout_map, memory_space
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -71,7 +71,7 @@ class Type:
             return value.space
         if not (isinstance(value, v.ShapedType) and value.name == "memref"):
             return None
-        space = next((extra for extra in value.extras if not is_layout_map(extra)), None)
+        space = memory_space(value)
         if isinstance(space, v.IntegerAttr):
             return space.number
         return show(space, LONGEST_TEXT) if space else 0

@@ -5,6 +5,7 @@ op's `form`.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from dllint.ir.ops import Op
@@ -211,9 +212,14 @@ def _memref_size(type_: v.Value | None, sizes: KnownSizes) -> int | None:
     return None if array is None or stride is None else stride * array.length
 
 
-def constant_indices(gep: Op) -> list[int | None]:
-    """Return a GEP's indices, with None for each that is known only at run time."""
-    operands = map(gep.constant, range(1, gep.operand_count))
+def constant_indices(
+    gep: Op, constant: Callable[[Op, int], int | None] = Op.constant
+) -> list[int | None]:
+    """Return a GEP's indices, with None for each that is known only at run time.
+
+    `constant` gives the value of an index that is an operand, from the op and the operand's number.
+    """
+    operands = (constant(gep, number) for number in range(1, gep.operand_count))
     return [next(operands, None) if index is None else index for index in gep.indices]
 
 

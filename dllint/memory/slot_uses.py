@@ -15,7 +15,7 @@ from dllint.ir.names import CALLS, MARKERS
 from dllint.ir.ops import Op, ValueName
 from dllint.layout.sizes.measures import Model, NoLayout
 from dllint.memory.folding import Arguments, folded
-from dllint.memory.memory_ops import INTRINSICS, accessed_type
+from dllint.memory.memory_ops import INTRINSICS, accessed_type, constant_indices
 from dllint.syntax import values as v
 
 # `--sroa` measures the room in a slot in these. A short spec can give one more than a byte.
@@ -144,7 +144,8 @@ class SlotUses:
         elif op.name in ("llvm.load", "llvm.store"):
             yield SlotUse((), self.size_of(accessed_type(op)), "access"), op
         elif op.name == "llvm.getelementptr":
-            step = Bytes(_distance(op, frame, self.mlir), _distance(op, frame, self.llvm))
+            indices = constant_indices(op, frame.constant)
+            step = Bytes(_distance(op, indices, self.mlir), _distance(op, indices, self.llvm))
             yield from _after((step,), op, self._following(op.result, frame))
         elif op.name in _CASTS:
             yield from self._following(op.result, frame).items()
@@ -238,12 +239,10 @@ def _reloads(store: Op, function: Function) -> Iterator[Op]:
     return (user for user in function.users(slot) if user.name == "llvm.load")
 
 
-def _distance(gep: Op, frame: _Frame, model: Model) -> int:
+def _distance(gep: Op, indices: list[int | None], model: Model) -> int:
     """Return the bytes by which a GEP moves its pointer, as `gepToByteOffset` adds them up."""
     distance, type_ = 0, gep.attribute("elem_type")
-    operands = (frame.constant(gep, number) for number in range(1, gep.operand_count))
-    for position, written in enumerate(gep.indices):
-        index = next(operands, None) if written is None else written
+    for position, index in enumerate(indices):
         if index is None or index < 0 or type_ is None:
             raise _Escapes
         if position == 0:

@@ -13,6 +13,11 @@ def is_layout_map(extra: v.Value) -> bool:
     return isinstance(extra, v.OpaqueAttr) and extra.name in ("affine_map", "strided")
 
 
+def memory_space(memref: v.ShapedType) -> v.Value | None:
+    """Return the attribute that gives a memref's memory space, or None if it has none."""
+    return next((extra for extra in memref.extras if not is_layout_map(extra)), None)
+
+
 def descriptor_fields(type_: v.Value, index_bits: int) -> dict[str, v.Value] | None:
     """Return the type of each field of a memref's descriptor, by its name.
 
@@ -23,7 +28,7 @@ def descriptor_fields(type_: v.Value, index_bits: int) -> dict[str, v.Value] | N
     index = v.signless(index_bits)
     if type_.shape is None:
         return {"rank": index, "descriptor": v.PointerType(0, None)}
-    space = next((extra for extra in type_.extras if not is_layout_map(extra)), None)
+    space = memory_space(type_)
     if space is not None and not isinstance(space, v.IntegerAttr):
         return None
     pointer = v.PointerType(space.number if space else 0, None)

@@ -130,10 +130,14 @@ class _FreePlaces:
             self._add_copy(index, value, convention)
             return
         for block in self._blocks(index, value, convention):
-            if convention.has_homes:
-                self._take_homes(block, convention)
-            elif not self.take_registers(block, convention):
-                self._take_stack(block, convention)
+            self._place(block, convention)
+
+    def _place(self, block: _Bundle, convention: Convention) -> None:
+        """Give some pieces their registers, or else their bytes of the stack."""
+        if convention.has_homes:
+            self._take_homes(block, convention)
+        elif not self.take_registers(block, convention):
+            self._take_stack(block, convention)
 
     def _blocks(self, index: int, value: CallValue, convention: Convention) -> Iterator[_Bundle]:
         """Yield a value's blocks. Each may depend on the registers that those before it took."""
@@ -191,10 +195,7 @@ class _FreePlaces:
             PlacedBytes(index, None, at, size - at if at == starts[-1] else word) for at in starts
         ]
         block = _Bundle(pieces, registers, word, 0 if convention.has_homes else value.alignment)
-        if convention.has_homes:
-            self._take_homes(block, convention)
-        elif not self.take_registers(block, convention):
-            self._take_stack(block, convention)
+        self._place(block, convention)
 
     def take_registers(self, block: _Bundle, convention: Convention) -> bool:
         """Put a block in the first free registers that hold it, and return whether there were."""

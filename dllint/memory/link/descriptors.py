@@ -15,6 +15,7 @@ from dllint.memory.accesses import Site
 from dllint.memory.fields import FlatStruct, flatten_any
 from dllint.memory.link.code import ModuleCode
 from dllint.memory.link.described import scalars_of
+from dllint.memory.link.fingerprints import pointed_numbers
 from dllint.memory.link.flows import Pointer, PointerFlows
 from dllint.memory.link.kernels import Kernel, Pointee
 from dllint.memory.link.pairs import Link, Pairs
@@ -181,10 +182,8 @@ def _misdeclared(
             if "stride" in name and field.end <= sizes.end:  # One array may hold both.
                 return given, code.at(op), (wanted.flat.at(sizes.offset), given.at(field.offset))
     members = code.body.debug_types.struct(pointee.struct or 0).members
-    element = members[1].type.pointee if members[1:] and members[1].type.kind == "pointer" else None
-    # Bytes may stand for any data.
-    is_scalar = element and element.kind in ("integer", "float") and element.bits > 8
-    if element and is_scalar and wanted.element_bits not in (0, element.bits):
+    element = pointed_numbers(members[1].type) if members[1:] else None
+    if element and wanted.element_bits not in (0, element.bits):
         ours, theirs = count(wanted.element_bits // 8, "byte"), count(element.bits // 8, "byte")
         return (
             given,

@@ -15,7 +15,7 @@ from dllint.layout.sizes.descriptors import (
     scalar_in_c,
 )
 from dllint.memory.fields import FlatStruct, flatten
-from dllint.memory.link.lowering import lowered
+from dllint.memory.link.lowering import C_INTERFACE, lowered
 from dllint.syntax import values as v
 from dllint.syntax.printing import show
 
@@ -107,7 +107,7 @@ def _pointee(symbol: str, type_: v.Value, index_bits: int, sizes: KnownSizes) ->
     is_complex = isinstance(type_, v.ComplexType)
     in_c = _in_c(v.TupleType((type_,)) if is_complex else type_, index_bits)
     if not isinstance(type_, v.ShapedType):
-        tag = f"{symbol.removeprefix('_mlir_ciface_')}_results"
+        tag = f"{symbol.removeprefix(C_INTERFACE)}_results"
         return Pointee(flat._replace(label="the struct of its results"), None, in_c, tag)
     rank = None if type_.shape is None else len(type_.shape)
     named = zip(flat.fields, descriptor_fields(type_, index_bits) or (), strict=False)
