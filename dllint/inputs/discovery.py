@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from itertools import chain, filterfalse
+from itertools import filterfalse
 
 from dllint.base.errors import DllintError
 from dllint.base.paths import ARCHIVE_SUFFIXES
@@ -55,9 +55,9 @@ def discover(
             # All start with the folder's path, so that only it need be made absolute.
             lead = 0 if path == os.curdir else len(os.path.join(path, ""))
             folder = os.path.join(os.path.abspath(path), "")
-            listed = _files_under(path, is_wanted)
+            listed = dict.fromkeys(_files_under(path, is_wanted))
             if settings.links_all:  # Most projects have git ignore what they build.
-                listed = chain(listed, _walk(path, _is_built, takes_ignored_files=True))
+                listed |= dict.fromkeys(_walk(path, _is_built, takes_ignored_files=True))
             for file in filterfalse(settings.is_excluded, listed):
                 is_bitcode = file.lower().endswith(".bc")
                 if file.lower().endswith(_BINARY_SUFFIXES):
@@ -168,7 +168,9 @@ def _walk(
                 if entry.name != ".git" and not _is_ignored(path, ignores, is_folder=True):
                     folders.append((path, ignores))
             elif is_wanted(path) and _is_file(entry):
-                yield from [path] * (takes_ignored_files or not _is_ignored(path, ignores))
+                is_left_out = not takes_ignored_files and _is_ignored(path, ignores)
+                if not is_left_out:
+                    yield path
         pending += reversed(folders)
 
 
