@@ -21,7 +21,6 @@ from dllint.memory.link.described import (
     are_spaced_apart,
     described,
     first_difference,
-    has_spare_room,
     points_to,
 )
 from dllint.memory.link.fingerprints import described_structs, named_structs, pointed_numbers
@@ -359,6 +358,8 @@ def _parting(ours: FlatStruct, theirs: FlatStruct) -> tuple[str, str] | None:
     if (offset := min((at for at in offsets if at is not None), default=None)) is not None:
         return ours.at(offset), theirs.at(offset)
     smaller, larger = sorted((ours, theirs), key=lambda flat: flat.size)
-    if smaller.size == larger.size or has_spare_room(larger, smaller):
+    # An opaque block may stand for any struct that fits in it.
+    is_block = len(larger.fields) == 1 and not larger.scalars and len(smaller.scalars) > 1
+    if smaller.size == larger.size or is_block:
         return None
     return f"is {count(ours.size, 'byte')}", f"is {theirs.size}"

@@ -134,11 +134,6 @@ def _is_block(struct: DebugStruct) -> bool:
     return len(struct.members) == 1 and struct.members[0].type.length is not None
 
 
-def has_spare_room(block: FlatStruct, struct: FlatStruct) -> bool:
-    """Return whether the larger of two IR types is only an opaque block that holds the other."""
-    return len(block.fields) == 1 and not block.scalars and len(struct.scalars) > 1
-
-
 def _is_open_end(member: DebugMember, holder: Described) -> bool:
     """Return whether a member is a last array that runs on, as `data[]` and `data[1]` both do."""
     return member is holder.members[-1] and member.type.length in (0, 1)

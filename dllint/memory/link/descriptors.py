@@ -41,37 +41,43 @@ class DescriptorFault(NamedTuple):
 def descriptor_faults(pairs: Pairs) -> Iterator[DescriptorFault]:
     """Yield the faults on the far side of each C interface, whichever side calls."""
     for link in pairs.links:
-        call, definition, pointers = link.call, link.definition, link.comparison.pointers
-        if kernel := definition.kernel:
+        if kernel := link.definition.kernel:
             code = pairs.open(link.caller)
             yield from _numbers_for_descriptors(link, kernel, code)
-            for own, number in pointers.items():
-                theirs = call.kernel.pointees.get(own) if call.kernel else None
-                for op in code.external_calls[link.number][2] if number in kernel.pointees else ():
-                    flows, place = _flows(code), code.at(op)
-                    pointer = flows.value(op.operand(own), code.body.function_of(op))
-                    wanted = kernel.pointees[number]
-                    views = [(theirs.flat, place)] if theirs else _views(code, pointer, op, own)
-                    if not theirs and _may_be_longer(code, pointer, wanted):
-                        views = _without_headers(views, wanted)
-                    misfit = _misfit(views, wanted, is_read=False)
-                    if misfit := misfit or _misdeclared(code, op, own, wanted):
-                        yield DescriptorFault(
-                            link, kernel, definition.site, number, place, *misfit, False
-                        )
-        elif kernel := call.kernel:
-            code = pairs.open(link.callee)
-            function = code.body.function(definition.name)
-            for number, own in pointers.items():
-                if function and number in kernel.pointees and function.parameters[own:]:
-                    pointer = _flows(code).value(function.parameters[own], function)
-                    views = _views(code, pointer, function.op, own)
-                    wanted = kernel.pointees[number]
-                    misfit = _misfit(views, wanted, is_read=True)
-                    if misfit := misfit or _misdeclared(code, function.op, own, wanted):
-                        yield DescriptorFault(
-                            link, kernel, call.site, number, definition.site, *misfit, True
-                        )
+            yield from _in_caller(link, kernel, code)
+        elif kernel := link.call.kernel:
+            yield from _in_callback(link, kernel, pairs.open(link.callee))
+
+
+def _in_caller(link: Link, kernel: Kernel, code: ModuleCode) -> Iterator[DescriptorFault]:
+    """Yield the faults in the structs that some code passes to a kernel."""
+    for own, number in link.comparison.pointers.items():
+        if not (wanted := kernel.pointees.get(number)):
+            continue
+        theirs = link.call.kernel.pointees.get(own) if link.call.kernel else None
+        for op in code.external_calls[link.number][2]:
+            place = code.at(op)
+            views = [(theirs.flat, place)] if theirs else _passed(code, op, own, wanted)
+            misfit = _misfit(views, wanted, is_read=False) or _misdeclared(code, op, own, wanted)
+            if misfit:
+                yield DescriptorFault(
+                    link, kernel, link.definition.site, number, place, *misfit, False
+                )
+
+
+def _in_callback(link: Link, kernel: Kernel, code: ModuleCode) -> Iterator[DescriptorFault]:
+    """Yield the faults in the structs as which a function reads what a kernel passes to it."""
+    function = code.body.function(link.definition.name)
+    for number, own in link.comparison.pointers.items():
+        wanted = kernel.pointees.get(number)
+        if not (function and wanted and function.parameters[own:]):
+            continue
+        op, pointer = function.op, _flows(code).value(function.parameters[own], function)
+        misfit = _misfit(_views(code, pointer, op, own), wanted, is_read=True)
+        if misfit := misfit or _misdeclared(code, op, own, wanted):
+            yield DescriptorFault(
+                link, kernel, link.call.site, number, link.definition.site, *misfit, True
+            )
 
 
 def _numbers_for_descriptors(
@@ -130,25 +136,31 @@ def _views(
     return [view for view in views if room is None or view[0].size <= room] or blocks
 
 
-def _may_be_longer(code: ModuleCode, pointer: Pointer, wanted: Pointee) -> bool:
-    """Return False if a pointer leads to an object that is surely too small for a descriptor."""
-    made = (use for use in _flows(code).types(pointer) if use.op.name in _MAKERS)
-    return all((code.sizes.of(use.type).stride or 0) >= wanted.flat.size for use in made)
-
-
-def _without_headers(
-    views: list[tuple[FlatStruct, Site]], wanted: Pointee
+def _passed(
+    code: ModuleCode, call: Op, number: int, wanted: Pointee
 ) -> list[tuple[FlatStruct, Site]]:
-    """Return no views at all if one is a header that serves descriptors of any rank."""
-    is_header = any(
-        flat.size < wanted.flat.size
-        and len(flat.scalars) >= 3
-        and not _twin_arrays(flat)
-        and _difference(flat, wanted._replace(rank=None), is_read=True) is None
-        and (len(flat.scalars) == 3 or isinstance(flat.scalars[-1].type, v.ArrayType))
-        for flat, _ in views
+    """Return the structs as which a caller uses the pointer that it passes for a descriptor.
+
+    There are none if it uses a header that serves every rank, in an object that may be long enough.
+    """
+    flows = _flows(code)
+    pointer = flows.value(call.operand(number), code.body.function_of(call))
+    views = _views(code, pointer, call, number)
+    objects = (use.type for use in flows.types(pointer) if use.op.name in _MAKERS)
+    has_room = all((code.sizes.of(type_).stride or 0) >= wanted.flat.size for type_ in objects)
+    return [] if has_room and any(_is_header(flat, wanted) for flat, _ in views) else views
+
+
+def _is_header(given: FlatStruct, wanted: Pointee) -> bool:
+    """Return whether a struct is a descriptor's first three fields, perhaps with an open array."""
+    return (
+        bool(wanted.rank)
+        and given.size < wanted.flat.size
+        and len(given.scalars) >= 3
+        and not _twin_arrays(given)
+        and _difference(given, wanted._replace(rank=None), is_read=True) is None
+        and (len(given.scalars) == 3 or isinstance(given.scalars[-1].type, v.ArrayType))
     )
-    return [] if is_header and wanted.rank else views
 
 
 def _declared(code: ModuleCode, op: Op, number: int) -> FlatStruct | None:
