@@ -2,7 +2,7 @@
 
 Code that gives up on some input declares a `SkipReason` beside itself, and records each place:
 
-- A rule, or the summary of a module, calls `document.skip(REASON, span)`.
+- The engine adds a `Skip` for each unit or op of a file that the rules could not use.
 - Code that sees a whole program calls `program.account.skip(REASON, path, offset)`.
 - A reader of `inputs/` returns a `Skip`, or a `Text` whose `skipped` is set.
 

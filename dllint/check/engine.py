@@ -116,7 +116,7 @@ class _FileRun:
         return borrowed if borrowed and is_whole_module(unit) and borrowed.is_for(unit) else None
 
     def _count_unread(self, document: Document) -> None:
-        """Count what the rules about code could not use: unread ops, and what the text lacks."""
+        """Count the unread ops, and a unit that is cut short or a function without its module."""
         unit = document.source
         if not unit.embedded and document.has_unclosed_region:  # A quotation may well be a part.
             self.skips.append(Skip(skip_reasons.CUT_SHORT, unit.place.start))

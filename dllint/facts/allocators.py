@@ -31,7 +31,10 @@ _ALIGNED_TO_8 = ("arm", "armeb", "mips", "mipsel", "s390x", "sparc", "sparcel", 
 
 
 def allocator_named(symbol: str) -> Allocator | None:
-    """Return one of the `ALLOCATORS`, or Rust's, whose symbol differs with each compiler."""
+    """Return what a function's arguments mean if it allocates on the heap, and otherwise None.
+
+    Rust's allocator is not in `ALLOCATORS`, since the start of its symbol differs with each rustc.
+    """
     is_rusts = symbol.endswith(("__rust_alloc", "__rust_alloc_zeroed"))
     return Allocator((0,), 1) if is_rusts else ALLOCATORS.get(symbol)
 

@@ -105,7 +105,10 @@ class SlotUses:
         return not maker or maker.name != "llvm.alloca"
 
     def _frame(self, function: Function, arguments: Arguments) -> _Frame:
-        """Return the frame for some constants, or for none once a function has too many frames."""
+        """Return a function as it is when inlined with these constants as its arguments.
+
+        Once it has been followed with many sets of them, a new set is ignored, to bound the work.
+        """
         frames, key = self._frames.setdefault(function, {}), (*arguments.items(),)
         if key not in frames and key and len(frames) >= _MOST_FRAMES:
             return self._frame(function, {})
@@ -188,7 +191,10 @@ class SlotUses:
 
 
 def _after(steps: tuple[Bytes, ...], gep: Op, uses: Uses) -> Iterator[tuple[SlotUse, Op]]:
-    """Yield the uses of a pointer as uses of the one from which some steps lead to it."""
+    """Yield the uses of a derived pointer as uses of its base, with `steps` put before their own.
+
+    `gep` made those steps. It becomes the op to show, unless a later GEP explains a fault better.
+    """
 
     def weight(some: tuple[Bytes, ...]) -> tuple[bool, bool, bool]:
         return any(step.mlir != step.llvm for step in some), any(map(any, some)), bool(some)
@@ -199,7 +205,7 @@ def _after(steps: tuple[Bytes, ...], gep: Op, uses: Uses) -> Iterator[tuple[Slot
 
 
 def _other_slot_type(copy: Op, pointer: ValueName, function: Function) -> v.Value | None:
-    """Return the type of the alloca that a memcpy has beside a pointer, if it has one."""
+    """Return the type of the slot at a memcpy's other end, or None if that end is no alloca."""
     other = copy.operand(1 if copy.operand(0) == pointer else 0)
     maker = function.definition(other, copy) if isinstance(other, bytes) else None
     return maker.attribute("elem_type") if maker and maker.name == "llvm.alloca" else None

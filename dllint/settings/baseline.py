@@ -112,9 +112,7 @@ class Baseline:
             # A name holds a tab as `\09`, which may as well be those three characters.
             pattern = re.sub(r"(\\[0-9A-F]{2})+", "*", glob.escape(printable(name)))
             alike = glob.glob(pattern, root_dir=self.folder, include_hidden=True)
-            return all(
-                self.name_of(os.path.join(self.folder, identity)) != name for identity in alike
-            )
+            return all(self.name_of(os.path.join(self.folder, match)) != name for match in alike)
         except OSError:
             pass
         return False

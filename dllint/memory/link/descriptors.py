@@ -239,7 +239,10 @@ def _raw(start: int, end: int) -> list[Field]:
 def _misfit(
     views: list[tuple[FlatStruct, Site]], wanted: Pointee, *, is_read: bool
 ) -> tuple[FlatStruct, Site, tuple[str, str]] | None:
-    """Return the first view and how it differs, if none fits. A pointer may serve two kernels."""
+    """Return the first of a pointer's structs and how it differs from the descriptor wanted.
+
+    It is None if any of them fits, since one pointer may serve two kernels.
+    """
     words = [_difference(flat, wanted, is_read) for flat, _ in views]
     return (*views[0], words[0]) if words and words[0] and all(words) else None
 

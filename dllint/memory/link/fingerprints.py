@@ -69,7 +69,10 @@ def _struct_in(type_: DebugType | None) -> int | None:
 
 
 def pointed_numbers(type_: DebugType) -> DebugType | None:
-    """Return the numbers that a pointer leads to. Bytes may stand for any data, and give None."""
+    """Return the type that a pointer points to, if that is an integer, a float or an array of them.
+
+    It is None for a pointer to bytes, since those may stand for any data.
+    """
     pointee = type_.pointee if type_.kind == "pointer" else None
     is_number = pointee and pointee.kind in ("integer", "float") and pointee.bits > 8
     return pointee if is_number else None

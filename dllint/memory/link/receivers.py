@@ -20,7 +20,10 @@ _IGNORED = BitUse(-1, 0)
 
 
 def as_called(call: Call, number: int, code: ModuleCode) -> Call:
-    """Return a group of calls with the use of its result. It then lies at a call that uses that."""
+    """Return the record of some calls, completed with the bits of the result that the caller uses.
+
+    Its place becomes that of the first call whose result is used, so that a finding lies there.
+    """
     ops = code.external_calls[number][2]
     uses = [_use_of_result(op, code) for op in ops]
     shown = next((op for op, use in zip(ops, uses, strict=True) if use.needed), ops[0])
@@ -50,7 +53,7 @@ def _use_of_result(call: Op, code: ModuleCode) -> BitUse:
 
 
 def as_defined(definition: Definition, code: ModuleCode) -> Definition:
-    """Return a definition with the use of each of its parameters."""
+    """Return a function's record, completed with the bits of each parameter that its code uses."""
     function = code.body.function(definition.name) if definition.name else None
     if function is None or len(function.parameters) != len(function.op.operand_types):
         return definition
