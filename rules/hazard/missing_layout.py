@@ -140,7 +140,10 @@ def _no_layout(analysis: ScopeAnalysis, found: Difference) -> Finding:
         edits = layout_addition(analysis, text, analysis.matches[0].wanted.layout)
         fix = Fix("add the target's layout", edits) if edits else None
         if any(DL_SPEC in edit.text for edit in edits):
-            help += ", and for MLIR's passes the spec from `dllint convert --to spec`"
+            help += (
+                ", and for MLIR's passes the spec that `dllint convert --to spec --string` "
+                "makes of that string"
+            )
     is_borrowed = analysis.borrowed and not scope.own_mentions
     lack = "has no layout, unlike its partners" if is_borrowed else "has a target but no layout"
     if scope.op.name == GPU_MODULE:
